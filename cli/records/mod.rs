@@ -1,0 +1,1 @@
+//! How decisions and flags are looked up and shown, for every command.

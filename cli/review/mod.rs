@@ -1,0 +1,1 @@
+//! Flags in the formats that code review reads.

@@ -1,0 +1,1 @@
+//! Setting hosts and git up to call forewarn.

@@ -1,0 +1,151 @@
+//! The terminal. All text passes through here, so none can carry an escape code.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use forewarn_core::text::printable;
+use forewarn_core::{Error, Problem};
+use serde::Serialize;
+
+use crate::failure::Failure;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
+
+/// A command's answer. Its text and its JSON come from the same value.
+pub trait Render: Serialize {
+    fn render(&self, out: &mut Lines);
+}
+
+/// Lines of output, each made printable as it is added.
+#[derive(Default)]
+pub struct Lines(String);
+
+impl Lines {
+    pub fn line(&mut self, text: impl AsRef<str>) {
+        self.styled(PLAIN, text);
+    }
+
+    pub fn blank(&mut self) {
+        self.0.push('\n');
+    }
+
+    pub fn styled(&mut self, style: Style, text: impl AsRef<str>) {
+        self.spans(&[(style, text.as_ref())]);
+    }
+
+    /// One line in several styles.
+    pub fn spans(&mut self, spans: &[(Style, &str)]) {
+        use std::fmt::Write;
+        for (style, text) in spans {
+            write!(self.0, "{style}{}{style:#}", printable(text)).ok();
+        }
+        self.blank();
+    }
+
+    /// The text without colour.
+    pub fn plain(&self) -> String {
+        anstream::adapter::strip_str(&self.0).to_string()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Ui {
+    pub json: bool,
+}
+
+#[expect(clippy::unused_self, reason = "commands reach the terminal only through their `Ui`")]
+impl Ui {
+    pub fn new(json: bool) -> Self {
+        Self { json }
+    }
+
+    /// Prints an answer as text, or with `--json` as JSON.
+    pub fn show(self, answer: &impl Render) -> Result<(), Failure> {
+        if self.json {
+            return self.show_json(answer);
+        }
+        let mut lines = Lines::default();
+        answer.render(&mut lines);
+        self.print(&lines)
+    }
+
+    pub fn show_json(self, value: &impl Serialize) -> Result<(), Failure> {
+        self.print_document(&(serde_json::to_string_pretty(value).map_err(Failure::new)? + "\n"))
+    }
+
+    pub fn print(self, lines: &Lines) -> Result<(), Failure> {
+        written(anstream::stdout().write_all(lines.0.as_bytes()))
+    }
+
+    /// Prints a document that escapes its own content, such as SARIF or a man page.
+    pub fn print_document(self, document: &str) -> Result<(), Failure> {
+        written(io::stdout().write_all(document.as_bytes()).and_then(|()| io::stdout().flush()))
+    }
+
+    pub fn print_to_stderr(self, lines: &Lines) {
+        anstream::stderr().write_all(lines.0.as_bytes()).ok();
+    }
+
+    pub fn warn(self, text: impl AsRef<str>) {
+        let mut lines = Lines::default();
+        lines.spans(&[(NOTABLE, "warning: "), (PLAIN, text.as_ref())]);
+        self.print_to_stderr(&lines);
+    }
+
+    pub fn warn_of(self, problem: &Problem) {
+        let fix = problem.fix.as_ref().map(|fix| format!("; {fix}")).unwrap_or_default();
+        self.warn(format!("{problem}{fix}"));
+    }
+
+    pub fn fail(self, failure: &Failure) {
+        let mut lines = Lines::default();
+        lines.spans(&[(BAD, "error: "), (PLAIN, &failure.cause)]);
+        for detail in &failure.details {
+            lines.line(format!("  {detail}"));
+        }
+        if let Some(hint) = &failure.hint {
+            lines.spans(&[(BOLD, "hint: "), (PLAIN, hint)]);
+        }
+        self.print_to_stderr(&lines);
+    }
+
+    /// Runs `work`, with a spinner on a terminal once it has taken a second.
+    pub fn while_busy<T>(self, doing: &'static str, work: impl FnOnce() -> T) -> T {
+        if !io::stderr().is_terminal() {
+            return work();
+        }
+        let (finished, waiting) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let still_busy =
+                    |wait| waiting.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
+                if still_busy(Duration::from_secs(1)) {
+                    let spinner = indicatif::ProgressBar::new_spinner().with_message(doing);
+                    while still_busy(Duration::from_millis(100)) {
+                        spinner.tick();
+                    }
+                    spinner.finish_and_clear();
+                }
+            });
+            let _dropped_at_the_end = finished;
+            work()
+        })
+    }
+}
+
+/// A reader that has gone away, such as `head`, is no error.
+fn written(result: io::Result<()>) -> Result<(), Failure> {
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::io("write to", "standard output".as_ref())(error).into())
+        }
+        _ => Ok(()),
+    }
+}

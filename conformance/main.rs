@@ -1,0 +1,1 @@
+//! Replays host payloads through the real shims.

@@ -1,0 +1,50 @@
+//! The failures that any part of the engine can meet.
+
+use std::path::{Path, PathBuf};
+
+use crate::{Problem, RepoPath};
+
+/// A result with the engine's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. The caller adds the next step.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("{} is not inside a git checkout", .0.display())]
+    NoRepository(PathBuf),
+    #[error("{} is outside the repository", .0.display())]
+    OutsideRepository(PathBuf),
+    #[error("{0} is a link that leads out of the repository or into its git folder")]
+    UnsafeLink(RepoPath),
+    #[error("git knows no commit called {0}")]
+    UnknownRevision(String),
+    #[error("{0}")]
+    Unreadable(Box<Problem>),
+    #[error("cannot tell: this clone is shallow, and its history ends too early")]
+    Shallow,
+    #[error("cannot tell: git object {0} is not in this clone")]
+    MissingObject(String),
+    #[error("cannot tell: reading the history took too long")]
+    Deadline,
+    #[error("{what} is past the limit of {limit}")]
+    Limit { what: String, limit: String },
+    #[error("another process has held the lock on {} for too long", .0.display())]
+    Locked(PathBuf),
+    #[error("cannot {action} {}: {source}", .path.display())]
+    Io { action: &'static str, path: PathBuf, source: std::io::Error },
+    #[error("git: {0}")]
+    Git(String),
+}
+
+impl Error {
+    /// For `map_err`: names the `action` ("read", "write") that failed on `path`.
+    pub fn io(action: &'static str, path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| Self::Io { action, path: path.to_owned(), source }
+    }
+
+    /// Whether the history at hand is not enough for an answer.
+    pub fn is_cannot_tell(&self) -> bool {
+        matches!(self, Self::Shallow | Self::MissingObject(_) | Self::Deadline)
+    }
+}

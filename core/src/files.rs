@@ -1,0 +1,146 @@
+//! Reading and replacing files in a work tree that may be hostile, shared or interrupted.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use crate::{Error, RepoPath, Result};
+
+/// The largest file of records that is read.
+pub const MAX_BYTES: u64 = 64 << 20;
+const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+
+/// `path` with links resolved as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    match (dunce::canonicalize(path), path.parent(), path.file_name()) {
+        (Ok(real), ..) => real,
+        (Err(_), Some(parent), Some(name)) => real_path(parent).join(name),
+        (Err(_), Some(parent), None) => {
+            let folder = real_path(parent);
+            folder.parent().map_or_else(|| folder.clone(), Path::to_owned)
+        }
+        (Err(_), None, _) => path.to_owned(),
+    }
+}
+
+/// Where `path` really is. A cloned link may not lead out of `root` or into `.git`.
+pub fn inside(root: &Path, path: &RepoPath) -> Result<PathBuf> {
+    let real = real_path(&root.join(path.as_str()));
+    let is_safe = real
+        .strip_prefix(root)
+        .is_ok_and(|below| below.iter().all(|name| !name.eq_ignore_ascii_case(".git")));
+    if is_safe { Ok(real) } else { Err(Error::UnsafeLink(path.clone())) }
+}
+
+/// The bytes of a regular file, or `None` if there is none.
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    let size = match fs::metadata(path) {
+        Ok(metadata) if metadata.is_file() => metadata.len(),
+        Err(error) if !is_absence(&error) => return Err(Error::io("read", path)(error)),
+        _ => return Ok(None),
+    };
+    check_size(&path.display(), size)?;
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|mut file| file.read_to_end(&mut bytes));
+    read.map_err(Error::io("read", path))?;
+    Ok(Some(bytes))
+}
+
+pub(crate) fn check_size(file: &dyn std::fmt::Display, size: u64) -> Result<()> {
+    if size <= MAX_BYTES {
+        return Ok(());
+    }
+    Err(Error::Limit {
+        what: format!("the size of {file}"),
+        limit: format!("{} MiB", MAX_BYTES >> 20),
+    })
+}
+
+fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// Replaces a file in one step, keeping its permissions and any link to it.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let path = real_path(path);
+    let write = || {
+        let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        fs::create_dir_all(folder)?;
+        let create = |name: &Path| File::create_new(name);
+        let mut file = tempfile::Builder::new().prefix(".forewarn-").make_in(folder, create)?;
+        if let Ok(old) = fs::metadata(&path) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(&path)?;
+        Ok(())
+    };
+    write().map_err(Error::io("write", &path))
+}
+
+/// Keeps other writers out of a folder until it is dropped.
+#[derive(Debug)]
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// Locks `folder`, creating it if need be.
+    pub fn folder(folder: &Path) -> Result<Self> {
+        let file = fs::create_dir_all(folder).and_then(|()| lockable(folder));
+        Self::file(file.map_err(Error::io("lock", folder))?, folder, LOCK_PATIENCE)
+    }
+
+    /// Locks an open file, waiting at most `patience`.
+    pub fn file(file: File, path: &Path, patience: Duration) -> Result<Self> {
+        let started = Instant::now();
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Self { _file: file }),
+                Err(TryLockError::Error(error)) => return Err(Error::io("lock", path)(error)),
+                Err(TryLockError::WouldBlock) if started.elapsed() > patience => {
+                    return Err(Error::Locked(path.to_owned()));
+                }
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
+            }
+        }
+    }
+}
+
+/// The folder itself: that leaves no file behind and works where `.git` is read-only.
+#[cfg(unix)]
+fn lockable(folder: &Path) -> io::Result<File> {
+    File::open(folder)
+}
+
+/// Windows cannot lock a folder, so a file in the temporary folder stands for it.
+#[cfg(not(unix))]
+fn lockable(folder: &Path) -> io::Result<File> {
+    let name = xxhash_rust::xxh3::xxh3_64(real_path(folder).as_os_str().as_encoded_bytes());
+    File::create(std::env::temp_dir().join(format!("forewarn-{name:x}.lock")))
+}
+
+/// Under the lock of its folder, replaces a file by what `change` makes of its bytes.
+///
+/// `change` sees an absent file as empty. Nothing is written if it fails or changes nothing.
+pub fn edit<T, E: From<Error>>(
+    path: &Path,
+    change: impl FnOnce(&mut Vec<u8>) -> Result<T, E>,
+) -> Result<T, E> {
+    let _lock = Lock::folder(path.parent().unwrap_or(path))?;
+    let old = read(path)?.unwrap_or_default();
+    let mut new = old.clone();
+    let outcome = change(&mut new)?;
+    if new != old {
+        replace(path, &new)?;
+    }
+    Ok(outcome)
+}
+
+/// The line end that a file uses.
+pub fn line_end(bytes: &[u8]) -> &'static str {
+    let first_line = bytes.split(|&byte| byte == b'\n').next();
+    if first_line.is_some_and(|line| line.ends_with(b"\r")) { "\r\n" } else { "\n" }
+}

@@ -1,0 +1,1 @@
+//! Fetching the default branch into a private ref.

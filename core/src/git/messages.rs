@@ -1,0 +1,1 @@
+//! Reading commit messages in bulk.

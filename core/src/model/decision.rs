@@ -1,0 +1,291 @@
+//! Decisions, validations and goals.
+//!
+//! These types are cached with postcard, so they use no `flatten`, `untagged` or `skip`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Problem, Scope};
+
+/// Names a record within its source, such as `d_6d0bf686`. Other formats keep their spelling.
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(transparent)]
+pub struct DecisionId(String);
+
+impl DecisionId {
+    /// Wraps an id.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self(id.into())
+    }
+
+    /// The id as text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for DecisionId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.0)
+    }
+}
+
+/// Where a record is kept.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    /// `.trailstone/decisions.yml`.
+    Ledger,
+    /// `.trailstone/private.yml`, which stays on this machine.
+    Private,
+    /// Commit trailers.
+    Trailers,
+    /// Architecture decision records.
+    Adr,
+    /// `docs/DECISION_MEMORY.md`.
+    DecisionMemory,
+    /// A session's drift ledger.
+    Drift,
+    /// A trail log.
+    TrailLog,
+}
+
+impl Source {
+    /// Every source, in reading order.
+    pub const ALL: [Self; 7] = [
+        Self::Ledger,
+        Self::Private,
+        Self::Trailers,
+        Self::Adr,
+        Self::DecisionMemory,
+        Self::Drift,
+        Self::TrailLog,
+    ];
+
+    /// The name used in settings and in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ledger => "ledger",
+            Self::Private => "private",
+            Self::Trailers => "trailers",
+            Self::Adr => "adr",
+            Self::DecisionMemory => "decision-memory",
+            Self::Drift => "drift",
+            Self::TrailLog => "trail-log",
+        }
+    }
+
+    /// The source with that [`name`](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|source| source.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Whether this is the public or the private ledger.
+    pub fn is_ledger(self) -> bool {
+        matches!(self, Self::Ledger | Self::Private)
+    }
+
+    /// The source whose ids this one shares: a private row may replace a public one.
+    pub fn id_space(self) -> Self {
+        if self.is_ledger() { Self::Ledger } else { self }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// Whether a record binds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// In force.
+    Active,
+    /// Replaced by another decision.
+    Superseded,
+    /// Waiting for a person; binds nobody.
+    Proposed,
+    /// Turned down.
+    Rejected,
+    /// Ended with no replacement.
+    Retired,
+    /// Listed, but never bound.
+    Note,
+}
+
+impl Status {
+    /// The name used in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Superseded => "superseded",
+            Self::Proposed => "proposed",
+            Self::Rejected => "rejected",
+            Self::Retired => "retired",
+            Self::Note => "note",
+        }
+    }
+
+    /// Whether the record binds or once did, so that its `supersedes` has effect.
+    pub fn has_bound(self) -> bool {
+        matches!(self, Self::Active | Self::Superseded | Self::Retired)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// Where a record is written.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Location {
+    /// The file, from the repository root; for a trailer, the commit.
+    pub file: String,
+    /// The line, counted from 1.
+    pub line: Option<usize>,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.file)?;
+        self.line.map_or(Ok(()), |line| write!(formatter, ":{line}"))
+    }
+}
+
+/// One recorded choice, from any source.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Decision {
+    /// Unique within the source.
+    pub id: DecisionId,
+    /// The rule.
+    pub text: String,
+    /// The reason.
+    pub why: Option<String>,
+    /// The files that it governs. Empty means none.
+    pub scope: Scope,
+    /// Whether it binds.
+    pub status: Status,
+    /// Where it is kept.
+    pub source: Source,
+    /// The decisions of the same source that it replaces.
+    pub supersedes: Vec<DecisionId>,
+    /// The decisions that replace it. Derived; sources leave it empty.
+    pub superseded_by: Vec<DecisionId>,
+    /// When it was written.
+    #[schemars(with = "Option<String>")]
+    pub at: Option<Timestamp>,
+    /// Who wrote it.
+    pub by: Option<String>,
+    /// Whether an agent wrote it.
+    pub by_agent: bool,
+    /// The file and line that hold it.
+    pub location: Option<Location>,
+    /// The branch or worktree that it came from, if this checkout lacks it. Derived.
+    pub origin: Option<String>,
+    /// For a trailer, the commits that open it. For a private row, the commit it was written on.
+    pub commits: Vec<String>,
+    /// The one agent session that it concerns, if it is not for everyone.
+    pub session: Option<String>,
+    /// Fields that only its format has.
+    pub details: BTreeMap<String, String>,
+}
+
+impl Decision {
+    /// An active decision that governs nothing yet.
+    pub fn new(source: Source, id: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            id: DecisionId::new(id),
+            text: text.into(),
+            why: None,
+            scope: Scope::default(),
+            status: Status::Active,
+            source,
+            supersedes: Vec::new(),
+            superseded_by: Vec::new(),
+            at: None,
+            by: None,
+            by_agent: false,
+            location: None,
+            origin: None,
+            commits: Vec::new(),
+            session: None,
+            details: BTreeMap::new(),
+        }
+    }
+
+    /// Whether `other` states the same rule, so that replacing one by the other only re-scopes.
+    pub fn says_the_same_as(&self, other: &Self) -> bool {
+        self.text.trim() == other.text.trim()
+    }
+}
+
+/// Says that someone checked files against a reversal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Validation {
+    /// The row's id.
+    pub id: DecisionId,
+    /// The replaced or the replacing decision.
+    pub decision: DecisionId,
+    /// The source of that decision.
+    pub decision_source: Source,
+    /// The files checked. Empty means all.
+    pub scope: Scope,
+    /// When they were checked.
+    #[schemars(with = "String")]
+    pub at: Timestamp,
+    /// Who checked them.
+    pub by: Option<String>,
+    /// Whether the flag was a false one.
+    pub wrong: bool,
+    /// A remark.
+    pub note: Option<String>,
+    /// The ledger that holds the row.
+    pub source: Source,
+    /// For a private row, the commit that it was written on.
+    pub head: Option<String>,
+    /// The file and line that hold it.
+    pub location: Option<Location>,
+}
+
+/// What the project is for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Goal {
+    /// The row's id.
+    pub id: DecisionId,
+    /// The aim.
+    pub text: String,
+    /// Active, proposed or rejected.
+    pub status: Status,
+    /// Where it is kept.
+    pub source: Source,
+    /// When it was written.
+    #[schemars(with = "Option<String>")]
+    pub at: Option<Timestamp>,
+    /// Who wrote it.
+    pub by: Option<String>,
+}
+
+/// All that one copy of one source holds, in the order written.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Records {
+    /// With each status as the source states it; being superseded by another is derived later.
+    pub decisions: Vec<Decision>,
+    /// Only the ledgers have these.
+    pub validations: Vec<Validation>,
+    /// Oldest first.
+    pub goals: Vec<Goal>,
+    /// What could not be read.
+    pub problems: Vec<Problem>,
+}

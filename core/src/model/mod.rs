@@ -1,0 +1,12 @@
+//! Plain data that every source yields and every layer shares.
+
+mod decision;
+mod glob;
+mod path;
+mod problem;
+mod scope;
+
+pub use decision::{Decision, DecisionId, Goal, Location, Records, Source, Status, Validation};
+pub use path::RepoPath;
+pub use problem::{Problem, ProblemKind};
+pub use scope::Scope;

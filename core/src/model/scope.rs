@@ -1,0 +1,197 @@
+//! The files that a record governs.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::RepoPath;
+use super::glob::{self, Glob};
+
+/// Files, directories and globs, from the repository root. In JSON, a list of strings.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Scope(Vec<Entry>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Entry {
+    text: String,
+    excludes: bool,
+    /// This many leading bytes name a real path, so their brackets are no character class.
+    literal_length: usize,
+    #[serde(skip)]
+    glob: OnceLock<Box<Glob>>,
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.text, self.excludes) == (&other.text, other.excludes)
+    }
+}
+
+impl Entry {
+    fn new(text: String, excludes: bool) -> Self {
+        Self { text, excludes, literal_length: 0, glob: OnceLock::new() }
+    }
+
+    /// The text without the `./` and the closing `/` that people type.
+    fn pattern(&self) -> &str {
+        let pattern = self.text.trim_start_matches("./").trim_end_matches('/');
+        if pattern == "." { "" } else { pattern }
+    }
+
+    /// The names ahead of the first wildcard, and what is left.
+    fn split(&self) -> (&str, &str) {
+        let pattern = self.pattern();
+        let Some(wildcard) = glob::first_wildcard(&pattern[self.literal_length..]) else {
+            return (pattern, "");
+        };
+        let fixed = &pattern[..self.literal_length + wildcard];
+        fixed.rfind('/').map_or(("", pattern), |slash| (&pattern[..slash], &pattern[slash + 1..]))
+    }
+
+    /// How closely the entry fits `path`, if at all. A larger number is more specific.
+    fn fit(&self, path: &RepoPath) -> Option<usize> {
+        let depth = |folder: &str| folder.split('/').filter(|name| !name.is_empty()).count();
+        let pattern = self.pattern();
+        if path.as_str() == pattern {
+            return Some(usize::MAX);
+        }
+        if path.is_within(pattern) {
+            return Some(depth(pattern) * 2 + 1);
+        }
+        let (folder, wildcards) = self.split();
+        if wildcards.is_empty() || !path.is_within(folder) {
+            return None;
+        }
+        let below = path.as_str()[folder.len()..].trim_start_matches('/');
+        let glob = self.glob.get_or_init(|| Box::new(Glob::new(wildcards)));
+        glob.matches(below).then(|| depth(folder) * 2)
+    }
+}
+
+impl Scope {
+    /// The most entries that a scope may have.
+    pub const MAX_ENTRIES: usize = 10_000;
+    /// The most bytes that one entry may have.
+    pub const MAX_ENTRY_BYTES: usize = 4096;
+
+    /// A scope of these entries. Blank ones are dropped.
+    pub fn new<S: Into<String>>(entries: impl IntoIterator<Item = S>) -> Self {
+        Self::default().extended(entries, false)
+    }
+
+    /// Takes the files that match `entries` out of the scope.
+    pub fn excluding<S: Into<String>>(self, entries: impl IntoIterator<Item = S>) -> Self {
+        self.extended(entries, true)
+    }
+
+    fn extended<S: Into<String>>(
+        mut self,
+        texts: impl IntoIterator<Item = S>,
+        excludes: bool,
+    ) -> Self {
+        let texts = texts.into_iter().map(Into::into).filter(|text| !text.trim().is_empty());
+        self.0.extend(texts.map(|text| Entry::new(text, excludes)));
+        self
+    }
+
+    /// Splits a comma-separated list, leaving the commas of `{a,b}` alone.
+    pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
+        glob::split_outside_braces(list).into_iter().map(str::trim).filter(|part| !part.is_empty())
+    }
+
+    /// Whether `entry` has wildcards.
+    pub fn is_glob(entry: &str) -> bool {
+        glob::first_wildcard(entry).is_some()
+    }
+
+    /// Why `entry` is past a limit or no valid glob, if it is.
+    pub fn fault_in(entry: &str) -> Option<String> {
+        if entry.len() > Self::MAX_ENTRY_BYTES {
+            return Some(format!("it is longer than {} bytes", Self::MAX_ENTRY_BYTES));
+        }
+        glob::fault_in(entry)
+    }
+
+    /// Whether it has no entry that takes files in.
+    pub fn is_empty(&self) -> bool {
+        self.entries().next().is_none()
+    }
+
+    /// The entries that take files in, as they were written.
+    pub fn entries(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|entry| !entry.excludes).map(|entry| entry.text.as_str())
+    }
+
+    /// Each entry that takes files in, as a scope of its own.
+    pub fn parts(&self) -> impl Iterator<Item = Self> {
+        self.0.iter().filter(|entry| !entry.excludes).map(|entry| Self(vec![entry.clone()]))
+    }
+
+    /// Whether `path` is in the scope.
+    pub fn covers(&self, path: &RepoPath) -> bool {
+        self.specificity(path).is_some()
+    }
+
+    /// How closely the best entry fits `path`: an exact path most, then the deepest directory.
+    pub fn specificity(&self, path: &RepoPath) -> Option<usize> {
+        let fits = |excludes| {
+            let entries = self.0.iter().filter(move |entry| entry.excludes == excludes);
+            entries.filter_map(|entry| entry.fit(path))
+        };
+        fits(false).max().filter(|_| fits(true).next().is_none())
+    }
+
+    /// Paths that everything in the scope lies within, so that a search can start there.
+    pub fn roots(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|entry| !entry.excludes).map(|entry| entry.split().0)
+    }
+
+    /// Makes brackets literal where they name a path that `exists`, as in `app/[id]/**`.
+    pub fn resolve_brackets(&mut self, mut exists: impl FnMut(&RepoPath) -> bool) {
+        for entry in self.0.iter_mut().filter(|entry| entry.text.contains(['[', '{'])) {
+            let pattern = entry.pattern();
+            let ends = pattern.match_indices('/').map(|(end, _)| end).chain([pattern.len()]);
+            let names_a_path = |&end: &usize| {
+                let start = &pattern[..end];
+                !start.contains(['*', '?'])
+                    && (!Self::is_glob(start) || exists(&RepoPath::new(start)))
+            };
+            entry.literal_length = ends.take_while(names_a_path).last().unwrap_or(0);
+            entry.glob = OnceLock::new();
+        }
+    }
+
+    fn shown(&self) -> impl Iterator<Item = String> {
+        self.0
+            .iter()
+            .map(|entry| format!("{}{}", if entry.excludes { "!" } else { "" }, entry.text))
+    }
+}
+
+impl std::fmt::Display for Scope {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.shown().collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl Serialize for Scope {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            serializer.collect_seq(self.shown())
+        } else {
+            self.0.serialize(serializer)
+        }
+    }
+}
+
+impl JsonSchema for Scope {
+    fn schema_name() -> Cow<'static, str> {
+        "Scope".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        Vec::<String>::json_schema(generator)
+    }
+}

@@ -1,0 +1,138 @@
+//! The team's settings, `.trailstone/forewarn.yml`.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Problem, ProblemKind, Source, text};
+
+/// Where the settings live, from the repository root.
+pub const PATH: &str = ".trailstone/forewarn.yml";
+
+/// Settings that a team shares. Every one is optional.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The formats that hooks read besides the ledgers. Commands read all that they find.
+    pub sources: Vec<Source>,
+    /// The default branch, where git does not say.
+    pub default_branch: Option<String>,
+    /// The remote that holds the default branch, where git does not say.
+    pub remote: Option<String>,
+    /// Branches that do not follow the default branch's decisions, as globs.
+    pub independent_branches: Vec<String>,
+    /// Which flags stop a push.
+    pub guard: Guard,
+    /// Which edits are interrupted.
+    pub interrupt: Interrupt,
+    /// Whether a turn that changed files ends with a request to record its decisions.
+    pub capture: bool,
+    /// What the commit gate does with a commit that declares no relation.
+    pub trail_gate: Gate,
+    /// Folders of ADRs, besides the customary ones.
+    pub adr_folders: Vec<String>,
+    /// Scopes for records that have none, by source and then by id.
+    pub scopes: BTreeMap<Source, BTreeMap<String, Vec<String>>>,
+    /// Paths and commands for which an agent must ask its user first.
+    pub stop_triggers: BTreeMap<StopCategory, StopTrigger>,
+    /// Whether hooks fill in the files and decisions of the decision memory's session log.
+    pub session_log: bool,
+    /// Paths that the trail log's commit hook watches. Empty means all.
+    pub journal_paths: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            sources: Vec::new(),
+            default_branch: None,
+            remote: None,
+            independent_branches: vec!["release/*".into(), "release-*".into()],
+            guard: Guard::default(),
+            interrupt: Interrupt::default(),
+            capture: false,
+            trail_gate: Gate::default(),
+            adr_folders: Vec::new(),
+            scopes: BTreeMap::new(),
+            stop_triggers: BTreeMap::new(),
+            session_log: false,
+            journal_paths: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// Reads a settings file.
+    pub fn parse(bytes: &[u8]) -> Result<Self, Box<Problem>> {
+        let settings: Option<Self> =
+            serde_yaml::from_str(&text::decode(bytes)).map_err(|error| {
+                let problem =
+                    Problem::new(Source::Ledger, ProblemKind::Unreadable, error.to_string());
+                let fix = "correct that setting; `forewarn schema settings` lists them all";
+                Box::new(problem.at(PATH, error.location().map(|at| at.line())).fix(fix))
+            })?;
+        Ok(settings.unwrap_or_default())
+    }
+}
+
+/// Which flags stop a push.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Guard {
+    /// Those on files that the push changes, or under reversals that it adds.
+    #[default]
+    Changed,
+    /// Every flag at the pushed tip.
+    All,
+    /// None; they are only shown.
+    Warn,
+}
+
+/// Which edits are interrupted once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Interrupt {
+    /// Those under a reversal that the agent has not been told of.
+    #[default]
+    Reversed,
+    /// Those under any decision that the agent has not been told of.
+    Governed,
+}
+
+/// What the commit gate does with a finding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Gate {
+    /// Warn, and let the commit through.
+    #[default]
+    Flag,
+    /// Stop the commit.
+    Reject,
+}
+
+/// Why an agent must stop and ask.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum StopCategory {
+    /// Keys, authentication, encryption.
+    Security,
+    /// Deleting or dropping in bulk.
+    Destructive,
+    /// Schema migrations, renames.
+    Irreversible,
+    /// Payments, pricing.
+    Financial,
+}
+
+/// What falls in one [`StopCategory`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct StopTrigger {
+    /// Files, directories or globs, matched as a scope is.
+    pub paths: Vec<String>,
+    /// Patterns for shell commands.
+    pub commands: Vec<String>,
+}

@@ -1,0 +1,1 @@
+//! Markdown fields, sections, status words and edits, for every format that is Markdown.

@@ -1,0 +1,189 @@
+//! What staleness answers with.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::git::Commit;
+use crate::{Decision, DecisionId, Problem, RepoPath, Source};
+
+/// A decision as a flag quotes it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct Cited {
+    /// Its id.
+    pub id: DecisionId,
+    /// Where it is kept.
+    pub source: Source,
+    /// The rule.
+    pub text: String,
+}
+
+impl From<&Decision> for Cited {
+    fn from(decision: &Decision) -> Self {
+        Self { id: decision.id.clone(), source: decision.source, text: decision.text.clone() }
+    }
+}
+
+/// A file that was last changed without knowledge of a reversal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Flag {
+    /// The file.
+    pub path: RepoPath,
+    /// The decision that it was written under.
+    pub was: Cited,
+    /// The decision in force now. A validation that names it settles the flag.
+    pub now: Cited,
+    /// The earliest reversal in that line which the file missed.
+    pub reversal: DecisionId,
+}
+
+/// The flags of one commit.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    /// One per path and line of decisions, sorted by path.
+    pub flags: Vec<Flag>,
+    /// Files that the default branch has settled or deleted, and that only wait for a merge.
+    pub behind: Vec<Flag>,
+}
+
+/// Which files to judge.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// Only files within these paths. Empty means all.
+    pub within: Vec<RepoPath>,
+    /// Only files changed since the merge base with this commit, or under reversals added since.
+    pub changed_since: Option<crate::git::ObjectId>,
+    /// Also files with uncommitted changes, which are otherwise left out.
+    pub include_uncommitted: bool,
+}
+
+/// Where a path stands against one line of decisions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// Its latest changes knew the reversal or were validated, or the file is not committed yet.
+    Clear,
+    /// A latest change did not know the reversal.
+    Flagged,
+    /// The default branch has settled it; merge first.
+    Behind,
+    /// The history is too shallow, incomplete or slow to read.
+    CannotTell,
+}
+
+/// One line of decisions whose reversals reach a path.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reversed {
+    /// The decision that the file was written under; if it is clear, the one replaced last.
+    pub was: Decision,
+    /// The decision in force now. Its scope may no longer cover the path.
+    pub now: Decision,
+    /// The reversal that replaced `was`.
+    pub reversal: DecisionId,
+    /// When the newest reversal that reaches the path was made. `None` for an undated record that
+    /// is not committed yet.
+    pub made: Option<Timestamp>,
+    /// Whether the judged commit holds that reversal.
+    pub is_committed_here: bool,
+    /// Whether a commit made here now, by this user, would count as knowing it.
+    pub commit_would_clear: bool,
+    /// Where the path stands.
+    pub verdict: Verdict,
+}
+
+impl Reversed {
+    /// This line as a flag on `path`.
+    pub fn flag(&self, path: &RepoPath) -> Flag {
+        let (was, now) = (Cited::from(&self.was), Cited::from(&self.now));
+        Flag { path: path.clone(), was, now, reversal: self.reversal.clone() }
+    }
+}
+
+/// All that bears on one path. A warm hook call reads only this.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ruling {
+    /// The decisions in force that cover it: most specific scope first, then newest.
+    pub governing: Vec<Decision>,
+    /// The proposals that cover it, in the same order.
+    pub proposed: Vec<Decision>,
+    /// The lines of decisions whose reversals reach it, under this name or a former one.
+    pub reversed: Vec<Reversed>,
+    /// Ledgers and settings that could not be read.
+    pub unreadable: Vec<Problem>,
+}
+
+/// The reasons for a verdict.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Explanation {
+    /// The replaced decisions.
+    pub was: Vec<Decision>,
+    /// The decision that replaced them.
+    pub reversal: Decision,
+    /// When it was made.
+    #[schemars(with = "Option<String>")]
+    pub made: Option<Timestamp>,
+    /// The name under which the reversal reaches the file, if it has moved since.
+    pub former_path: Option<RepoPath>,
+    /// Where the file stands against this reversal.
+    pub verdict: Verdict,
+    /// The file's latest changes. Empty if it is not committed.
+    pub changes: Vec<JudgedChange>,
+}
+
+/// One latest change of a file, and what it knew.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct JudgedChange {
+    /// The commit.
+    pub commit: Commit,
+    /// The file's name in that commit.
+    pub path: RepoPath,
+    /// Why it could or could not have known.
+    pub finding: Finding,
+}
+
+/// Why a change does or does not raise a flag.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", tag = "reason")]
+pub enum Finding {
+    /// The commit itself adds the reversal.
+    AddsReversal,
+    /// It has an `Honors:` trailer that names the reversal or a successor.
+    Honors,
+    /// It was written after the reversal, in a checkout that held it.
+    HeldReversal,
+    /// It was written after the reversal, in a checkout that held a validation of it.
+    HeldValidation,
+    /// Its author had proposed or went on to ratify the reversal.
+    OwnProposal,
+    /// Its author made the reversal, and had not committed it yet.
+    OwnReversal,
+    /// It never knew of a rule that has since been changed back.
+    RuleRestored,
+    /// It did not know, but a validation settles it.
+    Validated {
+        /// The validation's id.
+        by: DecisionId,
+    },
+    /// It was written before the reversal. This raises a flag.
+    WrittenBefore,
+    /// It was written later, in a checkout that lacked the reversal. This raises a flag.
+    WrittenWithout,
+}
+
+impl Finding {
+    /// Whether this finding flags the file.
+    pub fn flags(&self) -> bool {
+        matches!(self, Self::WrittenBefore | Self::WrittenWithout)
+    }
+}
+
+/// What the push guard makes of one pushed branch.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct PushVerdict {
+    /// Flags that stop the push, unless the guard only warns.
+    pub blocking: Vec<Flag>,
+    /// Other flags, and those from uncommitted or private reversals.
+    pub mentioned: Vec<Flag>,
+    /// A pushed commit that holds the private ledger.
+    pub private_ledger_in: Option<Commit>,
+}

@@ -1,0 +1,69 @@
+//! Text from other people's commits, made safe to show.
+
+use std::borrow::Cow;
+
+/// Decodes a file for reading. Edits work on the original bytes instead.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// One line with no control or bidirectional characters: breaks and tabs become spaces.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_unprintable) {
+        return Cow::Borrowed(text);
+    }
+    let shown =
+        |c: char| if is_unprintable(c) { c.is_whitespace().then_some(' ') } else { Some(c) };
+    Cow::Owned(text.chars().filter_map(shown).collect())
+}
+
+/// Whether `c` could move the cursor, reorder a line or hide text from a reader.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// At most `limit` characters, the last being `…` if any were cut.
+pub fn clipped(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.chars().nth(limit).is_none() {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(text.chars().take(limit.saturating_sub(1)).chain(['…']).collect())
+}
+
+/// A path or an id as one shell word, for a command that we suggest.
+pub fn shell_word(word: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-./:@+,".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return Cow::Borrowed(word);
+    }
+    Cow::Owned(format!("'{}'", printable(word).replace('\'', r"'\''")))
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_and_direction_marks_are_dropped() {
+        assert_eq!(printable("a\x1b[2J\nb\u{202e}c\u{2028}d"), "a[2J bc d");
+    }
+
+    #[test]
+    fn clipping_counts_characters() {
+        assert_eq!(clipped("äöü", 3), "äöü");
+        assert_eq!(clipped("äöüß", 3), "äö…");
+    }
+
+    #[test]
+    fn a_shell_word_cannot_run_anything() {
+        assert_eq!(shell_word("src/a.ts"), "src/a.ts");
+        assert_eq!(shell_word("it's $(x)"), r"'it'\''s $(x)'");
+    }
+}

@@ -1,0 +1,1 @@
+//! The commit gate, the swarm, and the overview that the page shows.

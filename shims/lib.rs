@@ -1,0 +1,1 @@
+//! Translates between agent hosts and the engine.
