@@ -1,1 +1,16 @@
 //! Markdown fields, sections, status words and edits, for every format that is Markdown.
+//!
+//! Records are written by hand and line by line, so they are read as lines. The Markdown parser
+//! only says which lines are code, comments or headings.
+
+mod dates;
+mod document;
+mod edits;
+mod fields;
+mod words;
+
+pub use dates::{first_date, first_moment};
+pub use document::{Document, Kind, Line, Section, prose, sections};
+pub use edits::{Edits, edit_file};
+pub use fields::{Field, fields};
+pub use words::{after_words, cell, cells, first_word, status_of, unmarked, without_bullet};

@@ -1,0 +1,52 @@
+//! Dates as people write them.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// The first date in `text`: `2026-01-31`, `2026/1/31`, `20260131`, `31 Jan 2026`,
+/// `January 31st, 2026` or `31/01/2026`. The day comes first unless it cannot.
+pub fn first_date(text: &str) -> Option<Date> {
+    let words: Vec<&str> =
+        text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    (0..words.len()).find_map(|start| match words[start..] {
+        [compact, ..] if compact.len() == 8 && compact.parse::<u32>().is_ok() => {
+            date(&compact[..4], &compact[4..6], &compact[6..])
+        }
+        [first, second, third, ..] => date(first, second, third)
+            .or_else(|| date(third, second, first))
+            .or_else(|| date(third, first, second)),
+        _ => None,
+    })
+}
+
+/// The first date in `text`, at its stated time and offset or else at midnight in UTC.
+pub fn first_moment(text: &str) -> Option<Timestamp> {
+    let first = text.split_whitespace().next()?.trim_matches(|c: char| !c.is_alphanumeric());
+    let midnight = || TimeZone::UTC.to_timestamp(first_date(text)?.into()).ok();
+    first.parse().ok().or_else(midnight)
+}
+
+fn date(year: &str, month: &str, day: &str) -> Option<Date> {
+    let year = year.parse().ok().filter(|_| year.len() == 4)?;
+    let name = month.to_ascii_lowercase();
+    let named = (1..).zip(MONTHS).find(|(_, full)| name.len() >= 3 && full.starts_with(&name));
+    let month = named.map(|(number, _)| number).or_else(|| month.parse().ok())?;
+    let day = day.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+    Date::new(year, month, day).ok()
+}

@@ -1,0 +1,265 @@
+//! A file as numbered lines, with code and comments set apart.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+
+use crate::{Problem, ProblemKind, Source};
+
+/// What a line is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Anything that a reader sees and that is no heading. It may be blank.
+    Prose,
+    /// A heading of this level.
+    Heading(usize),
+    /// Fenced code, a whole line of comment, front matter or a heading's underline.
+    Hidden,
+}
+
+/// One line of a [`Document`].
+#[derive(Clone, Debug)]
+pub struct Line<'a> {
+    /// Counted from 1.
+    pub number: usize,
+    /// As written, less the line end.
+    pub raw: &'a str,
+    /// What it is.
+    pub kind: Kind,
+    visible: Cow<'a, str>,
+}
+
+impl Line<'_> {
+    /// The line, trimmed and without comments or a heading's `#` marks. Empty if it is hidden.
+    pub fn text(&self) -> &str {
+        let text = self.visible.trim();
+        match self.kind {
+            Kind::Prose => text,
+            Kind::Hidden => "",
+            Kind::Heading(_) => {
+                let title = text.trim_start_matches('#');
+                let unclosed = title.trim_end_matches('#');
+                if unclosed.ends_with(' ') { unclosed } else { title }.trim()
+            }
+        }
+    }
+
+    /// The level, if this is a heading.
+    pub fn level(&self) -> Option<usize> {
+        if let Kind::Heading(level) = self.kind { Some(level) } else { None }
+    }
+
+    /// Whether it is neither a heading nor hidden, and not blank.
+    pub fn is_prose(&self) -> bool {
+        self.kind == Kind::Prose && !self.text().is_empty()
+    }
+
+    /// How many spaces or tabs it starts with.
+    pub fn indent(&self) -> usize {
+        self.raw.len() - self.raw.trim_start_matches([' ', '\t']).len()
+    }
+
+    /// Whether it is a rule such as `---`.
+    pub fn is_rule(&self) -> bool {
+        let text = self.text();
+        text.len() >= 3 && ['-', '*', '_'].iter().any(|&mark| text.chars().all(|c| c == mark))
+    }
+}
+
+/// A Markdown file.
+#[derive(Clone, Debug)]
+pub struct Document<'a> {
+    /// Every line, so that line `n` is at index `n - 1`.
+    pub lines: Vec<Line<'a>>,
+    /// The front matter with its opening `---`, so that YAML's line numbers are the file's.
+    pub front_matter: Option<&'a str>,
+    /// The line of a code fence or comment that never ends. It hides text up to the next heading.
+    pub unclosed: Option<usize>,
+}
+
+impl<'a> Document<'a> {
+    /// Reads decoded text, in time that grows with its length.
+    pub fn parse(text: &'a str) -> Self {
+        let line_end = char::from(line_break(text.as_bytes()));
+        let front_matter = front_matter(text, line_end);
+        let body = front_matter.as_ref().map_or(0, |(_, body)| *body);
+        let layout = Layout::of(text, body);
+        let mut hidden = layout.hidden.as_slice();
+        let mut lines: Vec<Line<'a>> = Vec::new();
+        let (mut start, mut unclosed) = (0, None);
+        for (whole, number) in text.split_inclusive(line_end).zip(1..) {
+            let raw = whole.trim_end_matches(['\r', '\n']);
+            let span = start..start + whole.len();
+            while hidden.first().is_some_and(|range| range.end <= start) {
+                hidden = &hidden[1..];
+            }
+            if layout.unclosed.is_some_and(|at| span.contains(&at)) {
+                unclosed = Some(number);
+            }
+            let visible = visible_part(raw, start, hidden);
+            let mut kind = match &visible {
+                None => Kind::Hidden,
+                Some(visible) => heading_level(visible).map_or(Kind::Prose, Kind::Heading),
+            };
+            if let Ok(found) = layout.underlined.binary_search_by_key(&span.end, |(end, _)| *end)
+                && let Some(title) = lines.last_mut()
+            {
+                (title.kind, kind) = (Kind::Heading(layout.underlined[found].1), Kind::Hidden);
+            }
+            lines.push(Line { number, raw, kind, visible: visible.unwrap_or_default() });
+            start = span.end;
+        }
+        Self { lines, front_matter: front_matter.map(|(yaml, _)| yaml), unclosed }
+    }
+
+    /// The problem to report for [`unclosed`](Self::unclosed).
+    pub fn problem(&self, source: Source, file: &str) -> Option<Problem> {
+        let cause = "this code fence or comment never ends, so the text below it is not read";
+        let problem = Problem::new(source, ProblemKind::Malformed, cause);
+        Some(problem.at(file, Some(self.unclosed?)).fix("close it"))
+    }
+}
+
+/// The byte that ends lines: a line feed, unless the file has none.
+pub(super) fn line_break(bytes: &[u8]) -> u8 {
+    if bytes.contains(&b'\n') || !bytes.contains(&b'\r') { b'\n' } else { b'\r' }
+}
+
+/// The front matter, and where the body starts.
+fn front_matter(text: &str, line_end: char) -> Option<(&str, usize)> {
+    let mut end = 0;
+    let lines = text.split_inclusive(line_end).map(|line| {
+        end += line.len();
+        (line.trim_end(), end - line.len()..end)
+    });
+    let mut lines = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+    lines.next().filter(|(_, span)| text[..span.end].trim() == "---")?;
+    // A file may also open with a plain rule.
+    let (key, _) = lines.next()?.0.split_once(':')?;
+    key.trim().chars().all(|c| c.is_alphanumeric() || "_-\"'$ ".contains(c)).then_some(())?;
+    let (_, closing) = lines.find(|(line, _)| matches!(*line, "---" | "..."))?;
+    Some((&text[..closing.start], closing.end))
+}
+
+fn heading_level(line: &str) -> Option<usize> {
+    let line = line.trim_start();
+    let title = line.trim_start_matches('#');
+    let level = line.len() - title.len();
+    ((1..=6).contains(&level) && title.starts_with(char::is_whitespace)).then_some(level)
+}
+
+/// What is left of the line at `start` without the `hidden` ranges, unless they take all of it.
+fn visible_part<'a>(raw: &'a str, start: usize, hidden: &[Range<usize>]) -> Option<Cow<'a, str>> {
+    let end = start + raw.len();
+    let (mut visible, mut shown_from) = (String::new(), None);
+    for range in hidden.iter().take_while(|range| range.start <= end) {
+        visible += &raw[shown_from.unwrap_or(0)..range.start.saturating_sub(start)];
+        shown_from = Some(range.end.min(end) - start);
+    }
+    let Some(shown_from) = shown_from else { return Some(Cow::Borrowed(raw)) };
+    visible += &raw[shown_from..];
+    (!visible.trim().is_empty()).then_some(Cow::Owned(visible))
+}
+
+/// What the Markdown parser finds, as byte offsets in order.
+#[derive(Default)]
+struct Layout {
+    hidden: Vec<Range<usize>>,
+    /// The end and level of each heading that is underlined.
+    underlined: Vec<(usize, usize)>,
+    unclosed: Option<usize>,
+}
+
+impl Layout {
+    fn of(text: &str, body: usize) -> Self {
+        let mut layout = Self::default();
+        layout.hidden.extend((body > 0).then_some(0..body));
+        for (event, range) in Parser::new(&text[body..]).into_offset_iter() {
+            let range = body + range.start..body + range.end;
+            let written = &text[range.clone()];
+            match event {
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                    let written = written.trim();
+                    let is_closed = written.contains(['\n', '\r'])
+                        && written.get(..3).is_some_and(|fence| written.ends_with(fence));
+                    layout.hide(text, range, is_closed);
+                }
+                Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
+                    layout.hide_comments(text, range);
+                }
+                // A rule straight below a field or a paragraph is not meant to make a heading.
+                Event::Start(Tag::Heading { level, .. })
+                    if written.lines().count() == 2
+                        && (level as usize == 1 || !written.contains([':', '|', '['])) =>
+                {
+                    layout.underlined.push((range.end, level as usize));
+                }
+                _ => {}
+            }
+        }
+        layout
+    }
+
+    fn hide_comments(&mut self, text: &str, mut html: Range<usize>) {
+        while let Some(open) = text[html.clone()].find("<!--") {
+            let open = html.start + open;
+            let close = text[open..html.end].find("-->");
+            html.start = close.map_or(html.end, |close| open + close + "-->".len());
+            self.hide(text, open..html.start, close.is_some());
+        }
+    }
+
+    /// One forgotten closing mark must not cost every later record.
+    fn hide(&mut self, text: &str, mut range: Range<usize>, is_closed: bool) {
+        if !is_closed && text[range.end..].trim_start().is_empty() {
+            self.unclosed = Some(range.start);
+            let next_heading = text[range.clone()].find("\n##");
+            range.end = next_heading.map_or(range.end, |at| range.start + at);
+        }
+        self.hidden.push(range);
+    }
+}
+
+/// A heading and the lines up to the next one of its level or above.
+#[derive(Clone, Copy, Debug)]
+pub struct Section<'a> {
+    /// The heading.
+    pub heading: &'a Line<'a>,
+    /// What follows it, subsections included.
+    pub body: &'a [Line<'a>],
+}
+
+impl<'a> Section<'a> {
+    /// Whether its title is one of `names`, whatever its letter case, emphasis or numbering.
+    pub fn is_named(&self, names: &[&str]) -> bool {
+        let title = self.heading.text().trim_matches(|c: char| !c.is_alphabetic());
+        names.iter().any(|name| title.eq_ignore_ascii_case(name))
+    }
+
+    /// The body up to its first subsection.
+    pub fn own_lines(&self) -> &'a [Line<'a>] {
+        self.body.split(|line| line.level().is_some()).next().unwrap_or_default()
+    }
+
+    /// The number of its last line that is neither blank nor a rule.
+    pub fn last_line(&self) -> usize {
+        let has_content = |line: &&Line| !line.raw.trim().is_empty() && !line.is_rule();
+        self.body.iter().rfind(has_content).unwrap_or(self.heading).number
+    }
+}
+
+/// A section for each heading among `lines`, in order. Sections nest.
+pub fn sections<'a>(lines: &'a [Line<'a>]) -> impl Iterator<Item = Section<'a>> {
+    lines.iter().enumerate().filter_map(|(index, heading)| {
+        let level = heading.level()?;
+        let ends_it = |line: &Line| line.level().is_some_and(|other| other <= level);
+        Some(Section { heading, body: lines[index + 1..].split(ends_it).next()? })
+    })
+}
+
+/// The prose of `lines` as one line, without rules.
+pub fn prose(lines: &[Line<'_>]) -> String {
+    let shown = lines.iter().filter(|line| line.is_prose() && !line.is_rule());
+    shown.map(Line::text).collect::<Vec<_>>().join(" ")
+}

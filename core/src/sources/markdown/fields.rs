@@ -1,0 +1,92 @@
+//! `Name: value` lines, plain, bulleted or bold.
+
+use super::{Kind, Line, without_bullet};
+
+const MAX_NAME_BYTES: usize = 40;
+
+/// A named value.
+#[derive(Clone, Copy, Debug)]
+pub struct Field<'a> {
+    /// As written, less its emphasis.
+    pub name: &'a str,
+    /// The rest of the line.
+    pub value: &'a str,
+    /// Whether the name is bold.
+    pub is_bold: bool,
+    /// The line that names it.
+    pub line: &'a Line<'a>,
+    /// The lines after that one, up to the next field, heading or rule.
+    pub below: &'a [Line<'a>],
+}
+
+impl<'a> Field<'a> {
+    /// The field on `line`, with nothing below it.
+    pub fn on(line: &'a Line<'a>) -> Option<Self> {
+        let text = without_bullet(line.text());
+        let (label, value) = text.split_once(':').filter(|_| line.kind == Kind::Prose)?;
+        let name = label.trim_matches(|c: char| !c.is_alphanumeric() && !"[]()|`~".contains(c));
+        let is_name = name.len() <= MAX_NAME_BYTES
+            && name.starts_with(char::is_alphabetic)
+            && name.chars().all(|c| c.is_alphanumeric() || " -_".contains(c));
+        let bold = ["**", "__"].into_iter().find(|mark| label.contains(mark));
+        let value = match bold {
+            Some(mark) if label.matches(mark).count() == 1 => {
+                value.trim_start().strip_prefix(mark).or(value.strip_suffix(mark)).unwrap_or(value)
+            }
+            _ => value,
+        };
+        let value = value.trim().trim_end_matches('\\').trim_end();
+        let is_bold = bold.is_some();
+        (is_name && !value.starts_with("//")).then_some(Self {
+            name,
+            value,
+            is_bold,
+            line,
+            below: &[],
+        })
+    }
+
+    /// Whether it has this name, in any letter case and with any spaces, `-` or `_`.
+    pub fn is(&self, name: &str) -> bool {
+        same_name(self.name, name)
+    }
+
+    /// The value, then each line of prose below it.
+    pub fn values(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let below = self.below.iter().map(Line::text);
+        std::iter::once(self.value).chain(below).filter(|text| !text.is_empty())
+    }
+
+    /// The value and the prose below it, as one line.
+    pub fn whole(&self) -> String {
+        self.values().collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Whether two names differ only in letter case, spaces, `-` and `_`.
+pub(crate) fn same_name(one: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().filter(|byte| !b" -_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(one).eq(letters(other))
+}
+
+/// The fields among `lines` that are bold or have one of the `known` names. Any other
+/// `word: text` line is prose, and continues the field above it.
+pub fn fields<'a>(lines: &'a [Line<'a>], known: &[&str]) -> Vec<Field<'a>> {
+    let field_on = |line| {
+        Field::on(line).filter(|field| {
+            let is_item = without_bullet(field.line.text()) != field.line.text();
+            known.iter().any(|name| field.is(name)) || (field.is_bold && !is_item)
+        })
+    };
+    let ends_a_value =
+        |line: &'a Line<'a>| line.level().is_some() || line.is_rule() || field_on(line).is_some();
+    let with_lines_below = |(index, line): (usize, &'a Line<'a>)| {
+        let field = field_on(line)?;
+        let rest = &lines[index + 1..];
+        let length = rest.iter().position(ends_a_value).unwrap_or(rest.len());
+        Some(Field { below: &rest[..length], ..field })
+    };
+    lines.iter().enumerate().filter_map(with_lines_below).collect()
+}

@@ -1,0 +1,91 @@
+//! The words within a line.
+
+use crate::Status;
+use crate::text::printable;
+
+/// `text` without the `>` marks, bullet or number that it starts with.
+pub fn without_bullet(text: &str) -> &str {
+    let text = text.trim_start_matches(|c: char| c == '>' || c.is_whitespace());
+    let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let marks: &[char] =
+        if after_number.len() < text.len() { &['.', ')'] } else { &['-', '*', '+', '•'] };
+    let item = after_number.strip_prefix(marks);
+    item.filter(|item| item.starts_with(char::is_whitespace)).map_or(text, str::trim_start)
+}
+
+/// `text` without the emphasis, backticks or quotes that enclose all of it.
+pub fn unmarked(text: &str) -> &str {
+    let mut text = text.trim();
+    let within = |text: &'_ str| {
+        ["**", "__", "`", "\"", "'", "*", "_"].into_iter().find_map(|mark| {
+            let inner = text.strip_prefix(mark)?.strip_suffix(mark)?;
+            (!inner.contains(mark)).then_some(mark.len())
+        })
+    };
+    while let Some(width) = within(text) {
+        text = text[width..text.len() - width].trim();
+    }
+    text
+}
+
+/// The first run of letters, in lower case.
+pub fn first_word(text: &str) -> String {
+    let mut words = text.split(|c: char| !c.is_alphabetic());
+    words.find(|word| !word.is_empty()).unwrap_or_default().to_lowercase()
+}
+
+/// What follows `words` if `text` starts with them, in any letter case and after any emoji,
+/// emphasis or punctuation.
+pub fn after_words<'a>(text: &'a str, words: &str) -> Option<&'a str> {
+    words.split(' ').try_fold(text, |text, word| {
+        let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let (start, rest) = text.split_at_checked(word.len())?;
+        (start.eq_ignore_ascii_case(word) && !rest.starts_with(char::is_alphanumeric))
+            .then_some(rest)
+    })
+}
+
+/// The status that a value's first word states. No value is active; an unknown word, or a
+/// template's list of choices, is `None`.
+pub fn status_of(value: &str) -> Option<Status> {
+    let value = value.trim().lines().next().unwrap_or_default();
+    if value.is_empty() {
+        return Some(Status::Active);
+    }
+    // `~~Accepted~~ Superseded` states the second.
+    let kept = value.strip_prefix("~~").and_then(|struck| struck.split_once("~~"));
+    let value = kept.map_or(value, |(_, kept)| kept);
+    let is_choice = |choice| stated_by(choice).is_some();
+    let offers_choices = value.split(['|', '/']).take(3).filter(|&one| is_choice(one)).count() == 3;
+    stated_by(value).filter(|_| !offers_choices)
+}
+
+fn stated_by(value: &str) -> Option<Status> {
+    Some(match first_word(value).as_str() {
+        "accepted" | "approved" | "active" | "amended" | "partly" | "partially" => Status::Active,
+        "proposed" | "draft" | "pending" | "deferred" => Status::Proposed,
+        "on" if after_words(value, "on hold").is_some() => Status::Proposed,
+        "rejected" => Status::Rejected,
+        "deprecated" | "reverted" => Status::Retired,
+        "superseded" | "superceded" => Status::Superseded,
+        _ => return None,
+    })
+}
+
+/// The trimmed cells of a row, with `\|` read as a pipe. The pipes at both ends are optional.
+pub fn cells(row: &str) -> Vec<String> {
+    let row = row.trim();
+    let mut cells: Vec<String> = Vec::new();
+    for part in row.strip_prefix('|').unwrap_or(row).split_terminator('|') {
+        match cells.last_mut().filter(|cell| cell.ends_with('\\')) {
+            Some(cell) => cell.replace_range(cell.len() - 1.., &format!("|{part}")),
+            None => cells.push(part.to_owned()),
+        }
+    }
+    cells.iter().map(|cell| cell.trim().to_owned()).collect()
+}
+
+/// `text` as one cell of a row: on one line, with pipes escaped and no comment opened.
+pub fn cell(text: &str) -> String {
+    printable(text).trim().replace('|', "\\|").replace("<!--", "<\\!--")
+}
