@@ -1,0 +1,332 @@
+//! Our marked part of a git hook, beside whatever else the hook does.
+
+use std::path::{Path, PathBuf};
+
+use forewarn_core::{Checkout, RepoPath, files, text};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::marked::{Markers, spliced};
+use super::plan::{Part, Plan};
+use super::programs;
+use crate::failure::Failure;
+use crate::ui::{Lines, NOTABLE, Render};
+
+const SHEBANG: &str = "#!/bin/sh\n";
+const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
+/// Added to the name of the hooks folder. A hook that we cannot edit moves there, which keeps its
+/// name and its depth: many find their task from the one and the repository from the other.
+const PARKING: &str = ".before-forewarn";
+const LEFTHOOK_NAMES: [&str; 3] = ["lefthook", ".lefthook", ".config/lefthook"];
+const LEFTHOOK_ENDINGS: [&str; 4] = ["yml", "yaml", "toml", "json"];
+
+/// Runs `forewarn COMMAND ARGUMENTS-FROM-GIT` from a git hook. Any status but 0 stops git.
+#[derive(Clone, Copy)]
+pub struct GitHook {
+    /// Such as `commit-msg`.
+    pub name: &'static str,
+    /// Such as `guard`.
+    pub command: &'static str,
+}
+
+pub const PUSH_GUARD: GitHook = GitHook { name: "pre-push", command: "guard" };
+
+/// Whether a git hook runs forewarn.
+#[derive(Serialize, JsonSchema)]
+pub struct HookReport {
+    /// git's name for the hook.
+    pub hook: &'static str,
+    /// The file that holds our part, or would.
+    pub file: String,
+    pub installed: bool,
+    /// Where another tool owns the hooks, what a person has to do: a sentence, then lines to copy.
+    pub by_hand: Vec<String>,
+}
+
+impl Render for HookReport {
+    fn render(&self, out: &mut Lines) {
+        let runs = if self.installed { "runs" } else { "does not run" };
+        out.line(format!("The {} hook {runs} forewarn ({}).", self.hook, self.file));
+        if let Some((sentence, lines)) = self.by_hand.split_first() {
+            out.styled(NOTABLE, sentence);
+            for line in lines {
+                out.line(format!("    {line}"));
+            }
+        }
+    }
+}
+
+/// Who decides what the hook does.
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    /// The repository's git folder, which is this machine's alone.
+    Git,
+    /// A folder in the work tree, which the team shares.
+    Team,
+    Husky,
+    Lefthook,
+    /// A folder that other repositories may use too.
+    Elsewhere,
+}
+
+impl GitHook {
+    pub fn add(self, checkout: &Checkout) -> Result<HookReport, Failure> {
+        self.carry_out(checkout, Self::plan_adding)
+    }
+
+    pub fn remove(self, checkout: &Checkout) -> Result<HookReport, Failure> {
+        self.carry_out(checkout, Self::plan_removal)
+    }
+
+    fn carry_out(
+        self,
+        checkout: &Checkout,
+        step: fn(Self, &Checkout, &mut Plan) -> Result<HookReport, Failure>,
+    ) -> Result<HookReport, Failure> {
+        let mut plan = Plan::for_project(checkout);
+        let report = step(self, checkout, &mut plan)?;
+        plan.apply()?;
+        Ok(report)
+    }
+
+    /// Reads the file that git would run, and changes nothing.
+    pub fn check(self, checkout: &Checkout) -> Result<HookReport, Failure> {
+        let (owner, file) = self.locate(checkout)?;
+        let runs =
+            matches!(owner, Owner::Husky | Owner::Lefthook) || programs::is_executable(&file);
+        let installed = runs && self.is_called_in(&files::read(&file)?.unwrap_or_default());
+        let name = Plan::for_project(checkout).name(&file);
+        let by_hand = self.instructions(owner, &file, &name).filter(|_| !installed);
+        Ok(HookReport {
+            hook: self.name,
+            file: name,
+            installed,
+            by_hand: by_hand.unwrap_or_default(),
+        })
+    }
+
+    pub fn plan_adding(self, checkout: &Checkout, plan: &mut Plan) -> Result<HookReport, Failure> {
+        let report = self.check(checkout)?;
+        let (owner, file) = self.locate(checkout)?;
+        let own = programs::own("forewarn", checkout.environment());
+        let script = Script { hook: self, fallback: own.filter(|_| owner == Owner::Git) };
+        let is_editable = matches!(owner, Owner::Git | Owner::Team) && is_plain_script(&file);
+        let is_theirs = report.installed && !(is_editable && plan.holds(&file, &script)?);
+        if is_theirs || !report.by_hand.is_empty() {
+            return Ok(report);
+        }
+        if !is_editable {
+            plan.rename(&file, &parked(&file))?;
+            plan.add(&file, &Wrapper(self))?;
+        }
+        plan.add(&file, &script)?;
+        plan.make_executable(&file)?;
+        Ok(HookReport { installed: true, ..report })
+    }
+
+    pub fn plan_removal(self, checkout: &Checkout, plan: &mut Plan) -> Result<HookReport, Failure> {
+        let (owner, file) = self.locate(checkout)?;
+        // A hook manager may have taken over since we were installed.
+        let in_git = files::real_path(&checkout.repo().common_dir().join("hooks")).join(self.name);
+        let shared = matches!(owner, Owner::Team | Owner::Husky).then_some(&file);
+        for file in [&in_git].into_iter().chain(shared) {
+            if file.is_symlink() || !self.is_called_in(&plan.content(file)?) {
+                continue;
+            }
+            plan.remove(file, &Script { hook: self, fallback: None })?;
+            let is_wrapper = plan.content(file)? == Wrapper(self).text().as_bytes();
+            if is_wrapper && parked(file).symlink_metadata().is_ok() {
+                plan.rename(&parked(file), file)?;
+            }
+        }
+        let installed = self.is_called_in(&plan.content(&file)?);
+        let name = plan.name(&file);
+        let by_hand = installed.then(|| format!("Take `forewarn {}` out of {name}.", self.command));
+        Ok(HookReport { hook: self.name, file: name, installed, by_hand: Vec::from_iter(by_hand) })
+    }
+
+    /// The file that says what the hook does.
+    pub fn file(self, checkout: &Checkout) -> Result<PathBuf, Failure> {
+        Ok(self.locate(checkout)?.1)
+    }
+
+    fn locate(self, checkout: &Checkout) -> Result<(Owner, PathBuf), Failure> {
+        let folder = files::real_path(&checkout.repo().hooks_folder()?);
+        let file = folder.join(self.name);
+        if folder.ends_with(".husky/_") {
+            return Ok((Owner::Husky, folder.with_file_name(self.name)));
+        }
+        if folder.ends_with(".husky") {
+            return Ok((Owner::Husky, file));
+        }
+        if let Some(config) = lefthook_config(checkout, &file) {
+            return Ok((Owner::Lefthook, config));
+        }
+        let owner = if folder.starts_with(files::real_path(checkout.repo().common_dir())) {
+            Owner::Git
+        } else if folder.starts_with(checkout.root()) {
+            Owner::Team
+        } else {
+            Owner::Elsewhere
+        };
+        Ok((owner, file))
+    }
+
+    fn is_called_in(self, bytes: &[u8]) -> bool {
+        let calls = ["forewarn", "\"$forewarn\""].map(|name| format!("{name} {}", self.command));
+        let is_call = |line: &str| calls.iter().any(|call| line.contains(call));
+        text::decode(bytes).lines().any(|line| !line.trim_start().starts_with('#') && is_call(line))
+    }
+
+    /// What to add by hand, where we must not write.
+    fn instructions(self, owner: Owner, file: &Path, name: &str) -> Option<Vec<String>> {
+        let cause = match owner {
+            Owner::Git if is_plain_script(file) || can_park(file) => return None,
+            Owner::Team if is_plain_script(file) => return None,
+            Owner::Git | Owner::Team => "The hook is not a plain shell script",
+            Owner::Husky => "husky owns the hooks",
+            Owner::Lefthook => "lefthook owns the hooks",
+            Owner::Elsewhere => "core.hooksPath names a folder outside this repository",
+        };
+        let (step, lines) = if owner == Owner::Lefthook {
+            (format!("Add this to {name}, then run `lefthook install`:"), self.for_lefthook())
+        } else {
+            let script = Script { hook: self, fallback: None };
+            (format!("Have {name} run this first:"), script.markers().around(&script.body(), ""))
+        };
+        Some(
+            [format!("{cause}. {step}")]
+                .into_iter()
+                .chain(lines.lines().map(String::from))
+                .collect(),
+        )
+    }
+
+    fn for_lefthook(self) -> String {
+        let Self { name, command } = self;
+        let run = format!("if command -v forewarn >/dev/null; then forewarn {command} {{0}}; fi");
+        let input = if self.reads_input() { "      use_stdin: true\n" } else { "" };
+        format!("{name}:\n  commands:\n    forewarn:\n      run: {run}\n{input}")
+    }
+
+    fn reads_input(self) -> bool {
+        self.name == "pre-push"
+    }
+}
+
+/// The config of lefthook, once it has written any hook beside `hook`.
+fn lefthook_config(checkout: &Checkout, hook: &Path) -> Option<PathBuf> {
+    let is_lefthooks = |name| {
+        let bytes = files::read(&hook.with_file_name(name)).ok().flatten().unwrap_or_default();
+        text::decode(&bytes).contains("lefthook")
+    };
+    let paths = LEFTHOOK_NAMES.map(|name| LEFTHOOK_ENDINGS.map(|end| format!("{name}.{end}")));
+    let mut files =
+        paths.as_flattened().iter().filter_map(|one| checkout.file(&RepoPath::new(one)).ok());
+    let hooks = ["pre-push", "pre-commit", "commit-msg", "prepare-commit-msg"];
+    files.find(|file| file.is_file()).filter(|_| hooks.into_iter().any(is_lefthooks))
+}
+
+/// Whether `file` is absent, or a shell script that git runs and that is no link to another file.
+fn is_plain_script(file: &Path) -> bool {
+    if file.symlink_metadata().is_err() {
+        return true;
+    }
+    let script = std::fs::read_to_string(file).ok().filter(|text| !text.contains(['\0', '\r']));
+    let names_a_shell = |script: String| {
+        let interpreter = script.lines().next().and_then(|line| line.strip_prefix("#!"));
+        interpreter.is_none_or(|line| line.split([' ', '/']).any(|word| SHELLS.contains(&word)))
+    };
+    !file.is_symlink() && programs::is_executable(file) && script.is_some_and(names_a_shell)
+}
+
+fn parked(file: &Path) -> PathBuf {
+    let mut folder = file.parent().unwrap_or(file).as_os_str().to_owned();
+    folder.push(PARKING);
+    Path::new(&folder).join(file.file_name().unwrap_or_default())
+}
+
+/// Whether the place is free, and a link would lead to the same file from there.
+fn can_park(file: &Path) -> bool {
+    let leaves_the_folder = |target: PathBuf| target.is_absolute() || target.starts_with("..");
+    parked(file).symlink_metadata().is_err() && file.read_link().map_or(true, leaves_the_folder)
+}
+
+/// The lines that call forewarn. They come first, since the rest of a hook may `exit` or `exec`.
+struct Script {
+    hook: GitHook,
+    /// For git clients that lack the shell's PATH.
+    fallback: Option<PathBuf>,
+}
+
+impl Script {
+    fn markers(&self) -> Markers {
+        let command = self.hook.command;
+        Markers {
+            open: format!("# >>> forewarn {command}"),
+            close: format!("# <<< forewarn {command}"),
+        }
+    }
+
+    fn body(&self) -> String {
+        let fallback = self.fallback.as_ref().map_or_else(
+            || "true".to_owned(),
+            |file| format!("printf %s {}", shell_words::quote(&file.to_string_lossy())),
+        );
+        let call = format!("\"$forewarn\" {} \"$@\" || exit", self.hook.command);
+        let run = if self.hook.reads_input() {
+            // The here-document gives the rest of the hook the input that we have used up.
+            format!(
+                "if [ -x \"$forewarn\" ] && forewarn_input=$(cat) && [ -n \"$forewarn_input\" ]; then\n  \
+                 printf '%s\\n' \"$forewarn_input\" | {call}\n  \
+                 exec <<FOREWARN\n$forewarn_input\nFOREWARN\nfi"
+            )
+        } else {
+            format!("if [ -x \"$forewarn\" ]; then\n  {call}\nfi")
+        };
+        format!("forewarn=$(command -v forewarn || {fallback})\n{run}")
+    }
+}
+
+impl Part for Script {
+    fn add(&self, text: &str) -> Result<String, String> {
+        let block = self.markers().around(&self.body(), text);
+        if let Some(range) = self.markers().find(text)? {
+            return Ok(spliced(text, range, &block));
+        }
+        let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+        Ok(if first.starts_with("#!") {
+            format!("{first}\n{block}{rest}")
+        } else {
+            format!("{SHEBANG}{block}{text}")
+        })
+    }
+
+    fn remove(&self, text: &str) -> Result<String, String> {
+        let Some(range) = self.markers().find(text)? else { return Ok(text.to_owned()) };
+        Ok(Some(spliced(text, range, "")).filter(|rest| rest != SHEBANG).unwrap_or_default())
+    }
+}
+
+/// A script that runs the parked hook.
+struct Wrapper(GitHook);
+
+impl Wrapper {
+    fn text(&self) -> String {
+        format!(
+            "{SHEBANG}earlier=\"$(dirname \"$0\"){PARKING}/{}\"\n\
+             if [ -x \"$earlier\" ]; then exec \"$earlier\" \"$@\"; fi\n",
+            self.0.name
+        )
+    }
+}
+
+impl Part for Wrapper {
+    fn add(&self, _text: &str) -> Result<String, String> {
+        Ok(self.text())
+    }
+
+    fn remove(&self, text: &str) -> Result<String, String> {
+        Ok(text.replace(&self.text(), ""))
+    }
+}

@@ -1,0 +1,239 @@
+//! Edits to several files, worked out in full before any is written.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use forewarn_core::files::{self, Lock};
+use forewarn_core::{Checkout, Environment, Error, text};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::receipts::Receipts;
+use crate::failure::Failure;
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// Our share of a file that others write too. An error says what is wrong with the text.
+pub trait Part {
+    /// `text` with this part added, or brought up to date where it stands.
+    fn add(&self, text: &str) -> Result<String, String>;
+    /// `text` without this part; empty if nothing else is left.
+    fn remove(&self, text: &str) -> Result<String, String>;
+}
+
+/// What happens to one file.
+#[derive(Serialize, JsonSchema)]
+pub struct Change {
+    /// From the repository root or `~`, where it lies below one of them.
+    pub path: String,
+    pub action: Action,
+    /// The change as a unified diff; for a move, the old place.
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Create,
+    Edit,
+    Delete,
+    Move,
+}
+
+struct Pending {
+    file: PathBuf,
+    old: Option<Vec<u8>>,
+    new: Option<Vec<u8>>,
+    executable: bool,
+}
+
+pub struct Plan {
+    base: PathBuf,
+    base_name: &'static str,
+    store: PathBuf,
+    receipts: Receipts,
+    moves: Vec<(PathBuf, PathBuf)>,
+    pending: Vec<Pending>,
+}
+
+impl Plan {
+    pub fn for_project(checkout: &Checkout) -> Self {
+        Self::new(checkout.root(), "", &checkout.state_folder())
+    }
+
+    pub fn for_user(home: &Path, environment: &Environment) -> Self {
+        let state = environment.var("XDG_STATE_HOME");
+        let state = state.map_or_else(|| home.join(".local/state"), PathBuf::from);
+        Self::new(&files::real_path(home), "~/", &state.join("forewarn"))
+    }
+
+    fn new(base: &Path, base_name: &'static str, state: &Path) -> Self {
+        let store = state.join("install.json");
+        let receipts = Receipts::load(&store);
+        let base = base.to_owned();
+        Self { base, base_name, store, receipts, moves: Vec::new(), pending: Vec::new() }
+    }
+
+    /// A path as it is shown.
+    pub fn name(&self, file: &Path) -> String {
+        match file.strip_prefix(&self.base) {
+            Ok(below) => format!("{}{}", self.base_name, below.display()),
+            Err(_) => file.display().to_string(),
+        }
+    }
+
+    pub fn add(&mut self, file: &Path, part: &dyn Part) -> Result<(), Failure> {
+        let old = self.pending(file)?.new.clone();
+        let before = old.as_deref().unwrap_or_default();
+        let new = self.edited(file, before, |text| part.add(text))?;
+        if !self.holds(file, part)? {
+            let stripped = self.edited(file, &new, |text| part.remove(text))?;
+            self.receipts.note(file, &stripped, old.as_deref());
+        }
+        self.pending(file)?.new = Some(new);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, file: &Path, part: &dyn Part) -> Result<(), Failure> {
+        let old = self.content(file)?;
+        let stripped = self.edited(file, &old, |text| part.remove(text))?;
+        if stripped != old {
+            let original = self.receipts.take(file, &stripped);
+            self.pending(file)?.new = original.or((!stripped.is_empty()).then_some(stripped));
+        }
+        Ok(())
+    }
+
+    /// Whether the file has `part`, in any version.
+    pub fn holds(&mut self, file: &Path, part: &dyn Part) -> Result<bool, Failure> {
+        let bytes = self.content(file)?;
+        Ok(self.edited(file, &bytes, |text| part.remove(text))? != bytes)
+    }
+
+    /// Whether the file has `part` as it would be written today.
+    pub fn is_current(&mut self, file: &Path, part: &dyn Part) -> Result<bool, Failure> {
+        let bytes = self.content(file)?;
+        Ok(self.edited(file, &bytes, |text| part.add(text))? == bytes)
+    }
+
+    /// What the file will hold; nothing if it will not exist.
+    pub fn content(&mut self, file: &Path) -> Result<Vec<u8>, Failure> {
+        Ok(self.pending(file)?.new.clone().unwrap_or_default())
+    }
+
+    pub fn make_executable(&mut self, file: &Path) -> Result<(), Failure> {
+        self.pending(file)?.executable = true;
+        Ok(())
+    }
+
+    /// Moves a file or a link before anything is written, over whatever is at `to`.
+    pub fn rename(&mut self, from: &Path, to: &Path) -> Result<(), Failure> {
+        let moved = self.pending(from)?.old.clone();
+        for (file, content) in [(from, None), (to, moved)] {
+            let pending = self.pending(file)?;
+            (pending.old, pending.new) = (content.clone(), content);
+        }
+        self.moves.push((from.to_owned(), to.to_owned()));
+        Ok(())
+    }
+
+    fn pending(&mut self, file: &Path) -> Result<&mut Pending, Failure> {
+        let known = self.pending.iter().position(|one| one.file == file);
+        let position = known.unwrap_or(self.pending.len());
+        if known.is_none() {
+            let old = files::read(file)?;
+            let new = old.clone();
+            self.pending.push(Pending { file: file.to_owned(), old, new, executable: false });
+        }
+        Ok(&mut self.pending[position])
+    }
+
+    fn edited(
+        &self,
+        file: &Path,
+        bytes: &[u8],
+        edit: impl FnOnce(&str) -> Result<String, String>,
+    ) -> Result<Vec<u8>, Failure> {
+        let refuse = |cause: &str| {
+            Failure::new(format!("cannot edit {}: {cause}", self.name(file)))
+                .with_hint("correct that file and run this again; it was left as it is")
+        };
+        let whole = str::from_utf8(bytes).map_err(|_| refuse("it is not saved as UTF-8"))?;
+        let text = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
+        let mark = &whole[..whole.len() - text.len()];
+        Ok((mark.to_owned() + &edit(text).map_err(|cause| refuse(&cause))?).into_bytes())
+    }
+
+    pub fn changes(&self) -> Vec<Change> {
+        let moved = self.moves.iter().map(|(from, to)| Change {
+            path: self.name(to),
+            action: Action::Move,
+            detail: self.name(from),
+        });
+        let written = self.pending.iter().filter(|one| one.old != one.new).map(|one| {
+            let action = match (&one.old, &one.new) {
+                (None, _) => Action::Create,
+                (_, None) => Action::Delete,
+                _ => Action::Edit,
+            };
+            let [old, new] = [&one.old, &one.new]
+                .map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()));
+            // No context lines: the neighbours of our entries may be secrets.
+            let diff = similar::TextDiff::from_lines(&*old, &*new);
+            let detail = diff.unified_diff().context_radius(0).to_string();
+            Change { path: self.name(&one.file), action, detail }
+        });
+        moved.chain(written).collect()
+    }
+
+    pub fn apply(mut self) -> Result<Vec<Change>, Failure> {
+        let changes = self.changes();
+        if changes.is_empty() {
+            return Ok(changes);
+        }
+        let written = self.write_all();
+        // Receipts only refine a later removal, so a read-only `.git` must not fail the edits.
+        self.receipts.save(&self.store).ok();
+        written.map(|()| changes)
+    }
+
+    fn write_all(&mut self) -> Result<(), Failure> {
+        for (from, to) in &self.moves {
+            self.receipts.note_folders_of(to);
+            let made = to.parent().map_or(Ok(()), fs::create_dir_all);
+            made.and_then(|()| fs::rename(from, to)).map_err(Error::io("move", from))?;
+            self.receipts.remove_folders_of(from);
+        }
+        for one in self.pending.iter().filter(|one| one.old != one.new) {
+            self.receipts.note_folders_of(&one.file);
+            one.write()?;
+            self.receipts.remove_folders_of(&one.file);
+        }
+        Ok(())
+    }
+}
+
+impl Pending {
+    fn write(&self) -> Result<(), Failure> {
+        let file = &self.file;
+        let _lock = Lock::folder(file.parent().unwrap_or(file))?;
+        let found = files::read(file)?;
+        if found == self.new {
+            return Ok(());
+        }
+        if found != self.old {
+            let cause = format!("another program has just changed {}", file.display());
+            return Err(Failure::new(cause).with_hint("run this again"));
+        }
+        match &self.new {
+            Some(bytes) => files::replace(file, bytes)?,
+            None => fs::remove_file(file).map_err(Error::io("delete", file))?,
+        }
+        #[cfg(unix)]
+        if self.executable && self.old.is_none() {
+            let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+            fs::set_permissions(file, mode).map_err(Error::io("write", file))?;
+        }
+        Ok(())
+    }
+}

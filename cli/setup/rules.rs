@@ -1,0 +1,39 @@
+//! A marked block in a file of instructions for agents, such as `AGENTS.md`.
+
+use super::marked::{self, Markers};
+use super::plan::Part;
+
+/// The lines between `<!-- NAME -->` and `<!-- /NAME -->`.
+pub struct Block<'a> {
+    /// Such as `forewarn:rules`.
+    pub name: &'a str,
+    pub text: &'a str,
+}
+
+impl Block<'_> {
+    fn markers(&self) -> Markers {
+        Markers {
+            open: format!("<!-- {} -->", self.name),
+            close: format!("<!-- /{} -->", self.name),
+        }
+    }
+}
+
+impl Part for Block<'_> {
+    fn add(&self, text: &str) -> Result<String, String> {
+        let markers = self.markers();
+        let block = markers.around(self.text.trim(), text);
+        Ok(match markers.find(text)? {
+            Some(range) => marked::spliced(text, range, &block),
+            None => marked::appended(text, &block),
+        })
+    }
+
+    fn remove(&self, text: &str) -> Result<String, String> {
+        let mut text = text.to_owned();
+        while let Some(range) = self.markers().find(&text)? {
+            text = marked::cut(&text, range);
+        }
+        Ok(text)
+    }
+}
