@@ -1,0 +1,146 @@
+//! What a host tells the engine, and what it gets back.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+/// One hook call, in no host's spelling.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// The host's name.
+    pub host: &'static str,
+    /// What can be delivered in answer.
+    pub capabilities: &'static Capabilities,
+    /// The host's id for the session.
+    pub session: String,
+    /// The subagent within that session, if it is one.
+    pub agent: Option<String>,
+    /// The folders that the session works in: the current one first, the one it began in last.
+    pub folders: Vec<PathBuf>,
+    /// What is happening.
+    pub moment: Moment,
+}
+
+/// A point in an agent's session.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Moment {
+    /// A session or a subagent starts, or a session is resumed.
+    Start,
+    /// The agent goes on with an empty or compacted context.
+    Restart,
+    /// The agent is losing its context, and cannot be told anything now.
+    Forget,
+    /// The user has typed this.
+    Prompt(String),
+    /// A tool is about to run.
+    Before(ToolCall),
+    /// A tool has run.
+    After(ToolCall),
+    /// Every call of one model answer has run.
+    BatchEnd,
+    /// The agent has finished its turn, and no hook has prolonged it yet.
+    TurnEnd,
+}
+
+/// One use of a tool.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ToolCall {
+    /// Equal when a host fires twice for one call, and different when the agent repeats a call.
+    pub id: Option<String>,
+    /// A hash of the tool's input, by which a repeat is known.
+    pub fingerprint: u64,
+    /// What it does.
+    pub action: Action,
+}
+
+/// What a tool does to files. Paths are absolute, or relative to the event's first folder.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Action {
+    /// The files that it shows to the agent.
+    pub reads: Vec<PathBuf>,
+    /// The files and folders that it plainly creates, edits, deletes or moves.
+    pub writes: Vec<PathBuf>,
+    /// The words of each simple command in a shell call.
+    pub commands: Vec<Vec<String>>,
+    /// What else it may change.
+    pub side_effects: SideEffects,
+}
+
+/// What a call may change besides the paths that it names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SideEffects {
+    /// Nothing.
+    #[default]
+    None,
+    /// Anything, as a script may.
+    Unknown,
+    /// Files that git brings in from other commits, which are not the agent's work.
+    Merge,
+}
+
+/// What to do with a hook call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Response {
+    /// Nothing to say.
+    Silent,
+    /// Add the text to the agent's context; the call goes on.
+    Inform(String),
+    /// Refuse this call with the text as its reason; the same call passes next time.
+    Interrupt(String),
+    /// Hand the call to the host's own permission prompt.
+    Ask(String),
+    /// Keep the turn going with the text.
+    Continue(String),
+}
+
+/// What a host can deliver. The engine never answers through a channel that is not listed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Capabilities {
+    /// The ways in which text reaches the model.
+    pub channels: &'static [Channel],
+    /// How the end of a batch of parallel calls is known.
+    pub batches: Batches,
+    /// The most bytes that a notice may have.
+    pub max_bytes: usize,
+}
+
+impl Capabilities {
+    /// Whether the host has `channel`.
+    pub fn has(&self, channel: Channel) -> bool {
+        self.channels.contains(&channel)
+    }
+}
+
+/// A way in which text reaches the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Channel {
+    /// Context at the start of a session.
+    Start,
+    /// Context at the start of a subagent.
+    SubagentStart,
+    /// Context with the user's prompt.
+    Prompt,
+    /// Context sent before a tool runs, which arrives with its result.
+    BeforeTool,
+    /// Context sent after a tool has run.
+    AfterTool,
+    /// The reason for refusing a call.
+    Interrupt,
+    /// The host's own permission prompt.
+    Ask,
+    /// The reason for prolonging a turn.
+    TurnEnd,
+}
+
+/// How a host shows which calls came from one model answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Batches {
+    /// It sends [`Moment::BatchEnd`] after the last.
+    Marked,
+    /// They share one [`ToolCall::id`].
+    SharedId,
+    /// It does not, so a batch ends a second after the notice.
+    Timed,
+}

@@ -1,0 +1,111 @@
+//! What a host says of itself. The installer, `doctor` and the docs work from this alone.
+
+use forewarn_core::notices::Capabilities;
+
+/// All that is known of one host without running it.
+#[derive(Debug)]
+pub struct Declaration {
+    /// As typed in `forewarn install NAME`.
+    pub name: &'static str,
+    /// As its makers write it.
+    pub title: &'static str,
+    /// The shim.
+    pub binary: &'static str,
+    /// Programs whose presence on the `PATH` shows that the host is installed.
+    pub programs: &'static [&'static str],
+    /// Files or folders, in a project or in the home folder, that show that it is in use.
+    pub traces: &'static [&'static str],
+    /// A variable that moves a folder of the user's files, and that folder's usual name.
+    /// An empty name stands for the home folder itself.
+    pub moved_by: Option<(&'static str, &'static str)>,
+    /// The first is installed by default, the others when they are named.
+    pub dialects: &'static [Dialect],
+    /// Where it looks for MCP servers.
+    pub mcp: Mcp,
+    /// The file of standing instructions that it reads in a project.
+    pub rules_file: &'static str,
+    /// What the user still has to do after an install, as sentences.
+    pub after_install: &'static [&'static str],
+    /// How its behaviour is known.
+    pub evidence: Evidence,
+}
+
+/// One hook protocol of a host, with its config.
+#[derive(Debug)]
+pub struct Dialect {
+    /// The host's name, unless it has several dialects.
+    pub name: &'static str,
+    /// What it can deliver.
+    pub capabilities: &'static Capabilities,
+    /// The project's config, whole, from `hook-configs/`.
+    pub config: &'static str,
+    /// How the entries of one event are laid out.
+    pub entries: Entries,
+    /// The config's place, from the repository root.
+    pub project: HookFile,
+    /// The config's place, from the home folder.
+    pub user: HookFile,
+}
+
+/// How the list under each event name is laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entries {
+    /// `[{"matcher": …, "hooks": [{"command": …}]}]`
+    Grouped,
+    /// `[{"matcher": …, "command": …}]`
+    Flat,
+}
+
+/// A JSON file that holds hooks.
+#[derive(Clone, Copy, Debug)]
+pub struct HookFile {
+    /// With `/` between names.
+    pub path: &'static str,
+    /// The key that holds the map of events. `None` if the map is the whole file.
+    pub key: Option<&'static str>,
+    /// Whether the host accepts comments in it.
+    pub allows_comments: bool,
+}
+
+impl HookFile {
+    /// Strict JSON with the events under `hooks`.
+    pub const fn at(path: &'static str) -> Self {
+        Self { path, key: Some("hooks"), allows_comments: false }
+    }
+
+    /// The same, for a host that accepts comments.
+    pub const fn with_comments(self) -> Self {
+        Self { allows_comments: true, ..self }
+    }
+}
+
+/// The files that register MCP servers: JSON with `mcpServers`, or, if the name ends in `.toml`,
+/// TOML with `mcp_servers`.
+#[derive(Clone, Copy, Debug)]
+pub struct Mcp {
+    /// From the repository root.
+    pub project: &'static str,
+    /// From the home folder.
+    pub user: &'static str,
+    /// Whether an entry says `"type": "stdio"`.
+    pub names_transport: bool,
+}
+
+/// How a host's behaviour is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Evidence {
+    /// This version was run, and its payloads are recordings.
+    Run(&'static str),
+    /// It was not run. Its payloads follow published shapes.
+    Read,
+}
+
+/// A `command` from a host's config, changed to start the shim at `program`, a quoted path.
+pub fn command_at(command: &str, binary: &str, program: &str) -> String {
+    if command.starts_with("sh -c '") {
+        // As an argument, the path needs no second layer of quotes.
+        format!("{} {program}", command.replacen(binary, "\"$0\"", 1))
+    } else {
+        command.replacen(binary, program, 1)
+    }
+}

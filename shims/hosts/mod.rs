@@ -1,0 +1,20 @@
+//! One module per host.
+
+pub mod claude_code;
+pub mod codex;
+pub mod copilot;
+pub mod cursor;
+pub mod gemini;
+pub mod windsurf;
+
+use crate::Host;
+
+/// Every host. A shim does not name this list, so it links its own host alone.
+pub static HOSTS: &[&dyn Host] = &[
+    &claude_code::ClaudeCode,
+    &codex::Codex,
+    &cursor::Cursor,
+    &windsurf::Windsurf,
+    &gemini::Gemini,
+    &copilot::Copilot,
+];
