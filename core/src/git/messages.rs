@@ -1,1 +1,170 @@
 //! Reading commit messages in bulk.
+
+use std::borrow::Cow;
+use std::sync::mpsc;
+
+use encoding_rs::{Encoding, UTF_8};
+use gix::bstr::ByteSlice;
+use gix::hashtable::HashSet;
+use gix::objs::Find;
+use jiff::Timestamp;
+
+use super::{ObjectId, Repo, failed};
+use crate::{Error, RepoPath, Result};
+
+/// How many commits the walking thread hands over at once.
+const BATCH: usize = 256;
+/// How many batches it may run ahead.
+const BACKLOG: usize = 64;
+
+/// A commit that is parsed no further than it is asked. Unlike gix's own parser, it survives the
+/// malformed signatures that old histories hold.
+pub(crate) struct RawCommit {
+    pub id: ObjectId,
+    /// Empty at the edge of a shallow clone.
+    pub parents: Vec<ObjectId>,
+    bytes: Vec<u8>,
+    headers_end: usize,
+}
+
+impl RawCommit {
+    fn read(objects: &impl Find, id: ObjectId, shallow_edge: &[ObjectId]) -> Result<Self> {
+        let mut buffer = Vec::new();
+        let object = objects.try_find(&id.0, &mut buffer).map_err(failed)?;
+        let bytes = object.ok_or_else(|| Error::MissingObject(id.to_string()))?.data.to_vec();
+        let headers_end = bytes.find(b"\n\n").unwrap_or(bytes.len());
+        let mut commit = Self { id, parents: Vec::new(), bytes, headers_end };
+        if shallow_edge.binary_search(&id).is_err() {
+            let parents = commit.headers("parent ").map(gix::ObjectId::from_hex);
+            commit.parents = parents.flatten().map(ObjectId).collect();
+        }
+        Ok(commit)
+    }
+
+    fn headers(&self, name: &str) -> impl Iterator<Item = &[u8]> {
+        self.bytes[..self.headers_end].lines().filter_map(|line| line.strip_prefix(name.as_bytes()))
+    }
+
+    fn signature(&self) -> Option<gix::actor::SignatureRef<'_>> {
+        gix::actor::SignatureRef::from_bytes(self.headers("author ").next()?).ok()
+    }
+
+    fn decode<'a>(&self, bytes: &'a [u8]) -> (Cow<'a, str>, bool) {
+        let declared = self.headers("encoding ").next().and_then(Encoding::for_label);
+        let (text, _, is_garbled) = declared.unwrap_or(UTF_8).decode(bytes);
+        (text, is_garbled)
+    }
+
+    pub fn message(&self) -> &[u8] {
+        self.bytes[self.headers_end..].trim_ascii_start()
+    }
+
+    /// The message in the encoding that the commit declares, and whether any bytes made no sense.
+    pub fn text(&self) -> (Cow<'_, str>, bool) {
+        self.decode(self.message())
+    }
+
+    pub fn author(&self) -> String {
+        self.signature().map(|author| self.decode(author.name).0.trim().into()).unwrap_or_default()
+    }
+
+    pub fn authored(&self) -> Timestamp {
+        let seconds = self.signature().map_or(0, |author| author.seconds());
+        Timestamp::from_second(seconds).unwrap_or_default()
+    }
+}
+
+/// Reads the commits of one repository.
+pub(crate) struct Messages<'a> {
+    repo: &'a Repo,
+    /// The commits whose parents a shallow clone lacks, sorted.
+    shallow_edge: Vec<ObjectId>,
+}
+
+impl Messages<'_> {
+    /// What, besides a commit's id, decides the history behind it.
+    pub fn grafts(&self) -> impl std::hash::Hash + use<> {
+        let replacements: Vec<_> = self.repo.gix.objects.store_ref().replacements().collect();
+        (self.shallow_edge.clone(), replacements)
+    }
+
+    pub fn read(&self, id: ObjectId) -> Result<RawCommit> {
+        RawCommit::read(&self.repo.gix.objects, id, &self.shallow_edge)
+    }
+
+    /// Visits each commit behind `tips` once, in no set order, stopping where `is_known`.
+    /// A second thread unpacks the commits while `visit` works.
+    pub fn walk(
+        &self,
+        tips: &[ObjectId],
+        is_known: impl Fn(&ObjectId) -> bool + Send,
+        mut visit: impl FnMut(RawCommit) -> Result<()>,
+    ) -> Result<()> {
+        let mut objects = self.repo.gix.objects.clone();
+        objects.unset_object_cache();
+        let shallow_edge = &self.shallow_edge;
+        let (sender, receiver) = mpsc::sync_channel(BACKLOG);
+        let unpack = move || {
+            let mut seen = HashSet::default();
+            let mut is_new = |id: &ObjectId| !is_known(id) && seen.insert(id.0);
+            let mut waiting: Vec<ObjectId> = tips.iter().copied().filter(&mut is_new).collect();
+            let mut commits = std::iter::from_fn(|| {
+                Some(RawCommit::read(&objects, waiting.pop()?, shallow_edge).inspect(|commit| {
+                    waiting.extend(commit.parents.iter().copied().filter(&mut is_new));
+                }))
+            });
+            loop {
+                let batch: Vec<_> = commits.by_ref().take(BATCH).collect();
+                if batch.is_empty() || sender.send(batch).is_err() {
+                    break;
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(unpack);
+            receiver.into_iter().flatten().try_for_each(|commit| {
+                self.repo.check_deadline()?;
+                visit(commit?)
+            })
+        })
+    }
+}
+
+impl Repo {
+    pub(crate) fn messages(&self) -> Result<Messages<'_>> {
+        let edge = self.gix.shallow_commits().map_err(failed)?;
+        let mut shallow_edge: Vec<_> =
+            edge.iter().flat_map(|commits| commits.iter().copied().map(ObjectId)).collect();
+        shallow_edge.sort_unstable();
+        Ok(Messages { repo: self, shallow_edge })
+    }
+
+    /// The id that stands for a commit that is not made yet.
+    pub(crate) fn unborn_commit(&self) -> ObjectId {
+        ObjectId(self.gix.object_hash().null())
+    }
+
+    /// The commits that `range` (`A..B`, `A...B` or one commit) names, oldest first, without merges.
+    pub(crate) fn commits_in(&self, range: &str) -> Result<Vec<ObjectId>> {
+        let end = |name: &str| self.resolve(if name.is_empty() { "HEAD" } else { name });
+        let split = |dots| Some((range.split_once(dots)?, dots));
+        let resolved = match split("...").or_else(|| split("..")) {
+            Some(((from, to), dots)) => format!("{}{dots}{}", end(from)?, end(to)?),
+            None => format!("{}^!", end(range)?),
+        };
+        let listed =
+            self.run(["rev-list", "--reverse", "--topo-order", "--no-merges", &resolved, "--"])?;
+        Ok(listed.lines().flat_map(gix::ObjectId::from_hex).map(ObjectId).collect())
+    }
+
+    /// The paths that the commit being made changes against `parent`. git is asked, because under
+    /// `git commit --all` only it knows which index holds that commit.
+    pub(crate) fn staged_against(&self, parent: Option<ObjectId>) -> Result<Vec<RepoPath>> {
+        let empty_tree = ObjectId(gix::ObjectId::empty_tree(self.gix.object_hash()));
+        let base = parent.unwrap_or(empty_tree).to_string();
+        let options = ["--cached", "--name-only", "--no-renames", "--ita-invisible-in-index", "-z"];
+        let listed = self.run(["diff-index"].into_iter().chain(options).chain([&*base, "--"]))?;
+        let names = listed.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+        Ok(names.map(|name| RepoPath::new(name.to_str_lossy())).collect())
+    }
+}

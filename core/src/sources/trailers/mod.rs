@@ -1,15 +1,80 @@
 //! Decisions in commit trailers.
 
+pub(crate) mod bar;
+mod commitment;
+pub(crate) mod entry;
+pub(crate) mod history;
+pub(crate) mod message;
+mod status;
+mod vocabulary;
+
+pub use commitment::{Commitment, Event};
+pub use message::honors;
+pub use status::Trail;
+pub use vocabulary::{Key, Kind, Outcome};
+
+use std::collections::HashMap;
+
+use self::history::History;
 use crate::cache::Cache;
 use crate::git::{ObjectId, Repo};
-use crate::{Records, Result};
+use crate::{Decision, Error, Problem, ProblemKind, Records, Result, Source, Status};
+
+/// A commit to read behind, and the branch that it stands for if that is not this checkout.
+pub(crate) type Tip = (ObjectId, Option<String>);
 
 /// The records of the history behind `tip`.
-pub(crate) fn read(_repo: &Repo, _cache: &Cache, _tip: ObjectId) -> Result<Records> {
-    Ok(Records::default())
+pub(crate) fn read(repo: &Repo, cache: &Cache, tip: ObjectId) -> Result<Records> {
+    read_joined(repo, cache, &[(tip, None)])
 }
 
-/// The ids that a commit message names in `Honors:` trailers.
-pub fn honors(_message: &[u8]) -> Vec<String> {
-    Vec::new()
+/// The records behind all of `tips`, read as one history so that references cross between them.
+pub(crate) fn read_joined(repo: &Repo, cache: &Cache, tips: &[Tip]) -> Result<Records> {
+    let Trail { commitments, goals, mut problems, .. } = trail(repo, cache, tips)?;
+    if repo.is_shallow() {
+        let problem =
+            Problem::new(Source::Trailers, ProblemKind::Incomplete, Error::Shallow.to_string());
+        problems.push(problem.fix("run `git fetch --unshallow` to read the older commit trailers"));
+    }
+    let decisions = commitments.into_iter().map(as_stated).collect();
+    Ok(Records { decisions, validations: Vec::new(), goals, problems })
+}
+
+pub(crate) fn trail(repo: &Repo, cache: &Cache, tips: &[Tip]) -> Result<Trail> {
+    let history = History::new(repo, cache)?;
+    let (mut entries, mut origins) = (Vec::new(), HashMap::new());
+    for (position, (tip, origin)) in tips.iter().enumerate() {
+        if tips[..position].iter().any(|(earlier, _)| earlier == tip) {
+            continue;
+        }
+        for entry in history.entries(*tip)? {
+            origins.entry(entry.commit).or_insert_with(|| {
+                entries.push(entry);
+                origin
+            });
+        }
+    }
+    history::put_in_order(&mut entries);
+    let mut trail = Trail::of(&entries);
+    if origins.values().any(|origin| origin.is_some()) {
+        for Commitment { decision, .. } in &mut trail.commitments {
+            let commits = decision.commits.iter().filter_map(|commit| ObjectId::parse(commit));
+            decision.origin = commits.map(|commit| origins[&commit]).min().and_then(Clone::clone);
+        }
+    }
+    if repo.is_shallow() {
+        // The record that a reference names may lie past the edge.
+        trail.problems.retain(|problem| problem.kind != ProblemKind::Dangling);
+    }
+    Ok(trail)
+}
+
+/// The decision as the join expects it, which derives supersession for every source alike.
+fn as_stated(commitment: Commitment) -> Decision {
+    let details = commitment.details().map(|(name, value)| (name.to_owned(), value)).collect();
+    let status = match commitment.decision.status {
+        Status::Superseded => Status::Active,
+        status => status,
+    };
+    Decision { details, status, superseded_by: Vec::new(), ..commitment.decision }
 }

@@ -1,0 +1,198 @@
+//! The entries behind a tip, without walking the whole history each time.
+//!
+//! A tip that is a few commits ahead of remembered tips is answered from their memos. Any other
+//! (an old commit, a merge of an unseen branch, rewritten history) is answered from the remembered
+//! graph of all commits seen. Both depend on commit ids alone, so neither can go out of date.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::entry::Entry;
+use crate::Result;
+use crate::cache::{Cache, Shelf, Slot, digest};
+use crate::git::messages::{Messages, RawCommit};
+use crate::git::{ObjectId, Repo};
+
+const TIPS: Shelf = Shelf { name: "trailer-tip", slots: 256 };
+const LISTS: Shelf = Shelf { name: "trailer-list", slots: 32 };
+const GRAPH: Shelf = Shelf { name: "trailer-graph", slots: 1 };
+/// How many commits are read in search of remembered tips before the graph is loaded.
+const NEARBY: usize = 64;
+
+/// The answer for one tip.
+struct Behind {
+    rank: i64,
+    entries: Vec<Entry>,
+    /// The key under which `entries`, or a part of them, were found in the cache.
+    stored_as: Option<u128>,
+}
+
+/// Most commits add no entry, so a tip's memo only points to a list that many tips share.
+#[derive(Serialize, Deserialize)]
+struct TipMemo {
+    rank: i64,
+    list: u128,
+}
+
+fn rank(authored: i64, parents: impl Iterator<Item = i64>) -> i64 {
+    parents.map(|rank| rank + 1).fold(authored, i64::max)
+}
+
+/// Sorts entries into ancestry order, each once.
+pub(crate) fn put_in_order(entries: &mut Vec<Entry>) {
+    entries.sort_by_key(|entry| (entry.rank, entry.commit));
+    entries.dedup_by_key(|entry| entry.commit);
+}
+
+pub(crate) struct History<'a> {
+    repo: &'a Repo,
+    cache: &'a Cache,
+    pub messages: Messages<'a>,
+    grafts: u128,
+}
+
+impl<'a> History<'a> {
+    pub fn new(repo: &'a Repo, cache: &'a Cache) -> Result<Self> {
+        let messages = repo.messages()?;
+        let grafts = digest(&messages.grafts());
+        Ok(Self { repo, cache, messages, grafts })
+    }
+
+    /// The entries of `tip` and its ancestors, in ancestry order.
+    pub fn entries(&self, tip: ObjectId) -> Result<Vec<Entry>> {
+        if let Some(behind) = self.remembered(tip) {
+            return Ok(behind.entries);
+        }
+        let behind = match self.extended(tip, &mut { NEARBY })? {
+            Some(behind) => behind,
+            None => self.through_graph(tip)?,
+        };
+        let list = digest(&behind.entries.iter().map(|entry| entry.commit).collect::<Vec<_>>());
+        if behind.stored_as != Some(list) {
+            self.slot(LISTS, &list).store(&behind.entries);
+        }
+        self.slot(TIPS, &tip).store(&TipMemo { rank: behind.rank, list });
+        Ok(behind.entries)
+    }
+
+    fn slot(&self, shelf: Shelf, subject: &impl std::hash::Hash) -> Slot {
+        self.cache.slot(shelf, subject, &self.grafts)
+    }
+
+    fn remembered(&self, tip: ObjectId) -> Option<Behind> {
+        let TipMemo { rank, list } = self.slot(TIPS, &tip).load()?;
+        Some(Behind { rank, entries: self.slot(LISTS, &list).load()?, stored_as: Some(list) })
+    }
+
+    /// `None` if some path from `tip` meets no remembered commit within the `budget`.
+    fn extended(&self, tip: ObjectId, budget: &mut usize) -> Result<Option<Behind>> {
+        let Some(left) = budget.checked_sub(1) else { return Ok(None) };
+        *budget = left;
+        let commit = self.messages.read(tip)?;
+        let mut parents = Vec::new();
+        for &parent in &commit.parents {
+            let behind = match self.remembered(parent) {
+                None => self.extended(parent, budget)?,
+                found => found,
+            };
+            let Some(behind) = behind else { return Ok(None) };
+            parents.push(behind);
+        }
+        let rank = rank(commit.authored().as_second(), parents.iter().map(|parent| parent.rank));
+        let merged = parents.into_iter().reduce(|mut first, other| {
+            first.entries.extend(other.entries);
+            put_in_order(&mut first.entries);
+            first
+        });
+        let mut behind = merged.unwrap_or(Behind { rank, entries: Vec::new(), stored_as: None });
+        behind.rank = rank;
+        behind.entries.extend(Entry::of(self.repo, &commit)?.map(|entry| Entry { rank, ..entry }));
+        Ok(Some(behind))
+    }
+
+    fn through_graph(&self, tip: ObjectId) -> Result<Behind> {
+        let slot = self.slot(GRAPH, &());
+        let mut graph: Graph = slot.load().unwrap_or_default();
+        let mut places: Places = graph.nodes.iter().map(|node| node.id).zip(0..).collect();
+        let mut unplaced = HashMap::new();
+        let visit = |commit: RawCommit| {
+            let entry = Entry::of(self.repo, &commit)?.map(Box::new);
+            let authored = commit.authored().as_second();
+            unplaced.insert(commit.id, Unplaced { parents: commit.parents, authored, entry });
+            Ok(())
+        };
+        self.messages.walk(&[tip], |id| places.contains_key(id), visit)?;
+        let is_worth_storing = unplaced.len() >= NEARBY;
+        let place = graph.extend(tip, unplaced, &mut places);
+        if is_worth_storing {
+            slot.store(&graph);
+        }
+        Ok(graph.behind(place))
+    }
+}
+
+/// Where each commit is in [`Graph::nodes`].
+type Places = HashMap<ObjectId, usize>;
+
+/// Commits with all their ancestors, parents first.
+#[derive(Default, Serialize, Deserialize)]
+struct Graph {
+    nodes: Vec<Node>,
+    /// The places of a child and of its parent, in the order of the children.
+    edges: Vec<(usize, usize)>,
+    entries: Vec<(usize, Entry)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Node {
+    id: ObjectId,
+    rank: i64,
+}
+
+struct Unplaced {
+    parents: Vec<ObjectId>,
+    authored: i64,
+    entry: Option<Box<Entry>>,
+}
+
+impl Graph {
+    /// Adds the commits behind `tip`, and returns its place.
+    fn extend(
+        &mut self,
+        tip: ObjectId,
+        mut unplaced: HashMap<ObjectId, Unplaced>,
+        places: &mut Places,
+    ) -> usize {
+        places.reserve(unplaced.len());
+        let mut path: Vec<_> = unplaced.remove_entry(&tip).into_iter().collect();
+        while let Some((id, commit)) = path.pop() {
+            if let Some(parent) = commit.parents.iter().find_map(|id| unplaced.remove_entry(id)) {
+                path.extend([(id, commit), parent]);
+                continue;
+            }
+            let place = self.nodes.len();
+            let first_edge = self.edges.len();
+            let parents = commit.parents.iter().filter_map(|parent| places.get(parent));
+            self.edges.extend(parents.map(|&parent| (place, parent)));
+            let ranks = self.edges[first_edge..].iter().map(|edge| self.nodes[edge.1].rank);
+            let rank = rank(commit.authored, ranks);
+            self.nodes.push(Node { id, rank });
+            self.entries.extend(commit.entry.map(|entry| (place, Entry { rank, ..*entry })));
+            places.insert(id, place);
+        }
+        places[&tip]
+    }
+
+    fn behind(self, tip: usize) -> Behind {
+        let mut is_reached = vec![false; self.nodes.len()];
+        is_reached[tip] = true;
+        for &(child, parent) in self.edges.iter().rev() {
+            is_reached[parent] |= is_reached[child];
+        }
+        let reached = self.entries.into_iter().filter(|(place, _)| is_reached[*place]);
+        let mut entries = reached.map(|(_, entry)| entry).collect();
+        put_in_order(&mut entries);
+        Behind { rank: self.nodes[tip].rank, entries, stored_as: None }
+    }
+}
