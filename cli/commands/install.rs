@@ -1,15 +1,113 @@
+use forewarn_core::Error;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::setup::installer::Installer;
+use crate::setup::site::Site;
+use crate::setup::summary::Summary;
+use crate::setup::targets::{Hooks, Target};
 
-/// Not built yet
+/// Set up the agent hooks, the push guard and the rules for agents
+///
+/// Other hooks, comments and layout are kept, and a second run changes nothing.
 #[derive(clap::Args)]
-pub struct Args {}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+#[command(after_help = "\
+Examples:
+  forewarn install                     the hosts that are found, for this project
+  forewarn install codex --mcp         one host, with the MCP server
+  forewarn install --user --dry-run    what it would change for all your repositories
+  forewarn install git                 only the push guard")]
+#[expect(clippy::struct_excessive_bools, reason = "they are switches")]
+pub struct Args {
+    /// What to set up [default: the hosts that are found]
+    #[arg(value_name = "HOST", value_parser = Target::parser(), ignore_case = true)]
+    targets: Vec<Target>,
+    /// Edit your own configs, for all repositories, instead of the project's
+    #[arg(long)]
+    user: bool,
+    /// Also register the MCP server
+    #[arg(long)]
+    mcp: bool,
+    /// Show the changes and write nothing
+    #[arg(long, short = 'n')]
+    dry_run: bool,
+    /// Leave AGENTS.md and its like alone
+    #[arg(long)]
+    no_rules: bool,
+    /// Leave the pre-push hook alone
+    #[arg(long)]
+    no_guard: bool,
+    /// Take out trailstone's hooks and rules
+    #[arg(long)]
+    replace_trailstone: bool,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`install` is not built yet"))
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("install", schemars::schema_for!(Summary))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    if args.user && args.targets.iter().any(|target| matches!(target, Target::Git)) {
+        let cause = "the push guard belongs to one repository";
+        return Err(
+            Failure::new(cause).with_hint("run `forewarn install git` there, without --user")
+        );
+    }
+    if args.user || Target::are_all_the_users(&args.targets) {
+        return install(args, Site::user(&context.environment)?, context);
+    }
+    let checkout = Site::project_around(&context.environment)?.ok_or_else(|| {
+        Failure::new(Error::NoRepository(context.environment.cwd.clone()))
+            .with_hint("run this in a checkout, or add --user to set up all your repositories")
+    })?;
+    install(args, Site::Project(&checkout), context)
+}
+
+fn install(args: &Args, site: Site<'_>, context: &Context) -> Result<Outcome, Failure> {
+    let mut installer = Installer::new(site);
+    let mut hosts = Target::hooks_among(&args.targets);
+    let is_for_agents = args.targets.is_empty() || !hosts.is_empty();
+    if args.targets.is_empty() {
+        let is_found = |one: &Hooks| one.is_default() && site.uses(one.host) || installer.has(*one);
+        hosts = Hooks::all().filter(is_found).collect();
+    }
+    if site.checkout().is_some_and(|checkout| !checkout.is_opted_in()) {
+        installer
+            .leave_to_do("Run `forewarn init`: hooks are silent in a repository without a ledger.");
+    }
+    if is_for_agents && hosts.is_empty() {
+        let names: Vec<_> = Hooks::all().map(Hooks::name).collect();
+        let command = site.install_command("HOST");
+        installer.leave_to_do(format!(
+            "No agent host was found. Run {command} with any of {}.",
+            names.join(", ")
+        ));
+    }
+    if args.replace_trailstone {
+        installer.replace_trailstone();
+    }
+    for hooks in hosts {
+        installer.add_hooks(hooks);
+        if args.mcp {
+            installer.add_server(hooks);
+        }
+    }
+    if args.targets.iter().any(|target| matches!(target, Target::ClaudeDesktop)) {
+        installer.add_desktop();
+    }
+    if !args.no_guard {
+        installer.add_guard();
+    }
+    if is_for_agents && !args.no_rules {
+        installer.add_rules();
+    }
+    if is_for_agents {
+        installer.offer_to_replace_trailstone();
+    }
+    if is_for_agents && args.user && !args.no_guard {
+        installer
+            .leave_to_do("In each repository, run `forewarn install git` to add the push guard.");
+    }
+    installer.finish(args.dry_run, context.ui)
 }

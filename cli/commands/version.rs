@@ -1,15 +1,32 @@
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::ui::{Lines, Render};
 
-/// Not built yet
+/// Print the version number
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  forewarn version")]
 pub struct Args {}
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+#[derive(Serialize, JsonSchema)]
+struct Version {
+    version: &'static str,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`version` is not built yet"))
+impl Render for Version {
+    fn render(&self, out: &mut Lines) {
+        out.line(self.version);
+    }
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("version", schemars::schema_for!(Version))]
+}
+
+pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    context.ui.show(&Version { version: env!("CARGO_PKG_VERSION") })?;
+    Ok(Outcome::Done)
 }

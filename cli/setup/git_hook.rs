@@ -50,7 +50,7 @@ impl Render for HookReport {
         if let Some((sentence, lines)) = self.by_hand.split_first() {
             out.styled(NOTABLE, sentence);
             for line in lines {
-                out.line(format!("    {line}"));
+                out.line(line);
             }
         }
     }
@@ -133,7 +133,7 @@ impl GitHook {
             if file.is_symlink() || !self.is_called_in(&plan.content(file)?) {
                 continue;
             }
-            plan.remove(file, &Script { hook: self, fallback: None })?;
+            plan.remove(file, &self.part())?;
             let is_wrapper = plan.content(file)? == Wrapper(self).text().as_bytes();
             if is_wrapper && parked(file).symlink_metadata().is_ok() {
                 plan.rename(&parked(file), file)?;
@@ -143,6 +143,11 @@ impl GitHook {
         let name = plan.name(&file);
         let by_hand = installed.then(|| format!("Take `forewarn {}` out of {name}.", self.command));
         Ok(HookReport { hook: self.name, file: name, installed, by_hand: Vec::from_iter(by_hand) })
+    }
+
+    /// Our lines of the hook, without any path of this machine.
+    pub fn part(self) -> impl Part {
+        Script { hook: self, fallback: None }
     }
 
     /// The file that says what the hook does.

@@ -1,0 +1,230 @@
+//! A host's hook entries, merged into a config that holds other things too.
+
+use std::path::Path;
+
+use forewarn_shims::{Dialect, HookFile, command_at};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
+use serde_json::Value;
+
+use super::json::{self, Document};
+use super::plan::Part;
+
+/// The keys of an entry that hold a command line.
+const COMMAND_KEYS: [&str; 3] = ["command", "bash", "powershell"];
+
+pub struct HookEntries {
+    pub binary: &'static str,
+    pub dialect: &'static Dialect,
+    pub file: HookFile,
+    /// The shim's absolute path, for a config that stays on this machine.
+    pub program: Option<String>,
+}
+
+/// An entry of ours, as a config holds it.
+pub struct Installed {
+    pub event: String,
+    /// Its place in the event's list, and then in its group.
+    pub position: (usize, usize),
+    pub command: String,
+}
+
+impl HookEntries {
+    /// Our entries in the config `text`.
+    pub fn installed(&self, text: &str) -> Vec<Installed> {
+        let config = json::read(text).unwrap_or_default();
+        let events = self.file.key.map_or(&config, |key| &config[key]);
+        let is_ours = self.recogniser();
+        let mut found = handlers(events);
+        found.retain(|one| is_ours(&one.command));
+        found
+    }
+
+    /// The shim that `command` starts: a bare name or a path.
+    pub fn program_in(&self, command: &str) -> Option<String> {
+        words(command).into_iter().find(|word| self.is_shim(word))
+    }
+
+    fn is_shim(&self, word: &str) -> bool {
+        Path::new(word).file_stem().is_some_and(|name| name == self.binary)
+    }
+
+    /// Tells our commands from the user's, even from one that also calls the shim.
+    fn recogniser(&self) -> impl Fn(&str) -> bool {
+        let config = json::read(self.dialect.config).unwrap_or_default();
+        let events = self.dialect.project.key.map_or(&config, |key| &config[key]);
+        let commands = handlers(events).into_iter().map(|one| one.command);
+        let both_forms = commands.flat_map(|one| [command_at(&one, self.binary, "sh"), one]);
+        let known: Vec<_> = both_forms.flat_map(|command| words(&command)).collect();
+        move |command| {
+            let (shims, rest): (Vec<_>, Vec<_>) =
+                words(command).into_iter().partition(|word| self.is_shim(word));
+            !shims.is_empty() && rest.iter().all(|word| known.contains(word))
+        }
+    }
+
+    /// The config's other keys, such as `version`, and its events.
+    fn template(&self) -> Result<(Vec<(String, CstInputValue)>, Document), String> {
+        let template = Document::parse(self.dialect.config)?;
+        let Some(key) = self.dialect.project.key else { return Ok((Vec::new(), template)) };
+        let others = json::entries(&template.top).filter(|(name, _)| name != key);
+        let others = others.map(|(name, value)| (name, self.copy(&value))).collect();
+        Ok((others, template))
+    }
+
+    fn copy(&self, node: &CstNode) -> CstInputValue {
+        json::copy(node, "", &|key, text| match &self.program {
+            Some(program) if key == "powershell" => {
+                text.replacen(self.binary, &format!("& '{}'", program.replace('\'', "''")), 1)
+            }
+            Some(program) if COMMAND_KEYS.contains(&key) => {
+                command_at(text, self.binary, &shell_words::quote(program))
+            }
+            _ => text.to_owned(),
+        })
+    }
+
+    /// An entry that is right stays untouched, and a new one goes last: Codex ties its trust to
+    /// an entry's content and position.
+    fn merge(&self, list: &CstArray, wanted: &[CstInputValue]) {
+        let is_ours = self.recogniser();
+        let mut ours = list.elements();
+        ours.retain(|entry| entry.to_serde_value().is_some_and(|one| is_all(&one, &is_ours)));
+        if ours.iter().map(CstNode::to_serde_value).eq(wanted.iter().map(json::value_of)) {
+            return;
+        }
+        let position = ours.first().and_then(CstNode::element_index);
+        prune_list(list, &is_ours);
+        let length = list.elements().len();
+        for (offset, entry) in wanted.iter().enumerate() {
+            list.insert(position.unwrap_or(length).min(length) + offset, entry.clone());
+        }
+    }
+}
+
+impl Part for HookEntries {
+    fn add(&self, text: &str) -> Result<String, String> {
+        let events_of = |document: &Document, key: Option<&str>| {
+            key.map_or_else(|| Ok(document.top.clone()), |key| json::object_at(&document.top, key))
+        };
+        let (others, template) = self.template()?;
+        let wanted = events_of(&template, self.dialect.project.key)?;
+        let document = Document::parse(text)?;
+        for (name, value) in others {
+            if document.top.get(&name).is_none() {
+                document.top.append(&name, value);
+            }
+        }
+        let events = events_of(&document, self.file.key)?;
+        for (event, entries) in json::entries(&wanted) {
+            json::property(&events, &event)?;
+            let list = events.array_value_or_create(&event);
+            let list = list.ok_or_else(|| format!("its \"{event}\" is not a list"))?;
+            let entries = entries.children_exclude_trivia_and_tokens();
+            self.merge(&list, &entries.iter().map(|one| self.copy(one)).collect::<Vec<_>>());
+        }
+        prune_events(&events, &self.recogniser(), &|event| wanted.get(event).is_none());
+        Ok(document.text())
+    }
+
+    fn remove(&self, text: &str) -> Result<String, String> {
+        if !text.contains(self.binary) {
+            return Ok(text.to_owned());
+        }
+        let others: Vec<_> = self.template()?.0.into_iter().map(|(name, _)| name).collect();
+        without(text, self.file.key, &self.recogniser(), &others)
+    }
+}
+
+/// The config `text` without the commands that are `unwanted`, nor the containers they leave empty.
+pub fn without(
+    text: &str,
+    key: Option<&str>,
+    unwanted: &dyn Fn(&str) -> bool,
+    leftovers: &[String],
+) -> Result<String, String> {
+    let document = Document::parse(text)?;
+    let holder = key.map(|key| json::property(&document.top, key)).transpose()?;
+    let events =
+        holder.as_ref().map_or(Some(document.top.clone()), |one| one.as_ref()?.object_value());
+    if !events.is_some_and(|events| prune_events(&events, unwanted, &|_| true)) {
+        return Ok(text.to_owned());
+    }
+    if let Some(holder) =
+        holder.flatten().filter(|one| one.value().as_ref().is_some_and(json::is_hollow))
+    {
+        holder.remove();
+    }
+    Ok(document.remainder(leftovers))
+}
+
+fn prune_events(
+    events: &CstObject,
+    unwanted: &dyn Fn(&str) -> bool,
+    chosen: &dyn Fn(&str) -> bool,
+) -> bool {
+    let mut pruned = false;
+    for event in events.properties() {
+        let is_chosen = event.decoded_name().is_some_and(|name| chosen(&name));
+        if let Some(list) =
+            event.array_value().filter(|list| is_chosen && prune_list(list, unwanted))
+        {
+            pruned = true;
+            if json::is_hollow(&list.into()) {
+                event.remove();
+            }
+        }
+    }
+    pruned
+}
+
+fn prune_list(list: &CstArray, unwanted: &dyn Fn(&str) -> bool) -> bool {
+    let mut pruned = false;
+    for entry in list.elements() {
+        if entry.to_serde_value().is_some_and(|one| is_all(&one, unwanted)) {
+            entry.remove();
+            pruned = true;
+        } else if let Some(group) = entry.as_object().and_then(|one| one.array_value("hooks")) {
+            pruned |= prune_list(&group, unwanted);
+        }
+    }
+    pruned
+}
+
+/// The handlers of a group, or a flat entry itself.
+fn members(entry: &Value) -> &[Value] {
+    entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice)
+}
+
+fn command_of(handler: &Value) -> Option<&str> {
+    COMMAND_KEYS.iter().find_map(|key| handler[key].as_str())
+}
+
+fn is_all(entry: &Value, test: &dyn Fn(&str) -> bool) -> bool {
+    let members = members(entry);
+    !members.is_empty() && members.iter().all(|one| command_of(one).is_some_and(test))
+}
+
+fn handlers(events: &Value) -> Vec<Installed> {
+    let mut found = Vec::new();
+    for (event, list) in events.as_object().into_iter().flatten() {
+        for (group, entry) in list.as_array().into_iter().flatten().enumerate() {
+            let commands = members(entry).iter().enumerate();
+            found.extend(commands.filter_map(|(index, handler)| {
+                let command = command_of(handler)?.to_owned();
+                Some(Installed { event: event.clone(), position: (group, index), command })
+            }));
+        }
+    }
+    found
+}
+
+/// The words of a command, and of the script that it hands to `sh -c`.
+fn words(command: &str) -> Vec<String> {
+    let split = |line: &str| shell_words::split(line).unwrap_or_default();
+    let mut words = split(command);
+    if words.get(1).is_some_and(|word| word == "-c") && words.len() > 2 {
+        let script = split(&words[2]);
+        words.splice(2..3, script);
+    }
+    words.iter().map(|word| word.trim_end_matches(';').to_owned()).collect()
+}

@@ -1,0 +1,199 @@
+//! The steps of an install or an uninstall. A file that cannot be edited costs only its own step.
+
+use forewarn_core::Checkout;
+
+use super::git_hook::{GitHook, HookReport, PUSH_GUARD};
+use super::plan::Plan;
+use super::site::{Site, objection};
+use super::summary::Summary;
+use super::targets::{Hooks, Target};
+use super::{instructions, programs, trailstone};
+use crate::Outcome;
+use crate::failure::Failure;
+use crate::ui::Ui;
+
+/// Every git hook that a forewarn command can add.
+const GIT_HOOKS: [GitHook; 1] = [PUSH_GUARD];
+
+pub struct Installer<'a> {
+    site: Site<'a>,
+    plan: Plan,
+    summary: Summary,
+    hint: Option<String>,
+}
+
+impl<'a> Installer<'a> {
+    pub fn new(site: Site<'a>) -> Self {
+        Self { site, plan: site.plan(), summary: Summary::default(), hint: None }
+    }
+
+    pub fn leave_to_do(&mut self, step: impl Into<String>) {
+        let step = step.into();
+        if !self.summary.left_to_do.contains(&step) {
+            self.summary.left_to_do.push(step);
+        }
+    }
+
+    fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<(), Failure>) {
+        if let Err(failure) = step(self) {
+            if !self.summary.errors.contains(&failure.cause) {
+                self.summary.errors.push(failure.cause);
+            }
+            self.hint = self.hint.take().or(failure.hint);
+        }
+    }
+
+    fn in_project(&mut self, step: impl FnOnce(&mut Self, &Checkout) -> Result<(), Failure>) {
+        if let Some(checkout) = self.site.checkout() {
+            self.attempt(|this| step(this, checkout));
+        }
+    }
+
+    pub fn has(&mut self, hooks: Hooks) -> bool {
+        let config = self.site.hook_config(hooks);
+        config.and_then(|(file, entries)| self.plan.holds(&file, &entries)).unwrap_or(false)
+    }
+
+    pub fn add_hooks(&mut self, hooks: Hooks) {
+        self.attempt(|this| {
+            let (binary, environment) = (hooks.host.binary, this.site.environment());
+            let (file, entries) = this.site.hook_config(hooks)?;
+            let is_project = this.site.checkout().is_some();
+            if !is_project && entries.program.is_none() {
+                return Err(Failure::new(format!(
+                    "{binary} is neither beside forewarn nor on the PATH"
+                ))
+                .with_hint("install forewarn again; it comes with one program for each host"));
+            }
+            let was_current = this.plan.is_current(&file, &entries)?;
+            this.plan.add(&file, &entries)?;
+            this.summary.hosts.push(hooks.name());
+            if let Some(cause) = objection(hooks, entries.file, &this.plan.content(&file)?) {
+                let (name, host) = (this.plan.name(&file), hooks.title());
+                this.leave_to_do(format!("Correct {name}, or {host} will not read it. {cause}."));
+            }
+            if is_project && programs::on_path(binary, environment).is_none() {
+                this.leave_to_do(
+                    "Put the folder that holds forewarn and its hook programs on the PATH.",
+                );
+            }
+            for step in hooks.host.after_install.iter().filter(|_| !was_current) {
+                this.leave_to_do(*step);
+            }
+            Ok(())
+        });
+    }
+
+    pub fn remove_hooks(&mut self, hooks: Hooks) {
+        // We never write through a link that leaves the project, so there is nothing to remove.
+        let Ok((file, entries)) = self.site.hook_config(hooks) else { return };
+        self.attempt(|this| {
+            if this.plan.holds(&file, &entries)? {
+                this.plan.remove(&file, &entries)?;
+                this.summary.hosts.push(hooks.name());
+            }
+            Ok(())
+        });
+    }
+
+    pub fn add_server(&mut self, hooks: Hooks) {
+        self.attempt(|this| {
+            let (file, entry) = this.site.mcp_config(hooks.host)?;
+            this.plan.add(&file, &*entry)
+        });
+    }
+
+    /// Keeps an entry that one of the `staying` hosts reads too.
+    pub fn remove_server(&mut self, hooks: Hooks, staying: &[Hooks]) {
+        let Ok((file, entry)) = self.site.mcp_config(hooks.host) else { return };
+        let reads_it =
+            |other: &Hooks| self.site.mcp_config(other.host).is_ok_and(|(its, _)| its == file);
+        if !staying.iter().any(reads_it) {
+            self.attempt(|this| this.plan.remove(&file, &*entry));
+        }
+    }
+
+    pub fn add_desktop(&mut self) {
+        self.attempt(|this| {
+            let (file, entry) = Site::desktop_config(this.site.environment())?;
+            if !this.plan.is_current(&file, &entry)? {
+                this.plan.add(&file, &entry)?;
+                this.leave_to_do(
+                    "Restart Claude Desktop, and tell it the folder of your repository.",
+                );
+            }
+            this.summary.hosts.push(Target::ClaudeDesktop.name());
+            Ok(())
+        });
+    }
+
+    pub fn remove_desktop(&mut self) {
+        self.attempt(|this| {
+            let (file, entry) = Site::desktop_config(this.site.environment())?;
+            this.plan.remove(&file, &entry)
+        });
+    }
+
+    pub fn add_guard(&mut self) {
+        self.in_project(|this, checkout| {
+            let report = PUSH_GUARD.plan_adding(checkout, &mut this.plan)?;
+            this.pass_on(&report);
+            Ok(())
+        });
+    }
+
+    pub fn remove_git_hooks(&mut self) {
+        for hook in GIT_HOOKS {
+            self.in_project(|this, checkout| {
+                let report = hook.plan_removal(checkout, &mut this.plan)?;
+                this.pass_on(&report);
+                Ok(())
+            });
+        }
+    }
+
+    fn pass_on(&mut self, report: &HookReport) {
+        if !report.by_hand.is_empty() {
+            self.leave_to_do(report.by_hand.join("\n"));
+        }
+    }
+
+    pub fn add_rules(&mut self) {
+        self.in_project(|this, checkout| instructions::add(checkout, &mut this.plan));
+    }
+
+    pub fn remove_rules(&mut self) {
+        self.in_project(|this, checkout| instructions::remove(checkout, &mut this.plan));
+    }
+
+    pub fn replace_trailstone(&mut self) {
+        for (file, part) in trailstone::leftovers(self.site, &mut self.plan) {
+            self.attempt(|this| this.plan.remove(&file, &part));
+        }
+    }
+
+    pub fn offer_to_replace_trailstone(&mut self) {
+        let user =
+            Site::user(self.site.environment()).ok().filter(|_| self.site.checkout().is_some());
+        let mut at_home = user.map(|site| (site, site.plan()));
+        let at_home = at_home.as_mut().map(|(site, plan)| (*site, plan));
+        let offers = [(self.site, &mut self.plan)].into_iter().chain(at_home);
+        let offers: Vec<_> =
+            offers.filter_map(|(site, plan)| trailstone::offer(site, plan)).collect();
+        for (finding, fix) in offers {
+            self.leave_to_do(format!("{finding}. To replace it, run {fix}."));
+        }
+    }
+
+    /// Writes the changes, unless this is a dry run, and shows them.
+    pub fn finish(mut self, dry_run: bool, ui: Ui) -> Result<Outcome, Failure> {
+        self.summary.dry_run = dry_run;
+        self.summary.changes = if dry_run { self.plan.changes() } else { self.plan.apply()? };
+        ui.show(&self.summary)?;
+        let mut errors = self.summary.errors.into_iter();
+        match errors.next() {
+            Some(cause) => Err(Failure { cause, details: errors.collect(), hint: self.hint }),
+            None => Ok(Outcome::Done),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The MCP server's entry in a client's config.
+
+use std::ops::Range;
+use std::path::Path;
+
+use forewarn_core::files::line_end;
+use jsonc_parser::cst::CstInputValue;
+use toml_edit::{Document, Item, Table};
+
+use super::plan::Part;
+use super::{json, marked};
+
+const NAME: &str = "forewarn";
+const JSON_KEY: &str = "mcpServers";
+const TOML_KEY: &str = "mcp_servers";
+
+/// Whether an entry's command is an older place of our binary, and no wrapper of the user's.
+fn has_moved(old: &str, new: &str) -> bool {
+    old != new && Path::new(old).file_stem().is_some_and(|name| name == NAME)
+}
+
+/// An entry under `mcpServers`. Arguments and variables that the user added to it are kept.
+pub struct InJson {
+    pub command: String,
+    pub names_transport: bool,
+}
+
+impl Part for InJson {
+    fn add(&self, text: &str) -> Result<String, String> {
+        let document = json::Document::parse(text)?;
+        let entry = json::object_at(&json::object_at(&document.top, JSON_KEY)?, NAME)?;
+        let command = CstInputValue::from(self.command.as_str());
+        if entry.properties().is_empty() {
+            if self.names_transport {
+                entry.append("type", "stdio".into());
+            }
+            entry.append("command", command);
+            entry.append("args", CstInputValue::Array(vec!["mcp".into()]));
+        } else if let Some(old) = entry.get("command") {
+            let old_command = old.value().as_ref().and_then(json::string).unwrap_or_default();
+            if has_moved(&old_command, &self.command) {
+                old.set_value(command);
+            }
+        }
+        Ok(document.text())
+    }
+
+    fn remove(&self, text: &str) -> Result<String, String> {
+        if !text.contains(NAME) {
+            return Ok(text.to_owned());
+        }
+        let document = json::Document::parse(text)?;
+        let servers = json::property(&document.top, JSON_KEY)?;
+        let Some((servers, entry)) =
+            servers.and_then(|servers| Some((servers.clone(), servers.object_value()?.get(NAME)?)))
+        else {
+            return Ok(text.to_owned());
+        };
+        entry.remove();
+        if servers.value().as_ref().is_some_and(json::is_hollow) {
+            servers.remove();
+        }
+        Ok(document.remainder(&[]))
+    }
+}
+
+/// The table `[mcp_servers.forewarn]`. It is edited as text, because writing a parsed document
+/// back changes line ends and the order of dotted keys.
+pub struct InToml {
+    pub command: String,
+}
+
+pub fn parse_toml(text: &str) -> Result<Document<&str>, String> {
+    Document::parse(text).map_err(|error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        let line = before.matches('\n').count() + 1;
+        format!("it is not valid TOML: {} on line {line}", error.message().trim())
+    })
+}
+
+fn entry_in<'a>(document: &'a Document<&str>) -> Option<&'a Item> {
+    document.get(TOML_KEY)?.get(NAME)
+}
+
+impl Part for InToml {
+    fn add(&self, text: &str) -> Result<String, String> {
+        let command = toml_edit::Value::from(self.command.as_str()).to_string();
+        if let Some(entry) = entry_in(&parse_toml(text)?) {
+            let moved = |old: &&Item| old.as_str().is_some_and(|old| has_moved(old, &self.command));
+            let span = entry.get("command").filter(moved).and_then(Item::span);
+            return Ok(
+                span.map_or_else(|| text.into(), |span| marked::spliced(text, span, &command))
+            );
+        }
+        let table = format!("[{TOML_KEY}.{NAME}]\ncommand = {command}\nargs = [\"mcp\"]\n");
+        let new = marked::appended(text, &table.replace('\n', line_end(text.as_bytes())));
+        parse_toml(&new).map_err(|_| format!("its {TOML_KEY} is not written as a [table]"))?;
+        Ok(new)
+    }
+
+    fn remove(&self, text: &str) -> Result<String, String> {
+        if !text.contains(NAME) {
+            return Ok(text.to_owned());
+        }
+        let document = parse_toml(text)?;
+        let mut sections =
+            entry_in(&document).and_then(Item::as_table).map_or_else(Vec::new, sections);
+        sections.sort_by_key(|section| section.start);
+        let whole_lines = |section: &Range<usize>| {
+            let start = text[..section.start].rfind('\n').map_or(0, |at| at + 1);
+            start..text[section.end..].find('\n').map_or(text.len(), |at| section.end + at + 1)
+        };
+        let lines = sections.iter().rev().map(whole_lines);
+        Ok(lines.fold(text.to_owned(), |rest, lines| marked::cut(&rest, lines)))
+    }
+}
+
+/// From its header to its last value, for `table` and each table below it.
+fn sections(table: &Table) -> Vec<Range<usize>> {
+    let has_header = !table.is_dotted() && !table.is_implicit();
+    let own = table.span().filter(|_| has_header).map(|header| {
+        let ends = table.get_values().into_iter().filter_map(|(_, value)| Some(value.span()?.end));
+        header.start..ends.max().unwrap_or(header.end)
+    });
+    let below = table.iter().filter_map(|(_, item)| item.as_table()).flat_map(sections);
+    own.into_iter().chain(below).collect()
+}
