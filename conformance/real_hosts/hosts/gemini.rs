@@ -1,0 +1,81 @@
+//! `gemini -p` against the Gemini API.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{Answer, Body, Call, Host, KEY, Launch, PROMPT, items};
+use crate::script::Action;
+
+const STREAM: &str = ":streamGenerateContent";
+
+pub struct Gemini;
+
+impl Host for Gemini {
+    fn name(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn prepare(&self, command: &mut Command, launch: &Launch) {
+        let settings = json!({
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": false},
+            "telemetry": {"enabled": false},
+            "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+        });
+        launch.write_in_home(".gemini/settings.json", &settings.to_string());
+        // Naming a model keeps the host from asking a router model first.
+        command
+            .args(["-p", PROMPT, "-m", "gemini-2.5-pro", "--approval-mode", "yolo"])
+            .env("GOOGLE_GEMINI_BASE_URL", launch.url)
+            .env("GEMINI_API_KEY", KEY)
+            .env("GEMINI_CLI_TRUST_WORKSPACE", "true");
+    }
+
+    fn task_text(&self, url: &str, request: &Value) -> Option<String> {
+        items(&request["tools"]).next().filter(|_| url.contains(STREAM))?;
+        let from_user = items(&request["contents"]).filter(|item| item["role"] == "user");
+        let parts = from_user.flat_map(|item| items(&item["parts"]));
+        Some(parts.filter_map(|part| part["text"].as_str()).collect())
+    }
+
+    fn calls(&self, action: &Action, root: &Path) -> Vec<Call> {
+        vec![match action {
+            Action::Read(path) => Call::new("read_file", json!({"file_path": root.join(path)})),
+            Action::Edit { path, old, new } => Call::new(
+                "replace",
+                json!({
+                    "file_path": root.join(path), "instruction": "Edit.",
+                    "old_string": old, "new_string": new,
+                }),
+            ),
+            Action::Create { path, line } => {
+                Call::new("write_file", json!({"file_path": root.join(path), "content": line}))
+            }
+            Action::Shell(command) => Call::new("run_shell_command", json!({"command": command})),
+            Action::Delegate(task) => {
+                Call::new("invoke_agent", json!({"agent_name": "generalist", "prompt": task}))
+            }
+        }]
+    }
+
+    fn encode(&self, url: &str, request: &Value, answer: &Answer) -> Body {
+        let tokens = answer.input_tokens;
+        if url.contains(":countTokens") {
+            return Body::json(&json!({"totalTokens": tokens}));
+        }
+        let part = |call: &Call| json!({"functionCall": {"name": call.name, "args": call.input}});
+        let mut parts: Vec<Value> = answer.calls.iter().map(part).collect();
+        if parts.is_empty() {
+            parts.push(json!({"text": answer.text}));
+        }
+        let reply = json!({
+            "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
+            "usageMetadata": {
+                "promptTokenCount": tokens, "candidatesTokenCount": 1, "totalTokenCount": tokens + 1,
+            },
+        });
+        if url.contains(STREAM) { Body::events(&[reply]) } else { Body::json(&reply) }
+    }
+}
