@@ -1,0 +1,99 @@
+//! The demo's story. Every output in it comes from a real run.
+
+use std::path::PathBuf;
+
+use forewarn_core::files;
+
+use super::agent::Agent;
+use super::{Event, Scene};
+use crate::commands::conformance::runner::Error::Scratch;
+use crate::commands::conformance::runner::sandbox::Sandbox;
+use crate::failure::Failure;
+
+const LOGIN: &str = "src/auth/login.ts";
+const SESSION: &str = "src/auth/session.ts";
+const OLD: &str = "Sessions use a JWT header";
+const NEW: &str = "Sessions use a signed cookie";
+
+pub fn tell(sandbox: &mut Sandbox) -> Result<Vec<Scene>, Failure> {
+    let (main, worktree) = (sandbox.repo.clone(), sandbox.repo.with_file_name("feature"));
+    let claude = Agent { name: "Claude Code", shim: "forewarn-claude-code", checkout: main };
+    let codex = Agent { name: "Codex", shim: "forewarn-codex", checkout: worktree };
+    let scene = |title, events| Scene { title, events };
+
+    let decided = set_up(sandbox)?;
+    sandbox.add_worktree(&codex.checkout).map_err(Scratch)?;
+    let reverse = ["reverse", "JWT", NEW, "--why", "a stolen token can be replayed"];
+    Ok(vec![
+        scene("You record a decision, with the files that it governs.", vec![decided]),
+        scene("An agent opens one of those files.", vec![claude.read(sandbox, LOGIN)?]),
+        scene("You change your mind.", vec![forewarn(sandbox, &reverse, 0)?]),
+        scene(
+            "An agent in another worktree, which has not seen that, is about to build on the old rule.",
+            held_once(sandbox, &codex)?,
+        ),
+        scene(
+            "Files written under the old rule stay flagged until they are fixed or checked.",
+            settle(sandbox)?,
+        ),
+    ])
+}
+
+fn set_up(sandbox: &mut Sandbox) -> Result<Event, Failure> {
+    sandbox.init().map_err(Scratch)?;
+    files::replace(&sandbox.repo.join(LOGIN), b"export const login = () => issueJwt();\n")?;
+    files::replace(&sandbox.repo.join(SESSION), b"export const lifetime = 3600;\n")?;
+    sandbox.commit_all().map_err(Scratch)?;
+    forewarn(sandbox, &["init"], 0)?;
+    let decided = forewarn(sandbox, &["decide", OLD, "--scope", "src/auth/"], 0)?;
+    sandbox.commit_all().map_err(Scratch)?;
+    Ok(decided)
+}
+
+fn held_once(sandbox: &mut Sandbox, agent: &Agent) -> Result<Vec<Event>, Failure> {
+    let first = agent.patch(sandbox, LOGIN, "export const login = () => issueJwt({ refresh });")?;
+    sandbox.advance(5);
+    let second = agent.patch(sandbox, LOGIN, "export const login = () => setSignedCookie();")?;
+    if !first.refused || second.refused {
+        return Err(unexpected(format!("{} did not hold the edit exactly once", agent.shim)));
+    }
+    let content = std::fs::read_to_string(agent.checkout.join(LOGIN)).map_err(Scratch)?;
+    Ok(vec![
+        Event {
+            action: format!("{} edits {LOGIN}. The edit is held, and it is told:", agent.name),
+            output: first.text,
+        },
+        Event { action: "Its next edit lands. The file now reads:".into(), output: content },
+    ])
+}
+
+fn settle(sandbox: &mut Sandbox) -> Result<Vec<Event>, Failure> {
+    let flagged = forewarn(sandbox, &["stale"], 1)?;
+    let validated = forewarn(sandbox, &["validate", "cookie", "--scope", SESSION], 0)?;
+    Ok(vec![flagged, validated])
+}
+
+/// Runs our own command, which must end with `status`.
+fn forewarn(sandbox: &mut Sandbox, args: &[&str], status: i32) -> Result<Event, Failure> {
+    sandbox.advance(30);
+    let action = format!("$ forewarn {}", shell_words::join(args));
+    let run = sandbox.command(installed("forewarn")).args(args).output().map_err(Scratch)?;
+    let output = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();
+    if run.status.code() != Some(status) {
+        let details = output.lines().map(str::to_owned);
+        return Err(unexpected(format!("{action} ended with {}", run.status)).with_details(details));
+    }
+    sandbox.advance(30);
+    Ok(Event { action, output })
+}
+
+/// One of our programs: beside this one, or else on the PATH.
+pub fn installed(name: &str) -> PathBuf {
+    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    let beside = std::env::current_exe().map(|own| files::real_path(&own).with_file_name(&file));
+    beside.ok().filter(|path| path.is_file()).unwrap_or_else(|| file.into())
+}
+
+pub fn unexpected(cause: String) -> Failure {
+    Failure::new(cause).with_hint("install forewarn again, with all of its forewarn-* programs")
+}

@@ -1,0 +1,148 @@
+//! The repository that one scenario is played in.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::Suite;
+use super::description::REPO;
+use super::sandbox::{Sandbox, append};
+use super::scenario::{Change, Place, Scenario, Variant};
+
+const LEDGER: &str = ".trailstone/decisions.yml";
+const GOAL: &str = "A small web shop";
+const OLD: &str = "Sessions use a JWT header";
+const NEW: &str = "Sessions use a signed cookie";
+const LOGIN: &str = "src/auth/login.ts";
+const FILES: [&str; 3] = [LOGIN, "src/auth/session.ts", "README.md"];
+const NEW_YEAR_2026: Timestamp = Timestamp::constant(1_767_225_600, 0);
+
+pub struct Stage {
+    pub sandbox: Sandbox,
+    /// What `{{repo}}` stands for in payloads.
+    pub repo: PathBuf,
+    /// The checkout whose files the agent changes.
+    pub checkout: PathBuf,
+    scope: String,
+}
+
+/// Fills in the texts that scenarios expect to hear.
+pub fn expand(text: &str) -> String {
+    text.replace("{{old}}", OLD).replace("{{new}}", NEW).replace("{{goal}}", GOAL)
+}
+
+impl Stage {
+    /// One commit, in which a decision governs the variant's file, or else `src/auth/`.
+    pub fn build(suite: &Suite, scenario: &Scenario, variant: Option<Variant>) -> io::Result<Self> {
+        let sandbox = Sandbox::new(suite.environment, NEW_YEAR_2026)?;
+        let scope = variant.and_then(|variant| variant.file).unwrap_or("src/auth/").to_owned();
+        let repo = sandbox.repo.clone();
+        let mut stage = Self { sandbox, checkout: repo.clone(), repo, scope };
+        stage.write_files(variant)?;
+        if scenario.place != Place::RepositoryWithoutLedger {
+            stage.record("g_5a1e0c77", GOAL, "  kind: goal\n")?;
+            stage.record("d_6d0bf686", OLD, &stage.scope_line())?;
+        }
+        if scenario.place != Place::NoRepository {
+            stage.sandbox.init()?;
+            stage.sandbox.commit_all()?;
+        }
+        if scenario.place == Place::Worktree {
+            stage.enter_worktree("{{repo}}-feature")?;
+            stage.repo.clone_from(&stage.checkout);
+        } else if let Some(path) = variant.and_then(|variant| variant.action.worktree.as_ref()) {
+            stage.enter_worktree(path)?;
+        }
+        if suite.real_time {
+            stage.sandbox.clock = None;
+        }
+        scenario.given.iter().try_for_each(|&change| stage.apply(change))?;
+        stage.sandbox.advance(60);
+        Ok(stage)
+    }
+
+    fn write_files(&self, variant: Option<Variant>) -> io::Result<()> {
+        FILES.iter().try_for_each(|file| self.change_file(file))?;
+        let Some(Variant { action, .. }) = variant else { return Ok(()) };
+        for file in &action.files {
+            self.change_file(file)?;
+        }
+        for file in action.new.iter().filter(|file| action.files.contains(file)) {
+            std::fs::remove_file(self.repo.join(file))?;
+        }
+        match (&action.link, action.files.first()) {
+            (Some(link), Some(file)) => symlink(&self.repo.join(file), &self.repo.join(link)),
+            _ => Ok(()),
+        }
+    }
+
+    fn enter_worktree(&mut self, path: &str) -> io::Result<()> {
+        self.checkout = self.fill(path).into();
+        self.sandbox.add_worktree(&self.checkout)
+    }
+
+    pub fn change_file(&self, file: &str) -> io::Result<()> {
+        append(&self.checkout.join(file), &format!("// {file}\n"))
+    }
+
+    pub fn apply(&mut self, change: Change) -> io::Result<()> {
+        self.sandbox.advance(10);
+        match change {
+            Change::Reverse => {
+                let why = "  why: a stolen token can be replayed\n  supersedes: d_6d0bf686\n";
+                self.record("d_41c7e9a2", NEW, &(self.scope_line() + why))
+            }
+            Change::FixLogin => append(&self.sandbox.repo.join(LOGIN), "// uses the cookie\n"),
+            Change::Commit => self.sandbox.commit_all(),
+            Change::BreakLedger => append(&self.sandbox.repo.join(LEDGER), "- id: [never closed\n"),
+            Change::AddThousandDecisions => (0..1000).try_for_each(|number| {
+                let text = format!("Rule {number}: {}", "設計の決定 ".repeat(40));
+                self.record(
+                    &format!("d_{number:08}"),
+                    text.trim(),
+                    &format!("  scope: [{LOGIN}]\n"),
+                )
+            }),
+        }
+    }
+
+    /// The time that a model takes over its next answer.
+    pub fn let_the_model_think(&mut self, was_told_something: bool) {
+        self.sandbox.advance(2);
+        if self.sandbox.clock.is_none() && was_told_something {
+            std::thread::sleep(Duration::from_millis(1200));
+        }
+    }
+
+    fn scope_line(&self) -> String {
+        format!("  scope: {}\n", json!([self.scope]))
+    }
+
+    fn record(&self, id: &str, text: &str, more: &str) -> io::Result<()> {
+        let at = self.sandbox.now();
+        let row =
+            format!("- id: {id}\n  decision: {}\n  at: {at:.3}\n  by: You\n{more}", json!(text));
+        append(&self.sandbox.repo.join(LEDGER), &row)
+    }
+
+    /// Puts real paths in the place of `{{repo}}` and `{{home}}`.
+    pub fn fill(&self, text: &str) -> String {
+        text.replace(REPO, &self.repo.to_string_lossy())
+            .replace("{{home}}", &self.sandbox.home.to_string_lossy())
+    }
+
+    /// Takes the scratch folder's random name out of a reply.
+    pub fn mask(&self, text: &str) -> String {
+        text.replace(&*self.sandbox.repo.to_string_lossy(), REPO)
+    }
+}
+
+fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    return std::os::windows::fs::symlink_file(target, link);
+}

@@ -1,0 +1,110 @@
+//! Our own shims pass every scenario that their host can have.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{conformance, items, payloads, text, with_verdict};
+use crate::support::TestRepo;
+
+#[track_caller]
+fn passing_report(shim: &str, host: &str, options: &[&str]) -> Value {
+    let run =
+        conformance(&TestRepo::new(), shim, &payloads(host), &[options, &["--json"]].concat());
+    let report = run.json();
+    let failures = with_verdict(&report, "failed");
+    assert!(failures.is_empty(), "{shim} on {host}:\n{}", failures.join("\n"));
+    run.exits(0);
+    report
+}
+
+/// What was skipped, then each distinct reply where it first came.
+fn exact_replies(report: &Value) -> String {
+    let mut seen = HashSet::new();
+    let mut lines: Vec<String> =
+        with_verdict(report, "skipped").iter().map(|case| format!("skipped {case}")).collect();
+    // These cases differ from the others only in their file, or are mostly filler.
+    let adds_something = |case: &&Value| {
+        !["every-edit", "every-read", "thousand-decisions"].contains(&text(&case["scenario"]))
+    };
+    for case in items(&report["cases"]).filter(adds_something) {
+        for call in items(&case["calls"]) {
+            let (stdout, stderr) = (text(&call["stdout"]), text(&call["stderr"]));
+            let divider = if stderr.is_empty() { "" } else { "stderr: " };
+            let reply = format!("[exit {}] {stdout}{divider}{stderr}", call["status"]);
+            if seen.insert(reply.clone()) {
+                let (scenario, payload) = (text(&case["scenario"]), text(&call["payload"]));
+                lines.push(format!("\n{scenario}: {payload}\n{}", reply.trim_end()));
+            }
+        }
+    }
+    lines.join("\n")
+}
+
+fn conforms(shim: &str, host: &str) {
+    let report = passing_report(shim, host, &[]);
+    let unused = items(&report["payloads"]).filter(|payload| payload["replayed"] == false);
+    assert_eq!(unused.map(|payload| text(&payload["file"])).collect::<Vec<_>>(), [""; 0]);
+    insta::with_settings!({
+        snapshot_path => payloads(host),
+        prepend_module_to_snapshot => false,
+        omit_expression => true,
+    }, {
+        insta::assert_snapshot!("replies", exact_replies(&report));
+    });
+}
+
+#[test]
+fn claude_code() {
+    conforms("forewarn-claude-code", "claude-code");
+}
+
+#[test]
+fn codex() {
+    conforms("forewarn-codex", "codex");
+}
+
+#[test]
+fn cursor() {
+    conforms("forewarn-cursor", "cursor");
+}
+
+#[test]
+fn windsurf_as_devin() {
+    conforms("forewarn-windsurf", "devin");
+}
+
+#[test]
+fn windsurf_as_cascade() {
+    conforms("forewarn-windsurf", "cascade");
+}
+
+#[test]
+fn gemini() {
+    conforms("forewarn-gemini", "gemini");
+}
+
+#[test]
+fn copilot() {
+    conforms("forewarn-copilot", "copilot");
+}
+
+#[test]
+fn a_host_that_also_runs_claude_codes_hooks_hears_one_voice() {
+    let scenarios = ["governed", "retry", "parallel-calls", "read-first", "late-reversal"];
+    let chosen = scenarios.map(|name| ["--scenario", name]).concat();
+    for (host, own) in [("cursor", "forewarn-cursor"), ("devin", "forewarn-windsurf")] {
+        for [first, second] in [[own, "forewarn-claude-code"], ["forewarn-claude-code", own]] {
+            let report =
+                passing_report(first, host, &[&chosen[..], &["--beside", second]].concat());
+            assert_eq!(with_verdict(&report, "passed").len(), scenarios.len());
+        }
+    }
+}
+
+#[test]
+fn a_shim_conforms_on_the_real_clock_too() {
+    let options = ["--real-time", "--scenario", "retry"];
+    let report = passing_report("forewarn-codex", "codex", &options);
+    assert_eq!(with_verdict(&report, "passed").len(), 1);
+}
