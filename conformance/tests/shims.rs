@@ -103,6 +103,14 @@ fn a_host_that_also_runs_claude_codes_hooks_hears_one_voice() {
 }
 
 #[test]
+fn claude_codes_shim_leaves_copilots_edits_to_copilots_own() {
+    let report = passing_report("forewarn-claude-code", "copilot", &["--scenario=other-events"]);
+    let calls = items(&report["cases"]).flat_map(|case| items(&case["calls"]));
+    let edits = calls.filter(|call| text(&call["payload"]).contains("claude-config"));
+    assert_eq!(edits.map(|call| text(&call["stdout"])).collect::<Vec<_>>(), ["", ""]);
+}
+
+#[test]
 fn a_shim_conforms_on_the_real_clock_too() {
     let options = ["--real-time", "--scenario", "retry"];
     let report = passing_report("forewarn-codex", "codex", &options);

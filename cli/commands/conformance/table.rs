@@ -33,13 +33,14 @@ impl Render for Report {
 }
 
 fn row(cases: &[Case], width: usize, out: &mut Lines) {
-    let with = |verdict| cases.iter().filter(move |case| case.verdict == verdict);
-    let (style, word, note) = match (with(Verdict::Failed).next(), with(Verdict::Skipped).next()) {
-        (Some(case), _) => (BAD, "FAIL", case.about),
-        (None, Some(case)) => (DIM, "skip", case.reason.as_deref().unwrap_or_default()),
-        (None, None) => (GOOD, "ok  ", cases[0].about),
-    };
-    let score = format!("{}/{}", with(Verdict::Passed).count(), cases.len());
+    let judged = |verdict| cases.iter().filter(move |case| case.verdict == verdict);
+    let (style, word, note) =
+        match (judged(Verdict::Failed).next(), judged(Verdict::Skipped).next()) {
+            (Some(case), _) => (BAD, "FAIL", case.about),
+            (None, Some(case)) => (DIM, "skip", case.reason.as_deref().unwrap_or_default()),
+            (None, None) => (GOOD, "ok  ", cases[0].about),
+        };
+    let score = format!("{}/{}", judged(Verdict::Passed).count(), cases.len());
     let score = if cases.len() > 1 { &score } else { "" };
     let rest = format!("  {:width$} {score:>5}  {note}", cases[0].scenario);
     out.spans(&[(PLAIN, "  "), (style, word), (PLAIN, &rest)]);

@@ -60,3 +60,6 @@ actions:
     - send: [preCompact.none.manual.json]
   other:
     - send: [postToolUseFailure.edit.no-match.json]
+    # The same edits as they reach the repository's Claude Code hooks, which this host runs too.
+    - send: [PreToolUse.Edit.claude-config.json]
+    - send: [PreToolUse.Edit.claude-config-patch.json]

@@ -43,16 +43,16 @@ impl Host for Codex {
         let program = |tool: &str, input: Value| {
             vec![Call::new("exec", format!("text(await tools.{tool}({input}));").into())]
         };
-        let patch = |section: String| {
+        let apply = |section: String| {
             program("apply_patch", format!("*** Begin Patch\n{section}\n*** End Patch\n").into())
         };
         match action {
             Action::Read(path) => program("exec_command", json!({"cmd": format!("cat {path}")})),
             Action::Shell(command) => program("exec_command", json!({"cmd": command})),
             Action::Edit { path, old, new } => {
-                patch(format!("*** Update File: {path}\n@@\n-{old}\n+{new}"))
+                apply(format!("*** Update File: {path}\n@@\n-{old}\n+{new}"))
             }
-            Action::Create { path, line } => patch(format!("*** Add File: {path}\n+{line}")),
+            Action::Create { path, line } => apply(format!("*** Add File: {path}\n+{line}")),
             Action::Delegate(task) => {
                 let spawn = json!({"task_name": "subtask", "message": task, "fork_turns": "none"});
                 [("spawn_agent", spawn), ("wait_agent", json!({}))]

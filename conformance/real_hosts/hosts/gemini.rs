@@ -60,7 +60,7 @@ impl Host for Gemini {
         }]
     }
 
-    fn encode(&self, url: &str, request: &Value, answer: &Answer) -> Body {
+    fn encode(&self, url: &str, _request: &Value, answer: &Answer) -> Body {
         let tokens = answer.input_tokens;
         if url.contains(":countTokens") {
             return Body::json(&json!({"totalTokens": tokens}));
