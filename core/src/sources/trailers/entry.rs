@@ -38,16 +38,20 @@ impl Entry {
         }
     }
 
-    /// The entry, not yet ranked, if the commit bears on the records.
+    /// The unjudged entry, if the commit bears on the records.
+    pub fn bearing(commit: &RawCommit) -> Option<Self> {
+        let entry =
+            message::mentions(commit.message(), |_| true).then(|| Self::unjudged(commit))?;
+        (entry.message.bears_on_records() || entry.has_lost_text()).then_some(entry)
+    }
+
+    fn has_lost_text(&self) -> bool {
+        self.is_garbled && !self.message.trailers.is_empty()
+    }
+
+    /// The same, held to the bar.
     pub fn of(repo: &Repo, commit: &RawCommit) -> Result<Option<Self>> {
-        if !message::mentions(commit.message(), |_| true) {
-            return Ok(None);
-        }
-        let entry = Self::unjudged(commit);
-        let lost_text = entry.is_garbled && !entry.message.trailers.is_empty();
-        if !entry.message.bears_on_records() && !lost_text {
-            return Ok(None);
-        }
+        let Some(entry) = Self::bearing(commit) else { return Ok(None) };
         let changed = || repo.changed(commit.parents.first().copied(), commit.id);
         let shortfall = bar::shortfall(repo, &entry.message, &commit.parents, changed)?;
         Ok(Some(Self { shortfall, ..entry }))
@@ -64,7 +68,7 @@ impl Entry {
         let mut fault = |cause: String, fix: &str| {
             faults.push(self.problem(ProblemKind::Malformed, cause).fix(fix));
         };
-        if self.is_garbled && !message.trailers.is_empty() {
+        if self.has_lost_text() {
             let fix = "write messages in UTF-8, or name their encoding in i18n.commitEncoding";
             fault("the message is not UTF-8, so some of its text is lost".into(), fix);
         }

@@ -35,8 +35,8 @@ struct TipMemo {
     list: u128,
 }
 
-fn rank(authored: i64, parents: impl Iterator<Item = i64>) -> i64 {
-    parents.map(|rank| rank + 1).fold(authored, i64::max)
+fn rank(authored: i64, parents: impl IntoIterator<Item = i64>) -> i64 {
+    parents.into_iter().map(|rank| rank + 1).fold(authored, i64::max)
 }
 
 /// Sorts entries into ancestry order, each once.
@@ -64,6 +64,41 @@ impl<'a> History<'a> {
         if let Some(behind) = self.remembered(tip) {
             return Ok(behind.entries);
         }
+        Ok(self.work_out(tip)?.1)
+    }
+
+    /// Stands for the entries behind `tip`. After an ordinary commit it decodes none of them.
+    pub fn fingerprint(&self, tip: ObjectId) -> Result<u128> {
+        let list = match self.inherited(tip)? {
+            Some(memo) => memo.list,
+            None => self.work_out(tip)?.0,
+        };
+        Ok(list ^ self.grafts)
+    }
+
+    /// The memo of `tip`, if a straight run of commits with no entry leads to a remembered one.
+    fn inherited(&self, tip: ObjectId) -> Result<Option<TipMemo>> {
+        let (mut id, mut dates) = (tip, Vec::new());
+        while dates.len() < NEARBY {
+            if let Some(mut memo) = self.slot(TIPS, &id).load::<TipMemo>() {
+                memo.rank = dates.iter().rfold(memo.rank, |parent, &date| rank(date, [parent]));
+                if id != tip {
+                    self.slot(TIPS, &tip).store(&memo);
+                }
+                return Ok(Some(memo));
+            }
+            let commit = self.messages.read(id)?;
+            match commit.parents[..] {
+                [parent] if Entry::bearing(&commit).is_none() => id = parent,
+                _ => break,
+            }
+            dates.push(commit.authored().as_second());
+        }
+        Ok(None)
+    }
+
+    /// Finds and remembers the entries behind `tip`. Returns them with the key of their list.
+    fn work_out(&self, tip: ObjectId) -> Result<(u128, Vec<Entry>)> {
         let behind = match self.extended(tip, &mut { NEARBY })? {
             Some(behind) => behind,
             None => self.through_graph(tip)?,
@@ -73,7 +108,7 @@ impl<'a> History<'a> {
             self.slot(LISTS, &list).store(&behind.entries);
         }
         self.slot(TIPS, &tip).store(&TipMemo { rank: behind.rank, list });
-        Ok(behind.entries)
+        Ok((list, behind.entries))
     }
 
     fn slot(&self, shelf: Shelf, subject: &impl std::hash::Hash) -> Slot {

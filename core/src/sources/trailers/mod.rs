@@ -28,6 +28,11 @@ pub(crate) fn read(repo: &Repo, cache: &Cache, tip: ObjectId) -> Result<Records>
     read_joined(repo, cache, &[(tip, None)])
 }
 
+/// A digest that changes whenever the records behind `tip` do, and is cheaper than reading them.
+pub(crate) fn fingerprint(repo: &Repo, cache: &Cache, tip: ObjectId) -> Result<u128> {
+    History::new(repo, cache)?.fingerprint(tip)
+}
+
 /// The records behind all of `tips`, read as one history so that references cross between them.
 pub(crate) fn read_joined(repo: &Repo, cache: &Cache, tips: &[Tip]) -> Result<Records> {
     let Trail { commitments, goals, mut problems, .. } = trail(repo, cache, tips)?;
