@@ -1,6 +1,7 @@
 //! One headless run of a host, and what its model received.
 
 use std::fs::{self, File};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
@@ -25,11 +26,19 @@ pub struct Session {
 impl Session {
     /// Runs `host` in the checkout until it exits, which it must do with status 0.
     pub fn run(host: &dyn Host, repo: &TestRepo, steps: Vec<Step>) -> Self {
+        Self::run_with_path(host, repo, &[binaries()], steps)
+    }
+
+    /// The same, with no forewarn program on the host's `PATH`.
+    pub fn run_with_a_bare_path(host: &dyn Host, repo: &TestRepo, steps: Vec<Step>) -> Self {
+        Self::run_with_path(host, repo, &[], steps)
+    }
+
+    fn run_with_path(host: &dyn Host, repo: &TestRepo, path: &[&Path], steps: Vec<Step>) -> Self {
         namespace::assert_only_loopback();
         let server = Server::http("127.0.0.1:0").unwrap();
-        let name = repo.root.file_name().unwrap().display();
-        let own = repo.sibling(&format!("{name}-{}", host.name()));
-        let (home, temp, log) = (own.join("home"), own.join("tmp"), own.join("output.txt"));
+        let home = home_of(host, repo);
+        let (temp, log) = (home.with_file_name("tmp"), home.with_file_name("output.txt"));
         for folder in [&home, &temp] {
             fs::create_dir_all(folder).unwrap();
         }
@@ -37,7 +46,7 @@ impl Session {
 
         // Codex refuses a home inside the temporary folder, so that folder is moved beside it.
         let environment = Environment::empty(&repo.root)
-            .with("PATH", search_path())
+            .with("PATH", search_path(path))
             .with("HOME", &home)
             .with("TMPDIR", temp)
             .with("LANG", "C.UTF-8");
@@ -62,6 +71,12 @@ impl Session {
     pub fn after(&self, answers: usize) -> &Request {
         self.of(Asker::Agent).nth(answers).expect("the turn ended early")
     }
+}
+
+/// Each host has a home of its own for each checkout.
+pub fn home_of(host: &dyn Host, repo: &TestRepo) -> PathBuf {
+    let checkout = repo.root.file_name().unwrap().display();
+    repo.sibling(&format!("{checkout}-{}", host.name())).join("home")
 }
 
 /// Ends the host if a test fails while it runs.
@@ -97,11 +112,11 @@ fn serve(server: &Server, model: &mut Model, host: &mut Running) -> bool {
     false
 }
 
-/// Our binaries, the folder that holds node, and the system's folders.
-fn search_path() -> std::ffi::OsString {
+/// `first`, the folder that holds node, and the system's folders.
+fn search_path(first: &[&Path]) -> std::ffi::OsString {
     let outer = Environment::of_process();
     let node = std::env::split_paths(outer.var("PATH").unwrap())
         .find(|folder| folder.join("node").is_file())
         .expect("these tests need node");
-    std::env::join_paths([binaries(), &node, "/usr/bin".as_ref(), "/bin".as_ref()]).unwrap()
+    std::env::join_paths([first, &[&node, "/usr/bin".as_ref(), "/bin".as_ref()]].concat()).unwrap()
 }

@@ -176,6 +176,28 @@ fn a_failure_is_shown_as_a_table_and_as_junit_with_the_shims_output_kept_as_text
     let scratch = CLAUDE_CODE.shim(r"printf '<b>\033[2J & \357\277\277more'");
     let options = ["--scenario=reversed", "--scenario=aborted-turn", "--junit=out/results.xml"];
     let run = conformance(&scratch, "./shim", &payloads("claude-code"), &options);
-    insta::assert_snapshot!(run.to_string().replace('\u{ffff}', ""), @"");
-    insta::assert_snapshot!(scratch.read("out/results.xml"), @"");
+    insta::assert_snapshot!(run.to_string().replace('\u{ffff}', ""), @"
+    Claude Code
+      FAIL  reversed            An edit under a reversal is refused, with the old and the new text
+      skip  aborted-turn        the host has no `abort` action
+
+    reversed
+      Claude Code takes no such reply to PreToolUse
+        SessionStart.none.startup.json: exit 0
+        PreToolUse.Edit.plain.json: exit 0, stdout <b>[2J & more
+
+    2 payloads: recorded from version 2.1.358
+    42 payloads: not replayed; --json names them
+    0 passed, 1 failed, 1 skipped
+    [exit 1]
+    ");
+    insta::assert_snapshot!(scratch.read("out/results.xml"), @r#"
+    <?xml version="1.0" encoding="UTF-8"?>
+    <testsuites><testsuite name="Claude Code" tests="2" errors="0" failures="1" skipped="1">
+    <testcase classname="Claude Code" name="reversed"><failure message="Claude Code takes no such reply to PreToolUse">SessionStart.none.startup.json: exit 0
+    PreToolUse.Edit.plain.json: exit 0, stdout &lt;b&gt;[2J &amp; more
+    </failure></testcase>
+    <testcase classname="Claude Code" name="aborted-turn"><skipped message="the host has no `abort` action"></skipped></testcase>
+    </testsuite></testsuites>
+    "#);
 }

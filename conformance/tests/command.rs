@@ -35,7 +35,16 @@ fn check(scratch: &TestRepo) -> Run {
 
 #[test]
 fn one_payload_is_enough_and_what_the_host_lacks_is_skipped() {
-    insta::assert_snapshot!(check(&folder(DESCRIPTION)), @"");
+    insta::assert_snapshot!(check(&folder(DESCRIPTION)), @"
+    My host
+      skip  governed          the host has no way to inform at `edit`
+      ok    retry             The repeated edit goes through
+      skip  compaction        the host has no `compact` action
+
+    1 payload: not recorded, but written from its manual
+    1 passed, 0 failed, 2 skipped
+    [exit 0]
+    ");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The cases, and the repository that they share.
 
 mod edits;
+mod installs;
 mod reach;
 mod whole_session;
 
@@ -31,7 +32,11 @@ macro_rules! on {
 use on;
 
 pub fn all() -> Vec<Trial> {
-    edits::trials().chain(whole_session::trials()).chain(reach::trials()).collect()
+    edits::trials()
+        .chain(installs::trials())
+        .chain(whole_session::trials())
+        .chain(reach::trials())
+        .collect()
 }
 
 fn trial(group: &str, name: &str, case: impl FnOnce() + Send + 'static) -> Trial {
@@ -49,7 +54,9 @@ fn project(hosts: &[&dyn Host]) -> TestRepo {
     repo.commit_all("Start");
     repo.forewarn(["init"]).exits(0);
     repo.decide(OLD, "src/auth/");
-    repo.forewarn(["install"].into_iter().chain(hosts.iter().map(|host| host.name()))).exits(0);
+    for host in hosts {
+        repo.forewarn(["install", host.name()]).exits(0);
+    }
     repo.commit_all("Set up");
     repo.on_the_real_clock()
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::{Answer, Body, Call, Host, KEY, Launch, PROMPT, items};
 use crate::script::Action;
 
+const SETTINGS: &str = ".gemini/settings.json";
 const STREAM: &str = ":streamGenerateContent";
 
 pub struct Gemini;
@@ -18,13 +19,17 @@ impl Host for Gemini {
     }
 
     fn prepare(&self, command: &mut Command, launch: &Launch) {
-        let settings = json!({
+        let mut settings = json!({
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": false},
             "telemetry": {"enabled": false},
             "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
         });
-        launch.write_in_home(".gemini/settings.json", &settings.to_string());
+        if let Ok(installed) = std::fs::read(launch.home.join(SETTINGS)) {
+            settings["hooks"] =
+                serde_json::from_slice::<Value>(&installed).unwrap()["hooks"].take();
+        }
+        launch.write_in_home(SETTINGS, &settings.to_string());
         // Naming a model keeps the host from asking a router model first.
         command
             .args(["-p", PROMPT, "-m", "gemini-2.5-pro", "--approval-mode", "yolo"])
