@@ -1,7 +1,29 @@
-//! The ledger.
+//! The ledger: a YAML list of decisions, validations and goals, shared with trailstone.
+
+pub(crate) mod edit;
+pub(crate) mod fields;
+pub(crate) mod layout;
+pub(crate) mod quoting;
+mod reader;
+mod row;
+mod schema;
+pub(crate) mod write;
 
 use super::{Format, Search, SourceFile};
-use crate::{Records, RepoPath, Result, Source};
+use crate::{Problem, ProblemKind, Records, RepoPath, Result, Source};
+
+pub use reader::parse;
+pub(crate) use reader::Versions;
+pub use schema::schema;
+
+/// The folder whose presence opts a repository in.
+pub const FOLDER: &str = ".trailstone";
+/// The public ledger.
+pub const PATH: &str = ".trailstone/decisions.yml";
+/// The private ledger, in the main checkout.
+pub const PRIVATE_PATH: &str = ".trailstone/private.yml";
+/// The most bytes that a decision, a reason, a goal or a note may have.
+pub const MAX_TEXT_BYTES: usize = 256 << 10;
 
 /// The format.
 pub struct Ledger;
@@ -12,33 +34,32 @@ impl Format for Ledger {
     }
 
     fn find(&self, _search: &Search<'_>) -> Result<Vec<RepoPath>> {
-        Ok(Vec::new())
+        Ok(vec![RepoPath::new(PATH)])
     }
 
-    fn parse(&self, _files: &[SourceFile]) -> Records {
-        Records::default()
+    fn parse(&self, files: &[SourceFile]) -> Records {
+        let read = |file: &SourceFile| parse(&file.bytes, Source::Ledger, file.path.as_str());
+        files.first().map(read).unwrap_or_default()
     }
 }
 
-/// The folder whose presence opts a repository in.
-pub const FOLDER: &str = ".trailstone";
-/// The public ledger.
-pub const PATH: &str = ".trailstone/decisions.yml";
-/// The private ledger, in the main checkout.
-pub const PRIVATE_PATH: &str = ".trailstone/private.yml";
+const RUN_REPAIR: &str = "run `forewarn repair`";
 
-/// Reads one ledger. If it cannot be trusted, the only record is an `Unreadable` problem.
-pub fn parse(_bytes: &[u8], _source: Source, _file: &str) -> Records {
-    Records::default()
+/// Something wrong in a ledger's text.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    /// Counted from 1.
+    pub line: usize,
+    pub message: String,
+    pub fix: String,
 }
 
-/// Reads many versions of one ledger, parsing each row that they share only once.
-#[derive(Default)]
-pub(crate) struct Versions {}
+impl Fault {
+    pub fn new(line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { line, message: message.into(), fix: fix.into() }
+    }
 
-impl Versions {
-    /// Calls `visit` with the id and stated status of each row. `false` if it is unreadable.
-    pub fn rows(&mut self, _bytes: &[u8], _visit: impl FnMut(&str, crate::Status)) -> bool {
-        false
+    pub fn into_problem(self, kind: ProblemKind, source: Source, file: &str) -> Problem {
+        Problem::new(source, kind, self.message).at(file, Some(self.line)).fix(self.fix)
     }
 }

@@ -1,0 +1,175 @@
+//! Reading a whole ledger, one row at a time where its layout allows.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::rc::Rc;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::layout::{Layout, is_conflict_marker};
+use super::row::{Record, Row};
+use super::{Fault, RUN_REPAIR, fields, quoting};
+use crate::{Decision, Goal, Location, ProblemKind, Records, Source, Status, Validation, text};
+
+/// Reads one ledger. If it cannot be trusted, the only record is an `Unreadable` problem.
+pub fn parse(bytes: &[u8], source: Source, file: &str) -> Records {
+    Versions::default().records(bytes, source, file)
+}
+
+/// Reads many versions of one ledger, parsing each row that they share only once.
+#[derive(Default)]
+pub(crate) struct Versions {
+    /// By the hash of a piece of text. `None` where the piece is not one row on its own.
+    pieces: HashMap<u128, Option<Result<Rc<Row>, Fault>>>,
+}
+
+/// A row and its first line.
+type Placed = (usize, Rc<Row>);
+
+impl Versions {
+    /// Calls `visit` with the id and stated status of each row. `false` if it is unreadable.
+    pub fn rows(&mut self, bytes: &[u8], mut visit: impl FnMut(&str, Status)) -> bool {
+        let Ok(rows) = self.read(&text::decode(bytes)) else { return false };
+        for record in rows.iter().filter_map(|(_, row)| row.record.as_ref()) {
+            visit(record.id().as_str(), record.status());
+        }
+        true
+    }
+
+    /// As [`parse`].
+    pub fn records(&mut self, bytes: &[u8], source: Source, file: &str) -> Records {
+        let text = text::decode(bytes);
+        let mut records = Records::default();
+        let mut report = |kind, fault: Fault| {
+            records.problems.push(fault.into_problem(kind, source, file));
+        };
+        let rows = match self.read(&text) {
+            Ok(rows) => rows,
+            Err(fault) => {
+                report(ProblemKind::Unreadable, fault);
+                return records;
+            }
+        };
+        for (line, row) in &rows {
+            row.flaws.iter().for_each(|flaw| report(ProblemKind::Malformed, shifted(flaw, *line)));
+        }
+        if str::from_utf8(bytes).is_err()
+            && let Some(index) = text.lines().position(|line| line.contains('\u{fffd}'))
+        {
+            let fault = Fault::new(index + 1, "this line is not UTF-8", "save the file as UTF-8");
+            report(ProblemKind::Malformed, fault);
+        }
+        let distinct = without_duplicates(&rows, |fault| report(ProblemKind::Duplicate, fault));
+        for (line, record) in distinct {
+            let location = Some(Location { file: file.to_owned(), line: Some(line) });
+            match record.clone() {
+                Record::Decision(one) => {
+                    // Only a private row stands on the commit that it names.
+                    let commits = if source == Source::Private { one.commits } else { Vec::new() };
+                    records.decisions.push(Decision { source, location, commits, ..one });
+                }
+                Record::Validation(one) => {
+                    let head = one.head.filter(|_| source == Source::Private);
+                    records.validations.push(Validation { source, location, head, ..one });
+                }
+                Record::Goal(one) => records.goals.push(Goal { source, ..one }),
+            }
+        }
+        records
+    }
+
+    fn read(&mut self, text: &str) -> Result<Vec<Placed>, Fault> {
+        let Some(layout) = Layout::of(text) else { return read_whole(text, &[]) };
+        let mut rows = Vec::with_capacity(layout.pieces.len());
+        for piece in &layout.pieces {
+            let memo = self.pieces.entry(xxh3_128(piece.text.as_bytes()));
+            match memo.or_insert_with(|| read_piece(piece.text)) {
+                Some(Ok(row)) => rows.push((piece.line, Rc::clone(row))),
+                Some(Err(fault)) => {
+                    return Err(conflict_in(text).unwrap_or_else(|| shifted(fault, piece.line)));
+                }
+                None => {
+                    let starts: Vec<usize> = layout.pieces.iter().map(|one| one.line).collect();
+                    return read_whole(text, &starts);
+                }
+            }
+        }
+        Ok(rows)
+    }
+}
+
+fn read_piece(text: &str) -> Option<Result<Rc<Row>, Fault>> {
+    let (rows, unquoted) = match fields::read(text) {
+        Ok(rows) => (rows, None),
+        // It may only lack another row's anchor, or be what trailstone writes for a final colon.
+        Err(fault) => {
+            let quoted = quoting::quote_values(text, quoting::trailstone_leaves_invalid);
+            match (quoted != text).then(|| fields::read(&quoted)) {
+                Some(Ok(rows)) => {
+                    let same = text.lines().zip(quoted.lines()).take_while(|(old, new)| old == new);
+                    (rows, Some(same.count() + 1))
+                }
+                _ => return fault.message.contains("limit").then_some(Err(fault)),
+            }
+        }
+    };
+    let [fields] = &rows[..] else { return None };
+    Some(Row::new(fields, text).map(|mut row| {
+        let message = "this text needs quotes to be valid YAML";
+        row.flaws.extend(unquoted.map(|line| Fault::new(line, message, RUN_REPAIR)));
+        Rc::new(row)
+    }))
+}
+
+/// `starts` are the lines on which rows seem to start.
+fn read_whole(text: &str, starts: &[usize]) -> Result<Vec<Placed>, Fault> {
+    let rows = fields::read(text).map_err(|fault| conflict_in(text).unwrap_or(fault))?;
+    let mut lines = text.lines().zip(1..).peekable();
+    let mut line_of = |index: usize, id: Option<String>| {
+        if starts.len() == rows.len() {
+            return starts[index];
+        }
+        let id = id.unwrap_or_default();
+        while lines.next_if(|(line, _)| !line.contains(&id)).is_some() {}
+        lines.peek().map_or(1, |(_, number)| *number)
+    };
+    let place = |(index, fields): (usize, &fields::Fields)| {
+        let line = line_of(index, fields.text("id"));
+        Ok((line, Rc::new(Row::new(fields, "").map_err(|fault| shifted(&fault, line))?)))
+    };
+    rows.iter().enumerate().map(place).collect()
+}
+
+fn conflict_in(text: &str) -> Option<Fault> {
+    let index = text.lines().position(is_conflict_marker)?;
+    let fix = format!("{RUN_REPAIR}, which keeps the rows of both sides");
+    Some(Fault::new(index + 1, "a merge left conflict markers here", fix))
+}
+
+fn shifted(fault: &Fault, first_line: usize) -> Fault {
+    Fault { line: first_line + fault.line - 1, ..fault.clone() }
+}
+
+/// Keeps the first row of each id, unless it is a proposal that a later copy settles.
+fn without_duplicates(rows: &[Placed], mut report: impl FnMut(Fault)) -> Vec<(usize, &Record)> {
+    let mut kept: Vec<(usize, &Record)> = Vec::new();
+    let mut positions = HashMap::new();
+    for (line, record) in rows.iter().filter_map(|(line, row)| Some((*line, row.record.as_ref()?))) {
+        let position = match positions.entry(record.id()) {
+            Entry::Occupied(taken) => *taken.get(),
+            Entry::Vacant(free) => {
+                free.insert(kept.len());
+                kept.push((line, record));
+                continue;
+            }
+        };
+        let (first_line, first) = kept[position];
+        let fix = format!("if the rows are copies, {RUN_REPAIR}; else give this one another id");
+        let message = format!("the id {} is already taken on line {first_line}", record.id());
+        report(Fault::new(line, message, fix));
+        if first.status() == Status::Proposed && record.status() != Status::Proposed {
+            kept[position] = (line, record);
+        }
+    }
+    kept
+}

@@ -1,0 +1,294 @@
+//! What one row means.
+
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, civil};
+
+use super::fields::{Fields, KEYS, Value};
+use super::layout::key_lines;
+use super::{Fault, MAX_TEXT_BYTES, RUN_REPAIR};
+use crate::text::clipped;
+use crate::{Decision, DecisionId, Goal, Scope, Source, Status, Validation};
+
+pub(super) const RATIFIED_BY: &str = ", ratified by ";
+pub(super) const REJECTED_BY: &str = ", rejected by ";
+
+/// A row, as a record of the public ledger with no location yet.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Record {
+    Decision(Decision),
+    Validation(Validation),
+    Goal(Goal),
+}
+
+impl Record {
+    pub fn id(&self) -> &DecisionId {
+        match self {
+            Self::Decision(Decision { id, .. })
+            | Self::Validation(Validation { id, .. })
+            | Self::Goal(Goal { id, .. }) => id,
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Decision(Decision { status, .. }) | Self::Goal(Goal { status, .. }) => *status,
+            Self::Validation(_) => Status::Active,
+        }
+    }
+}
+
+/// A row that can be trusted. The lines of its flaws count from its own first line.
+#[derive(Debug)]
+pub(super) struct Row {
+    /// `None` for an empty row, or a kind that another tool added.
+    pub record: Option<Record>,
+    pub flaws: Vec<Fault>,
+}
+
+impl Row {
+    /// `text` is what `fields` were read from, if known; it gives faults their lines.
+    pub fn new(fields: &Fields, text: &str) -> Result<Self, Fault> {
+        let mut reading = Reading { fields, text, flaws: Vec::new() };
+        let record = reading.record()?;
+        Ok(Self { record, flaws: reading.flaws })
+    }
+}
+
+struct Reading<'a> {
+    fields: &'a Fields,
+    text: &'a str,
+    flaws: Vec<Fault>,
+}
+
+impl Reading<'_> {
+    fn record(&mut self) -> Result<Option<Record>, Fault> {
+        if *self.fields == Fields::default() {
+            return Ok(None);
+        }
+        self.check_repeats()?;
+        let kind = self.word("kind");
+        let read = match kind.as_deref() {
+            None | Some("decision") => Self::decision,
+            Some("validation") => Self::validation,
+            Some("goal") => Self::goal,
+            Some(other) => {
+                self.suspect_typo("kind", other, &["decision", "validation", "goal"]);
+                return Ok(None);
+            }
+        };
+        self.check_sizes()?;
+        for key in &self.fields.unknown {
+            let unused = KEYS.into_iter().filter(|key| self.fields.all(key).next().is_none());
+            self.suspect_typo(key, key, &unused.filter(|key| key.len() > 4).collect::<Vec<_>>());
+        }
+        let id = self.required("id", "a name of its own, such as `id: d_6d0bf686`")?;
+        read(self, DecisionId::new(id.trim())).map(Some)
+    }
+
+    fn decision(&mut self, id: DecisionId) -> Result<Record, Fault> {
+        if self.fields.text("decision").is_none() && self.fields.text("decisionId").is_some() {
+            let message = "this row has `decisionId` but no `kind`";
+            return Err(Fault::new(1, message, format!("add `kind: validation`, or {RUN_REPAIR}")));
+        }
+        let text = self.required("decision", "the rule, such as `decision: X, not Y`")?;
+        let (status, by) = self.standing();
+        let replaced = ["supersedes", "alsoSupersedes"].into_iter().flat_map(|key| self.list(key));
+        Ok(Record::Decision(Decision {
+            supersedes: replaced.map(|id| DecisionId::new(id.trim())).collect(),
+            id,
+            why: self.fields.text("why"),
+            scope: self.scope()?,
+            status,
+            at: self.optional_date(),
+            by_agent: self.is_set("agent") || by.as_ref().is_some_and(|by| by.contains("(captured)")),
+            by,
+            commits: self.fields.text("head").into_iter().collect(),
+            ..Decision::new(Source::Ledger, "", text)
+        }))
+    }
+
+    fn validation(&mut self, id: DecisionId) -> Result<Record, Fault> {
+        let decision = self.required("decisionId", "the id of the decision that was checked")?;
+        let at = self.date(&self.required("at", "its time, such as `at: 2026-09-01T11:04:12Z`")?)?;
+        let decision_source = match self.word("decisionSource") {
+            None => Source::Ledger,
+            Some(name) => Source::named(&name).unwrap_or_else(|| {
+                let message = format!("no source is called `{}`", clipped(&name, 40));
+                self.flaw("decisionSource", message, "use a name that `forewarn sources` lists");
+                Source::Ledger
+            }),
+        };
+        Ok(Record::Validation(Validation {
+            id,
+            decision: DecisionId::new(decision.trim()),
+            decision_source,
+            scope: self.scope()?,
+            at,
+            by: self.fields.text("by"),
+            wrong: self.is_set("wrong"),
+            note: self.fields.text("note"),
+            source: Source::Ledger,
+            head: self.fields.text("head"),
+            location: None,
+        }))
+    }
+
+    fn goal(&mut self, id: DecisionId) -> Result<Record, Fault> {
+        let text = self.required("decision", "the goal, such as `decision: An invoicing API`")?;
+        let ((status, by), at) = (self.standing(), self.optional_date());
+        Ok(Record::Goal(Goal { id, text, status, source: Source::Ledger, at, by }))
+    }
+
+    /// A union merge keeps both sides of a changed line. That is harmless while the copies agree,
+    /// or differ only in who settled a proposal.
+    fn check_repeats(&mut self) -> Result<(), Fault> {
+        for key in KEYS {
+            let mut values = self.fields.all(key);
+            let Some(first) = values.next() else { continue };
+            let others: Vec<_> = values.collect();
+            if others.is_empty() {
+                continue;
+            }
+            let agree = others.iter().all(|other| *other == first);
+            let was_settled = matches!(key, "by" | "status")
+                && self.fields.texts("by").any(|by| verdict_in(&by).is_some());
+            let message = format!("this row has `{key}` twice, as a merge can leave it");
+            if !agree && !was_settled {
+                return Err(Fault::new(self.line_of(key), message, RUN_REPAIR));
+            }
+            self.flaw(key, message, RUN_REPAIR);
+        }
+        Ok(())
+    }
+
+    fn check_sizes(&self) -> Result<(), Fault> {
+        let is_long = |key: &&str| self.fields.texts(key).any(|text| text.len() > MAX_TEXT_BYTES);
+        let Some(key) = KEYS.into_iter().filter(|key| *key != "scope").find(is_long) else {
+            return Ok(());
+        };
+        let message = format!("`{key}` is past the limit of {} KiB", MAX_TEXT_BYTES >> 10);
+        Err(Fault::new(self.line_of(key), message, "shorten it, and link to a document instead"))
+    }
+
+    /// The status and the author. `by` records a ratification, so no merge can undo one.
+    fn standing(&mut self) -> (Status, Option<String>) {
+        let authors: Vec<String> = self.fields.texts("by").collect();
+        let verdicts: Vec<Status> = authors.iter().filter_map(|by| verdict_in(by)).collect();
+        let settled = authors.iter().find(|by| verdict_in(by).is_some());
+        let by = settled.or(authors.first()).cloned();
+        if verdicts.contains(&Status::Active) && verdicts.contains(&Status::Rejected) {
+            let message = "this proposal was ratified on one branch and rejected on another";
+            self.flaws.clear();
+            self.flaw("by", message, "settle it with `forewarn ratify` or `forewarn reject`");
+            return (Status::Proposed, by);
+        }
+        let status = match (self.word("status").as_deref(), verdicts.first()) {
+            (None, _) => Status::Active,
+            (Some("rejected"), _) => Status::Rejected,
+            (Some("proposed"), None) => Status::Proposed,
+            (Some("proposed"), Some(&verdict)) => {
+                self.flaw("status", "a merge brought back `status: proposed`", RUN_REPAIR);
+                verdict
+            }
+            (Some(other), _) => {
+                let message = format!("`status: {}` keeps this row from binding", clipped(other, 40));
+                let fix = "delete the line to make it bind, or write `proposed` or `rejected`";
+                self.flaw("status", message, fix);
+                Status::Note
+            }
+        };
+        (status, by)
+    }
+
+    fn scope(&self) -> Result<Scope, Fault> {
+        let entries = self.list("scope");
+        let too_many = (entries.len() > Scope::MAX_ENTRIES)
+            .then(|| format!("the scope is past the limit of {} entries", Scope::MAX_ENTRIES));
+        let bad_entry = |entry: &String| {
+            let fault = Scope::fault_in(entry)?;
+            Some(format!("cannot use the scope `{}`: {fault}", clipped(entry, 60)))
+        };
+        match too_many.or_else(|| entries.iter().find_map(bad_entry)) {
+            Some(message) => Err(Fault::new(self.line_of("scope"), message, "name folders instead")),
+            None => Ok(Scope::new(entries)),
+        }
+    }
+
+    fn list(&self, key: &str) -> Vec<String> {
+        match self.fields.all(key).next() {
+            None => Vec::new(),
+            Some(Value::List(items)) => {
+                items.iter().filter(|item| !item.trim().is_empty()).cloned().collect()
+            }
+            Some(Value::Text(text)) => {
+                text.lines().flat_map(Scope::split_list).map(str::to_owned).collect()
+            }
+        }
+    }
+
+    fn optional_date(&mut self) -> Option<Timestamp> {
+        let date = self.date(&self.fields.text("at")?);
+        date.map_err(|flaw| self.flaws.push(flaw)).ok()
+    }
+
+    fn date(&self, text: &str) -> Result<Timestamp, Fault> {
+        timestamp(text.trim()).ok_or_else(|| {
+            let message = format!("`{}` is no date that can be read", clipped(text, 40));
+            Fault::new(self.line_of("at"), message, "write it as 2026-09-01T11:04:12Z")
+        })
+    }
+
+    fn required(&self, key: &str, example: &str) -> Result<String, Fault> {
+        self.fields.text(key).ok_or_else(|| {
+            let fix = format!("give it {example}; if a merge damaged it, {RUN_REPAIR}");
+            Fault::new(1, format!("this row has no `{key}`"), fix)
+        })
+    }
+
+    fn word(&self, key: &str) -> Option<String> {
+        self.fields.text(key).map(|text| text.trim().to_lowercase())
+    }
+
+    fn is_set(&self, key: &str) -> bool {
+        matches!(self.word(key).as_deref(), Some("true" | "yes" | "on"))
+    }
+
+    fn suspect_typo(&mut self, key: &str, typed: &str, known: &[&str]) {
+        let is_near = |word: &&&str| {
+            word.len().abs_diff(typed.len()) <= 1 && strsim::osa_distance(word, typed) == 1
+        };
+        if let Some(meant) = known.iter().find(is_near) {
+            self.flaw(key, format!("`{typed}` is ignored"), format!("write `{meant}`"));
+        }
+    }
+
+    fn flaw(&mut self, key: &str, message: impl Into<String>, fix: impl Into<String>) {
+        self.flaws.push(Fault::new(self.line_of(key), message, fix));
+    }
+
+    fn line_of(&self, key: &str) -> usize {
+        let lines = key_lines(self.text).filter(|(_, line)| line.key.eq_ignore_ascii_case(key));
+        lines.last().map_or(1, |(index, _)| index + 1)
+    }
+}
+
+/// What the latest `ratify` or `reject` wrote into `by`.
+pub(super) fn verdict_in(by: &str) -> Option<Status> {
+    let (ratified, rejected) = (by.rfind(RATIFIED_BY), by.rfind(REJECTED_BY));
+    ratified.or(rejected)?;
+    Some(if ratified > rejected { Status::Active } else { Status::Rejected })
+}
+
+/// The forms of YAML's timestamp, and a year-first date with slashes. No zone means UTC.
+fn timestamp(text: &str) -> Option<Timestamp> {
+    if let Ok(exact) = text.parse() {
+        return Some(exact);
+    }
+    let text = text.replace(" UTC", "Z").replace(" Z", "Z").replace(" +", "+").replace(" -", "-");
+    let (date, time) = text.split_once([' ', 'T', 't']).unwrap_or((&text, "00:00"));
+    let has_full_year = date.bytes().take_while(u8::is_ascii_digit).count() == 4;
+    let date = civil::Date::strptime("%Y-%m-%d", date.replace(['/', '.'], "-")).ok();
+    let whole = format!("{}T{}", date.filter(|_| has_full_year)?, time.trim());
+    let in_utc = || TimeZone::UTC.to_timestamp(whole.parse().ok()?).ok();
+    whole.parse().ok().or_else(in_utc)
+}

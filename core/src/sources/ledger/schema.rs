@@ -1,0 +1,67 @@
+//! The JSON Schema with which an editor can check a ledger as it is typed.
+
+use schemars::{Schema, json_schema};
+use serde_json::json;
+
+use super::MAX_TEXT_BYTES;
+use crate::{Scope, Source};
+
+/// The schema of the public and the private ledger.
+pub fn schema() -> Schema {
+    let text = |description: &str| {
+        json!({"type": "string", "maxLength": MAX_TEXT_BYTES, "description": description})
+    };
+    let texts = |description: &str| {
+        json!({
+            "type": ["array", "string"],
+            "items": {"type": "string"},
+            "maxItems": Scope::MAX_ENTRIES,
+            "description": description,
+        })
+    };
+    let flag = |description: &str| json!({"type": "boolean", "description": description});
+    let properties = json!({
+        "kind": {
+            "type": "string",
+            "examples": ["decision", "validation", "goal"],
+            "description": "What the row is. Without it, a decision. Other kinds are ignored.",
+        },
+        "id": text("A name that no other row has, such as d_6d0bf686."),
+        "decision": text("The rule, best as \"X, not Y\"; or the goal."),
+        "why": text("The reason."),
+        "scope": texts("Files, directories and globs, from the repository root."),
+        "at": text("When it was written, such as 2026-09-01T11:04:12Z."),
+        "by": text("Who wrote it."),
+        "supersedes": texts("The id of the decision that this one replaces."),
+        "alsoSupersedes": texts("Further decisions that it replaces."),
+        "status": {"enum": ["proposed", "rejected"], "description": "Without it, the row binds."},
+        "decisionId": text("The replaced or the replacing decision that files were checked against."),
+        "decisionSource": {
+            "enum": Source::ALL.map(Source::name),
+            "description": "Where that decision is kept, if not in a ledger.",
+        },
+        "note": text("A remark on a validation."),
+        "wrong": flag("Whether the flag was a false one."),
+        "agent": flag("Whether an agent wrote the row."),
+        "head": text("The commit that a private row was written on."),
+    });
+    json_schema!({
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Decision ledger",
+        "type": ["array", "null"],
+        "items": {
+            "type": "object",
+            "properties": properties,
+            "allOf": [
+                {
+                    "if": {"properties": {"kind": {"enum": ["decision", "goal"]}}},
+                    "then": {"required": ["id", "decision"]},
+                },
+                {
+                    "if": {"properties": {"kind": {"const": "validation"}}, "required": ["kind"]},
+                    "then": {"required": ["id", "decisionId", "at"]},
+                },
+            ],
+        },
+    })
+}

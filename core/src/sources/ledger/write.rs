@@ -1,0 +1,112 @@
+//! The text of a new row.
+//!
+//! A union merge keeps one copy of the lines that two new rows start or end with, and of any four
+//! that they share in a run. So a row has a line of its own at both ends and after every three.
+
+use jiff::Timestamp;
+
+use super::quoting::{quoted, scalar};
+use crate::{Decision, DecisionId, Goal, Scope, Status, Validation};
+
+const MAX_SHARED_RUN: usize = 3;
+
+/// The lines of one row, without their indent and line ends.
+pub(crate) struct NewRow {
+    id: String,
+    lines: Vec<String>,
+    shared_run: usize,
+}
+
+impl NewRow {
+    pub fn decision(decision: &Decision) -> Self {
+        let mut replaced = decision.supersedes.iter().map(DecisionId::as_str);
+        Self::new(&decision.id)
+            .text("decision", Some(&decision.text))
+            .text("why", decision.why.as_deref())
+            .scope(&decision.scope)
+            .at(decision.at)
+            .text("by", decision.by.as_deref())
+            .text("supersedes", replaced.next())
+            .list("alsoSupersedes", replaced)
+            .status(decision.status)
+            .flag("agent", decision.by_agent)
+            .text("head", decision.commits.first().map(String::as_str))
+    }
+
+    pub fn validation(validation: &Validation, by_agent: bool) -> Self {
+        let other_source = Some(validation.decision_source).filter(|source| !source.is_ledger());
+        Self::new(&validation.id)
+            .text("kind", Some("validation"))
+            .text("decisionId", Some(validation.decision.as_str()))
+            .text("decisionSource", other_source.map(crate::Source::name))
+            .scope(&validation.scope)
+            .at(Some(validation.at))
+            .text("by", validation.by.as_deref())
+            .text("note", validation.note.as_deref())
+            .flag("wrong", validation.wrong)
+            .flag("agent", by_agent)
+            .text("head", validation.head.as_deref())
+    }
+
+    pub fn goal(goal: &Goal, by_agent: bool) -> Self {
+        Self::new(&goal.id)
+            .text("kind", Some("goal"))
+            .text("decision", Some(&goal.text))
+            .at(goal.at)
+            .text("by", goal.by.as_deref())
+            .status(goal.status)
+            .flag("agent", by_agent)
+    }
+
+    pub fn render(&self, indent: &str, line_end: &str) -> String {
+        let end = format!("  # end {}", self.id);
+        self.lines.iter().chain([&end]).flat_map(|line| [indent, line, line_end]).collect()
+    }
+
+    fn new(id: &DecisionId) -> Self {
+        let id = scalar(id.as_str()).into_owned();
+        Self { lines: vec![format!("- id: {id}")], id, shared_run: 0 }
+    }
+
+    fn line(mut self, key: &str, value: Option<&str>) -> Self {
+        let Some(value) = value else { return self };
+        if self.shared_run == MAX_SHARED_RUN {
+            self.lines.push(format!("  # {}", self.id));
+            self.shared_run = 0;
+        }
+        self.lines.push(format!("  {key}: {value}"));
+        self.shared_run += 1;
+        self
+    }
+
+    fn text(self, key: &str, text: Option<&str>) -> Self {
+        self.line(key, text.map(scalar).as_deref())
+    }
+
+    /// trailstone splits a list at every comma that a space precedes, even within quotes.
+    fn list<'a>(self, key: &str, items: impl Iterator<Item = &'a str>) -> Self {
+        let items: Vec<String> = items.map(quoted).collect();
+        self.line(key, (!items.is_empty()).then(|| format!("[{}]", items.join(","))).as_deref())
+    }
+
+    fn scope(self, scope: &Scope) -> Self {
+        self.list("scope", scope.entries())
+    }
+
+    fn flag(self, key: &str, is_set: bool) -> Self {
+        self.line(key, is_set.then_some("true"))
+    }
+
+    fn status(self, status: Status) -> Self {
+        self.line("status", (status != Status::Active).then(|| status.name()))
+    }
+
+    /// With its milliseconds, the time is a line of the row's own.
+    fn at(mut self, at: Option<Timestamp>) -> Self {
+        if let Some(at) = at {
+            self.lines.push(format!("  at: {at:.3}"));
+            self.shared_run = 0;
+        }
+        self
+    }
+}
