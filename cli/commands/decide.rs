@@ -1,15 +1,234 @@
+use forewarn_core::health::{Diff, suggest};
+use forewarn_core::recording::{self, Coverage, Draft};
+use forewarn_core::staleness::Flag;
+use forewarn_core::text::counted;
+use forewarn_core::{Checkout, Decision, RepoPath, Scope, Source, Status};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::{self, Entry, Warned};
+use crate::ui::{BOLD, GOOD, Lines, PLAIN, Render};
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
+/// Past this many files, most flags of a reversal would be beside the point.
+const BROAD_FROM_FILES: usize = 16;
+const MAX_NAMED: usize = 3;
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+/// Record a decision, and the files that it governs
+#[derive(clap::Args, Default)]
+#[command(after_help = "\
+Examples:
+  forewarn decide \"Sessions use JWT, not cookies\" --scope src/auth/ --why \"the CLI has no cookie jar\"
+  forewarn decide \"Money is integer cents, not floats\" --from-diff
+  forewarn decide \"Retries live in the client\" --scope 'src/**/*.{ts,tsx}' --proposed")]
+pub struct Args {
+    /// The rule, best as "X, not Y"
+    #[arg(value_name = "TEXT")]
+    pub words: Vec<String>,
+    #[command(flatten)]
+    pub entry: Entry,
+    /// Also govern the files with uncommitted changes, as `forewarn suggest` groups them
+    #[arg(long)]
+    pub from_diff: bool,
+    /// Replace this decision, as `forewarn reverse` does; may be repeated
+    #[arg(long, value_name = "REF", add = super::completions::decision_ids())]
+    pub supersedes: Vec<String>,
+    /// Show what would happen, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`decide` is not built yet"))
+/// A decision that was just recorded.
+#[derive(Serialize, JsonSchema)]
+pub struct Recorded {
+    pub decision: Decision,
+    /// How many files its scope covers.
+    pub covered: usize,
+    /// The files that it flags; null if the history cannot tell.
+    pub flags: Option<Vec<Flag>>,
+    /// Whether nothing was written.
+    pub dry_run: bool,
+}
+
+impl Render for Recorded {
+    fn render(&self, out: &mut Lines) {
+        let Self { decision, covered, flags, dry_run } = self;
+        let replaced: Vec<String> = decision.supersedes.iter().map(ToString::to_string).collect();
+        let remarks = [
+            (!replaced.is_empty()).then(|| format!(" (supersedes {})", replaced.join(", "))),
+            (decision.status == Status::Proposed).then(|| " as a proposal".to_owned()),
+            (decision.source == Source::Private).then(|| ", on this machine only".to_owned()),
+        ];
+        let remarks: String = remarks.into_iter().flatten().collect();
+        if *dry_run {
+            out.spans(&[(BOLD, "Dry run: nothing is recorded"), (PLAIN, &remarks)]);
+        } else {
+            out.spans(&[(BOLD, decision.id.as_str()), (GOOD, " recorded"), (PLAIN, &remarks)]);
+        }
+        if !decision.scope.is_empty() {
+            out.line(format!("  scope: {} (covers {})", decision.scope, counted(*covered, "file")));
+        }
+        match flags.as_deref() {
+            _ if decision.status == Status::Proposed && !dry_run => {
+                out.line(format!(
+                    "  It binds once a person runs `forewarn ratify {}`.",
+                    decision.id
+                ));
+            }
+            Some([]) if !replaced.is_empty() => out.line("  It flags no file."),
+            None | Some([]) => {}
+            Some(flags) if *dry_run => {
+                out.line(format!("would be stale ({}):", flags.len()));
+                flags.iter().for_each(|flag| out.line(format!("  {}", flag.path)));
+            }
+            Some(flags) => render_raised(out, flags),
+        }
+    }
+}
+
+pub fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
+    let checkout = context.checkout()?;
+    let (words, paths) = args.entry.scope.sort(&args.words, 1, &context.environment.cwd);
+    let mut scope = recording::scope_from(&checkout, &paths)?;
+    if args.from_diff {
+        let changed = suggest(&checkout, &Diff::Uncommitted)?.scope();
+        if changed.is_empty() {
+            return Err(Failure::new(
+                "no file has uncommitted changes, so --from-diff finds no scope",
+            )
+            .with_hint("give --scope; `forewarn suggest` can propose one for past commits"));
+        }
+        let others = changed.entries().filter(|entry| scope.entries().all(|own| own != *entry));
+        scope = Scope::new(scope.entries().chain(others));
+    }
+    let draft = draft(&checkout, &args.entry, &words, scope, &args.supersedes)?;
+    record(&checkout, &draft, args.dry_run)
+}
+
+/// What the arguments of `decide` or `reverse` ask for.
+pub fn draft(
+    checkout: &Checkout,
+    entry: &Entry,
+    words: &[String],
+    scope: Scope,
+    replaced: &[String],
+) -> Result<Draft, Failure> {
+    let mut supersedes: Vec<Decision> = Vec::new();
+    for typed in replaced {
+        let in_force = |decision: &Decision| decision.status == Status::Active;
+        let old = records::resolve_preferring(checkout.book()?, typed, in_force)?;
+        if !supersedes.contains(old) {
+            supersedes.push(old.clone());
+        }
+    }
+    let (text, why) = ((!words.is_empty()).then(|| words.join(" ")), entry.why.clone());
+    Ok(Draft { text, why, scope, supersedes, proposed: entry.proposed, private: entry.private })
+}
+
+/// Records `draft`, and says what it covers and flags.
+pub fn record(
+    checkout: &Checkout,
+    draft: &Draft,
+    dry_run: bool,
+) -> Result<Warned<Recorded>, Failure> {
+    // All that can fail is read first, so that an error always means that nothing was written.
+    let planned = recording::preview(checkout, draft)?;
+    let coverage = recording::coverage(checkout, &planned.scope)?;
+    let mut warnings = scope_warnings(&coverage);
+    warnings.extend(breadth_warning(draft, &planned.scope, &coverage));
+    for old in &draft.supersedes {
+        warnings.extend(narrowing_warning(checkout, old, &coverage)?);
+    }
+
+    let decision = if dry_run { planned } else { recording::decide(checkout, draft)? };
+    let judged = if dry_run {
+        Decision { status: Status::Active, ..decision.clone() }
+    } else {
+        decision.clone()
+    };
+    let after = match (judged.supersedes.is_empty(), dry_run) {
+        (true, _) => None,
+        (false, true) => Some(checkout.supposing(judged.clone())?),
+        (false, false) => Some(checkout.reopen()?),
+    };
+    let after = after.as_ref().unwrap_or(checkout);
+    let flags = raised_by(after, &judged, &mut warnings);
+    let recorded = Recorded { decision, covered: coverage.files.len(), flags, dry_run };
+    Warned::new(after, recorded, warnings)
+}
+
+/// The flags against `decision`. `None` if the history cannot tell.
+pub fn raised_by(
+    checkout: &Checkout,
+    decision: &Decision,
+    warnings: &mut Vec<String>,
+) -> Option<Vec<Flag>> {
+    if decision.supersedes.is_empty() || !decision.status.has_bound() {
+        return Some(Vec::new());
+    }
+    let flags = records::all_flags(checkout, &[], warnings)?.flags;
+    Some(flags.into_iter().filter(|flag| flag.now.id == decision.id).collect())
+}
+
+pub fn render_raised(out: &mut Lines, flags: &[Flag]) {
+    if !flags.is_empty() {
+        out.blank();
+        out.line(format!("now stale ({}):", flags.len()));
+        records::render_flags(out, flags, &[]);
+    }
+}
+
+/// One warning for each entry that matches no file.
+pub fn scope_warnings(coverage: &Coverage) -> Vec<String> {
+    let warning = |dead: &recording::Unmatched| {
+        let nearest = dead.nearest.as_ref().map(|path| format!("; the nearest path is {path}"));
+        format!("the scope {} matches no file{}", dead.entry, nearest.unwrap_or_default())
+    };
+    coverage.unmatched.iter().map(warning).collect()
+}
+
+fn breadth_warning(draft: &Draft, scope: &Scope, coverage: &Coverage) -> Option<String> {
+    if scope.is_empty() {
+        return Some(
+            "without a scope it governs no file; give it one with `forewarn scope`".into(),
+        );
+    }
+    let is_top_folder = |entry: &&str| {
+        let folder = entry.trim_end_matches("/**").trim_end_matches('/');
+        let holds = |file: &RepoPath| file.is_within(folder) && file.as_str() != folder;
+        !folder.contains('/') && coverage.files.iter().any(holds)
+    };
+    let breadth = match draft.scope.entries().find(is_top_folder) {
+        Some(entry) => format!("{entry} is a whole top-level directory"),
+        None if coverage.files.len() >= BROAD_FROM_FILES && !draft.scope.is_empty() => {
+            format!("the scope covers {} files", coverage.files.len())
+        }
+        None => return None,
+    };
+    Some(format!("{breadth}; a reversal flags all of it, so keep a scope as narrow as the rule"))
+}
+
+fn narrowing_warning(
+    checkout: &Checkout,
+    old: &Decision,
+    coverage: &Coverage,
+) -> Result<Option<String>, Failure> {
+    let mut left = recording::coverage(checkout, &old.scope)?.files;
+    left.retain(|file| coverage.files.binary_search(file).is_err());
+    let names: Vec<&str> = left.iter().take(MAX_NAMED).map(RepoPath::as_str).collect();
+    let more = if left.len() > MAX_NAMED { ", …" } else { "" };
+    let files = counted(left.len(), "file");
+    let warning =
+        format!("the new scope leaves {files} without the rule: {}{more}", names.join(", "));
+    Ok((!left.is_empty()).then_some(warning))
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("decide", schemars::schema_for!(Warned<Recorded>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    context.ui.while_busy("Recording", || answer(args, context))?.show(context.ui)
 }

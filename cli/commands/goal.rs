@@ -1,15 +1,75 @@
+use forewarn_core::{Goal, Status, recording};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::{self, Warned};
+use crate::ui::{BOLD, GOOD, Lines, PLAIN, Render};
 
-/// Not built yet
+/// Show or set what the project is for
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Agents are told the goal when a session starts. One that an agent sets is only proposed.
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+Example:
+  forewarn goal \"An invoicing API, with no web UI\"")]
+pub struct Args {
+    /// The new goal
+    #[arg(value_name = "TEXT")]
+    words: Vec<String>,
+    /// Only propose it
+    #[arg(long, requires = "words")]
+    proposed: bool,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`goal` is not built yet"))
+/// The project's goal.
+#[derive(Serialize, JsonSchema)]
+struct Goals {
+    /// The goal in force.
+    goal: Option<Goal>,
+    /// The goals that wait for a person.
+    proposed: Vec<Goal>,
+    /// The goal that was just recorded.
+    recorded: Option<Goal>,
+}
+
+impl Render for Goals {
+    fn render(&self, out: &mut Lines) {
+        if let Some(goal) = &self.recorded {
+            return render_recorded(out, goal);
+        }
+        if self.goal.is_none() {
+            out.line("No goal is set. Set one with `forewarn goal TEXT`.");
+        }
+        self.goal.iter().chain(&self.proposed).for_each(|goal| records::render_goal(out, goal));
+    }
+}
+
+pub fn render_recorded(out: &mut Lines, goal: &Goal) {
+    let role = match goal.status {
+        Status::Proposed => {
+            format!(" as a proposed goal, until a person runs `forewarn ratify {}`", goal.id)
+        }
+        _ => " as the goal".to_owned(),
+    };
+    out.spans(&[(BOLD, goal.id.as_str()), (GOOD, " recorded"), (PLAIN, &role)]);
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("goal", schemars::schema_for!(Warned<Goals>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let mut checkout = context.checkout()?;
+    let mut recorded = None;
+    if !args.words.is_empty() {
+        recorded = Some(recording::set_goal(&checkout, &args.words.join(" "), args.proposed)?);
+        checkout = checkout.reopen()?;
+    }
+    let book = checkout.book()?;
+    let goals =
+        Goals { goal: book.goal().cloned(), proposed: super::proposed::goals(book), recorded };
+    Warned::new(&checkout, goals, Vec::new())?.show(context.ui)
 }

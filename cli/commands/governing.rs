@@ -1,15 +1,212 @@
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use forewarn_core::git::ObjectId;
+use forewarn_core::health::Files;
+use forewarn_core::sources::Tree;
+use forewarn_core::staleness::Flag;
+use forewarn_core::text::counted;
+use forewarn_core::{Book, Checkout, Decision, DecisionId, Error, RepoPath, Status, View};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
-use crate::context::Context;
+use crate::context::{Context, repo_paths};
 use crate::failure::Failure;
+use crate::records::{self, AsOf, Warned};
+use crate::ui::{Lines, Render};
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
+const MAX_NAMED: usize = 8;
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+/// Show the decisions that govern files, and their flags
+#[derive(clap::Args, Default)]
+#[command(after_help = "\
+Examples:
+  forewarn governing src/auth/login.ts
+  forewarn governing src/auth docs/not-written-yet.md
+  forewarn governing --changed origin/main")]
+pub struct Args {
+    /// Files or directories, which need not exist yet
+    #[arg(value_name = "PATH", required_unless_present = "changed")]
+    pub paths: Vec<PathBuf>,
+    /// For a reviewer: the files that this branch changed since it left BASE. Leaves out private
+    /// decisions
+    #[arg(long, value_name = "BASE")]
+    pub changed: Option<String>,
+    #[command(flatten)]
+    pub as_of: AsOf,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`governing` is not built yet"))
+/// What bears on some paths.
+#[derive(Serialize, JsonSchema)]
+pub struct Governing {
+    /// The decisions in force. For each path, the most specific scope comes first.
+    pub decisions: Vec<Decision>,
+    /// The proposals, which bind nobody yet.
+    pub proposed: Vec<Decision>,
+    pub flags: Vec<Flag>,
+    pub behind: Vec<Flag>,
+    /// Whether the history is too short to know the flags, so that both lists are empty.
+    pub cannot_tell: bool,
+    /// Each path that was asked about.
+    pub paths: Vec<Governed>,
+}
+
+/// One path and the decisions in force for it.
+#[derive(Serialize, JsonSchema)]
+pub struct Governed {
+    pub path: RepoPath,
+    pub decisions: Vec<DecisionId>,
+}
+
+impl Render for Governing {
+    fn render(&self, out: &mut Lines) {
+        let paths = |wanted: &dyn Fn(&Governed) -> bool| {
+            named(&self.paths.iter().filter(|one| wanted(one)).collect::<Vec<_>>())
+        };
+        let mut paragraphs = 0;
+        let mut new_paragraph = |out: &mut Lines| {
+            if paragraphs > 0 {
+                out.blank();
+            }
+            paragraphs += 1;
+        };
+        for decision in self.decisions.iter().chain(&self.proposed) {
+            new_paragraph(out);
+            records::render_decision(out, decision);
+            if self.paths.len() > 1 && decision.status == Status::Active {
+                out.line(format!(
+                    "  governs: {}",
+                    paths(&|one| one.decisions.contains(&decision.id))
+                ));
+            }
+        }
+        if self.paths.is_empty() {
+            out.line("This branch changes no such file.");
+        } else if self.paths.iter().any(|one| one.decisions.is_empty()) {
+            new_paragraph(out);
+            out.line(format!("ungoverned: {}", paths(&|one| one.decisions.is_empty())));
+        }
+        if !self.flags.is_empty() || !self.behind.is_empty() {
+            new_paragraph(out);
+            records::render_flags(out, &self.flags, &self.behind);
+        }
+    }
+}
+
+fn named(paths: &[&Governed]) -> String {
+    let names: Vec<String> = paths.iter().take(MAX_NAMED).map(|one| one.path.to_string()).collect();
+    match paths.len().saturating_sub(MAX_NAMED) {
+        0 => names.join(", "),
+        rest => format!("{} and {}", names.join(", "), counted(rest, "other")),
+    }
+}
+
+pub fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> {
+    let view = if args.changed.is_some() { View::PUBLIC } else { View::COMMAND };
+    let checkout = args.as_of.checkout(context, view)?;
+    let book = checkout.book()?;
+    let mut paths = repo_paths(&checkout, &args.paths)?;
+    let mut warnings = Vec::new();
+    if let Some(base) = &args.changed {
+        let is_asked_for = |file: &RepoPath| {
+            paths.is_empty() || paths.iter().any(|path| file.is_within(path.as_str()))
+        };
+        paths = changed_since(&checkout, checkout.repo().resolve(base)?)?
+            .into_iter()
+            .filter(is_asked_for)
+            .collect();
+    }
+
+    let is_folder = |path: &RepoPath| checkout.root().join(path.as_str()).is_dir();
+    let files = match (
+        paths.iter().any(is_folder),
+        checkout.tip().filter(|_| args.as_of.as_of.is_some()),
+    ) {
+        (false, _) => Files::default(),
+        (true, None) => Files::new(checkout.repo().tracked()?),
+        (true, Some(commit)) => Files::new(checkout.repo().files(commit, &RepoPath::default())?),
+    };
+    let bearing = |path: &RepoPath, status| {
+        let mut found = book.covering(path, status);
+        if is_folder(path) {
+            found.extend(reaching_into(book, path, status, &files));
+        }
+        distinct(found)
+    };
+    let in_force: Vec<Vec<&Decision>> =
+        paths.iter().map(|path| bearing(path, Status::Active)).collect();
+    let proposed =
+        distinct(paths.iter().flat_map(|path| bearing(path, Status::Proposed)).collect());
+    if args.changed.is_none() {
+        let tree = checkout.tree();
+        let unknown = paths
+            .iter()
+            .zip(&in_force)
+            .filter(|(path, found)| found.is_empty() && !tree.exists(path));
+        warnings
+            .extend(unknown.map(|(path, _)| format!("{path} does not exist; check the spelling")));
+    }
+
+    let report = if paths.is_empty() {
+        Some(Default::default())
+    } else {
+        records::all_flags(&checkout, &paths, &mut warnings)
+    };
+    let cannot_tell = report.is_none();
+    let report = report.unwrap_or_default();
+    let governed = |(path, found): (RepoPath, &Vec<&Decision>)| Governed {
+        path,
+        decisions: found.iter().map(|decision| decision.id.clone()).collect(),
+    };
+    let governing = Governing {
+        decisions: distinct(in_force.concat()).into_iter().cloned().collect(),
+        proposed: proposed.into_iter().cloned().collect(),
+        flags: report.flags,
+        behind: report.behind,
+        cannot_tell,
+        paths: paths.into_iter().zip(&in_force).map(governed).collect(),
+    };
+    Warned::new(&checkout, governing, warnings)
+}
+
+fn changed_since(checkout: &Checkout, base: ObjectId) -> Result<Vec<RepoPath>, Error> {
+    let repo = checkout.repo();
+    let Some(tip) = checkout.tip() else { return Ok(Vec::new()) };
+    match repo.merge_base(base, tip)? {
+        None if repo.is_shallow() => Err(Error::Shallow),
+        fork => repo.changed(fork, tip),
+    }
+}
+
+/// The decisions that cover a file in `folder`, or would cover a new one.
+fn reaching_into<'a>(
+    book: &'a Book,
+    folder: &RepoPath,
+    status: Status,
+    files: &Files,
+) -> impl Iterator<Item = &'a Decision> {
+    book.with_status(status).filter(move |decision| {
+        let mut roots = decision.scope.roots().map(RepoPath::new);
+        roots.any(|root| root.is_within(folder.as_str()))
+            || (decision.scope.roots().any(|root| folder.is_within(root))
+                && files
+                    .covered_by(&decision.scope)
+                    .iter()
+                    .any(|file| file.is_within(folder.as_str())))
+    })
+}
+
+fn distinct(mut decisions: Vec<&Decision>) -> Vec<&Decision> {
+    let mut seen = HashSet::new();
+    decisions.retain(|&decision| seen.insert((decision.source, &decision.id)));
+    decisions
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("governing", schemars::schema_for!(Warned<Governing>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    context.ui.while_busy("Reading the history", || answer(args, context))?.show(context.ui)
 }

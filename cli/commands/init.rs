@@ -1,15 +1,101 @@
+use forewarn_core::recording;
+use forewarn_core::sources::ledger;
+use forewarn_core::staleness::Flag;
+use forewarn_core::text::counted;
+use forewarn_core::{Goal, RepoPath, Source, Status};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::{self, Warned};
+use crate::ui::{Lines, Render};
 
-/// Not built yet
+/// Start a ledger in this repository
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+It is safe to run again, and keeps a ledger that trailstone wrote.
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+Example:
+  forewarn init --goal \"An invoicing API, with no web UI\"")]
+pub struct Args {
+    /// What the project is for
+    #[arg(long, value_name = "TEXT")]
+    goal: Option<String>,
+    /// Only propose the goal
+    #[arg(long, requires = "goal")]
+    proposed: bool,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`init` is not built yet"))
+/// A repository that has opted in.
+#[derive(Serialize, JsonSchema)]
+struct Initialised {
+    /// The files that were created or changed.
+    changed: Vec<RepoPath>,
+    /// The other formats that hooks read.
+    sources: Vec<Source>,
+    /// How many decisions are in force.
+    in_force: usize,
+    /// The goal, if one was given.
+    goal: Option<Goal>,
+    /// The files that are already flagged; null if the history cannot tell.
+    flags: Option<Vec<Flag>>,
+}
+
+impl Render for Initialised {
+    fn render(&self, out: &mut Lines) {
+        for path in &self.changed {
+            out.line(format!("wrote {path}"));
+        }
+        if self.changed.is_empty() {
+            out.line(format!("{} is already set up.", ledger::PATH));
+        }
+        if let Some(goal) = &self.goal {
+            super::goal::render_recorded(out, goal);
+        }
+        if !self.sources.is_empty() {
+            let names: Vec<&str> = self.sources.iter().map(|source| source.name()).collect();
+            out.line(format!("Hooks also read: {}. See `forewarn sources`.", names.join(", ")));
+        }
+        if self.in_force > 0 {
+            out.line(format!(
+                "{} in force. See `forewarn list`.",
+                counted(self.in_force, "decision")
+            ));
+        }
+        if !self.changed.is_empty() {
+            out.line("The ledger is as public as the repository; --private keeps a decision here.");
+            out.line("Next: commit these files, run `forewarn install`, then `forewarn decide`.");
+        }
+        records::render_baseline(out, self.flags.as_deref().unwrap_or_default());
+    }
+}
+
+fn answer(args: &Args, context: &Context) -> Result<Warned<Initialised>, Failure> {
+    let checkout = context.checkout()?;
+    let changed = recording::init(&checkout)?;
+    let known = checkout.book()?.goal().map(|goal| goal.text.as_str());
+    let new_goal = args.goal.as_deref().filter(|text| Some(text.trim()) != known);
+    let goal =
+        new_goal.map(|text| recording::set_goal(&checkout, text, args.proposed)).transpose()?;
+
+    let checkout = checkout.reopen()?;
+    let mut warnings = Vec::new();
+    let initialised = Initialised {
+        changed,
+        sources: checkout.settings().sources.clone(),
+        in_force: checkout.book()?.with_status(Status::Active).count(),
+        goal,
+        flags: records::all_flags(&checkout, &[], &mut warnings).map(|report| report.flags),
+    };
+    Warned::new(&checkout, initialised, warnings)
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("init", schemars::schema_for!(Warned<Initialised>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    context.ui.while_busy("Looking for decisions", || answer(args, context))?.show(context.ui)
 }

@@ -1,15 +1,70 @@
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use forewarn_core::{Decision, Source, Status, View};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::{self, AsOf, Warned};
+use crate::ui::{Lines, Render};
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+/// List the decisions in force, from every source
+#[derive(clap::Args, Default)]
+#[command(after_help = "\
+Examples:
+  forewarn list
+  forewarn list --all --source adr
+  forewarn list --as-of v1.2.0")]
+pub struct Args {
+    /// Also those that are superseded, proposed, rejected or retired
+    #[arg(long)]
+    pub all: bool,
+    /// Only those from this source; may be repeated
+    #[arg(long, value_parser = source_name())]
+    pub source: Vec<Source>,
+    #[command(flatten)]
+    pub as_of: AsOf,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`list` is not built yet"))
+fn source_name() -> impl TypedValueParser<Value = Source> {
+    let names = PossibleValuesParser::new(Source::ALL.map(Source::name));
+    names.try_map(|name| Source::named(&name).ok_or("no source has this name"))
+}
+
+/// Decisions, in the order of their sources.
+#[derive(Serialize, JsonSchema)]
+pub struct Listed {
+    pub decisions: Vec<Decision>,
+    /// How many more `--all` would list.
+    pub not_in_force: usize,
+}
+
+impl Render for Listed {
+    fn render(&self, out: &mut Lines) {
+        match (self.decisions.len(), self.not_in_force) {
+            (0, 0) => out.line("No decisions yet. Record one with `forewarn decide`."),
+            (0, more) => out.line(format!("No decision is in force; --all lists {more} more.")),
+            _ => records::render_decisions(out, &self.decisions),
+        }
+    }
+}
+
+pub fn answer(args: &Args, context: &Context) -> Result<Warned<Listed>, Failure> {
+    let checkout = args.as_of.checkout(context, View::COMMAND)?;
+    let is_asked_for =
+        |one: &&Decision| args.source.is_empty() || args.source.contains(&one.source);
+    let (listed, left_out): (Vec<_>, Vec<_>) = (checkout.book()?.decisions.iter())
+        .filter(is_asked_for)
+        .partition(|one| args.all || one.status == Status::Active);
+    let decisions = listed.into_iter().cloned().collect();
+    Warned::new(&checkout, Listed { decisions, not_in_force: left_out.len() }, Vec::new())
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("list", schemars::schema_for!(Warned<Listed>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    context.ui.while_busy("Reading the decisions", || answer(args, context))?.show(context.ui)
 }

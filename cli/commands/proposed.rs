@@ -1,15 +1,56 @@
+use forewarn_core::{Book, Decision, Goal, Status};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::{self, Warned};
+use crate::ui::{DIM, Lines, Render};
 
-/// Not built yet
+/// List the proposals that wait for a person
 #[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  forewarn proposed && forewarn ratify d_6d0bf686")]
 pub struct Args {}
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+/// What waits for a person.
+#[derive(Serialize, JsonSchema)]
+struct Proposals {
+    decisions: Vec<Decision>,
+    goals: Vec<Goal>,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`proposed` is not built yet"))
+impl Render for Proposals {
+    fn render(&self, out: &mut Lines) {
+        if self.decisions.is_empty() && self.goals.is_empty() {
+            return out.line("nothing proposed");
+        }
+        for goal in &self.goals {
+            records::render_goal(out, goal);
+            out.blank();
+        }
+        for decision in &self.decisions {
+            records::render_decision(out, decision);
+            out.blank();
+        }
+        out.styled(DIM, "Answer with `forewarn ratify ID` or `forewarn reject ID`.");
+    }
+}
+
+pub fn goals(book: &Book) -> Vec<Goal> {
+    book.goals.iter().filter(|goal| goal.status == Status::Proposed).cloned().collect()
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("proposed", schemars::schema_for!(Warned<Proposals>))]
+}
+
+pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let checkout = context.checkout()?;
+    let book = checkout.book()?;
+    let decisions = book.with_status(Status::Proposed).cloned().collect();
+    Warned::new(&checkout, Proposals { decisions, goals: goals(book) }, Vec::new())?
+        .show(context.ui)
 }

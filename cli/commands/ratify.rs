@@ -1,15 +1,87 @@
+use forewarn_core::recording::{self, Approval, RecordError};
+use forewarn_core::staleness::Flag;
+use forewarn_core::{Book, Checkout, Decision, DecisionId, Goal, Source, Status};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::{self, Warned};
+use crate::ui::{BOLD, Lines, PLAIN, Render};
 
-/// Not built yet
+/// Make a proposed decision or goal bind
 #[derive(clap::Args)]
-pub struct Args {}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+#[command(after_help = "\
+Example:
+  forewarn ratify d_6d0bf686")]
+pub struct Args {
+    /// The proposal: its id, or a piece of a decision's text
+    #[arg(value_name = "ID", add = super::completions::decision_ids())]
+    reference: String,
+    /// For an agent: your user has agreed to this proposal
+    #[arg(long)]
+    user_approved: bool,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`ratify` is not built yet"))
+/// A proposal that has had its answer.
+#[derive(Serialize, JsonSchema)]
+pub struct Settled {
+    /// The proposal, if it is a decision.
+    decision: Option<Decision>,
+    /// The proposal, if it is a goal.
+    goal: Option<Goal>,
+    /// The files that it flags; null if the history cannot tell.
+    flags: Option<Vec<Flag>>,
+}
+
+impl Render for Settled {
+    fn render(&self, out: &mut Lines) {
+        let decision = self.decision.iter().map(|one| (&one.id, one.status, &one.text));
+        for (id, status, text) in
+            decision.chain(self.goal.iter().map(|one| (&one.id, one.status, &one.text)))
+        {
+            let verdict = if status == Status::Rejected { " rejected: " } else { " ratified: " };
+            out.spans(&[(BOLD, id.as_str()), (PLAIN, verdict), (PLAIN, text)]);
+        }
+        super::decide::render_raised(out, self.flags.as_deref().unwrap_or_default());
+    }
+}
+
+/// Looks up a proposal, has `give_answer` settle it, and says what came of that.
+pub fn settle(
+    context: &Context,
+    typed: &str,
+    give_answer: impl FnOnce(&Checkout, &DecisionId) -> Result<(), RecordError>,
+) -> Result<Outcome, Failure> {
+    let checkout = context.checkout()?;
+    let id = proposal(checkout.book()?, typed)?;
+    give_answer(&checkout, id)?;
+
+    let after = checkout.reopen()?;
+    let book = after.book()?;
+    let mut warnings = Vec::new();
+    let decision = book.get(Source::Ledger, id).cloned();
+    let raised = |one| super::decide::raised_by(&after, one, &mut warnings);
+    let flags = context
+        .ui
+        .while_busy("Reading the history", || decision.as_ref().map_or(Some(Vec::new()), raised));
+    let goal = book.goals.iter().find(|goal| goal.id == *id).cloned();
+    Warned::new(&after, Settled { decision, goal, flags }, warnings)?.show(context.ui)
+}
+
+fn proposal<'a>(book: &'a Book, typed: &str) -> Result<&'a DecisionId, Failure> {
+    if let Some(goal) = book.goals.iter().find(|goal| goal.id.as_str() == typed.trim()) {
+        return Ok(&goal.id);
+    }
+    Ok(&records::resolve_preferring(book, typed, |one| one.status == Status::Proposed)?.id)
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("ratify", schemars::schema_for!(Warned<Settled>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let approval = if args.user_approved { Approval::Relayed } else { Approval::OfTheCaller };
+    settle(context, &args.reference, |checkout, id| recording::ratify(checkout, id, approval))
 }

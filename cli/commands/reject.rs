@@ -1,15 +1,28 @@
+use forewarn_core::recording;
+
+use super::ratify::{Settled, settle};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::Warned;
 
-/// Not built yet
+/// Turn down a proposed decision or goal
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+The row stays in the ledger, marked as rejected.
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+Example:
+  forewarn reject d_6d0bf686")]
+pub struct Args {
+    /// The proposal: its id, or a piece of a decision's text
+    #[arg(value_name = "ID", add = super::completions::decision_ids())]
+    reference: String,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`reject` is not built yet"))
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("reject", schemars::schema_for!(Warned<Settled>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    settle(context, &args.reference, recording::reject)
 }

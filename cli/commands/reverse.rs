@@ -1,15 +1,61 @@
+use forewarn_core::recording;
+
+use super::decide::{self, Recorded};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::{Entry, Warned};
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
+/// Replace a decision, and flag the files that were written under it
+#[derive(clap::Args, Default)]
+#[command(
+    override_usage = "forewarn reverse [OPTIONS] <REF> [TEXT]...",
+    after_help = "\
+Without --scope the old scope is kept. Without a text only the scope changes, and only the files
+that it adds are flagged.
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+Examples:
+  forewarn reverse JWT \"Sessions use a signed cookie, not JWT\" --why \"tokens can be replayed\"
+  forewarn reverse d_6d0bf686 \"Sessions are kept on the server\" --dry-run
+  forewarn reverse d_6d0bf686 --scope src/auth/ src/session/
+  forewarn reverse d_41c7e9a2 --keep d_9c2f07b1"
+)]
+pub struct Args {
+    /// The decision in force: its id, or a piece of its text
+    #[arg(value_name = "REF", add = super::completions::decision_ids())]
+    pub reference: Option<String>,
+    /// The new rule
+    #[arg(value_name = "TEXT")]
+    pub words: Vec<String>,
+    #[command(flatten)]
+    pub entry: Entry,
+    /// Settle two competing reversals: replace both by one with the text of this other decision
+    #[arg(long, value_name = "OTHER", conflicts_with = "words")]
+    #[arg(add = super::completions::decision_ids())]
+    pub keep: Option<String>,
+    /// Show what would be flagged, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`reverse` is not built yet"))
+pub fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
+    let checkout = context.checkout()?;
+    let given: Vec<String> = args.reference.iter().chain(&args.words).cloned().collect();
+    let (words, paths) = args.entry.scope.sort(&given, 2, &context.environment.cwd);
+    let (reference, words) = words.split_first().ok_or_else(|| {
+        Failure::new("no decision is named")
+            .with_hint("run `forewarn reverse REF TEXT`; `forewarn list` shows the ids")
+    })?;
+    let replaced: Vec<String> = [reference].into_iter().chain(&args.keep).cloned().collect();
+    let scope = recording::scope_from(&checkout, &paths)?;
+    let draft = decide::draft(&checkout, &args.entry, words, scope, &replaced)?;
+    decide::record(&checkout, &draft, args.dry_run)
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("reverse", schemars::schema_for!(Warned<Recorded>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    context.ui.while_busy("Reading the history", || answer(args, context))?.show(context.ui)
 }

@@ -1,15 +1,92 @@
+use forewarn_core::text::counted;
+use forewarn_core::{Decision, Status, Validation, recording};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::{self, Warned};
+use crate::ui::{BOLD, Lines, Render};
 
-/// Not built yet
+/// Show one decision in full
 #[derive(clap::Args)]
-pub struct Args {}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+#[command(after_help = "\
+Examples:
+  forewarn show d_6d0bf686
+  forewarn show signed cookie
+  forewarn show adr:0007")]
+pub struct Args {
+    /// Its id, or a piece of its text
+    #[arg(value_name = "REF", required = true, add = super::completions::decision_ids())]
+    words: Vec<String>,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`show` is not built yet"))
+/// One decision, and the records that name it.
+#[derive(Serialize, JsonSchema)]
+struct Shown {
+    decision: Decision,
+    /// How many files its scope covers.
+    covered: usize,
+    /// The decisions that it replaces.
+    replaces: Vec<Decision>,
+    /// All that has replaced it since, oldest first.
+    replaced_by: Vec<Decision>,
+    /// The validations that name it.
+    validations: Vec<Validation>,
+}
+
+impl Render for Shown {
+    fn render(&self, out: &mut Lines) {
+        records::render_decision(out, &self.decision);
+        out.line(format!("  covers: {}", counted(self.covered, "file")));
+        if let Some(location) = &self.decision.location {
+            out.line(format!("  written in: {location}"));
+        }
+        for (name, value) in &self.decision.details {
+            out.line(format!("  {name}: {value}"));
+        }
+        let summaries = |decisions: &[Decision]| decisions.iter().map(records::summary).collect();
+        let sections: [(&str, Vec<String>); 3] = [
+            ("Replaces", summaries(&self.replaces)),
+            ("Replaced by", summaries(&self.replaced_by)),
+            ("Validations", self.validations.iter().map(described).collect()),
+        ];
+        for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
+            out.blank();
+            out.styled(BOLD, title);
+            lines.iter().for_each(|line| out.line(format!("  {line}")));
+        }
+    }
+}
+
+fn described(validation: &Validation) -> String {
+    let Validation { id, scope, at, by, wrong, note, .. } = validation;
+    let files = if scope.is_empty() { "all files".to_owned() } else { scope.to_string() };
+    let verdict = if *wrong { "false flag" } else { "holds" };
+    let byline = records::byline(Some(*at), by.as_deref()).unwrap_or_default();
+    let note = note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+    format!("{id}  {files}: {verdict} ({byline}){note}")
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("show", schemars::schema_for!(Warned<Shown>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let checkout = context.checkout()?;
+    let book = checkout.book()?;
+    let in_force = |one: &Decision| one.status == Status::Active;
+    let decision = records::resolve_preferring(book, &args.words.join(" "), in_force)?;
+    let names_it = |one: &&Validation| {
+        one.decision == decision.id && one.decision_source.id_space() == decision.source.id_space()
+    };
+    let shown = Shown {
+        decision: decision.clone(),
+        covered: recording::coverage(&checkout, &decision.scope)?.files.len(),
+        replaces: book.replaced_by(decision).cloned().collect(),
+        replaced_by: book.line(decision).into_iter().skip(1).cloned().collect(),
+        validations: book.validations.iter().filter(names_it).cloned().collect(),
+    };
+    Warned::new(&checkout, shown, Vec::new())?.show(context.ui)
 }

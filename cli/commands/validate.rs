@@ -1,15 +1,165 @@
+use std::collections::HashSet;
+
+use forewarn_core::recording::{self, Check};
+use forewarn_core::staleness::{Flag, Selection};
+use forewarn_core::text::counted;
+use forewarn_core::{Book, Checkout, Decision, Scope, Status, Validation};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::{self, ScopeArgs, Warned};
+use crate::ui::{BOLD, GOOD, Lines, PLAIN, Render};
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
+/// Record that flagged files were checked and still hold
+#[derive(clap::Args, Default)]
+#[command(
+    override_usage = "forewarn validate [OPTIONS] <REF> [PATH]...\n       \
+                      forewarn validate [OPTIONS] --all [PATH]...",
+    after_help = "\
+A validation settles the commits that this checkout holds. Commit the ledger to share it.
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+Examples:
+  forewarn validate d_41c7e9a2 src/auth/login.ts --note \"never read the header\"
+  forewarn validate \"signed cookie\"
+  forewarn validate d_41c7e9a2 src/auth/README.md --wrong
+  forewarn validate --all --note baseline"
+)]
+pub struct Args {
+    /// The old or the new decision: its id, or a piece of its text
+    #[arg(value_name = "REF", add = super::completions::decision_ids())]
+    pub reference: Option<String>,
+    /// The files or directories that were checked; without any, all under that reversal
+    #[arg(value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
+    pub paths: Vec<String>,
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    /// Accept the flags of every reversal, as a baseline
+    #[arg(long)]
+    pub all: bool,
+    /// The flag was a false one: the rule has nothing to do with the file
+    #[arg(long)]
+    pub wrong: bool,
+    /// What was checked, or why it holds
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = records::free_text)]
+    pub note: Option<String>,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`validate` is not built yet"))
+/// The validations that were just recorded.
+#[derive(Serialize, JsonSchema)]
+pub struct Validated {
+    pub validations: Vec<Validation>,
+    /// The flags that they settled.
+    pub cleared: Vec<Flag>,
+    /// The flags of the same decisions that are left.
+    pub remaining: Vec<Flag>,
+}
+
+impl Render for Validated {
+    fn render(&self, out: &mut Lines) {
+        if self.validations.is_empty() {
+            out.line("No file is flagged, so nothing was recorded.");
+        }
+        for Validation { id, decision, wrong, .. } in &self.validations {
+            let what = format!(
+                " ({} {decision})",
+                if *wrong { "a false flag of" } else { "checked against" }
+            );
+            out.spans(&[(BOLD, id.as_str()), (GOOD, " recorded"), (PLAIN, &what)]);
+        }
+        for flag in &self.cleared {
+            out.spans(&[(GOOD, "  cleared  "), (PLAIN, flag.path.as_str())]);
+        }
+        if !self.remaining.is_empty() {
+            out.line(format!(
+                "{} left; see `forewarn stale`.",
+                counted(self.remaining.len(), "flag")
+            ));
+        }
+    }
+}
+
+pub fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> {
+    let checkout = context.checkout()?;
+    let book = checkout.book()?;
+    let given: Vec<String> = args.reference.iter().chain(&args.paths).cloned().collect();
+    let (words, paths) = args.scope.sort(&given, usize::from(!args.all), &context.environment.cwd);
+    let (reference, more_paths) = match words.split_first() {
+        _ if args.all => (None, &words[..]),
+        Some((reference, paths)) => (Some(reference), paths),
+        None => {
+            return Err(Failure::new("no decision is named")
+                .with_hint("give the id that `forewarn stale` shows, or --all for every flag"));
+        }
+    };
+    let scope = recording::scope_from(&checkout, &[more_paths, &paths].concat())?;
+    let mut warnings = super::decide::scope_warnings(&recording::coverage(&checkout, &scope)?);
+
+    let (decisions, before) = if let Some(typed) = reference {
+        let before = records::all_flags(&checkout, &[], &mut warnings).map(|report| report.flags);
+        (vec![named(&checkout, typed)?], before)
+    } else {
+        let flags =
+            checkout.stale(&Selection { include_uncommitted: true, ..Selection::default() })?.flags;
+        (flagging(book, &flags, &scope), Some(flags))
+    };
+    let check = Check { scope, wrong: args.wrong, note: args.note.clone() };
+    let validations = recording::validate(&checkout, &decisions, &check)?;
+
+    let after = checkout.reopen()?;
+    let (mut cleared, mut remaining) = (Vec::new(), Vec::new());
+    if let Some(before) = before
+        && let Some(report) = records::all_flags(&after, &[], &mut warnings)
+    {
+        let left: HashSet<_> = report.flags.iter().map(|flag| (&flag.path, &flag.now)).collect();
+        (remaining, cleared) =
+            before.into_iter().partition(|flag| left.contains(&(&flag.path, &flag.now)));
+        remaining
+            .retain(|flag| args.all || validations.iter().any(|one| one.decision == flag.now.id));
+        if cleared.is_empty() && !validations.is_empty() {
+            warnings
+                .push("this cleared no flag; `forewarn why PATH` explains a file's verdict".into());
+        }
+    }
+    Warned::new(&after, Validated { validations, cleared, remaining }, warnings)
+}
+
+/// A phrase that fits both ends of a reversal, as "X, not Y" often does, means that reversal.
+fn named<'a>(checkout: &'a Checkout, typed: &str) -> Result<&'a Decision, Failure> {
+    let book = checkout.book()?;
+    let found = book.find(typed);
+    let is_newest_fit =
+        |one: &Decision| book.line(one).iter().skip(1).all(|later| !found.contains(later));
+    let is_reversal = |one: &Decision| {
+        one.status == Status::Superseded || (one.status.has_bound() && !one.supersedes.is_empty())
+    };
+    records::resolve_preferring(book, typed, |one| is_reversal(one) && is_newest_fit(one)).map_err(
+        |failure| {
+            if checkout.environment().cwd.join(typed).exists() {
+                failure.with_hint(
+                    "name the decision before the paths, or give --all for every reversal",
+                )
+            } else {
+                failure
+            }
+        },
+    )
+}
+
+/// The decisions in force that flag a file in `scope`, or anywhere if it is empty.
+fn flagging<'a>(book: &'a Book, flags: &[Flag], scope: &Scope) -> Vec<&'a Decision> {
+    let mut seen = HashSet::new();
+    let within = flags.iter().filter(|flag| scope.is_empty() || scope.covers(&flag.path));
+    let cited = within.map(|flag| &flag.now).filter(|now| seen.insert(*now));
+    cited.filter_map(|now| book.get(now.source, &now.id)).collect()
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("validate", schemars::schema_for!(Warned<Validated>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    context.ui.while_busy("Reading the history", || answer(args, context))?.show(context.ui)
 }

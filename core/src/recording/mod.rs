@@ -1,1 +1,17 @@
-//! Writing to the ledgers and the settings.
+//! Writing to the ledgers and the settings. A checkout must be reopened to see what was written.
+
+mod error;
+mod opt_in;
+mod proposals;
+mod rows;
+mod scopes;
+mod setting;
+mod store;
+
+pub use error::RecordError;
+pub use opt_in::init;
+pub use proposals::{Approval, ratify, reject};
+pub(crate) use rows::now_after_head;
+pub use rows::{Check, Draft, decide, preview, set_goal, validate};
+pub use scopes::{Coverage, Unmatched, coverage, scope_from};
+pub use setting::{give_scope, set_setting, turn_on};

@@ -1,7 +1,7 @@
 //! Changing a ledger's text while every other byte stays as it is.
 
 use super::fields::{self, Fields};
-use super::layout::{Layout, indent_of, key_lines, says_something, uncommented};
+use super::layout::{KeyLine, Layout, indent_of, key_lines, says_something, uncommented};
 use super::quoting::{self, scalar};
 use super::row::{RATIFIED_BY, REJECTED_BY, verdict_in};
 use super::write::NewRow;
@@ -40,10 +40,15 @@ pub(crate) fn append(text: &str, rows: &[NewRow]) -> Option<String> {
     Some(edited + &after.concat())
 }
 
-/// `text` with the row that starts on `line` ratified (`Active`) or rejected by `person`.
-pub(crate) fn settle(text: &str, line: usize, verdict: Status, person: &str) -> Option<String> {
-    let piece = Layout::of(text)?.pieces.into_iter().find(|piece| piece.line == line)?;
-    let author = fields_of(piece.text).and_then(|fields| fields.text("by"));
+/// `text` with the row `id` ratified (`Active`) or rejected by `person`.
+pub(crate) fn settle(text: &str, id: &str, verdict: Status, person: &str) -> Option<String> {
+    let is_named = |line: &KeyLine<'_>| {
+        line.key.eq_ignore_ascii_case("id")
+            && uncommented(line.value).trim_matches(['"', '\'']) == id
+    };
+    let mut pieces = Layout::of(text)?.pieces.into_iter();
+    let piece = pieces.find(|piece| key_lines(piece.text).any(|(_, line)| is_named(&line)))?;
+    let author = fields_of(piece.text)?.text("by");
     let author = author.as_deref().unwrap_or("unknown");
     let author = [RATIFIED_BY, REJECTED_BY]
         .iter()

@@ -175,7 +175,8 @@ impl<'de> Visitor<'de> for Row<'_> {
                 }
                 continue;
             };
-            let value = if self.scalars && !matches!(name, "scope" | "supersedes" | "alsoSupersedes")
+            let value = if self.scalars
+                && !matches!(name, "scope" | "supersedes" | "alsoSupersedes")
             {
                 Value::Text(self.spend(map.next_value::<Option<String>>()?.unwrap_or_default())?)
             } else {

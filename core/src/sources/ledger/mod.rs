@@ -12,8 +12,8 @@ pub(crate) mod write;
 use super::{Format, Search, SourceFile};
 use crate::{Problem, ProblemKind, Records, RepoPath, Result, Source};
 
-pub use reader::parse;
 pub(crate) use reader::Versions;
+pub use reader::parse;
 pub use schema::schema;
 
 /// The folder whose presence opts a repository in.

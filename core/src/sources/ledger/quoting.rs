@@ -64,7 +64,8 @@ pub(crate) fn quote_values(row: &str, wants: impl Fn(&str) -> bool) -> String {
         });
         match value.filter(|value| !value.is_empty() && wants(value)) {
             Some(value) => {
-                let (before, after) = (&content[..content.len() - value.len()], &line[content.len()..]);
+                let (before, after) =
+                    (&content[..content.len() - value.len()], &line[content.len()..]);
                 format!("{before}{}{after}", quoted(value))
             }
             None => line.to_owned(),

@@ -154,7 +154,8 @@ fn shifted(fault: &Fault, first_line: usize) -> Fault {
 fn without_duplicates(rows: &[Placed], mut report: impl FnMut(Fault)) -> Vec<(usize, &Record)> {
     let mut kept: Vec<(usize, &Record)> = Vec::new();
     let mut positions = HashMap::new();
-    for (line, record) in rows.iter().filter_map(|(line, row)| Some((*line, row.record.as_ref()?))) {
+    for (line, record) in rows.iter().filter_map(|(line, row)| Some((*line, row.record.as_ref()?)))
+    {
         let position = match positions.entry(record.id()) {
             Entry::Occupied(taken) => *taken.get(),
             Entry::Vacant(free) => {

@@ -100,7 +100,8 @@ impl Reading<'_> {
             scope: self.scope()?,
             status,
             at: self.optional_date(),
-            by_agent: self.is_set("agent") || by.as_ref().is_some_and(|by| by.contains("(captured)")),
+            by_agent: self.is_set("agent")
+                || by.as_ref().is_some_and(|by| by.contains("(captured)")),
             by,
             commits: self.fields.text("head").into_iter().collect(),
             ..Decision::new(Source::Ledger, "", text)
@@ -109,7 +110,8 @@ impl Reading<'_> {
 
     fn validation(&mut self, id: DecisionId) -> Result<Record, Fault> {
         let decision = self.required("decisionId", "the id of the decision that was checked")?;
-        let at = self.date(&self.required("at", "its time, such as `at: 2026-09-01T11:04:12Z`")?)?;
+        let at =
+            self.date(&self.required("at", "its time, such as `at: 2026-09-01T11:04:12Z`")?)?;
         let decision_source = match self.word("decisionSource") {
             None => Source::Ledger,
             Some(name) => Source::named(&name).unwrap_or_else(|| {
@@ -191,7 +193,8 @@ impl Reading<'_> {
                 verdict
             }
             (Some(other), _) => {
-                let message = format!("`status: {}` keeps this row from binding", clipped(other, 40));
+                let message =
+                    format!("`status: {}` keeps this row from binding", clipped(other, 40));
                 let fix = "delete the line to make it bind, or write `proposed` or `rejected`";
                 self.flaw("status", message, fix);
                 Status::Note
@@ -209,7 +212,9 @@ impl Reading<'_> {
             Some(format!("cannot use the scope `{}`: {fault}", clipped(entry, 60)))
         };
         match too_many.or_else(|| entries.iter().find_map(bad_entry)) {
-            Some(message) => Err(Fault::new(self.line_of("scope"), message, "name folders instead")),
+            Some(message) => {
+                Err(Fault::new(self.line_of("scope"), message, "name folders instead"))
+            }
             None => Ok(Scope::new(entries)),
         }
     }

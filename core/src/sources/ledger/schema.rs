@@ -8,9 +8,7 @@ use crate::{Scope, Source};
 
 /// The schema of the public and the private ledger.
 pub fn schema() -> Schema {
-    let text = |description: &str| {
-        json!({"type": "string", "maxLength": MAX_TEXT_BYTES, "description": description})
-    };
+    let text = |description: &str| json!({"type": "string", "maxLength": MAX_TEXT_BYTES, "description": description});
     let texts = |description: &str| {
         json!({
             "type": ["array", "string"],

@@ -1,0 +1,58 @@
+//! The next step after each refusal to record.
+
+use forewarn_core::Source;
+use forewarn_core::Status;
+use forewarn_core::recording::RecordError;
+use forewarn_core::text::shell_word;
+
+use super::reference;
+use crate::failure::Failure;
+
+impl From<RecordError> for Failure {
+    fn from(error: RecordError) -> Self {
+        let failure = Self::new(&error);
+        let named = |id| reference(Source::Ledger, id);
+        let hint = match error {
+            RecordError::Engine(error) => return error.into(),
+            RecordError::EmptyText => "say it in quotes, such as \"Use X, not Y\"".into(),
+            RecordError::BadScope { .. } => "give files, folders or shorter globs".into(),
+            RecordError::AlreadySuperseded { ref by, .. } => {
+                format!("reverse {} instead", named(by))
+            }
+            RecordError::NotInForce { ref id, status: Status::Proposed } => format!(
+                "a proposal binds nobody: run `forewarn reject {}`, then record what you want instead",
+                named(id)
+            ),
+            RecordError::NotInForce { .. } => "record a new one with `forewarn decide`".into(),
+            RecordError::NothingChanged(_) => "give a new text, or a new scope with --scope".into(),
+            RecordError::NotInLedger { kept_in, .. } => where_to_change(kept_in).into(),
+            RecordError::HasScope(ref id) => {
+                format!("change it there; `forewarn show {}` names the place", named(id))
+            }
+            RecordError::NotProposed(_) => "`forewarn proposed` lists those that do".into(),
+            RecordError::Elsewhere { .. } => "merge that branch first, or run this there".into(),
+            RecordError::NeedsApproval => {
+                "ask your user; if they agree, run it again with --user-approved".into()
+            }
+            RecordError::Layout(_) => {
+                "edit it by hand, or lay it out as one `key: value` a line, with no aliases".into()
+            }
+            RecordError::NotUtf8(_) => "save it as UTF-8".into(),
+            RecordError::PrivateTracked(file) => {
+                format!("run `git rm --cached {}` and commit that", shell_word(&file))
+            }
+        };
+        failure.with_hint(hint)
+    }
+}
+
+fn where_to_change(source: Source) -> &'static str {
+    match source {
+        Source::Adr => "change it in the ADR's own file, or write an ADR that supersedes it",
+        Source::Trailers => "change it with a commit; see `forewarn trail --help`",
+        Source::DecisionMemory => "see `forewarn memory --help`",
+        Source::Drift => "see `forewarn drift --help`",
+        Source::TrailLog => "see `forewarn journal --help`",
+        Source::Ledger | Source::Private => "see `forewarn --help`",
+    }
+}

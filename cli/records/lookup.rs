@@ -1,0 +1,69 @@
+//! From what a person types to one decision.
+
+use forewarn_core::text::{clipped, counted, shell_word};
+use forewarn_core::{Book, Decision, DecisionId, Source};
+
+use super::summary;
+use crate::failure::Failure;
+
+const MAX_CANDIDATES: usize = 10;
+
+/// The one decision that an id, a `source:id` or a piece of its text names.
+pub fn resolve<'a>(book: &'a Book, typed: &str) -> Result<&'a Decision, Failure> {
+    resolve_preferring(book, typed, |_| true)
+}
+
+/// As [`resolve`]; where several decisions fit, only the `preferred` ones count.
+pub fn resolve_preferring<'a>(
+    book: &'a Book,
+    typed: &str,
+    preferred: impl Fn(&Decision) -> bool,
+) -> Result<&'a Decision, Failure> {
+    let mut found = book.find(typed);
+    if found.iter().any(|decision| preferred(decision)) {
+        found.retain(|decision| preferred(decision));
+    }
+    let shown = clipped(typed, 80);
+    let failure = match found[..] {
+        [only] => return Ok(only),
+        [] if book.decisions.is_empty() => Failure::new(format!("no decision matches \"{shown}\""))
+            .with_hint("none is recorded yet; add one with `forewarn decide`"),
+        [] => Failure::new(format!("no decision matches \"{shown}\"; the closest are:"))
+            .with_details(candidates(&by_likeness(book, typed, preferred)))
+            .with_hint("give an id, or a piece of the text; `forewarn list --all` shows them all"),
+        _ => Failure::new(format!("\"{shown}\" matches {}:", counted(found.len(), "decision")))
+            .with_details(candidates(&found))
+            .with_hint("give one of these ids"),
+    };
+    Err(failure)
+}
+
+/// How to name a decision in a command that we suggest.
+pub fn reference(source: Source, id: &DecisionId) -> String {
+    // An id that starts with a dash would pass for an option.
+    let is_bare = source.is_ledger() && !id.as_str().starts_with('-');
+    shell_word(&if is_bare { id.to_string() } else { format!("{source}:{id}") }).into_owned()
+}
+
+fn candidates(decisions: &[&Decision]) -> Vec<String> {
+    let rest = decisions.len().saturating_sub(MAX_CANDIDATES);
+    let listed = decisions.iter().take(MAX_CANDIDATES).map(|decision| summary(decision));
+    listed.chain((rest > 0).then(|| format!("and {rest} more"))).collect()
+}
+
+/// Those first that share the most words with `typed`, then the most of their id, then the newest.
+fn by_likeness<'a>(
+    book: &'a Book,
+    typed: &str,
+    preferred: impl Fn(&Decision) -> bool,
+) -> Vec<&'a Decision> {
+    let typed = typed.to_lowercase();
+    let mut all: Vec<&Decision> = book.decisions.iter().collect();
+    all.sort_by_cached_key(|decision| {
+        let text = decision.text.to_lowercase();
+        let words = typed.split_whitespace().filter(|word| word.len() > 2 && text.contains(word));
+        let letters = decision.id.as_str().chars().zip(typed.chars()).filter(|(a, b)| a == b);
+        std::cmp::Reverse((words.count(), letters.count(), preferred(decision), decision.at))
+    });
+    all
+}

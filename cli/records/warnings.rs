@@ -1,0 +1,74 @@
+//! What is said beside an answer.
+
+use forewarn_core::{Checkout, Problem};
+use jiff::SignedDuration;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Outcome;
+use crate::failure::Failure;
+use crate::ui::{Lines, Render, Ui};
+
+/// More would bury the answer.
+const MAX_PROBLEMS: usize = 5;
+/// A date without a zone can be this far ahead and still be today.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_hours(24);
+
+/// An answer and its warnings.
+#[derive(Serialize, JsonSchema)]
+pub struct Warned<T> {
+    #[serde(flatten)]
+    pub answer: T,
+    pub warnings: Vec<String>,
+}
+
+impl<T: Render> Warned<T> {
+    /// Adds the problems of the checkout's records to `warnings`.
+    pub fn new(checkout: &Checkout, answer: T, warnings: Vec<String>) -> Result<Self, Failure> {
+        Ok(Self { answer, warnings: [problems(checkout)?, warnings].concat() })
+    }
+
+    /// Prints the answer, and the warnings to stderr.
+    pub fn show(&self, ui: Ui) -> Result<Outcome, Failure> {
+        if ui.json { ui.show_json(self) } else { ui.show(&self.answer) }?;
+        self.warnings.iter().for_each(|warning| ui.warn(warning));
+        Ok(Outcome::Done)
+    }
+}
+
+/// For a reader that has no stderr.
+impl<T: Render> Render for Warned<T> {
+    fn render(&self, out: &mut Lines) {
+        self.answer.render(out);
+        self.warnings.iter().for_each(|warning| out.line(format!("warning: {warning}")));
+    }
+}
+
+/// Prints what is wrong with the records to stderr. Fails if a ledger cannot be read.
+pub fn warn_of_problems(checkout: &Checkout, ui: Ui) -> Result<(), Failure> {
+    problems(checkout)?.iter().for_each(|warning| ui.warn(warning));
+    Ok(())
+}
+
+fn problems(checkout: &Checkout) -> Result<Vec<String>, Failure> {
+    let book = checkout.book()?;
+    let worded = |problem: &Problem| match &problem.fix {
+        Some(fix) => format!("{problem}; {fix}"),
+        None => problem.to_string(),
+    };
+    let now = checkout.environment().now();
+    let future = book.decisions.iter().filter(|one| !one.supersedes.is_empty()).filter_map(|one| {
+        let at = one.at.filter(|at| at.duration_since(now) > CLOCK_SLACK)?;
+        let place = one.location.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+        Some(format!(
+            "{place}{} is dated in the future ({at}), so no commit can clear its flags; correct the date",
+            one.id
+        ))
+    });
+    let mut all: Vec<String> = book.problems.iter().map(worded).chain(future).collect();
+    if all.len() > MAX_PROBLEMS + 1 {
+        let rest = all.split_off(MAX_PROBLEMS).len();
+        all.push(format!("{rest} more problems; `forewarn sources` lists them"));
+    }
+    Ok(all)
+}

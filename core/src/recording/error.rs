@@ -1,0 +1,37 @@
+//! Why something was not recorded.
+
+use crate::{DecisionId, Error, Source, Status};
+
+/// Nothing was written, for this reason.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum RecordError {
+    #[error(transparent)]
+    Engine(#[from] Error),
+    #[error("the text is empty")]
+    EmptyText,
+    #[error("cannot use the scope `{entry}`: {fault}")]
+    BadScope { entry: String, fault: String },
+    #[error("{id} was already superseded by {by}")]
+    AlreadySuperseded { id: DecisionId, by: DecisionId },
+    #[error("{id} is not in force: its status is {status}")]
+    NotInForce { id: DecisionId, status: Status },
+    #[error("{0} already has this text and this scope")]
+    NothingChanged(DecisionId),
+    #[error("{id} is kept in the source `{kept_in}`, not in the ledger")]
+    NotInLedger { id: DecisionId, kept_in: Source },
+    #[error("{0} states its own scope")]
+    HasScope(DecisionId),
+    #[error("{0} is not a proposal that waits for an answer")]
+    NotProposed(DecisionId),
+    #[error("{id} is not in this checkout's ledger, only on {origin}")]
+    Elsewhere { id: DecisionId, origin: String },
+    #[error("this is an agent's shell, and only a person can ratify")]
+    NeedsApproval,
+    #[error("cannot change {0} without rewriting how it is laid out")]
+    Layout(String),
+    #[error("cannot change {0}: it is not UTF-8")]
+    NotUtf8(String),
+    #[error("git tracks {0}, so a private row there would be committed")]
+    PrivateTracked(String),
+}

@@ -1,0 +1,71 @@
+//! Ratifying and rejecting: the only edits of an existing row.
+
+use super::RecordError;
+use super::rows::author;
+use super::store::{Store, count};
+use crate::sources::ledger::edit;
+use crate::{Checkout, Decision, DecisionId, Records, Source, Status};
+
+/// Whether a person is known to have agreed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Approval {
+    /// Only if this is not an agent's shell.
+    OfTheCaller,
+    /// An agent says that its user did.
+    Relayed,
+}
+
+/// Makes a proposed decision or goal bind.
+pub fn ratify(checkout: &Checkout, id: &DecisionId, approval: Approval) -> Result<(), RecordError> {
+    if checkout.environment().is_agent() && approval != Approval::Relayed {
+        return Err(RecordError::NeedsApproval);
+    }
+    settle(checkout, id, Status::Active)
+}
+
+/// Turns down a proposed decision or goal.
+pub fn reject(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordError> {
+    settle(checkout, id, Status::Rejected)
+}
+
+fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), RecordError> {
+    let book = checkout.book()?;
+    let decision = book.get(Source::Ledger, id);
+    let goal = book.goals.iter().find(|goal| goal.id == *id);
+    let standing = decision.map(|one| (one.status, one.source));
+    let Some((Status::Proposed, source)) = standing.or(goal.map(|one| (one.status, one.source)))
+    else {
+        let other = book.with_status(Status::Proposed).find(|other| other.id == *id);
+        return Err(match other {
+            Some(other) => RecordError::NotInLedger { id: id.clone(), kept_in: other.source },
+            None => RecordError::NotProposed(id.clone()),
+        });
+    };
+    let through = if checkout.environment().is_agent() { " through an agent" } else { "" };
+    let person = format!("{}{through}", author(checkout));
+    let change = |text: &str, records: &Records| match status_in(records, id) {
+        Some(Status::Proposed) => Ok(edit::settle(text, id.as_str(), verdict, &person)),
+        Some(_) => Err(RecordError::NotProposed(id.clone())),
+        None => {
+            let origin = decision.and_then(|one| one.origin.clone());
+            let origin = origin.unwrap_or_else(|| "the default branch".into());
+            Err(RecordError::Elsewhere { id: id.clone(), origin })
+        }
+    };
+    let is_intended = |old: &Records, new: &Records| {
+        let is_kept = |(old, new): (&Decision, &Decision)| {
+            (&old.text, &old.scope, &old.supersedes) == (&new.text, &new.scope, &new.supersedes)
+                && (old.status == new.status || old.id == *id)
+        };
+        status_in(new, id) == Some(verdict)
+            && count(old) == count(new)
+            && old.decisions.iter().zip(&new.decisions).all(is_kept)
+    };
+    Store::of(checkout, source)?.change(change, is_intended)
+}
+
+fn status_in(records: &Records, id: &DecisionId) -> Option<Status> {
+    let decisions = records.decisions.iter().map(|one| (&one.id, one.status));
+    let mut rows = decisions.chain(records.goals.iter().map(|one| (&one.id, one.status)));
+    rows.find(|(other, _)| *other == id).map(|(_, status)| status)
+}

@@ -1,0 +1,259 @@
+//! Adding decisions, validations and goals.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::RecordError;
+use super::store::Store;
+use crate::sources::ledger::write::NewRow;
+use crate::sources::ledger::{self, MAX_TEXT_BYTES};
+use crate::{
+    Book, Checkout, Decision, DecisionId, Error, Goal, Records, Scope, Source, Status, Validation,
+};
+
+/// The longest wait for the clock. A commit dated later than this has a wrong date.
+const MAX_WAIT: Duration = Duration::from_secs(2);
+/// git may read a coarser clock than ours.
+const CLOCK_MARGIN: Duration = Duration::from_millis(20);
+
+/// A decision to record. With `supersedes`, a reversal.
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    /// The rule. A reversal without one keeps the old text, and so only re-scopes.
+    pub text: Option<String>,
+    /// The reason.
+    pub why: Option<String>,
+    /// The files that it governs. A reversal without a scope keeps the old one.
+    pub scope: Scope,
+    /// The ledger decisions in force that it replaces.
+    pub supersedes: Vec<Decision>,
+    /// Whether it waits for a person before it binds.
+    pub proposed: bool,
+    /// Whether it stays on this machine. Replacing a private decision always does.
+    pub private: bool,
+}
+
+/// What someone found on checking files against a reversal.
+#[derive(Clone, Debug, Default)]
+pub struct Check {
+    /// The files checked. Empty means all.
+    pub scope: Scope,
+    /// Whether the flag was a false one.
+    pub wrong: bool,
+    /// A remark.
+    pub note: Option<String>,
+}
+
+/// Records a decision or a reversal, creating the ledger if need be.
+pub fn decide(checkout: &Checkout, draft: &Draft) -> Result<Decision, RecordError> {
+    let decision = preview(checkout, draft)?;
+    // Another writer may have replaced the same decision since the book was read.
+    let is_first = |records: &Records| {
+        let binding = records.decisions.iter().filter(|other| other.status.has_bound());
+        let mut replaced = binding.flat_map(|by| by.supersedes.iter().map(move |id| (id, &by.id)));
+        replaced.find(|(id, _)| decision.supersedes.contains(id)).map_or(Ok(()), |(id, by)| {
+            Err(RecordError::AlreadySuperseded { id: id.clone(), by: by.clone() })
+        })
+    };
+    let store = Store::of(checkout, decision.source)?;
+    store.append(checkout, &[NewRow::decision(&decision)], is_first)?;
+    Ok(decision)
+}
+
+/// The decision that [`decide`] would record.
+pub fn preview(checkout: &Checkout, draft: &Draft) -> Result<Decision, RecordError> {
+    let book = checkout.book()?;
+    draft.supersedes.iter().try_for_each(|old| check_replaceable(book, old))?;
+    let kept = draft.supersedes.last().filter(|_| draft.text.is_none());
+    let text = tidy("the text", draft.text.as_deref().or(kept.map(|old| old.text.as_str())))?;
+    let why = draft.why.as_deref().or(kept.and_then(|old| old.why.as_deref()));
+    let is_private = draft.private || draft.supersedes.iter().any(is_private);
+    let source = if is_private { Source::Private } else { Source::Ledger };
+    let is_reversal = !draft.supersedes.is_empty();
+    let decision = Decision {
+        id: new_id('d', book),
+        why: tidy("the reason", why)?,
+        scope: if draft.scope.is_empty() {
+            joint_scope(&draft.supersedes)
+        } else {
+            draft.scope.clone()
+        },
+        status: if draft.proposed { Status::Proposed } else { Status::Active },
+        supersedes: draft.supersedes.iter().map(|old| old.id.clone()).collect(),
+        at: Some(if is_reversal { now_after_head(checkout) } else { now(checkout) }),
+        by: Some(author(checkout)),
+        by_agent: checkout.environment().is_agent(),
+        commits: head_for(checkout, source).into_iter().collect(),
+        ..Decision::new(source, "", text.ok_or(RecordError::EmptyText)?)
+    };
+    if let [old] = &draft.supersedes[..]
+        && decision.says_the_same_as(old)
+        && (&decision.scope, &decision.why) == (&old.scope, &old.why)
+    {
+        return Err(RecordError::NothingChanged(old.id.clone()));
+    }
+    // A row that could not be read back would make the whole ledger unreadable.
+    let row = NewRow::decision(&decision).render("", "\n");
+    match ledger::parse(row.as_bytes(), source, "").problems.pop() {
+        Some(problem) => {
+            let problem = crate::Problem { location: None, ..problem };
+            Err(Error::Unreadable(Box::new(problem)).into())
+        }
+        None => Ok(decision),
+    }
+}
+
+fn is_private(decision: &Decision) -> bool {
+    decision.source == Source::Private
+}
+
+fn check_replaceable(book: &Book, old: &Decision) -> Result<(), RecordError> {
+    let id = old.id.clone();
+    if !old.source.is_ledger() {
+        return Err(RecordError::NotInLedger { id, kept_in: old.source });
+    }
+    match (old.status, book.line(old).last()) {
+        (Status::Active, _) => Ok(()),
+        (Status::Superseded, Some(newest)) => {
+            Err(RecordError::AlreadySuperseded { id, by: newest.id.clone() })
+        }
+        (status, _) => Err(RecordError::NotInForce { id, status }),
+    }
+}
+
+fn joint_scope(decisions: &[Decision]) -> Scope {
+    let mut seen = std::collections::HashSet::new();
+    let entries = decisions.iter().flat_map(|decision| decision.scope.entries());
+    Scope::new(entries.filter(|entry| seen.insert(*entry)))
+}
+
+/// Records that files were checked against each of `decisions`, which may be of any source.
+///
+/// A row names the newest decision of its line, so that the id of any of them settles the flag.
+pub fn validate(
+    checkout: &Checkout,
+    decisions: &[&Decision],
+    check: &Check,
+) -> Result<Vec<Validation>, RecordError> {
+    let book = checkout.book()?;
+    let note = tidy("the note", check.note.as_deref())?;
+    // Others cannot see a private successor, so the last public decision needs a row as well.
+    let is_newest = |decision: &&Decision| {
+        let mut successors =
+            decision.superseded_by.iter().filter_map(|id| book.get(decision.source, id));
+        successors.all(|next| is_private(next) && !is_private(decision))
+    };
+    let mut validations: Vec<Validation> = Vec::new();
+    for &decision in decisions {
+        let mut newest: Vec<_> = book.line(decision).into_iter().filter(is_newest).collect();
+        newest.retain(|one| !one.supersedes.is_empty() || one.superseded_by.is_empty());
+        for target in if newest.is_empty() { vec![decision] } else { newest } {
+            let decision_source = target.source.id_space();
+            let names_it = |row: &Validation| {
+                (&row.decision, row.decision_source) == (&target.id, decision_source)
+            };
+            if validations.iter().any(names_it) {
+                continue;
+            }
+            let source = if is_private(target) { Source::Private } else { Source::Ledger };
+            validations.push(Validation {
+                id: new_id('v', book),
+                decision: target.id.clone(),
+                decision_source,
+                scope: check.scope.clone(),
+                at: now(checkout),
+                by: Some(author(checkout)),
+                wrong: check.wrong,
+                // A remark on a private decision must not reach the public ledger.
+                note: note.clone().filter(|_| is_private(target) || !is_private(decision)),
+                source,
+                head: head_for(checkout, source),
+                location: None,
+            });
+        }
+    }
+    let by_agent = checkout.environment().is_agent();
+    for source in [Source::Ledger, Source::Private] {
+        let here = validations.iter().filter(|validation| validation.source == source);
+        let rows: Vec<_> = here.map(|one| NewRow::validation(one, by_agent)).collect();
+        if !rows.is_empty() {
+            Store::of(checkout, source)?.append(checkout, &rows, |_| Ok(()))?;
+        }
+    }
+    Ok(validations)
+}
+
+/// Records the project's goal. From an agent's shell it is only proposed.
+pub fn set_goal(checkout: &Checkout, text: &str, proposed: bool) -> Result<Goal, RecordError> {
+    let by_agent = checkout.environment().is_agent();
+    let goal = Goal {
+        id: new_id('g', checkout.book()?),
+        text: tidy("the goal", Some(text))?.ok_or(RecordError::EmptyText)?,
+        status: if proposed || by_agent { Status::Proposed } else { Status::Active },
+        source: Source::Ledger,
+        at: Some(now(checkout)),
+        by: Some(author(checkout)),
+    };
+    let row = NewRow::goal(&goal, by_agent);
+    Store::of(checkout, Source::Ledger)?.append(checkout, &[row], |_| Ok(()))?;
+    Ok(goal)
+}
+
+/// `text` trimmed, or `None` if nothing is left.
+fn tidy(what: &str, text: Option<&str>) -> Result<Option<String>, Error> {
+    let text = text.map(str::trim).filter(|text| !text.is_empty());
+    if text.is_some_and(|text| text.len() > MAX_TEXT_BYTES) {
+        return Err(Error::Limit {
+            what: what.into(),
+            limit: format!("{} KiB", MAX_TEXT_BYTES >> 10),
+        });
+    }
+    Ok(text.map(str::to_owned))
+}
+
+fn new_id(prefix: char, book: &Book) -> DecisionId {
+    let is_taken = |id: &DecisionId| {
+        book.get(Source::Ledger, id).is_some() || book.validations.iter().any(|one| one.id == *id)
+    };
+    loop {
+        let id = DecisionId::new(format!("{prefix}_{:08x}", fastrand::u32(..)));
+        if !is_taken(&id) {
+            return id;
+        }
+    }
+}
+
+/// git's user, or else the system's.
+pub(super) fn author(checkout: &Checkout) -> String {
+    let environment = checkout.environment();
+    let configured = checkout.repo().user().map(|user| user.name).filter(|name| !name.is_empty());
+    let login = || environment.var("USER").or(environment.var("USERNAME")).unwrap_or("unknown");
+    configured.unwrap_or_else(|| login().to_owned())
+}
+
+/// A private row is never committed, so it says which commit it was written on.
+fn head_for(checkout: &Checkout, source: Source) -> Option<String> {
+    checkout.tip().filter(|_| source == Source::Private).map(|tip| tip.to_string())
+}
+
+/// The time, as exactly as a row holds it.
+fn now(checkout: &Checkout) -> Timestamp {
+    let now = checkout.environment().now();
+    Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
+}
+
+/// The time, once the clock has passed HEAD's second. git dates commits in whole seconds, so a
+/// reversal within that second would look older than the commit.
+pub(crate) fn now_after_head(checkout: &Checkout) -> Timestamp {
+    let head = checkout.tip().and_then(|tip| checkout.repo().commit(tip).ok());
+    let wait = head.and_then(|head| {
+        let next_second = Timestamp::from_second(head.authored.as_second() + 1).ok()?;
+        Duration::try_from(next_second.duration_since(now(checkout))).ok()
+    });
+    let is_pinned = checkout.environment().var("FOREWARN_NOW").is_some();
+    if let Some(wait) = wait.filter(|wait| *wait <= MAX_WAIT && !is_pinned) {
+        std::thread::sleep(wait + CLOCK_MARGIN);
+    }
+    now(checkout)
+}

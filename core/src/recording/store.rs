@@ -1,0 +1,93 @@
+//! Changing one of the two ledger files, safely.
+
+use std::path::PathBuf;
+
+use super::{RecordError, opt_in};
+use crate::sources::ledger::write::NewRow;
+use crate::sources::ledger::{self, Versions, edit};
+use crate::{Checkout, Error, ProblemKind, Records, RepoPath, Source, files};
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// The public or the private ledger of a checkout.
+pub(super) struct Store {
+    pub source: Source,
+    pub file: PathBuf,
+    /// The file, as messages name it.
+    pub name: String,
+}
+
+impl Store {
+    /// The ledger, which need not exist.
+    pub fn of(checkout: &Checkout, source: Source) -> Result<Self, Error> {
+        let file = match source {
+            Source::Private => checkout.private_ledger()?,
+            _ => checkout.file(&RepoPath::new(ledger::PATH))?,
+        };
+        let name = file.strip_prefix(checkout.root()).unwrap_or(&file).display().to_string();
+        Ok(Self { source, file, name })
+    }
+
+    /// Appends `rows`, if `allows` has nothing against what the file holds by then.
+    pub fn append(
+        &self,
+        checkout: &Checkout,
+        rows: &[NewRow],
+        allows: impl FnOnce(&Records) -> Result<(), RecordError>,
+    ) -> Result<(), RecordError> {
+        if self.source == Source::Private {
+            opt_in::keep_private(checkout, self)?;
+        } else if !self.file.exists() {
+            opt_in::merge_by_union(checkout)?;
+        }
+        let append = |text: &str, records: &Records| {
+            allows(records)?;
+            Ok(edit::append(if text.is_empty() { edit::HEADER } else { text }, rows))
+        };
+        self.change(append, |old, new| count(new) == count(old) + rows.len())
+    }
+
+    /// Under the lock, replaces the text by what `edit` makes of it, provided that the result reads
+    /// back as `is_intended`.
+    pub fn change(
+        &self,
+        edit: impl FnOnce(&str, &Records) -> Result<Option<String>, RecordError>,
+        is_intended: impl FnOnce(&Records, &Records) -> bool,
+    ) -> Result<(), RecordError> {
+        let mut versions = Versions::default();
+        let mut read = |text: &str| versions.records(text.as_bytes(), self.source, &self.name);
+        edit_text(&self.file, &self.name, |text| {
+            let old = read(text);
+            if let Some(problem) =
+                old.problems.iter().find(|one| one.kind == ProblemKind::Unreadable)
+            {
+                return Err(Error::Unreadable(Box::new(problem.clone())).into());
+            }
+            let refusal = || RecordError::Layout(self.name.clone());
+            let edited = edit(text, &old)?.ok_or_else(refusal)?;
+            files::check_size(&self.name, edited.len() as u64)?;
+            let new = read(&edited);
+            if is_intended(&old, &new) { Ok((edited, ())) } else { Err(refusal()) }
+        })
+    }
+}
+
+pub(super) fn count(records: &Records) -> usize {
+    records.decisions.len() + records.validations.len() + records.goals.len()
+}
+
+/// As [`files::edit`], on the text that follows any byte order mark.
+pub(super) fn edit_text<T>(
+    file: &std::path::Path,
+    name: &str,
+    change: impl FnOnce(&str) -> Result<(String, T), RecordError>,
+) -> Result<T, RecordError> {
+    files::edit(file, |bytes| {
+        let whole = str::from_utf8(bytes).map_err(|_| RecordError::NotUtf8(name.to_owned()))?;
+        let text = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
+        let (edited, outcome) = change(text)?;
+        bytes.truncate(whole.len() - text.len());
+        bytes.extend(edited.as_bytes());
+        Ok(outcome)
+    })
+}
