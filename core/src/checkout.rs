@@ -3,10 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use once_cell::unsync::OnceCell;
+
 use crate::cache::Cache;
+use crate::decisions::{Library, Loaded, Place};
 use crate::git::{DefaultBranch, ObjectId, Repo};
-use crate::settings::Settings;
-use crate::{Book, Environment, RepoPath, Result};
+use crate::settings::{self, Settings};
+use crate::sources::{Tree, ledger};
+use crate::{Book, Decision, Environment, Error, RepoPath, Result, Scope, files};
 
 /// Which sources to read. The ledgers are always read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,32 +53,92 @@ impl View {
 /// [`reopen`](Self::reopen) it after a write.
 pub struct Checkout {
     repo: Rc<Repo>,
+    view: View,
+    cache: Cache,
+    tip: Option<ObjectId>,
+    branch: Option<String>,
+    default_branch: Option<DefaultBranch>,
+    /// `None` if the repository has not opted in.
+    settings: Option<Settings>,
+    default_settings: OnceCell<Settings>,
+    unchanged_key: OnceCell<Option<u128>>,
+    loaded: OnceCell<Loaded>,
 }
 
 impl Checkout {
     /// Opens the checkout that holds `path`, which need not exist.
-    pub fn discover(_path: &Path, _environment: &Environment, _view: View) -> Result<Self> {
-        todo!()
+    pub fn discover(path: &Path, environment: &Environment, view: View) -> Result<Self> {
+        Self::open(Rc::new(Repo::discover(path, environment)?), view)
+    }
+
+    fn open(repo: Rc<Repo>, mut view: View) -> Result<Self> {
+        let (head, branch) = repo.head()?;
+        if !repo.has_work_tree() {
+            view.commit = view.commit.or(head);
+        }
+        let mut checkout = Self {
+            cache: Cache::new(&state_folder(&repo)),
+            repo,
+            view,
+            tip: view.commit.or(head),
+            branch: branch.filter(|_| view.commit.is_none()),
+            default_branch: None,
+            settings: None,
+            default_settings: OnceCell::new(),
+            unchanged_key: OnceCell::new(),
+            loaded: OnceCell::new(),
+        };
+        checkout.settings = checkout.settings_in(checkout.own_places());
+        let Settings { default_branch, remote, .. } = checkout.settings();
+        checkout.default_branch =
+            checkout.repo.default_branch(default_branch.as_deref(), remote.as_deref())?;
+        if checkout.settings.is_none() && view.joined {
+            let places = checkout.default_places().into_iter().map(|(place, _)| place);
+            checkout.settings =
+                checkout.settings_in(places.filter(|place| !checkout.own_places().contains(place)));
+        }
+        Ok(checkout)
+    }
+
+    /// The settings of the first of `places` that has opted in.
+    fn settings_in(&self, places: impl IntoIterator<Item = Place>) -> Option<Settings> {
+        places.into_iter().find_map(|place| {
+            let tree = place.open(&self.repo);
+            tree.exists(&RepoPath::new(ledger::FOLDER)).then(|| {
+                let bytes = tree.read(&RepoPath::new(settings::PATH)).ok().flatten();
+                bytes.and_then(|bytes| Settings::parse(&bytes).ok()).unwrap_or_default()
+            })
+        })
     }
 
     /// The same checkout through another view, with files and refs read afresh.
-    pub fn viewed(&self, _view: View) -> Result<Self> {
-        todo!()
+    pub fn viewed(&self, view: View) -> Result<Self> {
+        Self::open(Rc::clone(&self.repo), view)
     }
 
     /// The same checkout, with files and refs read afresh.
     pub fn reopen(&self) -> Result<Self> {
-        todo!()
+        self.viewed(self.view)
     }
 
     /// This checkout as it would be with `decision` added to its ledger.
-    pub fn supposing(&self, _decision: crate::Decision) -> Result<Self> {
-        todo!()
+    pub fn supposing(&self, decision: Decision) -> Result<Self> {
+        Ok(Self { loaded: self.loaded()?.with(decision).into(), ..self.reopen()? })
+    }
+
+    /// Counts the viewed commit as the tip of `branch`, which may be an independent one.
+    pub fn on_branch(self, branch: &str) -> Self {
+        Self { branch: Some(branch.to_owned()), ..self }
     }
 
     /// The repository.
     pub fn repo(&self) -> &Repo {
         &self.repo
+    }
+
+    /// The view that it answers from.
+    pub fn view(&self) -> View {
+        self.view
     }
 
     /// The top of the work tree, with links resolved.
@@ -89,73 +153,160 @@ impl Checkout {
 
     /// The commit being judged. `None` before the first commit.
     pub fn tip(&self) -> Option<ObjectId> {
-        todo!()
+        self.tip
     }
 
     /// The default branch, if one can be found.
     pub fn default_branch(&self) -> Option<&DefaultBranch> {
-        todo!()
+        self.default_branch.as_ref()
+    }
+
+    /// The default branch, unless this view or this branch goes its own way.
+    pub(crate) fn followed_branch(&self) -> Option<&DefaultBranch> {
+        let default = self.default_branch.as_ref().filter(|_| self.view.joined)?;
+        let is_independent = |branch: &String| {
+            Scope::new(&self.settings().independent_branches).covers(&RepoPath::new(branch))
+        };
+        let branch = self.branch.as_ref().filter(|branch| **branch != default.name);
+        (!branch.is_some_and(is_independent)).then_some(default)
     }
 
     /// Whether there is a `.trailstone/` here or on the default branch.
     pub fn is_opted_in(&self) -> bool {
-        todo!()
+        self.settings.is_some()
     }
 
     /// The team's settings; the defaults if they cannot be read, which [`book`](Self::book) reports.
     pub fn settings(&self) -> &Settings {
-        todo!()
+        self.settings
+            .as_ref()
+            .unwrap_or_else(|| self.default_settings.get_or_init(Settings::default))
     }
 
     /// `<git common dir>/forewarn`: caches, session state and logs. It may not exist or be writable.
     pub fn state_folder(&self) -> PathBuf {
-        todo!()
+        state_folder(&self.repo)
     }
 
     /// The private ledger's file, which may not exist.
     pub fn private_ledger(&self) -> Result<PathBuf> {
-        todo!()
+        let (folder, path) = self.private_place();
+        files::inside(&folder, &path)
+    }
+
+    fn private_place(&self) -> (PathBuf, RepoPath) {
+        if let Some(chosen) = self.environment().option("PRIVATE") {
+            let file = files::real_path(&self.environment().cwd.join(chosen));
+            let name = RepoPath::new(file.file_name().unwrap_or_default().to_string_lossy());
+            return (file.parent().unwrap_or(&file).to_owned(), name);
+        }
+        let folder =
+            self.repo.main_root().unwrap_or_else(|| files::real_path(self.repo.common_dir()));
+        (folder, RepoPath::new(ledger::PRIVATE_PATH))
     }
 
     pub(crate) fn cache(&self) -> &Cache {
-        todo!()
+        &self.cache
     }
 
     /// The path that a person means by `typed`: absolute, or relative to the current directory.
     /// Links in its folders are resolved.
-    pub fn path(&self, _typed: &Path) -> Result<RepoPath> {
-        todo!()
+    pub fn path(&self, typed: &Path) -> Result<RepoPath> {
+        let full = self.environment().cwd.join(typed);
+        let is_link_here = |real: &PathBuf| real.starts_with(self.root()) && !real.is_dir();
+        let as_named = full
+            .parent()
+            .zip(full.file_name())
+            .map(|(folder, name)| files::real_path(folder).join(name));
+        let real = as_named.filter(is_link_here).unwrap_or_else(|| files::real_path(&full));
+        let below = real
+            .strip_prefix(self.root())
+            .map_err(|_| Error::OutsideRepository(typed.to_owned()))?;
+        Ok(RepoPath::new(
+            below.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/"),
+        ))
     }
 
     /// Where `path` is on disk, refusing a link that leads outside.
     pub fn file(&self, path: &RepoPath) -> Result<PathBuf> {
-        crate::files::inside(self.root(), path)
+        files::inside(self.root(), path)
     }
 
     /// The working files, or those of the viewed commit.
-    pub fn tree(&self) -> impl crate::sources::Tree {
-        struct Unbuilt;
-        impl crate::sources::Tree for Unbuilt {
-            fn read(&self, _: &RepoPath) -> Result<Option<Vec<u8>>> {
-                todo!()
-            }
-            fn list(&self, _: &RepoPath) -> Result<Vec<RepoPath>> {
-                todo!()
-            }
-            fn exists(&self, _: &RepoPath) -> bool {
-                todo!()
-            }
+    pub fn tree(&self) -> impl Tree {
+        self.own_place().open(&self.repo)
+    }
+
+    fn own_place(&self) -> Place {
+        self.view.commit.map_or_else(|| Place::Folder(self.root().to_owned()), Place::Commit)
+    }
+
+    /// A sparse checkout may leave the records out of its working files.
+    fn own_places(&self) -> Vec<Place> {
+        let is_sparse = self.view.commit.is_none() && self.repo.is_enabled("core.sparseCheckout");
+        [self.own_place()]
+            .into_iter()
+            .chain(self.tip.filter(|_| is_sparse).map(Place::Commit))
+            .collect()
+    }
+
+    /// The default branch's copies of the records, each with a name for people.
+    fn default_places(&self) -> Vec<(Place, String)> {
+        let Some(default) = self.followed_branch() else { return Vec::new() };
+        let mut places: Vec<_> =
+            default.tips().into_iter().map(|(tip, name)| (Place::Commit(tip), name)).collect();
+        if self.view.commit.is_none() && self.branch.as_ref() != Some(&default.name) {
+            let root = self.repo.worktree_on(&default.name);
+            places.extend(
+                root.map(|root| (Place::Folder(root), format!("{} (uncommitted)", default.name))),
+            );
         }
-        Unbuilt
+        places
+    }
+
+    fn library(&self) -> Library<'_> {
+        let mut library = Library::new(&self.repo, &self.cache, self.view.sources, self.tip);
+        for place in self.own_places() {
+            library.add(place, None);
+        }
+        for (place, origin) in self.default_places() {
+            library.add(place, Some(origin));
+        }
+        if self.view.private && self.view.commit.is_none() {
+            let (folder, path) = self.private_place();
+            library.add_private(folder, path);
+        }
+        library
+    }
+
+    /// A digest of all that goes into the book, if that is known without joining it.
+    pub(crate) fn book_key(&self) -> Option<u128> {
+        match self.loaded.get() {
+            Some(loaded) => loaded.key,
+            None => *self.unchanged_key.get_or_init(|| self.library().unchanged_key()),
+        }
+    }
+
+    fn loaded(&self) -> Result<&Loaded> {
+        let key = self.book_key();
+        self.loaded.get_or_try_init(|| self.library().load(key))
     }
 
     /// The joined records. Fails if this checkout's ledgers or settings cannot be read.
     pub fn book(&self) -> Result<&Book> {
-        todo!()
+        let book = self.readable_book()?;
+        match book.problems.iter().find(|problem| problem.is_fatal()) {
+            Some(problem) => Err(Error::Unreadable(Box::new(problem.clone()))),
+            None => Ok(book),
+        }
     }
 
     /// The joined records of whatever can be read; the rest is among its problems.
     pub fn readable_book(&self) -> Result<&Book> {
-        todo!()
+        Ok(&self.loaded()?.book)
     }
+}
+
+fn state_folder(repo: &Repo) -> PathBuf {
+    repo.common_dir().join("forewarn")
 }

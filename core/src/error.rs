@@ -7,7 +7,7 @@ use crate::{Problem, RepoPath};
 /// A result with the engine's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong. The caller adds the next step.
+/// What went wrong.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
@@ -41,6 +41,28 @@ impl Error {
     /// For `map_err`: names the `action` ("read", "write") that failed on `path`.
     pub fn io(action: &'static str, path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |source| Self::Io { action, path: path.to_owned(), source }
+    }
+
+    /// What to do about it. Hooks and the MCP server pass this on, as the command line does.
+    pub fn next_step(&self) -> &str {
+        match self {
+            Self::NoRepository(_) => "run this in a checkout, name one with -C, or run `git init`",
+            Self::OutsideRepository(_) => "give a path inside the repository",
+            Self::UnsafeLink(_) => "replace the link with a real file or folder",
+            Self::UnknownRevision(_) => "check the name, or fetch it first with `git fetch`",
+            Self::Unreadable(problem) => problem.fix.as_deref().unwrap_or("run `forewarn repair`"),
+            Self::Shallow => {
+                "run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)"
+            }
+            Self::MissingObject(_) => {
+                "in a partial clone, run `git fetch --refetch --no-filter`; otherwise `git fsck`"
+            }
+            Self::Deadline => "run `forewarn stale` once; it saves what it reads",
+            Self::Limit { .. } => "make it smaller; docs/limits.md lists the limits",
+            Self::Locked(_) => "wait for the other forewarn command to end, then try again",
+            Self::Io { .. } => "check the path, its permissions and the free space, then try again",
+            Self::Git(_) => "check the repository with `git status` and `git fsck`",
+        }
     }
 
     /// Whether the history at hand is not enough for an answer.

@@ -9,6 +9,7 @@ use crate::{Error, RepoPath, Result};
 
 /// The largest file of records that is read.
 pub const MAX_BYTES: u64 = 64 << 20;
+const MAX_PATH_BYTES: usize = 4096;
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 
 /// `path` with links resolved as far as it exists.
@@ -55,6 +56,15 @@ pub(crate) fn check_size(file: &dyn std::fmt::Display, size: u64) -> Result<()> 
         what: format!("the size of {file}"),
         limit: format!("{} MiB", MAX_BYTES >> 20),
     })
+}
+
+/// Bounds the depth to which folders are followed.
+pub(crate) fn check_path_length(path: &str) -> Result<()> {
+    if path.len() <= MAX_PATH_BYTES {
+        return Ok(());
+    }
+    let what = format!("the path {}", crate::text::clipped(path, 60));
+    Err(Error::Limit { what, limit: format!("{MAX_PATH_BYTES} bytes") })
 }
 
 fn is_absence(error: &io::Error) -> bool {

@@ -74,6 +74,21 @@ impl Settings {
             })?;
         Ok(settings.unwrap_or_default())
     }
+
+    /// Adds what another copy says of which records there are and what they govern.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        self.sources.extend(other.sources);
+        for folder in other.adr_folders {
+            if !self.adr_folders.contains(&folder) {
+                self.adr_folders.push(folder);
+            }
+        }
+        for (source, scopes) in other.scopes {
+            for (id, scope) in scopes {
+                self.scopes.entry(source).or_default().entry(id).or_insert(scope);
+            }
+        }
+    }
 }
 
 /// Which flags stop a push.

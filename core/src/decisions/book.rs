@@ -21,14 +21,34 @@ pub struct Book {
     pub problems: Vec<Problem>,
     /// The sources that have a file or a record here.
     pub sources: Vec<Source>,
+    /// Which working files hold each reversal and validation, and in what status.
+    pub(crate) sightings: Vec<Sighting>,
     #[serde(skip)]
     positions: OnceLock<HashMap<(Source, DecisionId), usize>>,
+}
+
+/// A record as it stands in working files, which may be ahead of their commit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Sighting {
+    pub source: Source,
+    pub id: DecisionId,
+    pub status: Status,
+    /// In the worktree that has the default branch checked out, rather than in this one.
+    pub is_elsewhere: bool,
 }
 
 impl Book {
     /// The decision with that id in `source`.
     pub fn get(&self, source: Source, id: &DecisionId) -> Option<&Decision> {
         self.position(source, id).map(|position| &self.decisions[position])
+    }
+
+    pub(crate) fn push(&mut self, decision: Decision) {
+        if let Some(positions) = self.positions.get_mut() {
+            positions
+                .insert((decision.source.id_space(), decision.id.clone()), self.decisions.len());
+        }
+        self.decisions.push(decision);
     }
 
     pub(crate) fn position(&self, source: Source, id: &DecisionId) -> Option<usize> {

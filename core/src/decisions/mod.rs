@@ -1,5 +1,12 @@
 //! All sources joined: what is in force, lines of supersession, and what governs a path.
 
 mod book;
+mod join;
+mod library;
+mod place;
+mod probes;
+mod supersession;
 
 pub use book::Book;
+pub(crate) use library::{Library, Loaded};
+pub(crate) use place::Place;

@@ -41,6 +41,13 @@ impl RepoPath {
         Self::new(self.0.rsplit_once('/').map_or("", |(folder, _)| folder))
     }
 
+    /// This path, then each folder above it, ending with the root.
+    pub fn and_parents(&self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self.clone()), |path| {
+            (!path.0.is_empty()).then(|| path.parent())
+        })
+    }
+
     /// The last name.
     pub fn name(&self) -> &str {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)

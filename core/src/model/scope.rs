@@ -148,6 +148,11 @@ impl Scope {
         self.0.iter().filter(|entry| !entry.excludes).map(|entry| entry.split().0)
     }
 
+    /// Keeps the entries for which `keep(text, root)` holds; see [`roots`](Self::roots).
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(&str, &str) -> bool) {
+        self.0.retain(|entry| keep(&entry.text, entry.split().0));
+    }
+
     /// Makes brackets literal where they name a path that `exists`, as in `app/[id]/**`.
     pub fn resolve_brackets(&mut self, mut exists: impl FnMut(&RepoPath) -> bool) {
         for entry in self.0.iter_mut().filter(|entry| entry.text.contains(['[', '{'])) {

@@ -1,0 +1,336 @@
+//! Reading every copy of every source, and uniting the records by id.
+
+use std::collections::{HashMap, HashSet};
+
+use super::book::Sighting;
+use super::library::Copy;
+use super::probes::Recorder;
+use super::{Book, Library, Place, supersession};
+use crate::cache::{Shelf, digest};
+use crate::git::ObjectId;
+use crate::settings::{self, Settings};
+use crate::sources::{FORMATS, Format, Search, SourceFile, Tree, ledger};
+use crate::{
+    Decision, DecisionId, Error, Problem, ProblemKind, Records, RepoPath, Result, Scope, Source,
+    Sources, Status,
+};
+
+const PARSED: Shelf = Shelf { name: "records", slots: 16 };
+/// Less than this is parsed faster than a memo is written.
+const WORTH_A_MEMO: usize = 32 << 10;
+
+pub(super) struct Join<'a> {
+    library: &'a Library<'a>,
+    recorders: &'a [Recorder<'a>],
+    settings: Settings,
+    book: Book,
+    validations: HashSet<DecisionId>,
+    goals: HashMap<(Source, DecisionId), usize>,
+    /// Whether nothing was left out for a reason that may pass.
+    is_whole: bool,
+}
+
+impl<'a> Join<'a> {
+    /// `recorders` has one for each copy, then one for the tip and one for the private ledger.
+    pub fn run(library: &'a Library<'a>, recorders: &'a [Recorder<'a>]) -> Result<(Book, bool)> {
+        let mut join = Self {
+            library,
+            recorders,
+            settings: Settings::default(),
+            book: Book::default(),
+            validations: HashSet::new(),
+            goals: HashMap::new(),
+            is_whole: true,
+        };
+        join.read_settings();
+        for source in Source::ALL {
+            let is_wanted =
+                library.sources == Sources::Found || join.settings.sources.contains(&source);
+            match FORMATS.into_iter().find(|format| format.source() == source) {
+                _ if !is_wanted && !source.is_ledger() => {}
+                Some(format) => join.read_format(format)?,
+                None if source == Source::Private => join.read_private(),
+                None => join.read_trailers()?,
+            }
+        }
+        join.resolve_scopes();
+        supersession::derive(&mut join.book);
+        join.book.sources.dedup();
+        Ok((join.book, join.is_whole))
+    }
+
+    fn copies(&self) -> impl Iterator<Item = (&'a Copy, &'a Recorder<'a>)> + use<'a> {
+        self.library.copies.iter().zip(self.recorders)
+    }
+
+    /// Which records there are and what they govern reaches every checkout, as the records do.
+    fn read_settings(&mut self) {
+        for (copy, tree) in self.copies() {
+            let Some(bytes) =
+                self.read_file(tree, &RepoPath::new(settings::PATH), Source::Ledger, Some(copy))
+            else {
+                continue;
+            };
+            match Settings::parse(&bytes) {
+                Ok(theirs) => self.settings.absorb(theirs),
+                Err(problem) if copy.origin.is_none() => self.book.problems.push(*problem),
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn read_format(&mut self, format: &dyn Format) -> Result<()> {
+        let source = format.source();
+        let mut parsed: HashMap<u128, Records> = HashMap::new();
+        for (copy, tree) in
+            self.copies().filter(|(copy, _)| copy.origin.is_none() || format.is_shared())
+        {
+            let search = Search {
+                tree,
+                settings: &self.settings,
+                environment: self.library.repo.environment(),
+            };
+            let paths = format.find(&search).unwrap_or_else(|error| {
+                self.report(&error, source, None, Some(copy));
+                Vec::new()
+            });
+            let read = |path| {
+                Some(SourceFile { bytes: self.read_file(tree, &path, source, Some(copy))?, path })
+            };
+            let files: Vec<_> = paths.into_iter().filter_map(read).collect();
+            let key =
+                digest(&files.iter().map(|file| (&file.path, &file.bytes)).collect::<Vec<_>>());
+            let is_working = copy.place.commit().is_none();
+            if files.is_empty() || parsed.contains_key(&key) && !is_working {
+                continue;
+            }
+            let records = parsed.entry(key).or_insert_with(|| self.parse(format, &files, key));
+            let is_broken = source.is_ledger() && is_unreadable(records);
+            self.book.sources.push(source);
+            self.unite(records.clone(), copy.origin.as_ref(), is_working);
+            if let Some(commit) = copy.place.commit().filter(|_| is_broken && copy.origin.is_some())
+            {
+                tree.depend_on_history();
+                self.unite(self.last_readable_ledger(commit)?, copy.origin.as_ref(), false);
+            }
+        }
+        Ok(())
+    }
+
+    fn parse(&self, format: &dyn Format, files: &[SourceFile], key: u128) -> Records {
+        if files.iter().map(|file| file.bytes.len()).sum::<usize>() < WORTH_A_MEMO {
+            return format.parse(files);
+        }
+        let slot = self.library.cache.slot(PARSED, &(format.source(), key), &());
+        slot.memoise(|| Ok(format.parse(files))).unwrap_or_default()
+    }
+
+    /// A ledger that cannot be parsed counts as unchanged from its first parent's.
+    fn last_readable_ledger(&self, tip: ObjectId) -> Result<Records> {
+        let repo = self.library.repo;
+        let (mut commit, mut broken) = (tip, None);
+        loop {
+            repo.check_deadline()?;
+            let (tree, parent) =
+                repo.with_commit(commit, |facts| (facts.tree, facts.parents.first().copied()))?;
+            let version = repo.entry(tree, ledger::PATH)?;
+            if version != broken {
+                let bytes = repo.read_in_tree(tree, ledger::PATH)?.unwrap_or_default();
+                let records = ledger::parse(&bytes, Source::Ledger, ledger::PATH);
+                if !is_unreadable(&records) {
+                    return Ok(Records { problems: Vec::new(), ..records });
+                }
+            }
+            match parent.filter(|_| !repo.shallow_commits().contains(&commit)) {
+                Some(parent) => (commit, broken) = (parent, version),
+                None => return Ok(Records::default()),
+            }
+        }
+    }
+
+    fn read_private(&mut self) {
+        let Some(((_, path), tree)) = self.library.private.as_ref().zip(self.recorders.last())
+        else {
+            return;
+        };
+        if let Some(bytes) = self.read_file(tree, path, Source::Private, None) {
+            self.book.sources.push(Source::Private);
+            self.unite(ledger::parse(&bytes, Source::Private, path.as_str()), None, false);
+        }
+    }
+
+    fn read_trailers(&mut self) -> Result<()> {
+        let own = self.library.tip.map(|tip| Copy { place: Place::Commit(tip), origin: None });
+        let others = self.copies().filter(|(copy, _)| copy.origin.is_some());
+        for (copy, tree) in
+            own.iter().zip(&self.recorders[self.library.copies.len()..]).chain(others)
+        {
+            let Place::Commit(tip) = copy.place else { continue };
+            let records = match tree.trailers(tip) {
+                Err(error) if error.is_cannot_tell() => {
+                    self.report(&error, Source::Trailers, None, Some(copy));
+                    continue;
+                }
+                records => records?,
+            };
+            // A shallow clone of a repository that shows no sign of trailers is not in doubt.
+            let is_in_use = !records.decisions.is_empty()
+                || !records.goals.is_empty()
+                || records.problems.iter().any(|problem| problem.kind != ProblemKind::Incomplete)
+                || self.settings.sources.contains(&Source::Trailers);
+            if is_in_use {
+                self.book.sources.push(Source::Trailers);
+                self.unite(records, copy.origin.as_ref(), false);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_file(
+        &mut self,
+        tree: &dyn Tree,
+        path: &RepoPath,
+        source: Source,
+        copy: Option<&Copy>,
+    ) -> Option<Vec<u8>> {
+        tree.read(path).inspect_err(|error| self.report(error, source, Some(path), copy)).ok()?
+    }
+
+    fn report(
+        &mut self,
+        error: &Error,
+        source: Source,
+        path: Option<&RepoPath>,
+        copy: Option<&Copy>,
+    ) {
+        let kind =
+            if error.is_cannot_tell() { ProblemKind::Incomplete } else { ProblemKind::Unreadable };
+        self.is_whole &= matches!(error, Error::UnsafeLink(_) | Error::Limit { .. });
+        let mut problem = Problem::new(source, kind, error.to_string()).fix(error.next_step());
+        problem.origin = copy.and_then(|copy| copy.origin.clone());
+        self.book.problems.push(match path {
+            Some(path) => problem.at(path.as_str(), None),
+            None => problem,
+        });
+    }
+
+    fn unite(&mut self, records: Records, origin: Option<&String>, is_working: bool) {
+        for mut decision in records.decisions {
+            if is_working {
+                note_sighting(&mut self.book, &decision, origin.is_some());
+            }
+            decision.origin = origin.cloned();
+            match self.book.position(decision.source, &decision.id) {
+                Some(position) => reconcile(&mut self.book.decisions[position], decision),
+                None => self.book.push(decision),
+            }
+        }
+        for validation in records.validations {
+            if is_working {
+                let (source, id) = (validation.source, validation.id.clone());
+                self.book.sightings.push(Sighting {
+                    source,
+                    id,
+                    status: Status::Active,
+                    is_elsewhere: origin.is_some(),
+                });
+            }
+            if self.validations.insert(validation.id.clone()) {
+                self.book.validations.push(validation);
+            }
+        }
+        for goal in records.goals {
+            let position =
+                *self.goals.entry((goal.source, goal.id.clone())).or_insert(self.book.goals.len());
+            match self.book.goals.get_mut(position) {
+                Some(known) if stage(goal.status) > stage(known.status) => *known = goal,
+                Some(_) => {}
+                None => self.book.goals.push(goal),
+            }
+        }
+        // Another branch's lesser faults are for that branch to hear of.
+        let matters = |problem: &Problem| {
+            origin.is_none()
+                || problem.kind == ProblemKind::Unreadable && problem.source.is_ledger()
+        };
+        let problems = records.problems.into_iter().filter(matters);
+        self.book
+            .problems
+            .extend(problems.map(|problem| Problem { origin: origin.cloned(), ..problem }));
+    }
+
+    fn resolve_scopes(&mut self) {
+        let trees = &self.recorders[..self.library.copies.len()];
+        let exists = |path: &RepoPath| trees.iter().any(|tree| tree.exists(path));
+        let is_prose = |source| {
+            FORMATS.iter().any(|format| format.source() == source && format.has_prose_scopes())
+        };
+        for decision in &mut self.book.decisions {
+            decision.scope.resolve_brackets(exists);
+            if is_prose(decision.source) {
+                decision.scope.retain(|text, root| {
+                    let is_sentence = Scope::is_glob(text) && text.contains(' ') && root.is_empty();
+                    let root = RepoPath::default().join(root).filter(|_| !is_sentence);
+                    root.is_some_and(|root| trees.first().is_some_and(|tree| tree.exists(&root)))
+                });
+            }
+            let given = self
+                .settings
+                .scopes
+                .get(&decision.source)
+                .and_then(|ids| ids.get(decision.id.as_str()));
+            if let Some(entries) = given {
+                decision.scope = Scope::new(entries);
+                decision.scope.resolve_brackets(exists);
+            }
+        }
+        for validation in &mut self.book.validations {
+            validation.scope.resolve_brackets(exists);
+        }
+    }
+}
+
+fn is_unreadable(records: &Records) -> bool {
+    records.problems.iter().any(|problem| problem.kind == ProblemKind::Unreadable)
+}
+
+pub(super) fn note_sighting(book: &mut Book, decision: &Decision, is_elsewhere: bool) {
+    if !decision.supersedes.is_empty() {
+        let (source, id, status) = (decision.source, decision.id.clone(), decision.status);
+        book.sightings.push(Sighting { source, id, status, is_elsewhere });
+    }
+}
+
+/// How far along its life a record is. Where copies differ, the one further along is right.
+fn stage(status: Status) -> u8 {
+    match status {
+        Status::Proposed | Status::Note => 0,
+        Status::Active | Status::Rejected => 1,
+        Status::Retired => 2,
+        Status::Superseded => 3,
+    }
+}
+
+fn reconcile(known: &mut Decision, mut other: Decision) {
+    // Two branches may give one number to different records.
+    let file =
+        |decision: &Decision| decision.location.as_ref().map(|location| location.file.clone());
+    if !known.source.is_ledger() && file(known) != file(&other) && !known.says_the_same_as(&other) {
+        return;
+    }
+    if stage(other.status) > stage(known.status) {
+        std::mem::swap(known, &mut other);
+    }
+    if !known.source.is_ledger() {
+        extend_with_new(&mut known.supersedes, other.supersedes);
+        extend_with_new(&mut known.commits, other.commits);
+    }
+}
+
+fn extend_with_new<T: PartialEq>(known: &mut Vec<T>, others: Vec<T>) {
+    for other in others {
+        if !known.contains(&other) {
+            known.push(other);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The copies of the records that a checkout reads, and the cache of their join.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::join::Join;
+use super::probes::{Probes, Recheck, Recorder};
+use super::{Book, Place, supersession};
+use crate::cache::{Cache, Shelf, Slot, digest};
+use crate::git::{ObjectId, Repo};
+use crate::{Decision, RepoPath, Result, Sources};
+
+const PROBES: Shelf = Shelf { name: "probes", slots: 256 };
+const BOOKS: Shelf = Shelf { name: "book", slots: 32 };
+
+/// One copy of the shared records.
+#[derive(Clone, Debug)]
+pub(crate) struct Copy {
+    pub place: Place,
+    /// Where it is, for people. `None` for this checkout's own.
+    pub origin: Option<String>,
+}
+
+/// Everything that a book is joined from.
+pub(crate) struct Library<'a> {
+    pub(super) repo: &'a Repo,
+    pub(super) cache: &'a Cache,
+    pub(super) sources: Sources,
+    pub(super) copies: Vec<Copy>,
+    /// The judged commit, whose history holds this checkout's own trailers.
+    pub(super) tip: Option<ObjectId>,
+    /// The private ledger: a folder, and its path from there.
+    pub(super) private: Option<(PathBuf, RepoPath)>,
+}
+
+/// A book, and a digest of all that went into it. A book that lacks some input has none.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Loaded {
+    pub key: Option<u128>,
+    pub book: Book,
+}
+
+impl Loaded {
+    /// This book with one more decision, which no file holds.
+    pub fn with(&self, decision: Decision) -> Self {
+        let mut book = self.book.clone();
+        super::join::note_sighting(&mut book, &decision, false);
+        book.push(decision);
+        supersession::derive(&mut book);
+        Self { key: None, book }
+    }
+}
+
+impl<'a> Library<'a> {
+    pub fn new(repo: &'a Repo, cache: &'a Cache, sources: Sources, tip: Option<ObjectId>) -> Self {
+        Self { repo, cache, sources, tip, copies: Vec::new(), private: None }
+    }
+
+    pub fn add(&mut self, place: Place, origin: Option<String>) {
+        if self.copies.iter().all(|copy| copy.place != place) {
+            self.copies.push(Copy { place, origin });
+        }
+    }
+
+    pub fn add_private(&mut self, folder: PathBuf, path: RepoPath) {
+        self.private = Some((folder, path));
+    }
+
+    /// The key that [`load`](Self::load) would give, if nothing has changed since it last ran.
+    pub fn unchanged_key(&self) -> Option<u128> {
+        let slot = self.probes_slot();
+        let mut all: Vec<Probes> = slot.load()?;
+        let recheck = |(probes, place): (&mut Probes, Place)| {
+            probes.recheck(&place.open(self.repo), self.cache)
+        };
+        match all.iter_mut().zip(self.places()).map(recheck).max()? {
+            Recheck::Changed => return None,
+            Recheck::Refreshed => slot.store(&all),
+            Recheck::Same => {}
+        }
+        Some(self.key(&all))
+    }
+
+    pub fn load(&self, unchanged_key: Option<u128>) -> Result<Loaded> {
+        let slot = |key: u128| self.cache.slot(BOOKS, &key, &());
+        if let Some(loaded) = unchanged_key.and_then(|key| slot(key).load()) {
+            return Ok(loaded);
+        }
+        let recorders: Vec<_> =
+            self.places().map(|place| Recorder::new(place.open(self.repo), self.cache)).collect();
+        let (book, is_whole) = Join::run(self, &recorders)?;
+        let probes: Vec<_> = recorders.into_iter().map(Recorder::finish).collect();
+        let loaded = Loaded { key: is_whole.then(|| self.key(&probes)), book };
+        // A repository that keeps no records is left without a cache.
+        if let Some(key) = loaded.key.filter(|_| !loaded.book.sources.is_empty()) {
+            slot(key).store(&loaded);
+            self.probes_slot().store(&probes);
+        }
+        Ok(loaded)
+    }
+
+    fn places(&self) -> impl Iterator<Item = Place> {
+        let private = self.private.iter().map(|(folder, _)| Place::Folder(folder.clone()));
+        self.copies
+            .iter()
+            .map(|copy| copy.place.clone())
+            .chain(self.tip.map(Place::Commit))
+            .chain(private)
+    }
+
+    /// All that matters besides the answers to the probes. Commits are left out, so that a new
+    /// one that changes no record keeps the book.
+    fn shape(&self) -> u128 {
+        let copies = self.copies.iter().map(|copy| match &copy.place {
+            Place::Folder(folder) => (Some(folder), &copy.origin),
+            Place::Commit(_) => (None, &copy.origin),
+        });
+        let trail_root = self.repo.environment().var("TRAIL_ROOT");
+        let where_from =
+            (self.repo.root(), copies.collect::<Vec<_>>(), &self.private, self.tip.is_some());
+        digest(&(where_from, self.sources, trail_root, self.repo.shallow_commits()))
+    }
+
+    fn probes_slot(&self) -> Slot {
+        self.cache.slot(PROBES, &self.shape(), &())
+    }
+
+    fn key(&self, probes: &[Probes]) -> u128 {
+        digest(&(self.shape(), probes.iter().map(Probes::digest).collect::<Vec<_>>()))
+    }
+}

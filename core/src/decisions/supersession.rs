@@ -1,0 +1,103 @@
+//! Deriving what is superseded, and finding links that make no sense.
+
+use super::Book;
+use crate::{Decision, Problem, ProblemKind, Status};
+
+pub(super) fn derive(book: &mut Book) {
+    let mut problems = Vec::new();
+    for position in 0..book.decisions.len() {
+        let newer = &book.decisions[position];
+        let mut replaced = Vec::new();
+        for id in &newer.supersedes {
+            match book.position(newer.source, id) {
+                Some(older) if newer.status.has_bound() => replaced.push(older),
+                None if newer.status != Status::Rejected => {
+                    let message =
+                        format!("{} supersedes {id}, which no record has as its id", newer.id);
+                    let fix = "correct the id; `forewarn list --all` shows them";
+                    problems.push(about(newer, ProblemKind::Dangling, message).fix(fix));
+                }
+                _ => {}
+            }
+        }
+        let id = newer.id.clone();
+        for older in replaced {
+            let older = &mut book.decisions[older];
+            if !older.superseded_by.contains(&id) {
+                older.superseded_by.push(id.clone());
+            }
+            if older.status.has_bound() {
+                older.status = Status::Superseded;
+            }
+        }
+    }
+    problems.extend(cycles(book));
+    problems.extend(book.decisions.iter().filter_map(|decision| fork(book, decision)));
+    // A source may have said the same in its own words.
+    let said = |new: &Problem, old: &Problem| {
+        (new.kind, new.source, &new.location) == (old.kind, old.source, &old.location)
+    };
+    problems.retain(|new| !book.problems.iter().any(|old| said(new, old)));
+    book.problems.append(&mut problems);
+}
+
+fn about(decision: &Decision, kind: ProblemKind, message: String) -> Problem {
+    let (location, origin) = (decision.location.clone(), decision.origin.clone());
+    Problem { location, origin, ..Problem::new(decision.source, kind, message) }
+}
+
+/// One problem for each link that closes a ring, found by a depth-first search.
+fn cycles(book: &Book) -> Vec<Problem> {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Visit {
+        Never,
+        Open,
+        Done,
+    }
+    let mut visits = vec![Visit::Never; book.decisions.len()];
+    let mut problems = Vec::new();
+    for start in 0..book.decisions.len() {
+        let mut path = if visits[start] == Visit::Never { vec![(start, 0)] } else { Vec::new() };
+        while let Some((position, next)) = path.pop() {
+            let older = &book.decisions[position];
+            let Some(id) = older.superseded_by.get(next) else {
+                visits[position] = Visit::Done;
+                continue;
+            };
+            visits[position] = Visit::Open;
+            path.push((position, next + 1));
+            let Some(newer) = book.position(older.source, id) else { continue };
+            if visits[newer] == Visit::Never {
+                path.push((newer, 0));
+            } else if visits[newer] == Visit::Open {
+                let message = format!(
+                    "{id} supersedes {}, which leads back to it, so neither is in force",
+                    older.id
+                );
+                let fix = "remove `supersedes` from the older record";
+                problems.push(about(&book.decisions[newer], ProblemKind::Cycle, message).fix(fix));
+            }
+        }
+    }
+    problems
+}
+
+/// Other formats split a decision on purpose; in a ledger it means that two people disagreed.
+fn fork(book: &Book, older: &Decision) -> Option<Problem> {
+    if !older.source.is_ledger() || older.superseded_by.len() < 2 {
+        return None;
+    }
+    let heads: Vec<_> =
+        book.line(older).into_iter().filter(|one| one.status == Status::Active).collect();
+    let [first, .., last] = heads[..] else { return None };
+    let rivals: Vec<_> =
+        heads.iter().map(|head| format!("{} ({:?})", head.id, head.text)).collect();
+    let message = format!(
+        "{} was reversed in more than one way: {} are all in force",
+        older.id,
+        rivals.join(" and ")
+    );
+    let fix =
+        format!("settle it with `forewarn reverse {} TEXT --supersedes {}`", first.id, last.id);
+    Some(about(last, ProblemKind::Fork, message).fix(fix))
+}

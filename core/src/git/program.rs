@@ -1,0 +1,101 @@
+//! Questions for the git program: those that involve the index, filters or revision syntax.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use super::{ObjectId, Repo};
+use crate::{Error, RepoPath, Result};
+
+/// git compares every file with every pathspec, so past this many it is quicker to give none.
+const MAX_PATHSPECS: usize = 64;
+
+impl Repo {
+    /// The git program, at the root, with no input.
+    pub(crate) fn program(&self) -> Command {
+        let mut git = self.environment().command("git");
+        git.current_dir(self.root()).stdin(Stdio::null());
+        // Inside a git hook these name the repository that ran it, which may be another.
+        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+        if self.has_deadline() || !self.environment().may_fetch() {
+            git.env("GIT_NO_LAZY_FETCH", "1");
+        }
+        git.env("GIT_TERMINAL_PROMPT", "0").env("GIT_OPTIONAL_LOCKS", "0");
+        git
+    }
+
+    /// Runs git and returns its output. For what is rare and that gix does not do.
+    pub fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
+        let output =
+            self.program().args(args).output().map_err(Error::io("run", "git".as_ref()))?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        Err(Error::Git(String::from_utf8_lossy(&output.stderr).trim().to_owned()))
+    }
+
+    pub(super) fn run_for_text(&self, args: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run(args)?).trim_end_matches(['\n', '\r']).to_owned())
+    }
+
+    /// The folder in which git looks for hooks, `core.hooksPath` included.
+    pub fn hooks_folder(&self) -> Result<PathBuf> {
+        Ok(self.root().join(self.run_for_text(&["rev-parse", "--git-path", "hooks"])?))
+    }
+
+    /// The commit that a revision such as `origin/main~2` names.
+    pub fn resolve(&self, revision: &str) -> Result<ObjectId> {
+        let commit = format!("{revision}^{{commit}}");
+        match self.run_for_text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])
+        {
+            Err(error @ Error::Io { .. }) => Err(error),
+            answer => (answer.ok().and_then(|hex| ObjectId::parse(&hex)))
+                .ok_or_else(|| Error::UnknownRevision(revision.to_owned())),
+        }
+    }
+
+    /// The files in the index, sorted.
+    pub fn tracked(&self) -> Result<Vec<RepoPath>> {
+        let listing = self.run_for_text(&["ls-files", "-z"])?;
+        Ok(sorted(listing.split_terminator('\0')))
+    }
+
+    /// The files within `roots` that differ from HEAD: staged, unstaged, or untracked and not
+    /// ignored. No roots means none; the empty path means all.
+    pub fn uncommitted(&self, roots: &[RepoPath]) -> Result<Vec<RepoPath>> {
+        self.status(roots, "--untracked-files=all")
+    }
+
+    /// As [`uncommitted`](Self::uncommitted), without the search for untracked files.
+    pub(crate) fn modified(&self, roots: &[RepoPath]) -> Result<Vec<RepoPath>> {
+        self.status(roots, "--untracked-files=no")
+    }
+
+    fn status(&self, roots: &[RepoPath], untracked: &str) -> Result<Vec<RepoPath>> {
+        if roots.is_empty() || !self.has_work_tree() {
+            return Ok(Vec::new());
+        }
+        let roots = sorted(roots.iter().map(RepoPath::as_str));
+        let mut pathspecs = roots.clone();
+        while pathspecs.len() > MAX_PATHSPECS {
+            let parents: Vec<_> = pathspecs.iter().map(RepoPath::parent).collect();
+            pathspecs = sorted(parents.iter().map(RepoPath::as_str));
+        }
+        let mut args = vec!["--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames"];
+        args.extend([untracked, "--ignore-submodules=dirty", "--"]);
+        if !pathspecs.contains(&RepoPath::default()) {
+            args.extend(pathspecs.iter().map(RepoPath::as_str));
+        }
+        let listing = self.run_for_text(&args)?;
+        let mut paths = sorted(listing.split_terminator('\0').filter_map(|entry| entry.get(3..)));
+        paths.retain(|path| path.and_parents().any(|folder| roots.binary_search(&folder).is_ok()));
+        Ok(paths)
+    }
+}
+
+fn sorted<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<RepoPath> {
+    let mut paths: Vec<_> = paths.map(RepoPath::new).collect();
+    paths.sort_unstable();
+    paths.dedup();
+    paths
+}

@@ -1,0 +1,126 @@
+//! Finding and opening a repository.
+
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use once_cell::unsync::OnceCell;
+
+use super::objects::TreeCache;
+use super::{ObjectId, Person, failed};
+use crate::files::real_path;
+use crate::{Environment, Error, Result};
+
+/// An open repository, seen from one work tree.
+pub struct Repo {
+    pub(super) gix: gix::Repository,
+    root: PathBuf,
+    environment: Environment,
+    deadline: Cell<Option<Instant>>,
+    shallow: OnceCell<Vec<ObjectId>>,
+    pub(super) trees: RefCell<TreeCache>,
+}
+
+impl Repo {
+    /// Opens the repository around `path`, which need not exist, or the bare one at `path`.
+    pub(crate) fn discover(path: &Path, environment: &Environment) -> Result<Self> {
+        let start = real_path(&environment.cwd.join(path));
+        let work_tree = start.ancestors().find(|folder| is_work_tree(folder));
+        let is_bare = || start.join("HEAD").is_file() && start.join("objects").is_dir();
+        let Some(root) = work_tree.or_else(|| is_bare().then_some(&start)) else {
+            return Err(Error::NoRepository(start));
+        };
+        let options = gix::open::Options::default().lossy_config(true);
+        Ok(Self {
+            gix: gix::open_opts(root, options).map_err(failed)?,
+            root: root.to_owned(),
+            environment: environment.clone(),
+            deadline: Cell::new(None),
+            shallow: OnceCell::new(),
+            trees: RefCell::default(),
+        })
+    }
+
+    /// The top of the work tree.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Whether there are working files here, as there are not in a bare repository.
+    pub fn has_work_tree(&self) -> bool {
+        self.gix.workdir().is_some()
+    }
+
+    /// The environment that it was opened in.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// The folder that all work trees share.
+    pub fn common_dir(&self) -> &Path {
+        self.gix.common_dir()
+    }
+
+    /// A value of git's configuration.
+    pub fn config(&self, key: &str) -> Option<String> {
+        self.gix.config_snapshot().string(key).map(|value| value.to_string())
+    }
+
+    pub(crate) fn is_enabled(&self, key: &str) -> bool {
+        self.gix.config_snapshot().boolean(key).unwrap_or(false)
+    }
+
+    /// git's configured user: the author that a commit made now would have.
+    pub fn user(&self) -> Option<Person> {
+        let field = |variable, key: &str| {
+            let given = self.environment.var(variable).map(str::to_owned);
+            given.or_else(|| {
+                ["author", "user"].iter().find_map(|at| self.config(&format!("{at}.{key}")))
+            })
+        };
+        let name = field("GIT_AUTHOR_NAME", "name");
+        let email = field("GIT_AUTHOR_EMAIL", "email")
+            .or_else(|| self.environment.var("EMAIL").map(str::to_owned));
+        (name.is_some() || email.is_some())
+            .then(|| Person { name: name.unwrap_or_default(), email: email.unwrap_or_default() })
+    }
+
+    /// Whether history is cut off.
+    pub fn is_shallow(&self) -> bool {
+        !self.shallow_commits().is_empty()
+    }
+
+    /// The commits whose parents were cut off, sorted.
+    pub(crate) fn shallow_commits(&self) -> &[ObjectId] {
+        self.shallow.get_or_init(|| {
+            let commits = self.gix.shallow_commits().ok().flatten();
+            let mut ids: Vec<_> =
+                commits.iter().flat_map(|all| all.iter().copied().map(ObjectId)).collect();
+            ids.sort_unstable();
+            ids
+        })
+    }
+
+    /// Makes long reads fail with [`Error::Deadline`] after `deadline`, and never ask the network.
+    pub fn set_deadline(&self, deadline: Instant) {
+        self.deadline.set(Some(deadline));
+    }
+
+    pub(super) fn has_deadline(&self) -> bool {
+        self.deadline.get().is_some()
+    }
+
+    /// Fails once the deadline has passed.
+    pub(crate) fn check_deadline(&self) -> Result<()> {
+        match self.deadline.get() {
+            Some(deadline) if Instant::now() > deadline => Err(Error::Deadline),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Sandboxes leave empty `.git` folders about, which git passes over too.
+fn is_work_tree(folder: &Path) -> bool {
+    let dot_git = folder.join(".git");
+    dot_git.metadata().is_ok_and(|found| found.is_file() || dot_git.join("HEAD").exists())
+}
