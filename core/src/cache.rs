@@ -51,11 +51,10 @@ impl Cache {
 
     /// `subject` picks the slot, so a newer memo on it replaces the older. `inputs` must hold
     /// everything else that the value depends on.
-    pub fn slot(&self, shelf: Shelf, subject: &impl Hash, inputs: &impl Hash) -> Slot {
+    pub fn slot(&self, kind: Shelf, subject: &impl Hash, inputs: &impl Hash) -> Slot {
         let subject = digest(subject);
-        let file =
-            self.folder.join(format!("{}-{}", shelf.name, subject % u128::from(shelf.slots)));
-        Slot { file, key: digest(&(FORMAT, shelf.name, subject, inputs)) }
+        let file = self.folder.join(format!("{}-{}", kind.name, subject % u128::from(kind.slots)));
+        Slot { file, key: digest(&(FORMAT, kind.name, subject, inputs)) }
     }
 }
 

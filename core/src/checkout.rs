@@ -10,7 +10,7 @@ use crate::decisions::{Library, Loaded, Place};
 use crate::git::{DefaultBranch, ObjectId, Repo};
 use crate::settings::{self, Settings};
 use crate::sources::{Tree, ledger};
-use crate::{Book, Decision, Environment, Error, RepoPath, Result, Scope, files};
+use crate::{Book, Decision, Environment, Error, RepoPath, Result, files};
 
 /// Which sources to read. The ledgers are always read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -164,11 +164,8 @@ impl Checkout {
     /// The default branch, unless this view or this branch goes its own way.
     pub(crate) fn followed_branch(&self) -> Option<&DefaultBranch> {
         let default = self.default_branch.as_ref().filter(|_| self.view.joined)?;
-        let is_independent = |branch: &String| {
-            Scope::new(&self.settings().independent_branches).covers(&RepoPath::new(branch))
-        };
         let branch = self.branch.as_ref().filter(|branch| **branch != default.name);
-        (!branch.is_some_and(is_independent)).then_some(default)
+        (!branch.is_some_and(|branch| self.settings().is_independent(branch))).then_some(default)
     }
 
     /// Whether there is a `.trailstone/` here or on the default branch.
@@ -264,8 +261,17 @@ impl Checkout {
         places
     }
 
+    /// The judged commit, then each other tip of the default branch with its name.
+    pub(crate) fn joined_tips(&self) -> Vec<(ObjectId, Option<String>)> {
+        let others = self.followed_branch().into_iter().flat_map(DefaultBranch::tips);
+        let others =
+            others.filter(|(tip, _)| Some(*tip) != self.tip).map(|(tip, name)| (tip, Some(name)));
+        self.tip.map(|tip| (tip, None)).into_iter().chain(others).collect()
+    }
+
     fn library(&self) -> Library<'_> {
-        let mut library = Library::new(&self.repo, &self.cache, self.view.sources, self.tip);
+        let mut library =
+            Library::new(&self.repo, &self.cache, self.view.sources, self.joined_tips());
         for place in self.own_places() {
             library.add(place, None);
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 /// Variables that only an agent's shell sets.
 const AGENT_MARKS: [&str; 6] =
@@ -69,6 +70,12 @@ impl Environment {
     /// The current time, unless `FOREWARN_NOW` pins it (RFC 3339).
     pub fn now(&self) -> Timestamp {
         self.var("FOREWARN_NOW").and_then(|now| now.parse().ok()).unwrap_or_else(Timestamp::now)
+    }
+
+    /// Today's date where the user is.
+    pub fn today(&self) -> jiff::civil::Date {
+        let zone = TimeZone::try_system_with_tz_env(self.var("TZ").map(str::as_bytes));
+        self.now().to_zoned_datetime(zone.unwrap_or(TimeZone::UTC)).date()
     }
 
     /// A command that runs in exactly this environment.

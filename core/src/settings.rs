@@ -75,6 +75,11 @@ impl Settings {
         Ok(settings.unwrap_or_default())
     }
 
+    /// Whether `branch` does not follow the default branch's decisions.
+    pub fn is_independent(&self, branch: &str) -> bool {
+        crate::Scope::new(&self.independent_branches).covers(&crate::RepoPath::new(branch))
+    }
+
     /// Adds what another copy says of which records there are and what they govern.
     pub(crate) fn absorb(&mut self, other: Self) {
         self.sources.extend(other.sources);

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::book::Sighting;
-use super::library::Copy;
+use super::library::{Copy, TrailersSeen};
 use super::probes::Recorder;
-use super::{Book, Library, Place, supersession};
+use super::{Book, Library, supersession};
 use crate::cache::{Shelf, digest};
 use crate::git::ObjectId;
 use crate::settings::{self, Settings};
@@ -26,13 +26,20 @@ pub(super) struct Join<'a> {
     book: Book,
     validations: HashSet<DecisionId>,
     goals: HashMap<(Source, DecisionId), usize>,
-    /// Whether nothing was left out for a reason that may pass.
     is_whole: bool,
+    trailers: Option<TrailersSeen>,
+}
+
+pub(super) struct Joined {
+    pub book: Book,
+    /// Whether nothing was left out for a reason that may pass.
+    pub is_whole: bool,
+    pub trailers: Option<TrailersSeen>,
 }
 
 impl<'a> Join<'a> {
-    /// `recorders` has one for each copy, then one for the tip and one for the private ledger.
-    pub fn run(library: &'a Library<'a>, recorders: &'a [Recorder<'a>]) -> Result<(Book, bool)> {
+    /// `recorders` has one for each copy, and then one for the private ledger.
+    pub fn run(library: &'a Library<'a>, recorders: &'a [Recorder<'a>]) -> Result<Joined> {
         let mut join = Self {
             library,
             recorders,
@@ -41,6 +48,7 @@ impl<'a> Join<'a> {
             validations: HashSet::new(),
             goals: HashMap::new(),
             is_whole: true,
+            trailers: None,
         };
         join.read_settings();
         for source in Source::ALL {
@@ -56,7 +64,7 @@ impl<'a> Join<'a> {
         join.resolve_scopes();
         supersession::derive(&mut join.book);
         join.book.sources.dedup();
-        Ok((join.book, join.is_whole))
+        Ok(Joined { book: join.book, is_whole: join.is_whole, trailers: join.trailers })
     }
 
     fn copies(&self) -> impl Iterator<Item = (&'a Copy, &'a Recorder<'a>)> + use<'a> {
@@ -88,6 +96,7 @@ impl<'a> Join<'a> {
             let search = Search {
                 tree,
                 settings: &self.settings,
+                root: self.library.repo.root(),
                 environment: self.library.repo.environment(),
             };
             let paths = format.find(&search).unwrap_or_else(|error| {
@@ -160,28 +169,22 @@ impl<'a> Join<'a> {
     }
 
     fn read_trailers(&mut self) -> Result<()> {
-        let own = self.library.tip.map(|tip| Copy { place: Place::Commit(tip), origin: None });
-        let others = self.copies().filter(|(copy, _)| copy.origin.is_some());
-        for (copy, tree) in
-            own.iter().zip(&self.recorders[self.library.copies.len()..]).chain(others)
-        {
-            let Place::Commit(tip) = copy.place else { continue };
-            let records = match tree.trailers(tip) {
-                Err(error) if error.is_cannot_tell() => {
-                    self.report(&error, Source::Trailers, None, Some(copy));
-                    continue;
-                }
-                records => records?,
-            };
-            // A shallow clone of a repository that shows no sign of trailers is not in doubt.
-            let is_in_use = !records.decisions.is_empty()
-                || !records.goals.is_empty()
-                || records.problems.iter().any(|problem| problem.kind != ProblemKind::Incomplete)
-                || self.settings.sources.contains(&Source::Trailers);
-            if is_in_use {
-                self.book.sources.push(Source::Trailers);
-                self.unite(records, copy.origin.as_ref(), false);
+        let (records, seen) = match self.library.trailers() {
+            Err(error) if error.is_cannot_tell() => {
+                self.report(&error, Source::Trailers, None, None);
+                return Ok(());
             }
+            read => read?,
+        };
+        self.trailers = Some(seen);
+        // A shallow clone of a repository that shows no sign of trailers is not in doubt.
+        let is_in_use = !records.decisions.is_empty()
+            || !records.goals.is_empty()
+            || records.problems.iter().any(|problem| problem.kind != ProblemKind::Incomplete)
+            || self.settings.sources.contains(&Source::Trailers);
+        if is_in_use {
+            self.book.sources.push(Source::Trailers);
+            self.unite(records, None, false);
         }
         Ok(())
     }
@@ -219,7 +222,7 @@ impl<'a> Join<'a> {
             if is_working {
                 note_sighting(&mut self.book, &decision, origin.is_some());
             }
-            decision.origin = origin.cloned();
+            decision.origin = origin.cloned().or(decision.origin);
             match self.book.position(decision.source, &decision.id) {
                 Some(position) => reconcile(&mut self.book.decisions[position], decision),
                 None => self.book.push(decision),
@@ -315,22 +318,14 @@ fn reconcile(known: &mut Decision, mut other: Decision) {
     // Two branches may give one number to different records.
     let file =
         |decision: &Decision| decision.location.as_ref().map(|location| location.file.clone());
-    if !known.source.is_ledger() && file(known) != file(&other) && !known.says_the_same_as(&other) {
+    if !known.source.is_ledger() && file(known) != file(&other) && known.text != other.text {
         return;
     }
     if stage(other.status) > stage(known.status) {
         std::mem::swap(known, &mut other);
     }
     if !known.source.is_ledger() {
-        extend_with_new(&mut known.supersedes, other.supersedes);
-        extend_with_new(&mut known.commits, other.commits);
-    }
-}
-
-fn extend_with_new<T: PartialEq>(known: &mut Vec<T>, others: Vec<T>) {
-    for other in others {
-        if !known.contains(&other) {
-            known.push(other);
-        }
+        other.supersedes.retain(|id| !known.supersedes.contains(id));
+        known.supersedes.append(&mut other.supersedes);
     }
 }

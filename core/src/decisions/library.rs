@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::join::Join;
+use super::join::{Join, Joined};
 use super::probes::{Probes, Recheck, Recorder};
 use super::{Book, Place, supersession};
 use crate::cache::{Cache, Shelf, Slot, digest};
 use crate::git::{ObjectId, Repo};
-use crate::{Decision, RepoPath, Result, Sources};
+use crate::sources::trailers;
+use crate::{Decision, Records, RepoPath, Result, Sources};
 
-const PROBES: Shelf = Shelf { name: "probes", slots: 256 };
+const INPUTS: Shelf = Shelf { name: "inputs", slots: 256 };
 const BOOKS: Shelf = Shelf { name: "book", slots: 32 };
 
 /// One copy of the shared records.
@@ -28,10 +29,24 @@ pub(crate) struct Library<'a> {
     pub(super) cache: &'a Cache,
     pub(super) sources: Sources,
     pub(super) copies: Vec<Copy>,
-    /// The judged commit, whose history holds this checkout's own trailers.
-    pub(super) tip: Option<ObjectId>,
+    /// The commits whose history may hold trailers, each with its origin.
+    pub(super) tips: Vec<(ObjectId, Option<String>)>,
     /// The private ledger: a folder, and its path from there.
     pub(super) private: Option<(PathBuf, RepoPath)>,
+}
+
+/// What was read to join a book.
+#[derive(Serialize, Deserialize)]
+struct Inputs {
+    places: Vec<Probes>,
+    trailers: Option<TrailersSeen>,
+}
+
+/// Digests of the tips whose trailers were read, and of what they held.
+#[derive(Serialize, Deserialize)]
+pub(super) struct TrailersSeen {
+    tips: u128,
+    records: u128,
 }
 
 /// A book, and a digest of all that went into it. A book that lacks some input has none.
@@ -53,8 +68,13 @@ impl Loaded {
 }
 
 impl<'a> Library<'a> {
-    pub fn new(repo: &'a Repo, cache: &'a Cache, sources: Sources, tip: Option<ObjectId>) -> Self {
-        Self { repo, cache, sources, tip, copies: Vec::new(), private: None }
+    pub fn new(
+        repo: &'a Repo,
+        cache: &'a Cache,
+        sources: Sources,
+        tips: Vec<(ObjectId, Option<String>)>,
+    ) -> Self {
+        Self { repo, cache, sources, tips, copies: Vec::new(), private: None }
     }
 
     pub fn add(&mut self, place: Place, origin: Option<String>) {
@@ -69,17 +89,28 @@ impl<'a> Library<'a> {
 
     /// The key that [`load`](Self::load) would give, if nothing has changed since it last ran.
     pub fn unchanged_key(&self) -> Option<u128> {
-        let slot = self.probes_slot();
-        let mut all: Vec<Probes> = slot.load()?;
-        let recheck = |(probes, place): (&mut Probes, Place)| {
-            probes.recheck(&place.open(self.repo), self.cache)
-        };
-        match all.iter_mut().zip(self.places()).map(recheck).max()? {
+        let slot = self.inputs_slot();
+        let mut inputs: Inputs = slot.load()?;
+        let places = inputs.places.iter_mut().zip(self.places());
+        let mut outcome =
+            places.map(|(probes, place)| probes.recheck(&place.open(self.repo))).max()?;
+        if let Some(trailers) =
+            inputs.trailers.as_mut().filter(|seen| seen.tips != digest(&self.tips))
+        {
+            let now = self.trailers().ok()?.1;
+            outcome = outcome.max(if now.records == trailers.records {
+                Recheck::Refreshed
+            } else {
+                Recheck::Changed
+            });
+            *trailers = now;
+        }
+        match outcome {
             Recheck::Changed => return None,
-            Recheck::Refreshed => slot.store(&all),
+            Recheck::Refreshed => slot.store(&inputs),
             Recheck::Same => {}
         }
-        Some(self.key(&all))
+        Some(self.key(&inputs))
     }
 
     pub fn load(&self, unchanged_key: Option<u128>) -> Result<Loaded> {
@@ -88,25 +119,31 @@ impl<'a> Library<'a> {
             return Ok(loaded);
         }
         let recorders: Vec<_> =
-            self.places().map(|place| Recorder::new(place.open(self.repo), self.cache)).collect();
-        let (book, is_whole) = Join::run(self, &recorders)?;
-        let probes: Vec<_> = recorders.into_iter().map(Recorder::finish).collect();
-        let loaded = Loaded { key: is_whole.then(|| self.key(&probes)), book };
+            self.places().map(|place| Recorder::new(place.open(self.repo))).collect();
+        let Joined { book, is_whole, trailers } = Join::run(self, &recorders)?;
+        let inputs =
+            Inputs { places: recorders.into_iter().map(Recorder::finish).collect(), trailers };
+        let loaded = Loaded { key: is_whole.then(|| self.key(&inputs)), book };
         // A repository that keeps no records is left without a cache.
         if let Some(key) = loaded.key.filter(|_| !loaded.book.sources.is_empty()) {
             slot(key).store(&loaded);
-            self.probes_slot().store(&probes);
+            self.inputs_slot().store(&inputs);
         }
         Ok(loaded)
     }
 
+    pub(super) fn trailers(&self) -> Result<(Records, TrailersSeen)> {
+        let records = trailers::read_joined(self.repo, self.cache, &self.tips)?;
+        let seen = TrailersSeen {
+            tips: digest(&self.tips),
+            records: digest(&postcard::to_stdvec(&records).ok()),
+        };
+        Ok((records, seen))
+    }
+
     fn places(&self) -> impl Iterator<Item = Place> {
         let private = self.private.iter().map(|(folder, _)| Place::Folder(folder.clone()));
-        self.copies
-            .iter()
-            .map(|copy| copy.place.clone())
-            .chain(self.tip.map(Place::Commit))
-            .chain(private)
+        self.copies.iter().map(|copy| copy.place.clone()).chain(private)
     }
 
     /// All that matters besides the answers to the probes. Commits are left out, so that a new
@@ -117,16 +154,16 @@ impl<'a> Library<'a> {
             Place::Commit(_) => (None, &copy.origin),
         });
         let trail_root = self.repo.environment().var("TRAIL_ROOT");
-        let where_from =
-            (self.repo.root(), copies.collect::<Vec<_>>(), &self.private, self.tip.is_some());
+        let where_from = (self.repo.root(), copies.collect::<Vec<_>>(), &self.private);
         digest(&(where_from, self.sources, trail_root, self.repo.shallow_commits()))
     }
 
-    fn probes_slot(&self) -> Slot {
-        self.cache.slot(PROBES, &self.shape(), &())
+    fn inputs_slot(&self) -> Slot {
+        self.cache.slot(INPUTS, &self.shape(), &())
     }
 
-    fn key(&self, probes: &[Probes]) -> u128 {
-        digest(&(self.shape(), probes.iter().map(Probes::digest).collect::<Vec<_>>()))
+    fn key(&self, inputs: &Inputs) -> u128 {
+        let places: Vec<_> = inputs.places.iter().map(Probes::digest).collect();
+        digest(&(self.shape(), places, inputs.trailers.as_ref().map(|seen| seen.records)))
     }
 }

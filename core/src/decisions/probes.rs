@@ -10,10 +10,10 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::place::{OpenPlace, Place, children, walk};
-use crate::cache::{Cache, digest};
+use crate::cache::digest;
 use crate::git::ObjectId;
-use crate::sources::{Tree, trailers};
-use crate::{Records, RepoPath, Result};
+use crate::sources::Tree;
+use crate::{RepoPath, Result};
 
 /// A file changed this recently could change again without its times moving.
 const RACY_WINDOW: Duration = Duration::from_secs(2);
@@ -45,7 +45,6 @@ enum Question {
     Presence(Vec<String>),
     /// The id of a commit's file or folder.
     Entry,
-    Trailers,
     /// Which commit this is.
     Identity,
 }
@@ -65,7 +64,7 @@ impl Probes {
         digest(&self.probes.iter().map(|probe| (&probe.path, probe.answer)).collect::<Vec<_>>())
     }
 
-    pub fn recheck(&mut self, place: &OpenPlace<'_>, cache: &Cache) -> Recheck {
+    pub fn recheck(&mut self, place: &OpenPlace<'_>) -> Recheck {
         let commit = place.place.commit();
         if self.probes.is_empty() || commit.is_some() && commit == self.commit {
             return Recheck::Same;
@@ -77,7 +76,7 @@ impl Probes {
             if stat.is_some() && stat == probe.stat {
                 continue;
             }
-            if ask(place, cache, &probe.path, &probe.question) != probe.answer {
+            if ask(place, &probe.path, &probe.question) != probe.answer {
                 return Recheck::Changed;
             }
             if stat != probe.stat {
@@ -88,7 +87,7 @@ impl Probes {
     }
 }
 
-fn ask(place: &OpenPlace<'_>, cache: &Cache, path: &RepoPath, question: &Question) -> [u8; 16] {
+fn ask(place: &OpenPlace<'_>, path: &RepoPath, question: &Question) -> [u8; 16] {
     match (question, &place.place) {
         (Question::Presence(names), _) => {
             let is_there = |name: &String| path.join(name).is_some_and(|path| place.exists(&path));
@@ -96,9 +95,6 @@ fn ask(place: &OpenPlace<'_>, cache: &Cache, path: &RepoPath, question: &Questio
         }
         (Question::Children, Place::Folder(root)) => answer(&children(root, path)),
         (_, Place::Folder(_)) => answer(&place.read(path)),
-        (Question::Trailers, Place::Commit(commit)) => {
-            trailers_answer(&trailers::read(place.repo, cache, *commit))
-        }
         (Question::Identity, Place::Commit(commit)) => answer(&Ok(commit)),
         (_, Place::Commit(commit)) => {
             answer(&place.root_tree(*commit).and_then(|root| place.repo.entry(root, path.as_str())))
@@ -108,10 +104,6 @@ fn ask(place: &OpenPlace<'_>, cache: &Cache, path: &RepoPath, question: &Questio
 
 fn answer<T: std::hash::Hash>(result: &Result<T>) -> [u8; 16] {
     digest(&result.as_ref().map_err(ToString::to_string)).to_le_bytes()
-}
-
-fn trailers_answer(records: &Result<Records>) -> [u8; 16] {
-    answer(&Ok(records.as_ref().ok().map(|records| postcard::to_stdvec(records).ok())))
 }
 
 /// `None` if a stat cannot vouch for the content. Taken before the content is read.
@@ -142,7 +134,6 @@ fn change_time_and_identity(metadata: &Metadata) -> Option<(SystemTime, u64)> {
 /// A place that notes each question put to it.
 pub(super) struct Recorder<'a> {
     pub place: OpenPlace<'a>,
-    cache: &'a Cache,
     probes: RefCell<Vec<Probe>>,
     /// In a commit, a folder's id vouches for all that is in it.
     listed: RefCell<BTreeSet<RepoPath>>,
@@ -156,10 +147,9 @@ struct Names {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(place: OpenPlace<'a>, cache: &'a Cache) -> Self {
+    pub fn new(place: OpenPlace<'a>) -> Self {
         Self {
             place,
-            cache,
             probes: RefCell::default(),
             listed: RefCell::default(),
             presence: RefCell::default(),
@@ -177,12 +167,6 @@ impl<'a> Recorder<'a> {
         Probes { commit: self.place.place.commit(), probes }
     }
 
-    pub fn trailers(&self, commit: ObjectId) -> Result<Records> {
-        let records = trailers::read(self.place.repo, self.cache, commit);
-        self.note(&RepoPath::default(), Question::Trailers, trailers_answer(&records), None);
-        records
-    }
-
     /// Notes that the answer depends on the history behind this commit, not only on its files.
     pub fn depend_on_history(&self) {
         self.note_fixed(&RepoPath::default(), Question::Identity);
@@ -195,7 +179,7 @@ impl<'a> Recorder<'a> {
     /// A commit cannot change, so it is safe to ask twice.
     fn note_fixed(&self, path: &RepoPath, question: Question) {
         if !path.and_parents().any(|folder| self.listed.borrow().contains(&folder)) {
-            let answer = ask(&self.place, self.cache, path, &question);
+            let answer = ask(&self.place, path, &question);
             self.note(path, question, answer, None);
         }
     }

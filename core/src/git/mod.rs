@@ -11,16 +11,17 @@ mod refs;
 mod repo;
 mod tree;
 
+pub(crate) use commit::Mailmap;
 pub use commit::{Commit, Person};
 pub use default_branch::DefaultBranch;
 pub use id::ObjectId;
 pub use refs::Worktree;
 pub use repo::Repo;
+pub(crate) use tree::Entry;
 
 use crate::Error;
 
 /// Wraps a failure of gix, with its causes.
-#[expect(clippy::needless_pass_by_value, reason = "suits `map_err(failed)`")]
 fn failed(error: impl std::error::Error) -> Error {
     let causes = std::iter::successors(error.source(), |cause| cause.source());
     Error::Git(causes.fold(error.to_string(), |all, cause| format!("{all}: {cause}")))

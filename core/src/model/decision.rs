@@ -227,7 +227,8 @@ impl Decision {
 
     /// Whether `other` states the same rule, so that replacing one by the other only re-scopes.
     pub fn says_the_same_as(&self, other: &Self) -> bool {
-        self.text.trim() == other.text.trim()
+        // An ADR's text is its title, which a successor may reuse for another choice.
+        self.source != Source::Adr && self.text.trim() == other.text.trim()
     }
 }
 

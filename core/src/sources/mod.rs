@@ -38,6 +38,8 @@ pub struct SourceFile {
 pub struct Search<'a> {
     /// The work tree or commit to search.
     pub tree: &'a dyn Tree,
+    /// The top of the checkout, to place an absolute `TRAIL_ROOT`.
+    pub root: &'a std::path::Path,
     /// The team's settings.
     pub settings: &'a Settings,
     /// Only `TRAIL_ROOT` may be read, since caches are keyed by it.
