@@ -1,4 +1,14 @@
 //! Architecture decision records.
+//!
+//! Dialects mix within a folder and within a file, so each field is read wherever it may be.
+
+mod folders;
+mod front_matter;
+mod name;
+mod record;
+mod shelf;
+#[cfg(test)]
+mod tests;
 
 use super::{Format, Search, SourceFile};
 use crate::{Records, RepoPath, Result, Source};
@@ -11,11 +21,15 @@ impl Format for Adr {
         Source::Adr
     }
 
-    fn find(&self, _search: &Search<'_>) -> Result<Vec<RepoPath>> {
-        Ok(Vec::new())
+    fn find(&self, search: &Search<'_>) -> Result<Vec<RepoPath>> {
+        folders::find(search)
     }
 
-    fn parse(&self, _files: &[SourceFile]) -> Records {
-        Records::default()
+    fn parse(&self, files: &[SourceFile]) -> Records {
+        let mut problems = Vec::new();
+        let packages = folders::packages(files, &mut problems);
+        let records = files.iter().filter_map(|file| record::read(file, &mut problems)).collect();
+        let decisions = shelf::arrange(records, &packages, &mut problems);
+        Records { decisions, problems, ..Records::default() }
     }
 }

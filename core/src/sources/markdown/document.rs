@@ -113,6 +113,11 @@ impl<'a> Document<'a> {
         Self { lines, front_matter: front_matter.map(|(yaml, _)| yaml), unclosed }
     }
 
+    /// How many lines [`front_matter`](Self::front_matter) takes.
+    pub fn front_matter_lines(&self) -> usize {
+        self.front_matter.map_or(0, |yaml| yaml.matches(char::from(line_break(yaml.as_bytes()))).count())
+    }
+
     /// The problem to report for [`unclosed`](Self::unclosed).
     pub fn problem(&self, source: Source, file: &str) -> Option<Problem> {
         let cause = "this code fence or comment never ends, so the text below it is not read";

@@ -22,12 +22,16 @@ pub struct Field<'a> {
 impl<'a> Field<'a> {
     /// The field on `line`, with nothing below it.
     pub fn on(line: &'a Line<'a>) -> Option<Self> {
-        let text = without_bullet(line.text());
-        let (label, value) = text.split_once(':').filter(|_| line.kind == Kind::Prose)?;
+        Self::within(line, line.text()).filter(|_| line.kind == Kind::Prose)
+    }
+
+    /// The field that `text`, a part of `line`, starts with.
+    pub fn within(line: &'a Line<'a>, text: &'a str) -> Option<Self> {
+        let (label, value) = without_bullet(text).split_once([':', '：'])?;
         let name = label.trim_matches(|c: char| !c.is_alphanumeric() && !"[]()|`~".contains(c));
         let is_name = name.len() <= MAX_NAME_BYTES
             && name.starts_with(char::is_alphabetic)
-            && name.chars().all(|c| c.is_alphanumeric() || " -_".contains(c));
+            && name.chars().all(|c| c.is_alphanumeric() || c.is_whitespace() || "-_".contains(c));
         let bold = ["**", "__"].into_iter().find(|mark| label.contains(mark));
         let value = match bold {
             Some(mark) if label.matches(mark).count() == 1 => {
@@ -36,14 +40,8 @@ impl<'a> Field<'a> {
             _ => value,
         };
         let value = value.trim().trim_end_matches('\\').trim_end();
-        let is_bold = bold.is_some();
-        (is_name && !value.starts_with("//")).then_some(Self {
-            name,
-            value,
-            is_bold,
-            line,
-            below: &[],
-        })
+        let field = Self { name, value, is_bold: bold.is_some(), line, below: &[] };
+        (is_name && !value.starts_with("//")).then_some(field)
     }
 
     /// Whether it has this name, in any letter case and with any spaces, `-` or `_`.
@@ -65,8 +63,8 @@ impl<'a> Field<'a> {
 
 /// Whether two names differ only in letter case, spaces, `-` and `_`.
 pub(crate) fn same_name(one: &str, other: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = u8> {
-        name.bytes().filter(|byte| !b" -_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
     }
     letters(one).eq(letters(other))
 }

@@ -7,10 +7,14 @@ mod dates;
 mod document;
 mod edits;
 mod fields;
+pub(crate) mod links;
+mod scopes;
 mod words;
 
 pub use dates::{first_date, first_moment};
 pub use document::{Document, Kind, Line, Section, prose, sections};
 pub use edits::{Edits, edit_file};
 pub use fields::{Field, fields};
+pub(crate) use fields::same_name;
+pub(crate) use scopes::scope_of;
 pub use words::{after_words, cell, cells, first_word, status_of, unmarked, without_bullet};

@@ -1,0 +1,154 @@
+//! The records together: distinct ids, and links resolved to them.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::name::Name;
+use super::record::Record;
+use crate::sources::markdown::links::{self, Link, Side};
+use crate::{Decision, DecisionId, Problem, ProblemKind, RepoPath, Source, Status};
+
+pub(super) fn arrange(
+    mut records: Vec<Record<'_>>,
+    packages: &[(String, RepoPath)],
+    problems: &mut Vec<Problem>,
+) -> Vec<Decision> {
+    let stated_ids: Vec<String> = records.iter().map(|one| one.decision.id.to_string()).collect();
+    for record in &mut records {
+        let package = packages.iter().find(|(_, folder)| record.path.is_within(folder.as_str()));
+        if let Some((package, _)) = package {
+            record.decision.id = DecisionId::new(format!("{package}/{}", record.decision.id));
+        }
+    }
+    tell_apart(&mut records, problems);
+    link(&mut records, &stated_ids, problems);
+    records.into_iter().map(|record| record.decision).collect()
+}
+
+fn key(id: &str) -> String {
+    links::key(id, "adr")
+}
+
+/// Records that share an id get their folder before it, or within one folder their file's stem.
+fn tell_apart(records: &mut [Record<'_>], problems: &mut Vec<Problem>) {
+    let mut by_id: BTreeMap<DecisionId, BTreeMap<RepoPath, Vec<usize>>> = BTreeMap::new();
+    for (index, record) in records.iter().enumerate() {
+        let by_folder = by_id.entry(record.decision.id.clone()).or_default();
+        by_folder.entry(record.path.parent()).or_default().push(index);
+    }
+    for (id, by_folder) in &by_id {
+        let mut shared = by_folder.keys().next().cloned().unwrap_or_default();
+        while !by_folder.keys().all(|folder| folder.is_within(shared.as_str())) {
+            shared = shared.parent();
+        }
+        for (folder, namesakes) in by_folder {
+            for &index in namesakes {
+                let name = if namesakes.len() > 1 { records[index].name.stem } else { id.as_str() };
+                let prefixed = format!("{}/{name}", &folder.as_str()[shared.as_str().len()..]);
+                records[index].decision.id = DecisionId::new(prefixed.trim_start_matches('/'));
+            }
+            for &index in &namesakes[1..] {
+                let first = records[namesakes[0]].path.name();
+                let cause = format!("{first} has the id {id} too, so each goes by its file's name");
+                let problem = Problem::new(Source::Adr, ProblemKind::Duplicate, cause);
+                problems.push(problem.at(records[index].path.as_str(), Some(1)).fix("renumber one"));
+            }
+        }
+    }
+}
+
+/// Puts each supersession, whichever side states it, on the newer record.
+fn link(records: &mut [Record<'_>], stated_ids: &[String], problems: &mut Vec<Problem>) {
+    let index = Index::of(records, stated_ids);
+    let (mut whole, mut partial) = (BTreeSet::new(), BTreeSet::new());
+    let mut orphaned = Vec::new();
+    for (this, record) in records.iter().enumerate() {
+        let mut reported = BTreeSet::new();
+        for link in &record.links {
+            match (&index.resolve(record, link)[..], link.side, link.is_partial) {
+                (&[new], Side::Old, true) => drop(partial.insert((new, this))),
+                (_, _, true) => {}
+                (&[new], Side::Old, false) => drop(whole.insert((new, this, true))),
+                (&[old], Side::New, false) => drop(whole.insert((this, old, false))),
+                (candidates, side, false) => {
+                    orphaned.extend((side == Side::Old).then_some(this));
+                    if reported.insert(&link.name) {
+                        problems.push(dangling(record, link, candidates.len()));
+                    }
+                }
+            }
+        }
+    }
+    // The older record knows best whether some of it still stands.
+    let stands = |new, old: usize| {
+        partial.contains(&(new, old)) && records[old].decision.status != Status::Superseded
+    };
+    let pairs: BTreeSet<(usize, usize)> = (whole.into_iter())
+        .filter(|&(new, old, by_old)| by_old || !stands(new, old))
+        .map(|(new, old, _)| (new, old))
+        .collect();
+    for (new, old) in pairs {
+        let old = records[old].decision.id.clone();
+        records[new].decision.supersedes.push(old);
+    }
+    for old in orphaned {
+        let status = &mut records[old].decision.status;
+        if *status == Status::Active {
+            *status = Status::Superseded;
+        }
+    }
+}
+
+fn dangling(record: &Record<'_>, link: &Link, candidates: usize) -> Problem {
+    let verb = if link.side == Side::Old { "is superseded by" } else { "supersedes" };
+    let fault = if candidates == 0 { "is no record here" } else { "fits several records" };
+    let named = link.target.as_ref().unwrap_or(&link.name);
+    let cause = format!("{} {verb} {named}, which {fault}", record.decision.id);
+    let problem = Problem::new(Source::Adr, ProblemKind::Dangling, cause);
+    problem.at(record.path.as_str(), Some(link.line)).fix("link to that record's file")
+}
+
+struct Index {
+    by_path: HashMap<RepoPath, usize>,
+    by_key: HashMap<String, Vec<usize>>,
+    by_folder_and_key: HashMap<(RepoPath, String), Vec<usize>>,
+}
+
+impl Index {
+    fn of(records: &[Record<'_>], stated_ids: &[String]) -> Self {
+        let by_path = records.iter().map(|record| record.path.clone()).zip(0..).collect();
+        let mut index = Self { by_path, by_key: HashMap::new(), by_folder_and_key: HashMap::new() };
+        for (at, (record, stated)) in records.iter().zip(stated_ids).enumerate() {
+            let names = [stated, record.decision.id.as_str(), record.name.id, record.name.stem];
+            for key in BTreeSet::from(names.map(key)) {
+                let in_folder = (record.path.parent(), key.clone());
+                index.by_folder_and_key.entry(in_folder).or_default().push(at);
+                index.by_key.entry(key).or_default().push(at);
+            }
+        }
+        index
+    }
+
+    /// The records that `link` may mean: by its target, else by id, its own folder first.
+    fn resolve(&self, from: &Record<'_>, link: &Link) -> Vec<usize> {
+        let folder = from.path.parent();
+        let named = |name: &str| {
+            let nearby = self.by_folder_and_key.get(&(folder.clone(), key(name)));
+            // Two are enough to know that it is ambiguous.
+            Some(nearby.or_else(|| self.by_key.get(&key(name)))?.iter().take(2).copied().collect())
+        };
+        let target = link.target.as_deref().and_then(|target| target.split(['#', '?']).next());
+        let Some(target) = target.filter(|target| !target.is_empty()) else {
+            return named(&link.name).unwrap_or_default();
+        };
+        let path = folder.join(&target.replace('\\', "/")).unwrap_or_default();
+        if let Some(&found) = self.by_path.get(&path) {
+            return vec![found];
+        }
+        // A number alone proves nothing about a link into another folder or site.
+        let by_number = || {
+            (path.parent() == folder).then_some(())?;
+            Name::of(&path).and_then(|name| named(name.id)).or_else(|| named(&link.name))
+        };
+        named(path.name().trim_end_matches(".md")).or_else(by_number).unwrap_or_default()
+    }
+}
