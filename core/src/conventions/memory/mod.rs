@@ -1,8 +1,79 @@
-//! The memory convention.
+//! The decision memory's conventions: proposals and their approval, confidence, and session logs.
 
-use super::{Advice, Occasion};
-use crate::{Checkout, Result};
+mod archive;
+mod blocks;
+mod check;
+mod confidence;
+mod decisions;
+mod proposal;
+mod sessions;
 
-pub(super) fn advise(_checkout: &Checkout, _occasion: &Occasion<'_>) -> Result<Vec<Advice>> {
-    Ok(Vec::new())
+pub use archive::{Merged, Pruned, prune, recap, rollup};
+pub use check::check;
+pub use confidence::{Adjustment, Confidence, Level};
+pub use decisions::{approve, create, deprecate, propose, supersede};
+pub use proposal::{Category, Proposal};
+pub use sessions::{Row, SESSIONS, handoff, log, start};
+
+use super::{Advice, Force, Occasion, Step};
+use crate::{Checkout, Error, Result, Status, text};
+
+/// What an agent is told about this convention, for its rules file.
+pub const INSTRUCTIONS: &str = include_str!("instructions.md");
+
+/// Why a change to the decision memory or a session log was refused.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum MemoryError {
+    #[error("{path} has no entry {0}", path = crate::sources::memory::PATH)]
+    Unknown(String),
+    #[error("{id} is on line {first} and again on line {second}")]
+    Repeated { id: String, first: usize, second: usize },
+    #[error("{id} is {status}, not {wanted}")]
+    WrongStatus { id: String, status: Status, wanted: &'static str },
+    #[error("{0} cannot supersede itself")]
+    Itself(String),
+    #[error("the status on line {0} cannot be changed safely")]
+    Tangled(usize),
+    #[error("{} is missing or blank", .0.join(", "))]
+    Missing(Vec<&'static str>),
+    #[error("{0} is no category")]
+    Category(String),
+    #[error("the text holds {0} blocks that start with `PROPOSED DECISION:`, not one")]
+    Blocks(usize),
+    #[error("{0}")]
+    Path(String),
+    #[error("there is no session log {0}")]
+    UnknownSession(String),
+    #[error("no session log is open")]
+    NoOpenSession,
+    #[error("several session logs are open: {}", .0.join(", "))]
+    SeveralSessions(Vec<String>),
+    #[error("{0} has been handed off")]
+    HandedOff(String),
+    #[error("{file}:{line}: this block has no end mark")]
+    OpenBlock { file: String, line: usize },
+    #[error(transparent)]
+    Engine(#[from] Error),
+}
+
+pub(super) fn advise(checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec<Advice>> {
+    if !checkout.settings().session_log {
+        return Ok(Vec::new());
+    }
+    match occasion.step {
+        Step::Start => {
+            let session = text::shell_word(occasion.session);
+            let text = format!(
+                "The files that you change go into your session log. Add your actions with \
+                 `forewarn memory log --session {session} --confidence LEVEL \"ACTION\"`, and end \
+                 each task with `forewarn memory handoff --session {session} --done \"…\"`."
+            );
+            Ok(vec![Advice { key: Some("memory:session-log".into()), text, force: Force::Inform }])
+        }
+        Step::AfterChange { paths, decisions } => {
+            sessions::note_changes(checkout, occasion, paths, decisions).map(|()| Vec::new())
+        }
+        _ => Ok(Vec::new()),
+    }
 }

@@ -1,8 +1,113 @@
-//! The triggers convention.
+//! Stop triggers: paths and commands for which an agent must ask its user first.
+//!
+//! Only what the settings name is matched. Nothing is guessed from keywords.
 
-use super::{Advice, Occasion};
-use crate::{Checkout, Result};
+mod pattern;
 
-pub(super) fn advise(_checkout: &Checkout, _occasion: &Occasion<'_>) -> Result<Vec<Advice>> {
-    Ok(Vec::new())
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Advice, Force, Occasion, Step};
+use crate::settings::{StopCategory, StopTrigger};
+use crate::{Checkout, RepoPath, Result, Scope, text};
+
+const QUOTED_CHARACTERS: usize = 120;
+const NAMED_MATCHES: usize = 5;
+
+/// A path or a command that falls under a trigger.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Match {
+    /// Why the agent must stop.
+    pub category: StopCategory,
+    /// The path or the command.
+    pub subject: String,
+    /// The entry of the settings that fits it.
+    pub rule: String,
+}
+
+/// The name of `category` in the settings.
+pub fn name(category: StopCategory) -> &'static str {
+    match category {
+        StopCategory::Security => "security",
+        StopCategory::Destructive => "destructive",
+        StopCategory::Irreversible => "irreversible",
+        StopCategory::Financial => "financial",
+    }
+}
+
+/// Triggers that suit many projects, for a team to review.
+pub fn starter_set() -> BTreeMap<StopCategory, StopTrigger> {
+    let trigger = |paths: &[&str], commands: &[&str]| StopTrigger {
+        paths: paths.iter().map(ToString::to_string).collect(),
+        commands: commands.iter().map(ToString::to_string).collect(),
+    };
+    let secrets = [crate::settings::PATH, "**/.env", "**/*.pem", "**/*.key", "**/auth/**"];
+    let removals = [
+        "rm -rf",
+        "git reset --hard",
+        "git clean -f",
+        "terraform destroy",
+        "kubectl delete",
+        "psql \"*drop *\"",
+        "psql \"*delete from *\"",
+    ];
+    let one_way = ["git push --force", "git push -f", "npm publish", "cargo publish"];
+    BTreeMap::from([
+        (StopCategory::Security, trigger(&secrets, &["gh secret set"])),
+        (StopCategory::Destructive, trigger(&[], &removals)),
+        (StopCategory::Irreversible, trigger(&["**/migrations/**", "db/migrate/"], &one_way)),
+        (
+            StopCategory::Financial,
+            trigger(&["**/billing/**", "**/payments/**", "**/pricing/**"], &[]),
+        ),
+    ])
+}
+
+/// What the settings make of writing `paths` and running `commands`, each given as its words.
+pub fn matches(checkout: &Checkout, paths: &[RepoPath], commands: &[Vec<String>]) -> Vec<Match> {
+    let mut found = Vec::new();
+    for (&category, trigger) in &checkout.settings().stop_triggers {
+        let usable = trigger.paths.iter().filter(|entry| Scope::fault_in(entry).is_none());
+        let mut scope = Scope::new(usable.map(|entry| entry.trim_start_matches('/')));
+        scope.resolve_brackets(|path| checkout.root().join(path.as_str()).exists());
+        for path in paths.iter().filter(|path| scope.covers(path)) {
+            let rule = scope.parts().find(|part| part.covers(path)).unwrap_or_default();
+            found.push(Match { category, subject: path.to_string(), rule: rule.to_string() });
+        }
+        for words in commands {
+            if let Some(rule) = trigger.commands.iter().find(|rule| pattern::fits(rule, words)) {
+                found.push(Match { category, subject: words.join(" "), rule: rule.clone() });
+            }
+        }
+    }
+    found
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "every convention has this signature")]
+pub(super) fn advise(checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec<Advice>> {
+    let Step::BeforeChange { paths, commands } = occasion.step else { return Ok(Vec::new()) };
+    let found = matches(checkout, paths, commands);
+    if found.is_empty() {
+        return Ok(Vec::new());
+    }
+    let quoted =
+        |words: &str| text::clipped(&text::printable(words), QUOTED_CHARACTERS).into_owned();
+    let mut lines = vec!["🔴 Stop trigger: ask your user first.".to_owned()];
+    lines.extend(found.iter().take(NAMED_MATCHES).map(|one| {
+        format!(
+            "- {}: `{}` matches `{}`",
+            name(one.category),
+            quoted(&one.subject),
+            quoted(&one.rule)
+        )
+    }));
+    if found.len() > NAMED_MATCHES {
+        lines.push(format!("- and {} more", found.len() - NAMED_MATCHES));
+    }
+    lines.push("Explain the risk, offer two or three options, and wait for the answer.".to_owned());
+    let subjects: Vec<&str> = found.iter().map(|one| one.subject.as_str()).collect();
+    let key = format!("stop-trigger:{:x}", crate::cache::digest(&subjects));
+    Ok(vec![Advice { key: Some(key), text: lines.join("\n"), force: Force::Ask }])
 }

@@ -85,7 +85,10 @@ pub(super) fn find(search: &Search<'_>) -> Result<Vec<RepoPath>> {
 }
 
 /// The name and folder of each log4brains package.
-pub(super) fn packages(files: &[SourceFile], problems: &mut Vec<Problem>) -> Vec<(String, RepoPath)> {
+pub(super) fn packages(
+    files: &[SourceFile],
+    problems: &mut Vec<Problem>,
+) -> Vec<(String, RepoPath)> {
     let Some(config) = files.iter().find(|file| file.path.as_str() == LOG4BRAINS) else {
         return Vec::new();
     };

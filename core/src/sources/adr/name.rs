@@ -29,18 +29,21 @@ impl<'a> Name<'a> {
             None if is_adr => after_letters.trim_start_matches(SEPARATORS),
             None => return None,
         };
-        if is_adr && numbered.len() == ANK_DIGITS && numbered.bytes().all(|b| b.is_ascii_hexdigit()) {
+        if is_adr && numbered.len() == ANK_DIGITS && numbered.bytes().all(|b| b.is_ascii_hexdigit())
+        {
             return Some(Self { stem, id: stem, slug: "" });
         }
         let after_number = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
         let number = &numbered[..numbered.len() - after_number.len()];
         let slug = after_number.trim_start_matches(SEPARATORS);
         let is_template = same_name(slug, "template")
-            || (number.bytes().all(|digit| digit == b'0') && slug.to_lowercase().ends_with("template"));
+            || (number.bytes().all(|digit| digit == b'0')
+                && slug.to_lowercase().ends_with("template"));
         if number.is_empty() || is_template || (slug == after_number && !slug.is_empty()) {
             return None;
         }
-        let date = if number.len() == 4 { numbered.get(.."2026-01-31".len()) } else { Some(number) };
+        let date =
+            if number.len() == 4 { numbered.get(.."2026-01-31".len()) } else { Some(number) };
         let is_dated = !number.starts_with('0') && date.and_then(first_date).is_some();
         let id = if is_dated { stem } else { &stem[..stem.len() - after_number.len()] };
         Some(Self { stem, id, slug })

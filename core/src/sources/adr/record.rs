@@ -5,8 +5,8 @@ use super::name::Name;
 use crate::sources::SourceFile;
 use crate::sources::markdown::links::{self, Link, Side};
 use crate::sources::markdown::{
-    Document, Field, Line, Section, after_words, cells, first_moment, first_word, prose, same_name, scope_of,
-    sections, status_of, unmarked, without_bullet,
+    Document, KNOWN_STATUSES, Line, Section, after_words, first_moment, first_word, prose,
+    scope_of, sections, status_of, unknown_status, unmarked, value_among, value_in, without_bullet,
 };
 use crate::{Decision, Location, Problem, ProblemKind, RepoPath, Source, Status, text};
 
@@ -52,8 +52,7 @@ pub(super) fn read<'a>(file: &'a SourceFile, problems: &mut Vec<Problem>) -> Opt
     let status = page.field("status");
     if let Some((value, line)) = &status {
         decision.status = status_of(value).unwrap_or_else(|| {
-            let cause = format!("the status \"{}\" is unknown, so this record binds nothing", text::clipped(value, 40));
-            report(*line, cause, "start it with accepted, proposed, rejected, deprecated or superseded");
+            report(*line, unknown_status(value), KNOWN_STATUSES);
             Status::Note
         });
         if unmarked(value).contains(' ') {
@@ -114,14 +113,9 @@ impl<'a> Page<'a> {
         let in_header = || self.headers.iter().find_map(|lines| value_among(lines, name));
         let in_heading = || {
             let mut headings = self.sections.iter().map(|section| section.heading);
-            headings.find_map(|line| Some((value_in(line, line.text(), name)?, line.number)))
+            headings.find_map(|line| Some((value_in(line, name)?, line.number)))
         };
-        let in_section = || {
-            let lines = self.section(&[name])?.own_lines();
-            let first = lines.iter().find(|line| line.is_prose())?;
-            let as_written = || (without_bullet(first.text()).to_owned(), first.number);
-            Some(value_among(lines, name).unwrap_or_else(as_written))
-        };
+        let in_section = || self.section(&[name])?.value(name);
         in_front().or_else(in_header).or_else(in_heading).or_else(in_section)
     }
 
@@ -157,10 +151,12 @@ impl<'a> Page<'a> {
 
     /// Links that leave the other record in force.
     fn remarks(&self) -> Vec<String> {
-        let in_front = REMARKS.iter().filter_map(|name| Some(format!("{name} {}", self.front.text(name)?)));
+        let in_front =
+            REMARKS.iter().filter_map(|name| Some(format!("{name} {}", self.front.text(name)?)));
         let is_remark = |text: &&str| {
             let is_named = |name: &&str| after_words(text, name).is_some();
-            REMARKS.iter().any(is_named) || links::stated_by(text, 0).iter().any(|link| link.is_partial)
+            REMARKS.iter().any(is_named)
+                || links::stated_by(text, 0).iter().any(|link| link.is_partial)
         };
         let lines = self.statements().flatten().filter(|line| line.is_prose());
         let in_lines = lines.map(|line| without_bullet(line.text())).filter(is_remark);
@@ -193,9 +189,7 @@ impl<'a> Page<'a> {
         ] {
             let line = self.front.line_of(name);
             let in_front = self.front.texts(name).into_iter().map(|value| (value, line));
-            let rows = self.headers[0].iter().filter(|line| line.text().contains(['|', '·']));
-            let in_rows = rows.filter_map(|row| value_among(std::slice::from_ref(row), name));
-            for (value, line) in in_front.chain(in_rows) {
+            for (value, line) in in_front {
                 found.extend(links::listed(&value, side, line));
             }
         }
@@ -203,43 +197,22 @@ impl<'a> Page<'a> {
     }
 }
 
-/// The value of `name` on a line of its own, beside other fields, or in a row of two cells.
-fn value_among(lines: &[Line<'_>], name: &str) -> Option<Stated> {
-    let mut prose = lines.iter().enumerate().filter(|(_, line)| line.is_prose());
-    prose.find_map(|(index, line)| {
-        let text = line.text();
-        let in_row = || match &cells(text.strip_prefix('|')?)[..] {
-            [label, value] if same_name(label, name) && !value.is_empty() => Some(value.clone()),
-            _ => None,
-        };
-        let beside = || text.split(['|', '·']).skip(1).find_map(|part| value_in(line, part, name));
-        let below = || {
-            Field::on(line).filter(|field| field.is(name))?;
-            let next = lines[index + 1..].iter().find(|next| !next.text().is_empty())?;
-            Field::on(next).is_none().then(|| without_bullet(next.text()).to_owned())
-        };
-        let value = value_in(line, text, name).or_else(in_row).or_else(beside).or_else(below)?;
-        Some((value, line.number))
-    })
-}
-
-fn value_in(line: &Line<'_>, text: &str, name: &str) -> Option<String> {
-    let field = Field::within(line, text).filter(|field| field.is(name) && !field.value.is_empty());
-    Some(field?.value.to_owned())
-}
-
 /// A title less the `7.`, `ADR-007:` or `[ADR 7] —` that it starts with.
 fn without_number<'a>(title: &'a str, name: Name<'_>) -> &'a str {
     let is_padding = |c: char| c.is_whitespace() || ".:]-–—".contains(c);
-    let letters = first_word(name.id.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default());
+    let letters =
+        first_word(name.id.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default());
     let start = title.trim_start_matches('[');
-    let labelled = ["adr", &letters].into_iter().filter(|label| !label.is_empty()).find_map(|label| {
-        let (word, rest) = start.split_at_checked(label.len())?;
-        word.eq_ignore_ascii_case(label).then(|| rest.trim_start_matches(|c| is_padding(c) || c == '#'))
-    });
+    let labelled =
+        ["adr", &letters].into_iter().filter(|label| !label.is_empty()).find_map(|label| {
+            let (word, rest) = start.split_at_checked(label.len())?;
+            word.eq_ignore_ascii_case(label)
+                .then(|| rest.trim_start_matches(|c| is_padding(c) || c == '#'))
+        });
     let numbered = labelled.unwrap_or(start);
     let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_set_off = rest.trim_start().starts_with(is_padding) && rest.chars().take(2).any(char::is_whitespace);
+    let is_set_off =
+        rest.trim_start().starts_with(is_padding) && rest.chars().take(2).any(char::is_whitespace);
     let is_label = labelled.is_some() || numbered.starts_with('0');
     let ends_there = !rest.starts_with(char::is_alphanumeric);
     if rest.len() < numbered.len() && (is_set_off || (is_label && ends_there)) {

@@ -50,7 +50,8 @@ fn tell_apart(records: &mut [Record<'_>], problems: &mut Vec<Problem>) {
                 let first = records[namesakes[0]].path.name();
                 let cause = format!("{first} has the id {id} too, so each goes by its file's name");
                 let problem = Problem::new(Source::Adr, ProblemKind::Duplicate, cause);
-                problems.push(problem.at(records[index].path.as_str(), Some(1)).fix("renumber one"));
+                problems
+                    .push(problem.at(records[index].path.as_str(), Some(1)).fix("renumber one"));
             }
         }
     }
@@ -99,7 +100,7 @@ fn link(records: &mut [Record<'_>], stated_ids: &[String], problems: &mut Vec<Pr
 }
 
 fn dangling(record: &Record<'_>, link: &Link, candidates: usize) -> Problem {
-    let verb = if link.side == Side::Old { "is superseded by" } else { "supersedes" };
+    let verb = link.side.verb();
     let fault = if candidates == 0 { "is no record here" } else { "fits several records" };
     let named = link.target.as_ref().unwrap_or(&link.name);
     let cause = format!("{} {verb} {named}, which {fault}", record.decision.id);

@@ -115,7 +115,8 @@ impl<'a> Document<'a> {
 
     /// How many lines [`front_matter`](Self::front_matter) takes.
     pub fn front_matter_lines(&self) -> usize {
-        self.front_matter.map_or(0, |yaml| yaml.matches(char::from(line_break(yaml.as_bytes()))).count())
+        self.front_matter
+            .map_or(0, |yaml| yaml.matches(char::from(line_break(yaml.as_bytes()))).count())
     }
 
     /// The problem to report for [`unclosed`](Self::unclosed).

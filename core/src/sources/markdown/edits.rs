@@ -14,7 +14,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// parted by `\n`, has no line end of its own, and is written with the file's line ends.
 #[derive(Debug, Default)]
 pub struct Edits {
-    replaced: BTreeMap<usize, String>,
+    replaced: BTreeMap<usize, Option<String>>,
     inserted: BTreeMap<usize, Vec<String>>,
     appended: Vec<String>,
 }
@@ -22,7 +22,12 @@ pub struct Edits {
 impl Edits {
     /// Puts `text` in place of a line.
     pub fn replace(&mut self, line: usize, text: impl Into<String>) {
-        self.replaced.insert(line, text.into());
+        self.replaced.insert(line, Some(text.into()));
+    }
+
+    /// Takes a line out.
+    pub fn remove(&mut self, line: usize) {
+        self.replaced.insert(line, None);
     }
 
     /// Puts `text` below a line, and below what was put there before.
@@ -63,7 +68,9 @@ impl Edits {
                     format!("line {number} is not UTF-8; save the file as UTF-8 first")
                 })?;
                 let own_end = &old[old.trim_end_matches(['\r', '\n']).len()..];
-                new.extend(text.replace('\n', line_end).bytes().chain(own_end.bytes()));
+                if let Some(text) = text {
+                    new.extend(text.replace('\n', line_end).bytes().chain(own_end.bytes()));
+                }
             } else {
                 new.extend(line);
             }

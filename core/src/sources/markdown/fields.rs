@@ -1,6 +1,6 @@
 //! `Name: value` lines, plain, bulleted or bold.
 
-use super::{Kind, Line, without_bullet};
+use super::{Kind, Line, Section, cells, without_bullet};
 
 const MAX_NAME_BYTES: usize = 40;
 
@@ -87,4 +87,55 @@ pub fn fields<'a>(lines: &'a [Line<'a>], known: &[&str]) -> Vec<Field<'a>> {
         Some(Field { below: &rest[..length], ..field })
     };
     lines.iter().enumerate().filter_map(with_lines_below).collect()
+}
+
+/// `text` cut before each further field, as in `Date: 2026-01-31 | Status: Accepted`.
+pub(super) fn side_by_side<'a>(line: &Line<'_>, text: &'a str) -> Vec<&'a str> {
+    let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
+    for piece in text.split_inclusive(['|', '·']) {
+        if at > 0 && Field::within(line, piece).is_some() {
+            parts.push(text[start..at].trim_end_matches(['|', '·']));
+            start = at;
+        }
+        at += piece.len();
+    }
+    parts.push(&text[start..]);
+    parts
+}
+
+/// The value that the text of `line` gives `name`.
+pub(crate) fn value_in(line: &Line<'_>, name: &str) -> Option<String> {
+    let text = line.text();
+    if text.starts_with('|') {
+        let [label, value] = <[String; 2]>::try_from(cells(text)).ok()?;
+        return (same_name(&label, name) && !value.is_empty()).then_some(value);
+    }
+    let mut fields =
+        side_by_side(line, text).into_iter().filter_map(|part| Field::within(line, part));
+    Some(fields.find(|field| field.is(name) && !field.value.is_empty())?.value.to_owned())
+}
+
+/// The one-line value of `name` and the line that holds it: after the name or below it, beside
+/// other fields, or in a row of two cells.
+pub(crate) fn value_among(lines: &[Line<'_>], name: &str) -> Option<(String, usize)> {
+    let mut prose = lines.iter().enumerate().filter(|(_, line)| line.is_prose());
+    prose.find_map(|(index, line)| {
+        let below = || {
+            Field::on(line).filter(|field| field.is(name))?;
+            let next = lines[index + 1..].iter().find(|next| !next.text().is_empty())?;
+            let is_a_value = next.is_prose() && !next.is_rule() && Field::on(next).is_none();
+            is_a_value.then(|| (without_bullet(next.text()).to_owned(), next.number))
+        };
+        value_in(line, name).map(|value| (value, line.number)).or_else(below)
+    })
+}
+
+impl Section<'_> {
+    /// The one-line value that a section called `name` stands for, and the line that holds it.
+    pub(crate) fn value(&self, name: &str) -> Option<(String, usize)> {
+        let first = self.own_lines().iter().find(|line| line.is_prose() && !line.is_rule())?;
+        let as_written = || (without_bullet(first.text()).to_owned(), first.number);
+        let opening = self.own_lines().split(|line| line.number > first.number && !line.is_prose());
+        Some(opening.take(1).find_map(|lines| value_among(lines, name)).unwrap_or_else(as_written))
+    }
 }

@@ -1,5 +1,6 @@
 //! What a record says that it replaces, or is replaced by.
 
+use super::fields::side_by_side;
 use super::{Field, Line, after_words, first_date, first_word, without_bullet};
 
 /// How much of the text after a reference is searched for words that narrow it.
@@ -12,6 +13,12 @@ pub enum Side {
     Old,
     /// `Supersedes …`
     New,
+}
+
+impl Side {
+    pub fn verb(self) -> &'static str {
+        if self == Self::Old { "is superseded by" } else { "supersedes" }
+    }
 }
 
 /// One record named after `Supersedes` or `Superseded by`.
@@ -54,6 +61,13 @@ pub fn among(lines: &[Line<'_>]) -> Vec<Link> {
     let mut links = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         let text = without_bullet(line.text());
+        if let Some(row) = text.strip_prefix('|') {
+            links.extend(stated_by(&row.replace('|', " "), line.number));
+            continue;
+        }
+        for beside in side_by_side(line, text).into_iter().skip(1) {
+            links.extend(stated_by(beside, line.number));
+        }
         let Some((_, _, rest)) = keyword(text) else { continue };
         let is_mid_sentence = text.starts_with(char::is_lowercase)
             && index > 0
@@ -161,15 +175,17 @@ fn identifier(text: &str) -> Option<(&str, &str)> {
     let name = text[..end].trim_end_matches(['.', '_', '-', '–']);
     let after = &text[name.len()..];
     let is_number = name.bytes().all(|byte| byte.is_ascii_digit());
-    let counts_something =
-        is_number && !name.starts_with('0') && after.trim_start().starts_with(char::is_alphabetic)
-            && after_words(after, "and").is_none();
+    let counts_something = is_number
+        && !name.starts_with('0')
+        && after.trim_start().starts_with(char::is_alphabetic)
+        && after_words(after, "and").is_none();
     let is_date = !name.contains(char::is_alphabetic) && first_date(name).is_some();
     let is_shaped = name.starts_with(|c: char| c.is_ascii_digit() || c == '#')
         || name.contains(['-', '‑', '–', '/'])
         || name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("adr"))
         || spaced.is_some();
-    let has_a_number = name.contains(|c: char| c.is_ascii_digit()) || name.len() == "ADR-".len() + 12 && spaced.is_some();
+    let has_a_number = name.contains(|c: char| c.is_ascii_digit())
+        || name.len() == "ADR-".len() + 12 && spaced.is_some();
     (is_shaped && has_a_number && !counts_something && !is_date).then_some((name, after))
 }
 
@@ -190,7 +206,8 @@ fn narrows(remark: &str) -> bool {
     let words: Vec<String> = (sentence.split_whitespace().take(REMARK_WORDS))
         .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase())
         .collect();
-    let narrowing = ["partial", "partially", "partly", "only", "except", "portion", "section", "sections"];
+    let narrowing =
+        ["partial", "partially", "partly", "only", "except", "portion", "section", "sections"];
     sentence.contains('§')
         || words.iter().any(|word| narrowing.contains(&word.as_str()))
         || words.windows(2).any(|pair| pair == ["in", "part"])
@@ -198,7 +215,8 @@ fn narrows(remark: &str) -> bool {
 
 /// Whether the words straight after a reference pick a part of it, as in `ADR-51's layout`.
 fn picks_a_part(rest: &str) -> bool {
-    let picking = ["for", "regarding", "where", "insofar", "clause", "item", "point", "part", "rule"];
+    let picking =
+        ["for", "regarding", "where", "insofar", "clause", "item", "point", "part", "rule"];
     rest.starts_with("'s")
         || rest.starts_with("’s")
         || (rest.starts_with(char::is_lowercase) && picking.contains(&first_word(rest).as_str()))

@@ -15,6 +15,9 @@ pub use dates::{first_date, first_moment};
 pub use document::{Document, Kind, Line, Section, prose, sections};
 pub use edits::{Edits, edit_file};
 pub use fields::{Field, fields};
-pub(crate) use fields::same_name;
-pub(crate) use scopes::scope_of;
-pub use words::{after_words, cell, cells, first_word, status_of, unmarked, without_bullet};
+pub(crate) use fields::{same_name, value_among, value_in};
+pub(crate) use scopes::{paths_in, scope_of, written_paths};
+pub(crate) use words::{KNOWN_STATUSES, unknown_status};
+pub use words::{
+    after_words, cell, cells, first_word, inline, status_of, unmarked, without_bullet,
+};

@@ -17,3 +17,36 @@ pub(crate) fn scope_of(entries: &[String]) -> Result<Scope, String> {
     Ok(Scope::new(within.iter().map(|entry| path(entry)))
         .excluding(out.iter().map(|entry| path(&entry[1..]))))
 }
+
+/// The paths of a list: those in backticks, and those between commas outside them.
+pub(crate) fn paths_in(list: &str) -> Vec<String> {
+    let mut paths = Vec::new();
+    for (index, part) in list.split('`').enumerate() {
+        if index % 2 == 1 {
+            paths.push(part.to_owned());
+            continue;
+        }
+        // Beside paths in backticks, words are remarks.
+        let is_path = |entry: &&str| {
+            !list.contains('`') || (entry.contains(['/', '.']) && !entry.contains(' '))
+        };
+        // Formatters escape what would be emphasis.
+        let part = part.replace("\\*", "*").replace("\\_", "_").replace("\\[", "[");
+        let entries = Scope::split_list(&part).filter(is_path);
+        paths.extend(entries.map(|entry| entry.trim_matches('"').to_owned()));
+    }
+    let is_filler = |path: &str| {
+        ["", "-", "—", "none", "(none)", "n/a"].contains(&path.to_lowercase().as_str())
+            || (path == "." && list.trim() != "." && !list.contains("`.`"))
+    };
+    paths.retain(|path| !is_filler(path));
+    paths
+}
+
+/// A list from which [`paths_in`] reads `paths`, provided that none holds a backtick.
+pub(crate) fn written_paths(paths: &[String]) -> String {
+    let is_plain = |path: &String| {
+        path != "." && path.chars().all(|c| c.is_alphanumeric() || "./-".contains(c))
+    };
+    if paths.iter().all(is_plain) { paths.join(", ") } else { format!("`{}`", paths.join("`, `")) }
+}

@@ -1,7 +1,15 @@
 //! The words within a line.
 
 use crate::Status;
-use crate::text::printable;
+use crate::text::{clipped, printable};
+
+/// The fix for an [`unknown_status`].
+pub(crate) const KNOWN_STATUSES: &str =
+    "start it with accepted, active, proposed, rejected, deprecated or superseded";
+
+pub(crate) fn unknown_status(value: &str) -> String {
+    format!("the status \"{}\" is unknown, so this record binds nothing", clipped(value, 40))
+}
 
 /// `text` without the `>` marks, bullet or number that it starts with.
 pub fn without_bullet(text: &str) -> &str {
@@ -87,5 +95,10 @@ pub fn cells(row: &str) -> Vec<String> {
 
 /// `text` as one cell of a row: on one line, with pipes escaped and no comment opened.
 pub fn cell(text: &str) -> String {
-    printable(text).trim().replace('|', "\\|").replace("<!--", "<\\!--")
+    inline(text).replace('|', "\\|")
+}
+
+/// `text` on one line, opening no comment.
+pub fn inline(text: &str) -> String {
+    printable(text).trim().replace("<!--", "<\\!--")
 }
