@@ -1,0 +1,123 @@
+use forewarn_core::conventions::memory::{Category, MemoryError};
+
+use crate::Outcome;
+use crate::context::Context;
+use crate::failure::Failure;
+
+mod archive;
+mod check;
+mod confidence;
+mod init;
+pub mod propose;
+pub mod session;
+mod settle;
+mod triggers;
+
+/// Keep numbered decisions and session logs in Markdown, under docs/
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  forewarn memory init
+  forewarn memory propose --from-block reply.txt --scope app/mail/ --supersedes DEC-002
+  forewarn memory approve DEC-007
+  forewarn memory log \"Queued the welcome mail\" --confidence 85 --decision DEC-007")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Init(init::Args),
+    Propose(propose::Args),
+    Approve(settle::Approve),
+    Supersede(settle::Supersede),
+    Deprecate(settle::Deprecate),
+    /// Look for faults in the entries, and for citations that no longer hold
+    #[command(after_help = "Example:\n  forewarn memory check")]
+    Check,
+    Confidence(confidence::Args),
+    Triggers(triggers::Args),
+    Start(session::Start),
+    Log(session::Log),
+    Handoff(session::Handoff),
+    Recap(archive::Recap),
+    Rollup(archive::Rollup),
+    Prune(archive::Prune),
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    use schemars::schema_for;
+    vec![
+        ("memory-init", schema_for!(init::Answer)),
+        ("memory-propose", schema_for!(settle::Answer)),
+        ("memory-approve", schema_for!(settle::Answer)),
+        ("memory-supersede", schema_for!(settle::Answer)),
+        ("memory-deprecate", schema_for!(settle::Answer)),
+        ("memory-check", schema_for!(check::Answer)),
+        ("memory-confidence", schema_for!(forewarn_core::conventions::memory::Confidence)),
+        ("memory-triggers", schema_for!(triggers::Answer)),
+        ("memory-start", schema_for!(session::Answer)),
+        ("memory-log", schema_for!(session::Answer)),
+        ("memory-handoff", schema_for!(session::Answer)),
+        ("memory-recap", schema_for!(archive::Merges)),
+        ("memory-rollup", schema_for!(archive::Merges)),
+        ("memory-prune", schema_for!(archive::Pruning)),
+    ]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let ui = context.ui;
+    match &args.command {
+        Command::Check => return check::run(context),
+        Command::Triggers(args) => return triggers::run(args, context),
+        Command::Init(args) => ui.show(&init::answer(args, context)?),
+        Command::Propose(args) => ui.show(&propose::answer(args, context)?),
+        Command::Approve(args) => ui.show(&args.answer(context)?),
+        Command::Supersede(args) => ui.show(&args.answer(context)?),
+        Command::Deprecate(args) => ui.show(&args.answer(context)?),
+        Command::Confidence(args) => ui.show(&args.answer()),
+        Command::Start(args) => ui.show(&args.answer(context)?),
+        Command::Log(args) => ui.show(&session::log(args, context)?),
+        Command::Handoff(args) => ui.show(&session::handoff(args, context)?),
+        Command::Recap(args) => ui.show(&args.answer(context)?),
+        Command::Rollup(args) => ui.show(&args.answer(context)?),
+        Command::Prune(args) => ui.show(&args.answer(context)?),
+    }
+    .map(|()| Outcome::Done)
+}
+
+impl From<MemoryError> for Failure {
+    fn from(error: MemoryError) -> Self {
+        let cause = Self::new(&error);
+        cause.with_hint(match error {
+            MemoryError::Engine(error) => return error.into(),
+            MemoryError::Unknown(_) | MemoryError::WrongStatus { .. } => {
+                "see the entries and their statuses with `forewarn list --all`".into()
+            }
+            MemoryError::Repeated { .. } => "renumber one of them".into(),
+            MemoryError::Itself(_) => "name the old entry, then the new one".into(),
+            MemoryError::Tangled(_) => "write it as `**Status:** WORD`, then try again".into(),
+            MemoryError::Missing(names) => {
+                let options = names.iter().map(|name| match *name {
+                    "title" | "action" => name.to_uppercase(),
+                    name => format!("--{name}"),
+                });
+                format!("give {}", options.collect::<Vec<_>>().join(", "))
+            }
+            MemoryError::Category(_) => format!("use one of {}", Category::NAMES.join(", ")),
+            MemoryError::Blocks(_) => "give one block at a time".into(),
+            MemoryError::Path(_) => "name the folder, or use a shorter glob".into(),
+            MemoryError::SeveralSessions(_) => "name yours with --session".into(),
+            MemoryError::UnknownSession(_) | MemoryError::NoOpenSession => {
+                "name a log in docs/sessions with --session, or run `forewarn memory start`".into()
+            }
+            MemoryError::HandedOff(_) => {
+                "start a log for the new task with `forewarn memory start`".into()
+            }
+            MemoryError::OpenBlock { .. } => {
+                "put its `<!-- end … -->` line back, from git if need be".into()
+            }
+        })
+    }
+}

@@ -1,0 +1,89 @@
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use forewarn_core::conventions::memory::{self, Proposal};
+use forewarn_core::{Error, files, text};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub use super::settle::Answer;
+use crate::context::Context;
+use crate::failure::Failure;
+
+/// Add an entry that binds once a person approves it
+#[derive(clap::Args, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[command(after_help = "\
+Examples:
+  forewarn memory propose \"Send mail from a queue\" --category architecture --scope app/mail/ \\
+    --context \"Sign-up timed out\" --decision \"Handlers enqueue; one worker sends\" \\
+    --rationale \"Retries cost the user nothing\" --consequences \"No SMTP in handlers\"
+  forewarn memory propose --from-block - < reply.txt")]
+pub struct Args {
+    /// Short and imperative
+    pub title: Option<String>,
+    /// Architecture, technology, pattern or policy
+    #[arg(long)]
+    pub category: Option<String>,
+    /// The occasion
+    #[arg(long, value_name = "TEXT")]
+    pub context: Option<String>,
+    /// The choice
+    #[arg(long, value_name = "TEXT")]
+    pub decision: Option<String>,
+    /// The reason
+    #[arg(long, value_name = "TEXT", alias = "why")]
+    pub rationale: Option<String>,
+    /// What it rules in or out
+    #[arg(long, value_name = "TEXT")]
+    pub consequences: Option<String>,
+    /// A file, directory or glob that it governs; by default, the scope of what it supersedes
+    #[arg(long, value_name = "PATH")]
+    pub scope: Vec<String>,
+    /// An entry that it replaces once approved
+    #[arg(long, value_name = "ID", add = crate::commands::completions::decision_ids())]
+    pub supersedes: Vec<String>,
+    /// Take the fields from a `PROPOSED DECISION:` block in FILE, or on standard input for `-`
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    pub from_block: Option<PathBuf>,
+}
+
+pub fn answer(args: &Args, context: &Context) -> Result<Answer, Failure> {
+    let checkout = context.checkout()?;
+    let mut proposal = match &args.from_block {
+        Some(file) => Proposal::from_block(&text::decode(&read(file, context)?))?,
+        None => Proposal::default(),
+    };
+    for (field, given) in [
+        (&mut proposal.title, &args.title),
+        (&mut proposal.category, &args.category),
+        (&mut proposal.context, &args.context),
+        (&mut proposal.decision, &args.decision),
+        (&mut proposal.rationale, &args.rationale),
+        (&mut proposal.consequences, &args.consequences),
+    ] {
+        if let Some(given) = given {
+            field.clone_from(given);
+        }
+    }
+    if !args.scope.is_empty() {
+        proposal.scope = SCOPE;
+    }
+    if !args.supersedes.is_empty() {
+        proposal.supersedes.clone_from(&args.supersedes);
+    }
+    Answer::about(&memory::propose(&checkout, &proposal)?, &checkout)
+}
+
+fn read(file: &Path, context: &Context) -> Result<Vec<u8>, Failure> {
+    if file != "-" {
+        let missing = || Failure::new(format!("{} is no file", file.display()));
+        let bytes = files::read(&context.environment.cwd.join(file))?;
+        return bytes.ok_or_else(|| missing().with_hint("give a file, or - for standard input"));
+    }
+    let mut bytes = Vec::new();
+    let read = std::io::stdin().take(files::MAX_BYTES).read_to_end(&mut bytes);
+    read.map_err(Error::io("read", "standard input".as_ref()))?;
+    Ok(bytes)
+}
