@@ -54,7 +54,7 @@ pub fn answer(args: &Args, context: &Context) -> Result<Answer, Failure> {
 
     let mut plan = Plan::for_project(&after);
     instructions::add(&after, &mut plan)?;
-    written.extend(plan.apply()?.into_iter().map(|change| change.file));
+    written.extend(plan.apply()?.into_iter().map(|change| change.path));
 
     let offer = std::collections::BTreeMap::from([("stop_triggers", triggers::starter_set())]);
     let offer = serde_yaml::to_string(&offer).map_err(Failure::new)?;
