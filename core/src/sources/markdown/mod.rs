@@ -9,6 +9,8 @@ mod edits;
 mod fields;
 pub(crate) mod links;
 mod scopes;
+#[cfg(test)]
+mod tests;
 mod words;
 
 pub use dates::{first_date, first_moment};

@@ -20,6 +20,9 @@ pub(crate) fn scope_of(entries: &[String]) -> Result<Scope, String> {
 
 /// The paths of a list: those in backticks, and those between commas outside them.
 pub(crate) fn paths_in(list: &str) -> Vec<String> {
+    if matches!(list.trim(), "." | "./") {
+        return vec![".".to_owned()];
+    }
     let mut paths = Vec::new();
     for (index, part) in list.split('`').enumerate() {
         if index % 2 == 1 {
@@ -32,21 +35,22 @@ pub(crate) fn paths_in(list: &str) -> Vec<String> {
         };
         // Formatters escape what would be emphasis.
         let part = part.replace("\\*", "*").replace("\\_", "_").replace("\\[", "[");
-        let entries = Scope::split_list(&part).filter(is_path);
+        let entries = Scope::split_list(&part).filter(is_path).filter(|entry| !is_filler(entry));
         paths.extend(entries.map(|entry| entry.trim_matches('"').to_owned()));
     }
-    let is_filler = |path: &str| {
-        ["", "-", "—", "none", "(none)", "n/a"].contains(&path.to_lowercase().as_str())
-            || (path == "." && list.trim() != "." && !list.contains("`.`"))
-    };
-    paths.retain(|path| !is_filler(path));
     paths
+}
+
+/// What people write for "nothing", and the full stop after a list.
+fn is_filler(entry: &str) -> bool {
+    !entry.contains(|c: char| c.is_alphanumeric() || c == '*')
+        || ["none", "(none)", "n/a"].iter().any(|word| entry.eq_ignore_ascii_case(word))
 }
 
 /// A list from which [`paths_in`] reads `paths`, provided that none holds a backtick.
 pub(crate) fn written_paths(paths: &[String]) -> String {
     let is_plain = |path: &String| {
-        path != "." && path.chars().all(|c| c.is_alphanumeric() || "./-".contains(c))
+        !is_filler(path) && path.chars().all(|c| c.is_alphanumeric() || "./-".contains(c))
     };
     if paths.iter().all(is_plain) { paths.join(", ") } else { format!("`{}`", paths.join("`, `")) }
 }

@@ -1,0 +1,44 @@
+use super::*;
+
+#[test]
+fn code_and_comments_are_hidden_but_indented_lines_are_not() {
+    let text = "a <!-- b --> c\n- x\n  ~~~\n  # code\n  ~~~\n<!--\n\n# no\n--> d\n\n    e `<!--` f\n## G ##\n";
+    let document = Document::parse(text);
+    let shown: Vec<&str> =
+        document.lines.iter().map(Line::text).filter(|text| !text.is_empty()).collect();
+    assert_eq!(shown, ["a  c", "- x", "d", "e `<!--` f", "G"]);
+    assert_eq!(document.unclosed, None);
+}
+
+#[test]
+fn a_fence_that_never_ends_hides_text_up_to_the_next_heading() {
+    let document = Document::parse("## A\n```\nlost\n## B\nkept\n");
+    assert_eq!(document.unclosed, Some(2));
+    assert_eq!(prose(&document.lines), "kept");
+}
+
+#[test]
+fn a_cell_reads_back_as_it_was_written() {
+    let row = format!("| {} | {} | |", cell("a | b\nc"), cell("C:\\"));
+    assert_eq!(cells(&row), ["a | b c", "C:\\", ""]);
+}
+
+#[test]
+fn a_list_of_paths_reads_back_as_it_was_written() {
+    for paths in
+        [&["a/", "Makefile"][..], &["**/*.{c,h}", "a, b.txt", "__init__.py"], &["."], &["none"]]
+    {
+        let paths: Vec<String> = paths.iter().map(ToString::to_string).collect();
+        assert_eq!(paths_in(&written_paths(&paths)), paths);
+    }
+    assert_eq!(paths_in("N/A"), [""; 0]);
+}
+
+#[test]
+fn a_day_comes_before_its_month_unless_it_cannot() {
+    let dates = ["02/03/2026", "03/22/2026", "2026-13-01", "soon"].map(first_date);
+    assert_eq!(
+        dates,
+        [Some(jiff::civil::date(2026, 3, 2)), Some(jiff::civil::date(2026, 3, 22)), None, None]
+    );
+}
