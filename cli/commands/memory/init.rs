@@ -1,5 +1,5 @@
 use forewarn_core::conventions::{memory, triggers};
-use forewarn_core::{RepoPath, Source, settings};
+use forewarn_core::{RepoPath, Source, recording, settings};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -37,17 +37,12 @@ pub fn answer(args: &Args, context: &Context) -> Result<Answer, Failure> {
         memory::create(&checkout)?.iter().map(RepoPath::to_string).collect();
 
     let before = checkout.settings();
-    if !before.sources.contains(&Source::DecisionMemory) {
-        checkout.set_setting(
-            &["sources"],
-            &[&before.sources[..], &[Source::DecisionMemory]].concat(),
-        )?;
-    }
+    recording::turn_on(&checkout, Source::DecisionMemory)?;
     if args.session_log && !before.session_log {
-        checkout.set_setting(&["session_log"], &true)?;
+        recording::set_setting(&checkout, &["session_log"], &true)?;
     }
     if args.stop_triggers && before.stop_triggers.is_empty() {
-        checkout.set_setting(&["stop_triggers"], &triggers::starter_set())?;
+        recording::set_setting(&checkout, &["stop_triggers"], &triggers::starter_set())?;
     }
     let after = checkout.reopen()?;
     written.extend((after.settings() != before).then(|| settings::PATH.to_owned()));

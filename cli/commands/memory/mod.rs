@@ -8,8 +8,8 @@ mod archive;
 mod check;
 mod confidence;
 mod init;
-pub mod propose;
-pub mod session;
+mod propose;
+mod session;
 mod settle;
 mod triggers;
 
@@ -49,20 +49,20 @@ enum Command {
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     use schemars::schema_for;
     vec![
-        ("memory-init", schema_for!(init::Answer)),
-        ("memory-propose", schema_for!(settle::Answer)),
-        ("memory-approve", schema_for!(settle::Answer)),
-        ("memory-supersede", schema_for!(settle::Answer)),
-        ("memory-deprecate", schema_for!(settle::Answer)),
-        ("memory-check", schema_for!(check::Answer)),
-        ("memory-confidence", schema_for!(forewarn_core::conventions::memory::Confidence)),
-        ("memory-triggers", schema_for!(triggers::Answer)),
-        ("memory-start", schema_for!(session::Answer)),
-        ("memory-log", schema_for!(session::Answer)),
-        ("memory-handoff", schema_for!(session::Answer)),
-        ("memory-recap", schema_for!(archive::Merges)),
-        ("memory-rollup", schema_for!(archive::Merges)),
-        ("memory-prune", schema_for!(archive::Pruning)),
+        ("memory init", schema_for!(init::Answer)),
+        ("memory propose", schema_for!(settle::Answer)),
+        ("memory approve", schema_for!(settle::Answer)),
+        ("memory supersede", schema_for!(settle::Answer)),
+        ("memory deprecate", schema_for!(settle::Answer)),
+        ("memory check", schema_for!(check::Answer)),
+        ("memory confidence", schema_for!(forewarn_core::conventions::memory::Confidence)),
+        ("memory triggers", schema_for!(triggers::Answer)),
+        ("memory start", schema_for!(session::Answer)),
+        ("memory log", schema_for!(session::Answer)),
+        ("memory handoff", schema_for!(session::Answer)),
+        ("memory recap", schema_for!(archive::Merges)),
+        ("memory rollup", schema_for!(archive::Merges)),
+        ("memory prune", schema_for!(archive::Pruning)),
     ]
 }
 

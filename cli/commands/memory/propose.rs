@@ -2,17 +2,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use forewarn_core::conventions::memory::{self, Proposal};
-use forewarn_core::{Error, files, text};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use forewarn_core::{Error, files, recording, text};
 
-pub use super::settle::Answer;
+use super::settle::Answer;
 use crate::context::Context;
 use crate::failure::Failure;
 
 /// Add an entry that binds once a person approves it
-#[derive(clap::Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   forewarn memory propose \"Send mail from a queue\" --category architecture --scope app/mail/ \\
@@ -21,32 +18,31 @@ Examples:
   forewarn memory propose --from-block - < reply.txt")]
 pub struct Args {
     /// Short and imperative
-    pub title: Option<String>,
+    title: Option<String>,
     /// Architecture, technology, pattern or policy
     #[arg(long)]
-    pub category: Option<String>,
+    category: Option<String>,
     /// The occasion
     #[arg(long, value_name = "TEXT")]
-    pub context: Option<String>,
+    context: Option<String>,
     /// The choice
     #[arg(long, value_name = "TEXT")]
-    pub decision: Option<String>,
+    decision: Option<String>,
     /// The reason
     #[arg(long, value_name = "TEXT", alias = "why")]
-    pub rationale: Option<String>,
+    rationale: Option<String>,
     /// What it rules in or out
     #[arg(long, value_name = "TEXT")]
-    pub consequences: Option<String>,
+    consequences: Option<String>,
     /// A file, directory or glob that it governs; by default, the scope of what it supersedes
     #[arg(long, value_name = "PATH")]
-    pub scope: Vec<String>,
+    scope: Vec<String>,
     /// An entry that it replaces once approved
     #[arg(long, value_name = "ID", add = crate::commands::completions::decision_ids())]
-    pub supersedes: Vec<String>,
+    supersedes: Vec<String>,
     /// Take the fields from a `PROPOSED DECISION:` block in FILE, or on standard input for `-`
     #[arg(long, value_name = "FILE")]
-    #[serde(skip)]
-    pub from_block: Option<PathBuf>,
+    from_block: Option<PathBuf>,
 }
 
 pub fn answer(args: &Args, context: &Context) -> Result<Answer, Failure> {
@@ -68,7 +64,8 @@ pub fn answer(args: &Args, context: &Context) -> Result<Answer, Failure> {
         }
     }
     if !args.scope.is_empty() {
-        proposal.scope = SCOPE;
+        proposal.scope =
+            recording::scope_from(&checkout, &args.scope)?.entries().map(str::to_owned).collect();
     }
     if !args.supersedes.is_empty() {
         proposal.supersedes.clone_from(&args.supersedes);

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use forewarn_core::conventions::memory::{self, Level, Row};
 use forewarn_core::{Checkout, RepoPath};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::context::{Context, repo_paths};
 use crate::failure::Failure;
@@ -19,54 +19,50 @@ pub struct Start {
 }
 
 /// Add an action to a task's log, starting one if none is open
-#[derive(clap::Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(clap::Args)]
 #[command(after_help = "\
 Example:
   forewarn memory log \"Queued the welcome mail\" --confidence confident \\
     --decision DEC-007 --file app/mail/welcome.py")]
 pub struct Log {
     /// What was done
-    pub action: String,
+    action: String,
     /// A percentage, or certain, confident, probable, uncertain or unclear
     #[arg(long, value_name = "LEVEL")]
-    pub confidence: Option<String>,
+    confidence: Option<String>,
     /// An entry that the action followed
     #[arg(long = "decision", value_name = "ID", value_delimiter = ',')]
     #[arg(add = crate::commands::completions::decision_ids())]
-    #[serde(default)]
-    pub decisions: Vec<String>,
+    decisions: Vec<String>,
     /// A file that it changed
     #[arg(long = "file", value_name = "PATH")]
-    #[serde(default)]
-    pub files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
     /// A log's id or the host's session id; by default, today's one open log
     #[arg(long, value_name = "ID")]
-    pub session: Option<String>,
+    session: Option<String>,
     /// Who does the task, if this starts a log
     #[arg(long, value_name = "NAME")]
-    pub agent: Option<String>,
+    agent: Option<String>,
 }
 
 /// End a task's log with what is done, what is open and what comes next
-#[derive(clap::Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  forewarn memory handoff --done \"Mail is queued\" --next \"Add retries\""
 )]
 pub struct Handoff {
     /// What is done
     #[arg(long, value_name = "TEXT")]
-    pub done: String,
+    done: String,
     /// What is still open
     #[arg(long, value_name = "TEXT")]
-    pub open: Option<String>,
+    open: Option<String>,
     /// What comes next
     #[arg(long, value_name = "TEXT")]
-    pub next: Option<String>,
+    next: Option<String>,
     /// A log's id or the host's session id; by default, today's one open log
     #[arg(long, value_name = "ID")]
-    pub session: Option<String>,
+    session: Option<String>,
 }
 
 /// The log that was written to.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::name::Name;
 use crate::sources::{Search, SourceFile};
-use crate::{Problem, ProblemKind, RepoPath, Result, Source, text};
+use crate::{Error, Problem, ProblemKind, RepoPath, Result, Source, text};
 
 const ADR_DIR: &str = ".adr-dir";
 const LOG4BRAINS: &str = ".log4brains.yml";
@@ -56,11 +56,14 @@ fn folder(typed: &str) -> Option<RepoPath> {
 pub(super) fn find(search: &Search<'_>) -> Result<Vec<RepoPath>> {
     let mut found = Vec::new();
     let mut named = search.settings.adr_folders.clone();
-    if let Some(bytes) = search.tree.read(&RepoPath::new(ADR_DIR))? {
+    // What cannot be read is returned, so that the caller names it and the rest still counts.
+    let adr_dir = search.tree.read(&RepoPath::new(ADR_DIR));
+    found.extend(adr_dir.is_err().then(|| RepoPath::new(ADR_DIR)));
+    if let Ok(Some(bytes)) = adr_dir {
         named.extend(text::decode(&bytes).trim().lines().next().map(str::to_owned));
     }
-    if let Some(bytes) = search.tree.read(&RepoPath::new(LOG4BRAINS))? {
-        found.push(RepoPath::new(LOG4BRAINS));
+    found.push(RepoPath::new(LOG4BRAINS));
+    if let Ok(Some(bytes)) = search.tree.read(&RepoPath::new(LOG4BRAINS)) {
         let project = log4brains(&bytes).unwrap_or_default();
         named.extend(project.adr_folder);
         named.extend(project.packages.into_iter().flatten().filter_map(|one| one.adr_folder));
@@ -76,8 +79,12 @@ pub(super) fn find(search: &Search<'_>) -> Result<Vec<RepoPath>> {
     for folder in &folders {
         // Records at the root do not make every numbered page below it one.
         let is_in_reach = |file: &RepoPath| !folder.as_str().is_empty() || file.parent() == *folder;
-        let files = search.tree.list(folder)?.into_iter();
-        found.extend(files.filter(|file| is_in_reach(file) && Name::of(file).is_some()));
+        match search.tree.list(folder) {
+            Err(Error::UnsafeLink(link)) => found.push(link),
+            files => found.extend(
+                files?.into_iter().filter(|file| is_in_reach(file) && Name::of(file).is_some()),
+            ),
+        }
     }
     found.sort();
     found.dedup();

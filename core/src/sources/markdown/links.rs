@@ -74,11 +74,13 @@ pub fn among(lines: &[Line<'_>]) -> Vec<Link> {
             && lines[index - 1].is_prose()
             && !is_item(line)
             && Field::on(line).is_none();
-        if is_mid_sentence || text.starts_with("~~") {
+        let stands_alone = !rest.contains(char::is_alphanumeric);
+        let is_a_title = line.level().is_some() && !stands_alone;
+        if is_mid_sentence || is_a_title || text.starts_with("~~") {
             continue;
         }
         let below = &lines[index + 1..];
-        if rest.contains(char::is_alphanumeric) {
+        if !stands_alone {
             links.extend(stated_by(&unwrapped(text, below), line.number));
             continue;
         }
