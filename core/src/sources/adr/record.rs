@@ -131,8 +131,8 @@ impl<'a> Page<'a> {
 
         let opening = |names| Some(excerpt(&prose(self.section(names)?.body)));
         decision.why = opening(CONTEXT).filter(|why| !why.is_empty());
-        let dates = ["date", "created"].into_iter().filter_map(|name| self.field(name));
-        decision.at = dates.filter_map(|(date, _)| first_moment(&date)).next();
+        let mut dates = ["date", "created"].into_iter().filter_map(|name| self.field(name));
+        decision.at = dates.find_map(|(date, _)| first_moment(&date));
         decision.by = AUTHORS.iter().find_map(|name| Some(excerpt(&self.field(name)?.0)));
         let details = [
             ("title", constraint.map(|_| title.to_owned())),

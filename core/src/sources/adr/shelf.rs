@@ -109,21 +109,21 @@ fn dangling(record: &Record<'_>, link: &Link, candidates: usize) -> Problem {
 }
 
 struct Index {
-    by_path: HashMap<RepoPath, usize>,
-    by_key: HashMap<String, Vec<usize>>,
-    by_folder_and_key: HashMap<(RepoPath, String), Vec<usize>>,
+    paths: HashMap<RepoPath, usize>,
+    keys: HashMap<String, Vec<usize>>,
+    keys_in_folders: HashMap<(RepoPath, String), Vec<usize>>,
 }
 
 impl Index {
     fn of(records: &[Record<'_>], stated_ids: &[String]) -> Self {
-        let by_path = records.iter().map(|record| record.path.clone()).zip(0..).collect();
-        let mut index = Self { by_path, by_key: HashMap::new(), by_folder_and_key: HashMap::new() };
+        let paths = records.iter().map(|record| record.path.clone()).zip(0..).collect();
+        let mut index = Self { paths, keys: HashMap::new(), keys_in_folders: HashMap::new() };
         for (at, (record, stated)) in records.iter().zip(stated_ids).enumerate() {
             let names = [stated, record.decision.id.as_str(), record.name.id, record.name.stem];
             for key in BTreeSet::from(names.map(key)) {
                 let in_folder = (record.path.parent(), key.clone());
-                index.by_folder_and_key.entry(in_folder).or_default().push(at);
-                index.by_key.entry(key).or_default().push(at);
+                index.keys_in_folders.entry(in_folder).or_default().push(at);
+                index.keys.entry(key).or_default().push(at);
             }
         }
         index
@@ -133,16 +133,16 @@ impl Index {
     fn resolve(&self, from: &Record<'_>, link: &Link) -> Vec<usize> {
         let folder = from.path.parent();
         let named = |name: &str| {
-            let nearby = self.by_folder_and_key.get(&(folder.clone(), key(name)));
+            let nearby = self.keys_in_folders.get(&(folder.clone(), key(name)));
             // Two are enough to know that it is ambiguous.
-            Some(nearby.or_else(|| self.by_key.get(&key(name)))?.iter().take(2).copied().collect())
+            Some(nearby.or_else(|| self.keys.get(&key(name)))?.iter().take(2).copied().collect())
         };
         let target = link.target.as_deref().and_then(|target| target.split(['#', '?']).next());
         let Some(target) = target.filter(|target| !target.is_empty()) else {
             return named(&link.name).unwrap_or_default();
         };
         let path = folder.join(&target.replace('\\', "/")).unwrap_or_default();
-        if let Some(&found) = self.by_path.get(&path) {
+        if let Some(&found) = self.paths.get(&path) {
             return vec![found];
         }
         // A number alone proves nothing about a link into another folder or site.

@@ -49,24 +49,21 @@ pub fn keyword(text: &str) -> Option<(Side, bool, &str)> {
 /// The links of a text that starts with a keyword.
 pub fn stated_by(text: &str, line: usize) -> Vec<Link> {
     let Some((side, is_partial, rest)) = keyword(text) else { return Vec::new() };
-    let mut links = listed(rest, side, line);
-    for link in &mut links {
-        link.is_partial |= is_partial;
-    }
-    links
+    let links = listed(rest, side, line).into_iter();
+    links.map(|link| Link { is_partial: is_partial || link.is_partial, ..link }).collect()
 }
 
 /// The links of each statement among `lines`, be it one line, wrapped, or a list below a keyword.
 pub fn among(lines: &[Line<'_>]) -> Vec<Link> {
-    let mut links = Vec::new();
+    let mut found = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         let text = without_bullet(line.text());
         if let Some(row) = text.strip_prefix('|') {
-            links.extend(stated_by(&row.replace('|', " "), line.number));
+            found.extend(stated_by(&row.replace('|', " "), line.number));
             continue;
         }
         for beside in side_by_side(line, text).into_iter().skip(1) {
-            links.extend(stated_by(beside, line.number));
+            found.extend(stated_by(beside, line.number));
         }
         let Some((_, _, rest)) = keyword(text) else { continue };
         let is_mid_sentence = text.starts_with(char::is_lowercase)
@@ -81,15 +78,15 @@ pub fn among(lines: &[Line<'_>]) -> Vec<Link> {
         }
         let below = &lines[index + 1..];
         if !stands_alone {
-            links.extend(stated_by(&unwrapped(text, below), line.number));
+            found.extend(stated_by(&unwrapped(text, below), line.number));
             continue;
         }
         for (at, item) in list_below(line, below) {
             let item_text = unwrapped(without_bullet(item.text()), &below[at + 1..]);
-            links.extend(stated_by(&format!("{text} {item_text}"), item.number));
+            found.extend(stated_by(&format!("{text} {item_text}"), item.number));
         }
     }
-    links
+    found
 }
 
 fn is_item(line: &Line<'_>) -> bool {
@@ -144,7 +141,9 @@ pub fn listed(text: &str, side: Side, line: usize) -> Vec<Link> {
         }
     }
     if narrows(rest) || picks_a_part(rest) {
-        links.iter_mut().for_each(|link| link.is_partial = true);
+        for link in &mut links {
+            link.is_partial = true;
+        }
     }
     links
 }
