@@ -37,7 +37,7 @@ pub(super) fn read<'a>(file: &'a SourceFile, problems: &mut Vec<Problem>) -> Opt
         problems.push(problem.at(file.path.as_str(), Some(line)).fix(fix));
     };
     let content = text::decode(&file.bytes);
-    if content.trim().is_empty() || content.contains('\0') {
+    if content.trim().is_empty() || (content.contains('\0') && !content.contains("# ")) {
         report(1, "this record is empty or is not text".into(), "write it as UTF-8, or remove it");
         return None;
     }

@@ -60,17 +60,16 @@ fn tell_apart(records: &mut [Record<'_>], problems: &mut Vec<Problem>) {
 /// Puts each supersession, whichever side states it, on the newer record.
 fn link(records: &mut [Record<'_>], stated_ids: &[String], problems: &mut Vec<Problem>) {
     let index = Index::of(records, stated_ids);
-    let (mut whole, mut partial) = (BTreeSet::new(), BTreeSet::new());
+    let mut claims = Vec::new();
     let mut orphaned = Vec::new();
     for (this, record) in records.iter().enumerate() {
         let mut reported = BTreeSet::new();
         for link in &record.links {
-            match (&index.resolve(record, link)[..], link.side, link.is_partial) {
-                (&[new], Side::Old, true) => drop(partial.insert((new, this))),
-                (_, _, true) => {}
-                (&[new], Side::Old, false) => drop(whole.insert((new, this, true))),
-                (&[old], Side::New, false) => drop(whole.insert((this, old, false))),
-                (candidates, side, false) => {
+            match (&index.resolve(record, link)[..], link.side) {
+                (&[new], Side::Old) => claims.push(((new, this), link)),
+                (&[old], Side::New) => claims.push(((this, old), link)),
+                _ if link.is_partial => {}
+                (candidates, side) => {
                     orphaned.extend((side == Side::Old).then_some(this));
                     if reported.insert(&link.name) {
                         problems.push(dangling(record, link, candidates.len()));
@@ -79,14 +78,7 @@ fn link(records: &mut [Record<'_>], stated_ids: &[String], problems: &mut Vec<Pr
             }
         }
     }
-    // The older record knows best whether some of it still stands.
-    let stands = |new, old: usize| {
-        partial.contains(&(new, old)) && records[old].decision.status != Status::Superseded
-    };
-    let pairs: BTreeSet<(usize, usize)> = (whole.into_iter())
-        .filter(|&(new, old, by_old)| by_old || !stands(new, old))
-        .map(|(new, old, _)| (new, old))
-        .collect();
+    let pairs = upheld(&claims, |old| records[old].decision.status == Status::Superseded);
     for (new, old) in pairs {
         let old = records[old].decision.id.clone();
         records[new].decision.supersedes.push(old);
@@ -97,6 +89,24 @@ fn link(records: &mut [Record<'_>], stated_ids: &[String], problems: &mut Vec<Pr
             *status = Status::Superseded;
         }
     }
+}
+
+/// The positions of a newer and an older record.
+type Pair = (usize, usize);
+
+/// The claims that amount to a supersession. The older record knows best whether a part of it
+/// still stands: its "partly" outweighs the newer one, and so does its status of superseded.
+fn upheld(claims: &[(Pair, &Link)], has_ended: impl Fn(usize) -> bool) -> BTreeSet<Pair> {
+    let made = |side, is_partial| -> BTreeSet<Pair> {
+        let made =
+            claims.iter().filter(|(_, link)| (link.side, link.is_partial) == (side, is_partial));
+        made.map(|(pair, _)| *pair).collect()
+    };
+    let mut pairs = &(&made(Side::New, false) - &made(Side::Old, true)) | &made(Side::Old, false);
+    let succeeded: BTreeSet<usize> = pairs.iter().map(|(_, old)| *old).collect();
+    let narrowed = claims.iter().map(|(pair, _)| *pair);
+    pairs.extend(narrowed.filter(|(_, old)| has_ended(*old) && !succeeded.contains(old)));
+    pairs
 }
 
 fn dangling(record: &Record<'_>, link: &Link, candidates: usize) -> Problem {

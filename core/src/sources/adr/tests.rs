@@ -111,7 +111,7 @@ fn the_status_is_found_in_every_place() {
         "# T\n\n| Field | Value |\n|---|---|\n| **Status** | Deferred |",
         "# T\n## Status History\n- status: accepted\n## Status\n  \n⌛️ Proposed, 2026-01-31",
         "# T\n## Status: Proposed",
-        "# T\r## Status\r\rProposed\r",
+        "# T\r```\rStatus: accepted\r```\r##Status\r\rProposed\r",
         "T\n=\n\nStatus\n------\n\nProposed",
         "# T\n```yaml\nstatus: accepted\n```\n<!--\nStatus: accepted\n-->\n## 1. Status\nProposed",
     ] {
@@ -192,6 +192,12 @@ fn either_side_states_a_supersession() {
         assert_eq!(replaced(&records.decisions[1]), ["0004"], "{old}{new}");
         assert_eq!(records.problems, []);
     }
+}
+
+#[test]
+fn a_narrow_claim_names_the_successor_of_a_record_that_has_ended() {
+    let records = pair("Status: superseded", "Supersedes: ADR-4 for test naming");
+    assert_eq!(replaced(&records.decisions[1]), ["0004"]);
 }
 
 #[test]

@@ -84,7 +84,10 @@ impl<'a> Document<'a> {
         let line_end = char::from(line_break(text.as_bytes()));
         let front_matter = front_matter(text, line_end);
         let body = front_matter.as_ref().map_or(0, |(_, body)| *body);
-        let layout = Layout::of(text, body);
+        let layout = match line_end {
+            '\n' => Layout::of(text, body),
+            _ => Layout::of(&text.replace(line_end, "\n"), body),
+        };
         let mut hidden = layout.hidden.as_slice();
         let mut lines: Vec<Line<'a>> = Vec::new();
         let (mut start, mut unclosed) = (0, None);
@@ -152,7 +155,9 @@ fn heading_level(line: &str) -> Option<usize> {
     let line = line.trim_start();
     let title = line.trim_start_matches('#');
     let level = line.len() - title.len();
-    ((1..=6).contains(&level) && title.starts_with(char::is_whitespace)).then_some(level)
+    // `##Status` is a common slip, but `#12` and `#include` are no headings.
+    let opens = |c: char| c.is_whitespace() || (level > 1 && (c.is_alphabetic() || c == '['));
+    ((1..=6).contains(&level) && title.starts_with(opens)).then_some(level)
 }
 
 /// What is left of the line at `start` without the `hidden` ranges, unless they take all of it.

@@ -49,9 +49,18 @@ fn heading(text: &str) -> Option<(&str, &str)> {
     (!digits.is_empty() && !rest.starts_with(char::is_alphanumeric)).then_some((digits, title))
 }
 
+/// Whether `line` was meant to open an entry, but is no heading.
+pub(super) fn is_broken_heading(line: &Line<'_>) -> bool {
+    let marked =
+        line.text().split_once('#').filter(|(before, _)| !before.contains(['`', ' ', '(']));
+    line.is_prose() && marked.is_some_and(|(_, rest)| rest.contains('[') && heading(rest).is_some())
+}
+
 /// Every entry, in the order written.
 pub(crate) fn entries<'a>(document: &'a Document<'a>) -> Vec<Entry<'a>> {
-    let opens_an_entry = |line: &Line| line.level().is_some() && heading(line.text()).is_some();
+    let opens_an_entry = |line: &Line| {
+        is_broken_heading(line) || (line.level().is_some() && heading(line.text()).is_some())
+    };
     let mut entries = Vec::new();
     let mut quick_reference_end = 0;
     for section in sections(&document.lines) {

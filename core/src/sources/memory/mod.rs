@@ -49,6 +49,13 @@ pub(crate) fn records(document: &Document<'_>) -> Records {
             problem(ProblemKind::Malformed, line.number, cause).fix("save the file as UTF-8"),
         );
     }
+    for line in document.lines.iter().filter(|line| entry::is_broken_heading(line)) {
+        let cause = "this is no heading, so its entry is not read".to_owned();
+        problems.push(
+            problem(ProblemKind::Malformed, line.number, cause)
+                .fix("start the line with `### [DEC-`"),
+        );
+    }
     let mut kept: Vec<Entry> = Vec::new();
     let mut positions: HashMap<u32, usize> = HashMap::new();
     for entry in entries(document) {

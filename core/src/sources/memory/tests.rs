@@ -56,3 +56,10 @@ fn a_bad_entry_costs_only_itself_and_is_named_with_its_line() {
     let lines = records.problems.iter().filter_map(|one| one.location.as_ref()?.line);
     assert_eq!(lines.collect::<BTreeSet<_>>(), BTreeSet::from([2, 4, 6, 7]));
 }
+
+#[test]
+fn a_broken_heading_is_named_and_lends_its_scope_to_no_other_entry() {
+    let text = "###[DEC-001] A\n\n\\### [DEC-002] B\n**Scope:** src/\n";
+    assert_eq!(summary(text), ["DEC-001 active [] [] A"]);
+    assert!(read(text).problems[0].to_string().contains(":3: this is no heading"));
+}
