@@ -46,6 +46,7 @@ fn customary_and_configured_folders_are_read_before_any_init() {
         ".archgate/adrs/ARCH-001-f.md",
         "tests/fixtures/docs/adr/0008-fixture.md",
         "doc/adr/README.md",
+        ".ank/entities/TASK-123456789012.md",
     ] {
         repo.write(path, "# Title\n");
     }

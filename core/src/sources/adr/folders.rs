@@ -15,7 +15,7 @@ const CUSTOMARY: [(&str, &[&str]); 5] = [
     ("", &["adr", "adrs", "architecture-decision-record", "architecture-decision-records"]),
     ("doc", IN_DOCS),
     ("docs", IN_DOCS),
-    (".ank", &["adr"]),
+    (".ank", &["adr", "entities"]),
     (".archgate", &["adrs"]),
 ];
 const IN_DOCS: &[&str] = &[

@@ -24,6 +24,8 @@ impl<'a> Name<'a> {
         let after_letters = stem.trim_start_matches(|c: char| c.is_ascii_alphabetic());
         let is_adr = stem[..stem.len() - after_letters.len()].eq_ignore_ascii_case("adr");
         let numbered = match after_letters.strip_prefix('-') {
+            // ank keeps its tasks and logs beside its decisions.
+            _ if path.is_within(".ank") && !is_adr => return None,
             _ if after_letters == stem => stem,
             Some(numbered) => numbered,
             None if is_adr => after_letters.trim_start_matches(SEPARATORS),
