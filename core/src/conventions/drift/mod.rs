@@ -1,8 +1,129 @@
-//! The drift convention.
+//! The drift guard: a new instruction may not silently replace what the user has accepted.
+//!
+//! No program can judge what a statement means. The agent supplies the [`Class`], and a
+//! [`Session`] enforces what follows from it.
 
-use super::{Advice, Occasion};
-use crate::{Checkout, Result};
+mod advice;
+mod answers;
+mod check;
+mod draft;
+mod gate;
+mod promotion;
+mod session;
+mod steps;
 
-pub(super) fn advise(_checkout: &Checkout, _occasion: &Occasion<'_>) -> Result<Vec<Advice>> {
-    Ok(Vec::new())
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub(super) use advice::advise;
+pub use gate::{Class, Gate, Review, Stage, Stake};
+pub use session::{Contents, Session};
+pub use steps::Statement;
+
+use crate::sources::drift::{Record, RecordId};
+use crate::text::{clipped, printable};
+use crate::{Problem, RepoPath, Status};
+
+/// The procedure, for an agent's rules file.
+pub const INSTRUCTIONS: &str = include_str!("instructions.md");
+
+/// What a step did to a session's ledger.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Change {
+    /// The session.
+    pub session: String,
+    /// Its file.
+    pub file: RepoPath,
+    /// What happened.
+    pub effect: Effect,
+    /// The records concerned, as they now stand.
+    pub records: Vec<Record>,
+    /// The record that was replaced.
+    pub replaced: Option<Record>,
+    /// The gates that the step stopped at.
+    pub gates: Vec<Gate>,
+    /// The lines of an imported file that could not be read.
+    pub unread: Vec<Problem>,
+}
+
+impl Change {
+    fn nothing(session: &Session<'_>) -> Self {
+        Self {
+            session: session.name().to_owned(),
+            file: session.path(),
+            effect: Effect::Unchanged,
+            records: Vec::new(),
+            replaced: None,
+            gates: Vec::new(),
+            unread: Vec::new(),
+        }
+    }
+
+    /// Whether work must wait for the user.
+    pub fn needs_the_user(&self) -> bool {
+        !self.gates.is_empty() || self.effect == Effect::Unclear
+    }
+}
+
+/// The sorts of [`Change`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    /// The ledger already said so.
+    Unchanged,
+    /// An active record was added.
+    Added,
+    /// A proposal was added.
+    Proposed,
+    /// A proposal became active.
+    Accepted,
+    /// A proposal was turned down.
+    Rejected,
+    /// A record was reworded.
+    Refined,
+    /// A record was superseded.
+    Replaced,
+    /// A gate was closed with no change.
+    Kept,
+    /// Another session's records were copied.
+    Imported,
+    /// A record went into the shared ledger.
+    Promoted,
+    /// The agent must ask one question.
+    Unclear,
+    /// No record was written, and a gate is open.
+    Paused,
+}
+
+/// Why a step was refused.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum DriftError {
+    #[error("session {session} has no record {id}")]
+    Unknown { id: RecordId, session: String },
+    #[error("{id} is {is}, not {must_be}")]
+    WrongStatus { id: RecordId, is: Status, must_be: Status },
+    #[error("the {0} is missing or blank")]
+    Missing(&'static str),
+    #[error("no new instruction waits at a gate on {0}")]
+    NoGate(RecordId),
+    #[error("a gate is open on {0}")]
+    AtGate(RecordId),
+    #[error("a branch cannot have the scope of {0}")]
+    SameScope(RecordId),
+    #[error("replacing {id} would leave {other} active in the same scope")]
+    Crowded { id: RecordId, other: RecordId },
+    #[error("the line of {0} cannot be changed without changing what else it says")]
+    Uneditable(RecordId),
+    #[error("no other session called {0} has a ledger in any work tree")]
+    NoSuchSession(String),
+    #[error(transparent)]
+    Recording(#[from] crate::recording::RecordError),
+    #[error(transparent)]
+    Engine(#[from] crate::Error),
+}
+
+/// A record's words as data within ours.
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", clipped(&printable(text), 300))
 }

@@ -1,7 +1,75 @@
-//! Drift ledgers.
+//! Drift ledgers: one Markdown file of accepted decisions per agent session.
 
-use super::{Format, Search, SourceFile};
-use crate::{Records, RepoPath, Result, Source};
+mod record;
+mod sheet;
+
+use std::borrow::Cow;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+pub(crate) use record::scope_key;
+pub use record::{Record, RecordId};
+pub(crate) use sheet::Sheet;
+
+use super::markdown::{first_moment, unmarked};
+use super::{Format, Search, SourceFile, Tree};
+use crate::{Decision, DecisionId, Location, Records, RepoPath, Result, Scope, Source};
+
+/// Where the sessions' files are, from the top of the work tree.
+pub const FOLDER: &str = ".agents/decision-ledger/sessions";
+const MAX_NAME_BYTES: usize = 128;
+
+/// What a session is called in file names, in ids and in [`Decision::session`]: its own id, or a
+/// hash of it if that would not be safe as a file name.
+pub fn session_name(id: &str) -> Cow<'_, str> {
+    let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+    if is_plain && (1..=MAX_NAME_BYTES).contains(&id.len()) && !id.starts_with('.') {
+        return Cow::Borrowed(id);
+    }
+    Cow::Owned(format!("{:032x}", xxh3_128(id.as_bytes())))
+}
+
+/// The session that a file belongs to.
+pub(crate) fn session_of(path: &RepoPath) -> Option<&str> {
+    let (name, extension) = path.name().rsplit_once('.')?;
+    (extension == "md" && path.parent().as_str() == FOLDER).then_some(name)
+}
+
+/// The file of each session.
+pub(crate) fn files(tree: &dyn Tree) -> Result<Vec<RepoPath>> {
+    let mut files = tree.list(&RepoPath::new(FOLDER))?;
+    files.retain(|path| session_of(path).is_some());
+    Ok(files)
+}
+
+impl Record {
+    /// The parts of the scope, each of which may name a path.
+    pub(crate) fn possible_paths(&self) -> Scope {
+        Scope::new(Scope::split_list(unmarked(&self.scope)).map(unmarked))
+    }
+
+    fn into_decision(self, session: &str, path: &RepoPath) -> Decision {
+        let id = |id: RecordId| id.in_session(session);
+        // From its promotion on, the shared ledger's row governs the files.
+        let scope = self.promoted_as().is_none().then(|| self.possible_paths());
+        let mut details = self.notes;
+        let at = details.remove("at").and_then(|at| first_moment(&at));
+        let why = details.remove("assumption").map(|text| format!("no longer holds: {text}"));
+        details.insert("subject".to_owned(), self.scope);
+        details.insert("acceptance".to_owned(), self.acceptance);
+        Decision {
+            why,
+            scope: scope.unwrap_or_default(),
+            status: self.status,
+            supersedes: self.supersedes.into_iter().map(id).map(DecisionId::new).collect(),
+            at,
+            location: Some(Location { file: path.to_string(), line: Some(self.line) }),
+            session: Some(session.to_owned()),
+            details,
+            ..Decision::new(Source::Drift, id(self.id), self.approach)
+        }
+    }
+}
 
 /// The format.
 pub struct Drift;
@@ -11,11 +79,27 @@ impl Format for Drift {
         Source::Drift
     }
 
-    fn find(&self, _search: &Search<'_>) -> Result<Vec<RepoPath>> {
-        Ok(Vec::new())
+    fn find(&self, search: &Search<'_>) -> Result<Vec<RepoPath>> {
+        files(search.tree)
     }
 
-    fn parse(&self, _files: &[SourceFile]) -> Records {
-        Records::default()
+    fn parse(&self, files: &[SourceFile]) -> Records {
+        let mut records = Records::default();
+        for SourceFile { path, bytes } in files {
+            let Some(session) = session_of(path) else { continue };
+            let sheet = Sheet::from_bytes(bytes, path);
+            let decisions = sheet.records.into_iter().map(|one| one.into_decision(session, path));
+            records.decisions.extend(decisions);
+            records.problems.extend(sheet.problems);
+        }
+        records
+    }
+
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    fn has_prose_scopes(&self) -> bool {
+        true
     }
 }

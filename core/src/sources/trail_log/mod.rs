@@ -1,7 +1,39 @@
-//! The trail log.
+//! The trail log: an append-only Markdown journal with an entry per working session.
 
-use super::{Format, Search, SourceFile};
-use crate::{Records, RepoPath, Result, Source};
+mod entry;
+mod marker;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use jiff::tz::TimeZone;
+
+pub use entry::{Entry, FieldValue, Log};
+pub(crate) use entry::{dated_heading_level, lines_of, malformed_heading};
+pub(crate) use marker::markers;
+pub use marker::{Marker, MarkerKind};
+
+use super::markdown::unmarked;
+use super::{Format, Search, SourceFile, Tree};
+use crate::{
+    Decision, DecisionId, Environment, Location, Records, RepoPath, Result, Scope, Source, Status,
+    files, text,
+};
+
+/// Where a log may be, oldest convention first. A new log gets the first name.
+const NAMES: [&str; 3] = ["trail/log.md", ".trail/log.md", ".trail/audit-trail.md"];
+const MAX_ID_BYTES: usize = 512;
+
+/// The log that is in use, or else where a new one goes. `TRAIL_ROOT` counts if it is in `root`.
+pub(crate) fn locate(tree: &dyn Tree, root: &Path, environment: &Environment) -> RepoPath {
+    let folder = environment.var("TRAIL_ROOT").and_then(|folder| {
+        let folder = files::real_path(&root.join(folder));
+        RepoPath::default().join(&folder.strip_prefix(root).ok()?.to_str()?.replace('\\', "/"))
+    });
+    let folder = folder.unwrap_or_default();
+    let [first, later @ ..] = NAMES.map(|name| folder.join(name).unwrap_or_default());
+    later.into_iter().rfind(|path| tree.exists(path)).unwrap_or(first)
+}
 
 /// The format.
 pub struct TrailLog;
@@ -11,11 +43,75 @@ impl Format for TrailLog {
         Source::TrailLog
     }
 
-    fn find(&self, _search: &Search<'_>) -> Result<Vec<RepoPath>> {
-        Ok(Vec::new())
+    fn find(&self, search: &Search<'_>) -> Result<Vec<RepoPath>> {
+        Ok(vec![locate(search.tree, search.root, search.environment)])
     }
 
-    fn parse(&self, _files: &[SourceFile]) -> Records {
-        Records::default()
+    fn parse(&self, files: &[SourceFile]) -> Records {
+        let mut records = Records::default();
+        for SourceFile { path, bytes } in files {
+            let log = Log::parse(&text::decode(bytes), path);
+            let mut earlier = HashSet::new();
+            for entry in &log.entries {
+                records.decisions.extend(decisions(entry, path, &mut earlier));
+            }
+            records.problems.extend(log.problems);
+        }
+        records
     }
+
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    fn has_prose_scopes(&self) -> bool {
+        true
+    }
+}
+
+fn decisions(entry: &Entry, path: &RepoPath, earlier: &mut HashSet<String>) -> Vec<Decision> {
+    let target = entry.field("target").unwrap_or_default();
+    let scope = Scope::new(Scope::split_list(unmarked(target)).map(unmarked));
+    let day = TimeZone::UTC.to_timestamp(entry.date.into()).ok();
+    let decision = |(id, marker): (String, &Marker)| {
+        let supersedes = match marker.kind {
+            MarkerKind::Reversal => quoted_ids(&marker.text, earlier),
+            _ => Vec::new(),
+        };
+        // A note can replace nothing, so a reversal that names its victim takes over as the rule.
+        let binds = marker.kind == MarkerKind::Decision || !supersedes.is_empty();
+        if binds {
+            earlier.insert(id.clone());
+        }
+        Decision {
+            scope: if binds { scope.clone() } else { Scope::default() },
+            status: if binds { Status::Active } else { Status::Note },
+            // A day is too coarse to order a reversal and commits; the commit that adds it does.
+            at: day.filter(|_| supersedes.is_empty()),
+            supersedes,
+            by: entry.field("agent").map(str::to_owned),
+            by_agent: true,
+            location: Some(Location { file: path.to_string(), line: Some(marker.line) }),
+            details: [("marker".to_owned(), marker.kind.name().to_owned())].into(),
+            ..Decision::new(Source::TrailLog, id, &marker.text)
+        }
+    };
+    entry.identified_markers().map(decision).collect()
+}
+
+/// The `known` ids that `text` spells out in full.
+fn quoted_ids(text: &str, known: &HashSet<String>) -> Vec<DecisionId> {
+    let mut ids = Vec::new();
+    for (hash, _) in text.match_indices('#') {
+        let number = text[hash + 1..].trim_start_matches("reversal-");
+        let end = text.len() - number.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+        let slashes =
+            (hash.saturating_sub(MAX_ID_BYTES)..hash).filter(|&at| text.as_bytes()[at] == b'/');
+        let starts = slashes.filter_map(|slash| slash.checked_sub("YYYY-MM-DD".len()));
+        let id = starts.filter_map(|start| text.get(start..end)).find(|id| known.contains(*id));
+        ids.extend(id.map(DecisionId::new));
+    }
+    ids.sort_unstable();
+    ids.dedup();
+    ids
 }

@@ -1,0 +1,73 @@
+//! Asks for an entry when a turn has changed files and left the log as it was.
+//!
+//! The log is never read here. Its size and time are noted as a turn begins, and compared at its end.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::Journal;
+use crate::cache::digest;
+use crate::conventions::{Advice, Force, Occasion, Step};
+use crate::text::{counted, printable};
+use crate::{Checkout, Error, RepoPath, Result, Source};
+
+pub(in crate::conventions) fn advise(
+    checkout: &Checkout,
+    occasion: &Occasion<'_>,
+) -> Result<Vec<Advice>> {
+    if !checkout.settings().sources.contains(&Source::TrailLog) {
+        return Ok(Vec::new());
+    }
+    let name = format!("journal-{:032x}", digest(occasion.session));
+    let turn = Turn { checkout, note: checkout.state_folder().join("sessions").join(name) };
+    match occasion.step {
+        Step::Prompt(_) => turn.begin()?,
+        // A host may have no hook for prompts, and a start may be a compaction in mid-turn.
+        Step::Start | Step::BeforeChange { .. } if !turn.note.exists() => turn.begin()?,
+        Step::TurnEnd(changed) => return Ok(turn.end(changed).into_iter().collect()),
+        _ => {}
+    }
+    Ok(Vec::new())
+}
+
+struct Turn<'a> {
+    checkout: &'a Checkout,
+    /// The log's state as the turn began, then a line that tells this turn from others.
+    note: PathBuf,
+}
+
+impl Turn<'_> {
+    fn state_of(&self, journal: &Journal<'_>) -> Option<String> {
+        let metadata = fs::metadata(self.checkout.root().join(journal.path.as_str())).ok()?;
+        Some(format!("{} {:?}", metadata.len(), metadata.modified().ok()))
+    }
+
+    fn begin(&self) -> Result<()> {
+        let state = self.state_of(&Journal::of(self.checkout)).unwrap_or_default();
+        let note = format!("{state}\n{}", self.checkout.environment().now());
+        // Removed first, since ext4 flushes a file that is truncated and written again.
+        fs::remove_file(&self.note).ok();
+        let folder = self.note.parent().unwrap_or(&self.note);
+        let write = fs::create_dir_all(folder).and_then(|()| fs::write(&self.note, note));
+        write.map_err(Error::io("write", &self.note))
+    }
+
+    fn end(&self, changed: &[RepoPath]) -> Option<Advice> {
+        let journal = Journal::of(self.checkout);
+        let work = changed.iter().filter(|path| journal.is_work(path)).count();
+        let state = self.state_of(&journal)?;
+        let note = fs::read_to_string(&self.note).unwrap_or_default();
+        let (state_before, turn) = note.split_once('\n').unwrap_or((&state, ""));
+        if work == 0 || changed.contains(&journal.path) || state != state_before {
+            return None;
+        }
+        let text = format!(
+            "This turn changed {} and wrote nothing in the trail log, {}. Before you finish, add \
+             to this session's entry, or start one with `forewarn journal new --slug SLUG` and \
+             fill in each TODO.",
+            counted(work, "file"),
+            printable(journal.path.as_str()),
+        );
+        Some(Advice { key: Some(format!("journal-entry-{turn}")), text, force: Force::Continue })
+    }
+}
