@@ -124,10 +124,10 @@ impl Render for Started {
     fn render(&self, out: &mut Lines) {
         match self.session.as_ref().zip(self.file.as_ref()) {
             Some((session, file)) => {
-                out.line(format!("Pass --session={session}. Its ledger is {file}."))
+                out.line(format!("Pass --session={session}. Its ledger is {file}."));
             }
             None => {
-                out.line("The drift guard is on. `forewarn install` gives agents the procedure.")
+                out.line("The drift guard is on. `forewarn install` gives agents the procedure.");
             }
         }
     }

@@ -102,14 +102,13 @@ impl Draft<'_> {
         let content = without_bullet(model);
         let bullet = &model[..model.len() - content.len()];
         let styled = if content.starts_with('|') { format!("| {row} |") } else { row };
-        match self.sheet.end {
-            Some(end) => self.edits.insert_after(end, format!("{bullet}{styled}")),
-            None => {
-                if self.sheet.records.is_empty() {
-                    self.prepare_for_the_first_record();
-                }
-                self.edits.append(styled);
+        if let Some(end) = self.sheet.end {
+            self.edits.insert_after(end, format!("{bullet}{styled}"));
+        } else {
+            if self.sheet.records.is_empty() {
+                self.prepare_for_the_first_record();
             }
+            self.edits.append(styled);
         }
         self.sheet.highest = id.0;
         self.sheet.records.push(record.clone());

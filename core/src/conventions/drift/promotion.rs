@@ -31,18 +31,17 @@ impl Session<'_> {
             }
             // The row is there already if a run was cut short between its two writes.
             let rows = book.with_status(Status::Active).filter(|row| row.source == Source::Ledger);
-            let shared = match rows.filter(says_it).find(|row| &row.scope == scope) {
-                Some(row) => row.id.clone(),
-                None => {
-                    let row = recording::Draft {
-                        text: Some(record.approach.clone()),
-                        why: why.map(str::to_owned).or_else(|| own?.why.clone()),
-                        scope: scope.clone(),
-                        supersedes: earlier.into_iter().cloned().collect(),
-                        ..recording::Draft::default()
-                    };
-                    recording::decide(self.checkout, &row)?.id
-                }
+            let shared = if let Some(row) = rows.filter(says_it).find(|row| &row.scope == scope) {
+                row.id.clone()
+            } else {
+                let row = recording::Draft {
+                    text: Some(record.approach.clone()),
+                    why: why.map(str::to_owned).or_else(|| own?.why.clone()),
+                    scope: scope.clone(),
+                    supersedes: earlier.into_iter().cloned().collect(),
+                    ..recording::Draft::default()
+                };
+                recording::decide(self.checkout, &row)?.id
             };
             let mark = [note("promoted", shared.as_str())?];
             let record =

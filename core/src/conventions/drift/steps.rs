@@ -166,7 +166,7 @@ impl Draft<'_> {
         });
         match rival.cloned() {
             Some(same) if same.has_approach(&proposal.approach) => {
-                self.conclude(Effect::Unchanged, same)
+                self.conclude(Effect::Unchanged, same);
             }
             Some(rival) => {
                 let gate = self.gate_for(&rival, &proposal.approach);

@@ -119,7 +119,7 @@ impl Reading {
         let mut previous = None;
         for entry in &self.log.entries {
             let mut report = |line, cause: String, fix: &str| {
-                faults.push(fault(&self.path, Some(line), cause, fix))
+                faults.push(fault(&self.path, Some(line), cause, fix));
             };
             if let Some(previous) = previous.replace(entry.date).filter(|&date| date > entry.date) {
                 let cause = format!("the date goes back from {previous} to {}", entry.date);
