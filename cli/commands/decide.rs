@@ -32,12 +32,6 @@ pub struct Args {
     /// Also govern the files with uncommitted changes, as `forewarn suggest` groups them
     #[arg(long)]
     pub from_diff: bool,
-    /// Replace this decision, as `forewarn reverse` does; may be repeated
-    #[arg(long, value_name = "REF", add = super::completions::decision_ids())]
-    pub supersedes: Vec<String>,
-    /// Show what would happen, and write nothing
-    #[arg(long)]
-    pub dry_run: bool,
 }
 
 /// A decision that was just recorded.
@@ -81,7 +75,9 @@ impl Render for Recorded {
             None | Some([]) => {}
             Some(flags) if *dry_run => {
                 out.line(format!("would be stale ({}):", flags.len()));
-                flags.iter().for_each(|flag| out.line(format!("  {}", flag.path)));
+                for flag in flags {
+                    out.line(format!("  {}", flag.path));
+                }
             }
             Some(flags) => render_raised(out, flags),
         }
@@ -103,8 +99,8 @@ pub fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failur
         let others = changed.entries().filter(|entry| scope.entries().all(|own| own != *entry));
         scope = Scope::new(scope.entries().chain(others));
     }
-    let draft = draft(&checkout, &args.entry, &words, scope, &args.supersedes)?;
-    record(&checkout, &draft, args.dry_run)
+    let draft = draft(&checkout, &args.entry, &words, scope, &args.entry.supersedes)?;
+    record(&checkout, &draft, args.entry.dry_run)
 }
 
 /// What the arguments of `decide` or `reverse` ask for.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use forewarn_core::git::ObjectId;
 use forewarn_core::health::Files;
 use forewarn_core::sources::Tree;
-use forewarn_core::staleness::Flag;
+use forewarn_core::staleness::{Flag, Report};
 use forewarn_core::text::counted;
 use forewarn_core::{Book, Checkout, Decision, DecisionId, Error, RepoPath, Status, View};
 use schemars::JsonSchema;
@@ -119,10 +119,7 @@ pub fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failu
     }
 
     let is_folder = |path: &RepoPath| checkout.root().join(path.as_str()).is_dir();
-    let files = match (
-        paths.iter().any(is_folder),
-        checkout.tip().filter(|_| args.as_of.as_of.is_some()),
-    ) {
+    let files = match (paths.iter().any(is_folder), checkout.view().commit) {
         (false, _) => Files::default(),
         (true, None) => Files::new(checkout.repo().tracked()?),
         (true, Some(commit)) => Files::new(checkout.repo().files(commit, &RepoPath::default())?),
@@ -149,7 +146,7 @@ pub fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failu
     }
 
     let report = if paths.is_empty() {
-        Some(Default::default())
+        Some(Report::default())
     } else {
         records::all_flags(&checkout, &paths, &mut warnings)
     };

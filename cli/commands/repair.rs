@@ -1,15 +1,91 @@
+use forewarn_core::recording::{self, Mode, Repair};
+use schemars::JsonSchema;
+use serde::Serialize;
+use similar::TextDiff;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::Warned;
+use crate::ui::{BAD, BOLD, DIM, GOOD, Lines, PLAIN, Render};
 
-/// Not built yet
+/// Mend a ledger after a merge, without losing a row
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+It removes conflict markers, restores rows that a union merge ran together, quotes text that is
+no valid YAML, and drops copies of a row. What it cannot mend it names, and then changes nothing.
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+Example:
+  forewarn repair --dry-run")]
+pub struct Args {
+    /// Show what would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`repair` is not built yet"))
+/// What was mended.
+#[derive(Serialize, JsonSchema)]
+struct Repaired {
+    /// One for each ledger that needed it.
+    repairs: Vec<Shown>,
+    /// Whether nothing was written.
+    dry_run: bool,
+}
+
+/// One ledger's repair.
+#[derive(Serialize, JsonSchema)]
+struct Shown {
+    #[serde(flatten)]
+    repair: Repair,
+    /// The change, as a unified diff.
+    diff: String,
+}
+
+impl Render for Repaired {
+    fn render(&self, out: &mut Lines) {
+        for Shown { repair, diff } in &self.repairs {
+            out.styled(BOLD, &repair.file);
+            repair.mends.iter().for_each(|mend| out.line(format!("  {mend}")));
+            out.blank();
+            for line in diff.lines() {
+                let style = match line.chars().next() {
+                    Some('+') => GOOD,
+                    Some('-') => BAD,
+                    Some('@') => DIM,
+                    _ => PLAIN,
+                };
+                out.styled(style, line);
+            }
+            out.blank();
+        }
+        out.line(match (self.repairs.is_empty(), self.dry_run) {
+            (true, _) => "Nothing to repair.",
+            (false, true) => "Dry run: nothing was written.",
+            (false, false) => "Repaired. Check the change, then `git add` and commit it.",
+        });
+    }
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("repair", schemars::schema_for!(Warned<Repaired>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let checkout = context.checkout()?;
+    let mode = if args.dry_run { Mode::DryRun } else { Mode::Write };
+    let repairs =
+        context.ui.while_busy("Reading the history", || recording::repair(&checkout, mode))?;
+    let shown = |repair: Repair| {
+        let diff = TextDiff::from_lines(&repair.before, &repair.after).unified_diff().to_string();
+        Shown { repair, diff }
+    };
+    let answer =
+        Repaired { repairs: repairs.into_iter().map(shown).collect(), dry_run: args.dry_run };
+    let shallow =
+        "this clone is shallow, so older damage may go unseen; run `git fetch --unshallow`";
+    let warnings = checkout.repo().is_shallow().then(|| shallow.to_owned()).into_iter().collect();
+    if args.dry_run && !answer.repairs.is_empty() {
+        return Warned { answer, warnings }.show(context.ui);
+    }
+    Warned::new(&checkout.reopen()?, answer, warnings)?.show(context.ui)
 }

@@ -33,9 +33,6 @@ pub struct Args {
     #[arg(long, value_name = "OTHER", conflicts_with = "words")]
     #[arg(add = super::completions::decision_ids())]
     pub keep: Option<String>,
-    /// Show what would be flagged, and write nothing
-    #[arg(long)]
-    pub dry_run: bool,
 }
 
 pub fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
@@ -46,10 +43,12 @@ pub fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failur
         Failure::new("no decision is named")
             .with_hint("run `forewarn reverse REF TEXT`; `forewarn list` shows the ids")
     })?;
-    let replaced: Vec<String> = [reference].into_iter().chain(&args.keep).cloned().collect();
+    // Without a new text, that of the last of these is kept.
+    let replaced = args.entry.supersedes.iter().chain([reference]).chain(&args.keep);
+    let replaced: Vec<String> = replaced.cloned().collect();
     let scope = recording::scope_from(&checkout, &paths)?;
     let draft = decide::draft(&checkout, &args.entry, words, scope, &replaced)?;
-    decide::record(&checkout, &draft, args.dry_run)
+    decide::record(&checkout, &draft, args.entry.dry_run)
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {

@@ -1,15 +1,100 @@
+use forewarn_core::recording::{self, Draft};
+use forewarn_core::staleness::Flag;
+use forewarn_core::text::counted;
+use forewarn_core::{Checkout, Decision, Scope, Status, settings};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::decide;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::{self, Warned};
+use crate::ui::{BOLD, Lines, PLAIN, Render};
 
-/// Not built yet
+/// Say which files a record governs, such as an ADR that names none
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+The scope of a record in another format is kept in .trailstone/forewarn.yml; its own file is not
+touched. A ledger decision gets a new row with the same text. The paths replace any given before.
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+Examples:
+  forewarn scope adr:0007 src/storage/ migrations/
+  forewarn scope d_6d0bf686 'src/**/*.sql'")]
+pub struct Args {
+    /// The record: its id, or a piece of its text
+    #[arg(value_name = "REF", add = super::completions::decision_ids())]
+    reference: String,
+    /// Files, directories or globs, from the current directory
+    #[arg(value_name = "PATH", required = true, value_hint = clap::ValueHint::AnyPath)]
+    paths: Vec<String>,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`scope` is not built yet"))
+/// A record with its new scope.
+#[derive(Serialize, JsonSchema)]
+struct Scoped {
+    decision: Decision,
+    /// How many files the scope covers.
+    covered: usize,
+    /// The flags in its line of decisions; null if the history cannot tell.
+    flags: Option<Vec<Flag>>,
+}
+
+impl Render for Scoped {
+    fn render(&self, out: &mut Lines) {
+        let Decision { id, scope, status, .. } = &self.decision;
+        let covered = counted(self.covered, "file");
+        out.spans(&[
+            (BOLD, id.as_str()),
+            (PLAIN, &format!(" has the scope {scope} (covers {covered})")),
+        ]);
+        if *status != Status::Active {
+            out.line(format!("  Its status is {status}, so it does not govern them."));
+        }
+        out.line(format!("  Commit {} to share it.", settings::PATH));
+        records::render_baseline(out, self.flags.as_deref().unwrap_or_default());
+    }
+}
+
+fn give_scope(
+    checkout: &Checkout,
+    record: &Decision,
+    scope: &Scope,
+) -> Result<Warned<Scoped>, Failure> {
+    let coverage = recording::coverage(checkout, scope)?;
+    let mut warnings = decide::scope_warnings(&coverage);
+    recording::give_scope(checkout, record, scope)?;
+
+    let after = checkout.reopen()?;
+    let book = after.book()?;
+    let decision = book.get(record.source, &record.id).unwrap_or(record);
+    let line = book.line(decision);
+    let is_in_line = |flag: &Flag| {
+        line.iter().any(|one| (one.source, &one.id) == (flag.now.source, &flag.now.id))
+    };
+    let report = records::all_flags(&after, &[], &mut warnings);
+    let flags = report.map(|report| report.flags.into_iter().filter(is_in_line).collect());
+    Warned::new(
+        &after,
+        Scoped { decision: decision.clone(), covered: coverage.files.len(), flags },
+        warnings,
+    )
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("scope", schemars::schema_for!(Warned<Scoped>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let (checkout, ui) = (context.checkout()?, context.ui);
+    let in_force = |one: &Decision| one.status == Status::Active;
+    let record = records::resolve_preferring(checkout.book()?, &args.reference, in_force)?;
+    let scope = recording::scope_from(&checkout, &args.paths)?;
+    if record.source.is_ledger() {
+        let draft = Draft { scope, supersedes: vec![record.clone()], ..Draft::default() };
+        return ui
+            .while_busy("Reading the history", || decide::record(&checkout, &draft, false))?
+            .show(ui);
+    }
+    ui.while_busy("Reading the history", || give_scope(&checkout, record, &scope))?.show(ui)
 }

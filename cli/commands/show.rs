@@ -55,7 +55,9 @@ impl Render for Shown {
         for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
             out.blank();
             out.styled(BOLD, title);
-            lines.iter().for_each(|line| out.line(format!("  {line}")));
+            for line in lines {
+                out.line(format!("  {line}"));
+            }
         }
     }
 }

@@ -1,15 +1,138 @@
+use forewarn_core::text::counted;
+use forewarn_core::{Book, Checkout, Problem, Source, Status, recording, settings};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::ui::{BOLD, DIM, Lines, NOTABLE, PLAIN, Render};
 
-/// Not built yet
+/// List where decisions are kept here, with counts and problems
 #[derive(clap::Args)]
+#[command(after_help = "\
+Commands read every source that they find. Hooks read the ledgers, and the sources named under
+`sources` in .trailstone/forewarn.yml, which `forewarn init` fills in.
+
+Example:
+  forewarn sources --json")]
 pub struct Args {}
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+/// The sources that are found here or named in the settings.
+#[derive(Serialize, JsonSchema)]
+struct Sources {
+    sources: Vec<Found>,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`sources` is not built yet"))
+/// One source.
+#[derive(Serialize, JsonSchema)]
+struct Found {
+    source: Source,
+    /// Whether hooks read it.
+    read_by_hooks: bool,
+    counts: Counts,
+    problems: Vec<Problem>,
+}
+
+/// How many records have each status.
+#[derive(Serialize, JsonSchema)]
+struct Counts {
+    active: usize,
+    superseded: usize,
+    proposed: usize,
+    rejected: usize,
+    retired: usize,
+    note: usize,
+    /// Those in force that govern no file.
+    without_scope: usize,
+    validations: usize,
+}
+
+impl Counts {
+    fn of(book: &Book, source: Source) -> Self {
+        let with = |status| book.with_status(status).filter(|one| one.source == source);
+        Self {
+            active: with(Status::Active).count(),
+            superseded: with(Status::Superseded).count(),
+            proposed: with(Status::Proposed).count(),
+            rejected: with(Status::Rejected).count(),
+            retired: with(Status::Retired).count(),
+            note: with(Status::Note).count(),
+            without_scope: with(Status::Active).filter(|one| one.scope.is_empty()).count(),
+            validations: book.validations.iter().filter(|one| one.source == source).count(),
+        }
+    }
+
+    fn worded(&self) -> String {
+        let others = [
+            (self.superseded, format!("{} superseded", self.superseded)),
+            (self.proposed, format!("{} proposed", self.proposed)),
+            (self.rejected, format!("{} rejected", self.rejected)),
+            (self.retired, format!("{} retired", self.retired)),
+            (self.note, counted(self.note, "note")),
+            (self.validations, counted(self.validations, "validation")),
+        ];
+        let others = others.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words);
+        [format!("{} in force", self.active)]
+            .into_iter()
+            .chain(others)
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+}
+
+impl Render for Sources {
+    fn render(&self, out: &mut Lines) {
+        if self.sources.is_empty() {
+            out.line("No decisions are kept here yet. Start a ledger with `forewarn init`.");
+        }
+        for Found { source, read_by_hooks, counts, problems } in &self.sources {
+            out.spans(&[(BOLD, &format!("{source:17}")), (PLAIN, &counts.worded())]);
+            if counts.without_scope > 0 {
+                let count = counts.without_scope;
+                out.styled(
+                    DIM,
+                    format!("  {count} in force without a scope; `forewarn scope` gives one"),
+                );
+            }
+            if !read_by_hooks {
+                let fix = format!("`forewarn init` adds it to {}", settings::PATH);
+                out.styled(NOTABLE, format!("  hooks do not read it; {fix}"));
+            }
+            for problem in problems {
+                out.spans(&[(NOTABLE, "  problem: "), (PLAIN, &problem.to_string())]);
+                problem.fix.iter().for_each(|fix| out.line(format!("    {fix}")));
+            }
+        }
+    }
+}
+
+fn answer(checkout: &Checkout) -> Result<Sources, Failure> {
+    let book = checkout.readable_book()?;
+    let configured = &checkout.settings().sources;
+    let problems = [book.problems.clone(), recording::damaged_rows(checkout)?].concat();
+    let found = |source: Source| Found {
+        source,
+        read_by_hooks: source.is_ledger() || configured.contains(&source),
+        counts: Counts::of(book, source),
+        problems: problems.iter().filter(|problem| problem.source == source).cloned().collect(),
+    };
+    let is_here = |one: &Found| {
+        book.sources.contains(&one.source)
+            || configured.contains(&one.source)
+            || !one.problems.is_empty()
+    };
+    Ok(Sources { sources: Source::ALL.into_iter().map(found).filter(is_here).collect() })
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("sources", schemars::schema_for!(Sources))]
+}
+
+pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let checkout = context.checkout()?;
+    context.ui.show(&context.ui.while_busy("Looking for decisions", || answer(&checkout))?)?;
+    // A ledger that cannot be read fails every command, this one after it has listed the rest.
+    checkout.book()?;
+    Ok(Outcome::Done)
 }

@@ -1,15 +1,185 @@
+use std::path::{Path, PathBuf};
+
+use forewarn_core::sources::Tree;
+use forewarn_core::staleness::{Explanation, Finding, JudgedChange, Verdict};
+use forewarn_core::text::shell_word;
+use forewarn_core::{Decision, Error, RepoPath, Status};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::{self, Warned};
+use crate::ui::{BAD, BOLD, DIM, GOOD, Lines, NOTABLE, PLAIN, Render};
 
-/// Not built yet
+/// Explain why a file is or is not flagged
 #[derive(clap::Args)]
-pub struct Args {}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+#[command(after_help = "\
+Example:
+  forewarn why src/auth/login.ts")]
+pub struct Args {
+    /// The file
+    path: PathBuf,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`why` is not built yet"))
+/// The reasons for a file's verdict.
+#[derive(Serialize, JsonSchema)]
+struct Why {
+    path: RepoPath,
+    /// The worst of its verdicts.
+    verdict: Verdict,
+    /// Whether it has uncommitted changes, so that `stale` leaves it out.
+    uncommitted: bool,
+    /// The decisions in force that govern it.
+    decisions: Vec<Decision>,
+    /// One for each reversal that reaches it.
+    reversals: Vec<Explanation>,
+    /// The path as a word of a command that is run from the same folder.
+    #[serde(skip)]
+    typed: String,
+}
+
+impl Render for Why {
+    fn render(&self, out: &mut Lines) {
+        let (style, verdict) = worded(self.verdict);
+        out.spans(&[(BOLD, self.path.as_str()), (PLAIN, ": "), (style, verdict)]);
+        if self.reversals.is_empty() {
+            out.line(match self.decisions.len() {
+                0 => "No decision governs it, and no reversal reaches it.",
+                _ => "No reversal reaches it. It is governed by:",
+            });
+            self.decisions.iter().for_each(|one| out.line(format!("  {}", records::summary(one))));
+        }
+        for explanation in &self.reversals {
+            out.blank();
+            self.render_explanation(out, explanation);
+        }
+        if self.uncommitted && self.verdict == Verdict::Flagged {
+            out.blank();
+            out.line("It has uncommitted changes, so `forewarn stale` leaves it out for now.");
+        }
+    }
+}
+
+impl Why {
+    fn render_explanation(&self, out: &mut Lines, explanation: &Explanation) {
+        let Explanation { was, reversal, made, former_path, verdict, changes } = explanation;
+        for old in was {
+            records::render_cited(out, "was: ", &old.into());
+        }
+        let label = if reversal.status == Status::Active { "now: " } else { "then: " };
+        records::render_cited(out, label, &reversal.into());
+        reversal.why.iter().for_each(|why| out.line(format!("  why: {why}")));
+        let by = reversal.by.as_ref().map(|by| format!(" by {by}")).unwrap_or_default();
+        let origin =
+            reversal.origin.as_ref().map(|origin| format!(", on {origin}")).unwrap_or_default();
+        let when = made.map_or_else(|| "not committed yet".to_owned(), moment);
+        out.line(format!("  reversed: {when}{by}{origin}"));
+        if let Some(path) = former_path {
+            out.line(format!("  It reaches the file under its former name, {path}."));
+        }
+        if changes.is_empty() {
+            out.line("  The file is not committed yet.");
+        }
+        for JudgedChange { commit, finding, .. } in changes {
+            let (when, id) = (moment(commit.authored), commit.id.short());
+            out.line(format!(
+                "  last change: {when} by {}, {id} {}",
+                commit.author, commit.subject
+            ));
+            out.styled(
+                if finding.flags() { NOTABLE } else { DIM },
+                format!("  {}", reason(finding)),
+            );
+        }
+        match verdict {
+            Verdict::Flagged => {
+                let name = records::reference(reversal.source, &reversal.id);
+                out.line("  Fix and commit the file if it breaks the new rule. If it holds:");
+                out.line(format!("    forewarn validate {name} {}", self.typed));
+            }
+            Verdict::Behind => {
+                out.line("  The default branch has settled it since: merge that first.");
+            }
+            Verdict::Clear | Verdict::CannotTell => {}
+        }
+    }
+}
+
+fn worded(verdict: Verdict) -> (anstyle::Style, &'static str) {
+    match verdict {
+        Verdict::Clear => (GOOD, "not flagged"),
+        Verdict::Flagged => (BAD, "flagged"),
+        Verdict::Behind => (NOTABLE, "behind"),
+        Verdict::CannotTell => (NOTABLE, "cannot tell"),
+    }
+}
+
+fn moment(at: Timestamp) -> String {
+    at.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
+
+fn reason(finding: &Finding) -> String {
+    let knew = match finding {
+        Finding::WrittenBefore => {
+            return "It could not have known: it was written before the reversal.".into();
+        }
+        Finding::WrittenWithout => {
+            return "It could not have known: it was written later, but in a checkout that lacked the reversal.".into();
+        }
+        Finding::Validated { by } => {
+            return format!("It did not know, but the validation {by} settles it.");
+        }
+        Finding::RuleRestored => {
+            return "It never knew this rule, which has since been changed back.".into();
+        }
+        Finding::AddsReversal => "the same commit adds the reversal",
+        Finding::Honors => "it says so in an `Honors:` trailer",
+        Finding::HeldReversal => "it was written later, in a checkout that held the reversal",
+        Finding::HeldValidation => {
+            "it was written later, in a checkout that held a validation of the reversal"
+        }
+        Finding::OwnProposal => "its author proposed or ratified the reversal",
+        Finding::OwnReversal => "its author had made the reversal, and not committed it yet",
+    };
+    format!("It knew: {knew}.")
+}
+
+fn answer(args: &Args, context: &Context) -> Result<Warned<Why>, Failure> {
+    let checkout = context.checkout()?;
+    let book = checkout.book()?;
+    let path = checkout.path(&args.path)?;
+    if checkout.root().join(path.as_str()).is_dir() {
+        return Err(Failure::new(format!("{path} is a folder"))
+            .with_hint("name one file; `forewarn stale` lists the flagged files of a folder"));
+    }
+    let paths = std::slice::from_ref(&path);
+    let reversals = checkout.explain(paths)?.concat();
+    let has = |verdict: &Verdict| reversals.iter().any(|one| one.verdict == *verdict);
+    let verdict = [Verdict::CannotTell, Verdict::Flagged, Verdict::Behind].into_iter().find(has);
+    if verdict == Some(Verdict::CannotTell) {
+        return Err(Error::Shallow.into());
+    }
+    let missing = (!checkout.tree().exists(&path))
+        .then(|| format!("{path} does not exist; check the spelling"));
+    let lead = if args.path.to_string_lossy().starts_with('-') { "." } else { "" };
+    let why = Why {
+        verdict: verdict.unwrap_or(Verdict::Clear),
+        uncommitted: !checkout.repo().uncommitted(paths)?.is_empty(),
+        decisions: book.covering(&path, Status::Active).into_iter().cloned().collect(),
+        typed: shell_word(&Path::new(lead).join(&args.path).to_string_lossy()).into_owned(),
+        reversals,
+        path,
+    };
+    Warned::new(&checkout, why, missing.into_iter().collect())
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("why", schemars::schema_for!(Warned<Why>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    context.ui.while_busy("Reading the history", || answer(args, context))?.show(context.ui)
 }

@@ -23,6 +23,12 @@ pub struct Entry {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(value_name = "BOOL", hide_possible_values = true)]
     pub private: bool,
+    /// A decision that it replaces; may be repeated
+    #[arg(long, value_name = "REF", add = crate::commands::completions::decision_ids())]
+    pub supersedes: Vec<String>,
+    /// Show what it would cover and flag, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 /// Text that may start with a dash. A lone option is refused, lest `--why --private` publish.

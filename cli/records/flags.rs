@@ -66,7 +66,8 @@ pub fn render_flags(out: &mut Lines, flags: &[Flag], behind: &[Flag]) {
     }
 }
 
-fn render_cited(out: &mut Lines, label: &str, cited: &Cited) {
+/// One end of a reversal, after `label`.
+pub fn render_cited(out: &mut Lines, label: &str, cited: &Cited) {
     let id = format!(" ({})", cited.id);
     out.spans(&[(BOLD, label), (PLAIN, &clipped(&cited.text, MAX_QUOTED)), (DIM, &id)]);
 }

@@ -3,6 +3,7 @@
 mod error;
 mod opt_in;
 mod proposals;
+mod repair;
 mod rows;
 mod scopes;
 mod setting;
@@ -11,6 +12,7 @@ mod store;
 pub use error::RecordError;
 pub use opt_in::init;
 pub use proposals::{Approval, ratify, reject};
+pub use repair::{Mode, Repair, damaged_rows, repair};
 pub(crate) use rows::now_after_head;
 pub use rows::{Check, Draft, decide, preview, set_goal, validate};
 pub use scopes::{Coverage, Unmatched, coverage, scope_from};

@@ -1,7 +1,7 @@
 //! Changing a ledger's text while every other byte stays as it is.
 
 use super::fields::{self, Fields};
-use super::layout::{KeyLine, Layout, indent_of, key_lines, says_something, uncommented};
+use super::layout::{Layout, indent_of, key_lines, row_id, says_something, uncommented};
 use super::quoting::{self, scalar};
 use super::row::{RATIFIED_BY, REJECTED_BY, verdict_in};
 use super::write::NewRow;
@@ -42,12 +42,8 @@ pub(crate) fn append(text: &str, rows: &[NewRow]) -> Option<String> {
 
 /// `text` with the row `id` ratified (`Active`) or rejected by `person`.
 pub(crate) fn settle(text: &str, id: &str, verdict: Status, person: &str) -> Option<String> {
-    let is_named = |line: &KeyLine<'_>| {
-        line.key.eq_ignore_ascii_case("id")
-            && uncommented(line.value).trim_matches(['"', '\'']) == id
-    };
-    let mut pieces = Layout::of(text)?.pieces.into_iter();
-    let piece = pieces.find(|piece| key_lines(piece.text).any(|(_, line)| is_named(&line)))?;
+    let piece =
+        Layout::of(text)?.pieces.into_iter().find(|piece| row_id(piece.text) == Some(id))?;
     let author = fields_of(piece.text)?.text("by");
     let author = author.as_deref().unwrap_or("unknown");
     let author = [RATIFIED_BY, REJECTED_BY]
@@ -74,7 +70,7 @@ pub(crate) fn as_settled(row: &str) -> Option<String> {
 
 /// The fields of a piece that is one row on its own.
 pub(crate) fn fields_of(row: &str) -> Option<Fields> {
-    let quoted = || fields::read(&quoting::quote_values(row, quoting::trailstone_leaves_invalid));
+    let quoted = || fields::read(&quoting::quote_bare_text(row));
     let [fields] = fields::read(row).or_else(|_| quoted()).ok()?.try_into().ok()?;
     Some(fields)
 }

@@ -101,6 +101,12 @@ impl<'a> KeyLine<'a> {
         let is_entry = is_key && value.chars().next().is_none_or(char::is_whitespace);
         is_entry.then(|| Self { column: line.len() - entry.len(), key, value: value.trim() })
     }
+
+    /// The id that this line gives, if it gives one.
+    pub fn id(&self) -> Option<&'a str> {
+        let value = self.value.split(" #").next().filter(|_| self.key.eq_ignore_ascii_case("id"));
+        value.map(|value| value.trim().trim_matches(['"', '\'']))
+    }
 }
 
 /// The lines of a row that hold its own keys, each with its index.
@@ -108,4 +114,9 @@ pub(crate) fn key_lines(row: &str) -> impl Iterator<Item = (usize, KeyLine<'_>)>
     let all = row.lines().enumerate().filter_map(|(index, line)| Some((index, KeyLine::of(line)?)));
     let mut column = None;
     all.filter(move |(_, line)| *column.get_or_insert(line.column) == line.column)
+}
+
+/// A row's first id, whether or not the row is valid YAML.
+pub(crate) fn row_id(row: &str) -> Option<&str> {
+    key_lines(row).find_map(|(_, line)| line.id())
 }

@@ -43,7 +43,7 @@ impl Format for Ledger {
     }
 }
 
-const RUN_REPAIR: &str = "run `forewarn repair`";
+pub(crate) const RUN_REPAIR: &str = "run `forewarn repair`";
 
 /// Something wrong in a ledger's text.
 #[derive(Clone, Debug)]

@@ -40,36 +40,39 @@ fn needs_escape(c: char) -> bool {
     (is_unprintable(c) && c <= '\u{ffff}') || matches!(c, '\u{fffe}' | '\u{ffff}')
 }
 
-/// Whether trailstone writes `value` bare although YAML does not allow that.
-pub(super) fn trailstone_leaves_invalid(value: &str) -> bool {
-    !value.starts_with(|c: char| c.is_ascii_punctuation() && !"./(_$".contains(c))
-        && !value.contains(": ")
-        && !value.contains(" #")
-        && (value.ends_with(':') || value.contains(needs_escape))
+/// Quotes the values of a row that trailstone writes bare although YAML does not allow that.
+pub(crate) fn quote_bare_text(row: &str) -> String {
+    rewrite_values(row, |_, value| {
+        let is_bare = !value
+            .starts_with(|c: char| c.is_ascii_punctuation() && !"./(_$".contains(c))
+            && !value.contains(": ")
+            && !value.contains(" #");
+        (is_bare && (value.ends_with(':') || value.contains(needs_escape))).then(|| quoted(value))
+    })
 }
 
-/// Quotes each value of a row that `wants` it, taking it as trailstone does: to the line's end.
-pub(crate) fn quote_values(row: &str, wants: impl Fn(&str) -> bool) -> String {
+/// Offers `rewrite` each key of a row and its value, taken as trailstone does: to the line's end.
+/// A list's items come with no key.
+pub(crate) fn rewrite_values(row: &str, rewrite: impl Fn(&str, &str) -> Option<String>) -> String {
     let mut key_column = None;
     let mut in_list = false;
-    let requote = |line: &str| {
+    let mut rewritten = |line: &str| {
         let content = line.trim_end();
         let item = content[indent_of(content)..].strip_prefix("- ").filter(|_| in_list);
-        let value = item.map(str::trim_start).or_else(|| {
+        let (key, value) = if let Some(item) = item {
+            ("", item.trim_start())
+        } else {
             let entry = KeyLine::of(line)?;
-            (*key_column.get_or_insert(entry.column) == entry.column).then(|| {
-                in_list = entry.value.is_empty();
-                entry.value
-            })
-        });
-        match value.filter(|value| !value.is_empty() && wants(value)) {
-            Some(value) => {
-                let (before, after) =
-                    (&content[..content.len() - value.len()], &line[content.len()..]);
-                format!("{before}{}{after}", quoted(value))
+            if *key_column.get_or_insert(entry.column) != entry.column {
+                return None;
             }
-            None => line.to_owned(),
-        }
+            in_list = entry.value.is_empty();
+            (entry.key, entry.value)
+        };
+        let (before, after) = (&content[..content.len() - value.len()], &line[content.len()..]);
+        Some(format!("{before}{}{after}", rewrite(key, value)?))
     };
-    row.split_inclusive('\n').map(requote).collect()
+    row.split_inclusive('\n')
+        .map(|line| rewritten(line).unwrap_or_else(|| line.to_owned()))
+        .collect()
 }

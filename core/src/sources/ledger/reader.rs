@@ -70,7 +70,7 @@ impl Versions {
                 }
                 Record::Validation(one) => {
                     let head = one.head.filter(|_| source == Source::Private);
-                    records.validations.push(Validation { source, location, head, ..one });
+                    records.validations.push(Validation { source, head, location, ..one });
                 }
                 Record::Goal(one) => records.goals.push(Goal { source, ..one }),
             }
@@ -103,7 +103,7 @@ fn read_piece(text: &str) -> Option<Result<Rc<Row>, Fault>> {
         Ok(rows) => (rows, None),
         // It may only lack another row's anchor, or be what trailstone writes for a final colon.
         Err(fault) => {
-            let quoted = quoting::quote_values(text, quoting::trailstone_leaves_invalid);
+            let quoted = quoting::quote_bare_text(text);
             match (quoted != text).then(|| fields::read(&quoted)) {
                 Some(Ok(rows)) => {
                     let same = text.lines().zip(quoted.lines()).take_while(|(old, new)| old == new);

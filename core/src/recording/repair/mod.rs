@@ -1,0 +1,122 @@
+//! Mending what merges and other writers do to a ledger, without losing a row.
+
+mod conflicts;
+mod fusion;
+mod tidy;
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::fusion::Damage;
+use super::RecordError;
+use super::store::{Store, edit_text};
+use crate::sources::ledger::layout::{KeyLine, Layout};
+use crate::sources::ledger::{self, RUN_REPAIR};
+use crate::{Checkout, Error, Problem, ProblemKind, Result, Source, files, text};
+
+/// The repair of one ledger.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Repair {
+    /// The ledger.
+    pub file: String,
+    /// What was mended, one sentence each.
+    pub mends: Vec<String>,
+    /// Its text before.
+    #[serde(skip)]
+    pub before: String,
+    /// Its text after.
+    #[serde(skip)]
+    pub after: String,
+}
+
+/// Whether [`repair`] writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// It replaces the files.
+    Write,
+    /// It only says what it would change.
+    DryRun,
+}
+
+/// Mends both ledgers. One that would still be unreadable is left as it is, with an error.
+pub fn repair(checkout: &Checkout, mode: Mode) -> Result<Vec<Repair>, RecordError> {
+    let mut repairs = Vec::new();
+    for source in [Source::Ledger, Source::Private] {
+        let store = Store::of(checkout, source)?;
+        if !store.file.is_file() {
+            continue;
+        }
+        // The history is read before the lock is taken, since that can be slow.
+        let damage = if source == Source::Ledger {
+            Damage::find(checkout, &store)?
+        } else {
+            Damage::default()
+        };
+        repairs.extend(edit_text(&store.file, &store.name, |before| {
+            let mut mends = Vec::new();
+            let after = conflicts::resolve(before, &mut mends);
+            let after = damage.undo(&after, &mut mends);
+            let after = tidy::tidy(&after, &mut mends);
+            if mends.is_empty() {
+                return check(&store, before, before).map(|()| (before.to_owned(), None));
+            }
+            check(&store, before, &after)?;
+            let written = if mode == Mode::Write { after.clone() } else { before.to_owned() };
+            let (file, before) = (store.name.clone(), before.to_owned());
+            Ok((written, Some(Repair { file, mends, before, after })))
+        })?);
+    }
+    Ok(repairs)
+}
+
+/// The rows that a union merge cut short. They are valid YAML, so only the history shows them.
+pub fn damaged_rows(checkout: &Checkout) -> Result<Vec<Problem>> {
+    let store = Store::of(checkout, Source::Ledger)?;
+    let Some(bytes) = files::read(&store.file)? else { return Ok(Vec::new()) };
+    let problem = |(line, id): (usize, String)| {
+        let message = format!("a merge moved some lines of {id} into another row");
+        let problem = Problem::new(Source::Ledger, ProblemKind::Malformed, message);
+        problem.at(ledger::PATH, Some(line)).fix(RUN_REPAIR)
+    };
+    let damage = Damage::find(checkout, &store)?;
+    Ok(damage.rows_in(&text::decode(&bytes)).into_iter().map(problem).collect())
+}
+
+/// Refuses a result that cannot be read, or that lacks an id which the old text had.
+fn check(store: &Store, before: &str, after: &str) -> Result<(), RecordError> {
+    let problems = ledger::parse(after.as_bytes(), store.source, &store.name).problems;
+    if let Some(mut problem) = problems.into_iter().find(|one| one.kind == ProblemKind::Unreadable)
+    {
+        if let Some(location) = problem.location.as_mut().filter(|_| before != after) {
+            let faulty = location.line.and_then(|line| after.lines().nth(line - 1));
+            location.line = before.lines().position(|line| Some(line) == faulty).map(|at| at + 1);
+        }
+        let fix = "nothing was changed: correct this by hand, then run `forewarn repair` again";
+        return Err(Error::Unreadable(Box::new(problem.fix(fix))).into());
+    }
+    let ids = |text| -> HashSet<&str> {
+        str::lines(text).filter_map(KeyLine::of).filter_map(|line| line.id()).collect()
+    };
+    if ids(before).is_subset(&ids(after)) {
+        Ok(())
+    } else {
+        Err(RecordError::Layout(store.name.clone()))
+    }
+}
+
+/// What comes before the first row, and each row's text. All of it ends with a line end.
+fn split(text: &str) -> (String, Vec<String>) {
+    let line_end = files::line_end(text.as_bytes());
+    let ended = |part: &str| {
+        if part.is_empty() || part.ends_with('\n') {
+            part.to_owned()
+        } else {
+            format!("{part}{line_end}")
+        }
+    };
+    let pieces = Layout::of(text).map(|layout| layout.pieces).unwrap_or_default();
+    let preamble = &text[..pieces.first().map_or(text.len(), |first| first.start)];
+    (ended(preamble), pieces.iter().map(|piece| ended(piece.text)).collect())
+}
