@@ -25,6 +25,8 @@ pub enum Error {
     Shallow,
     #[error("cannot tell: git object {0} is not in this clone")]
     MissingObject(String),
+    #[error("cannot tell: {}", .0.message.trim_start_matches("cannot tell: "))]
+    Incomplete(Box<Problem>),
     #[error("cannot tell: reading the history took too long")]
     Deadline,
     #[error("{what} is past the limit of {limit}")]
@@ -50,7 +52,9 @@ impl Error {
             Self::OutsideRepository(_) => "give a path inside the repository",
             Self::UnsafeLink(_) => "replace the link with a real file or folder",
             Self::UnknownRevision(_) => "check the name, or fetch it first with `git fetch`",
-            Self::Unreadable(problem) => problem.fix.as_deref().unwrap_or("run `forewarn repair`"),
+            Self::Unreadable(problem) | Self::Incomplete(problem) => {
+                problem.fix.as_deref().unwrap_or("run `forewarn repair`")
+            }
             Self::Shallow => {
                 "run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)"
             }
@@ -67,6 +71,9 @@ impl Error {
 
     /// Whether the history at hand is not enough for an answer.
     pub fn is_cannot_tell(&self) -> bool {
-        matches!(self, Self::Shallow | Self::MissingObject(_) | Self::Deadline)
+        matches!(
+            self,
+            Self::Shallow | Self::MissingObject(_) | Self::Incomplete(_) | Self::Deadline
+        )
     }
 }

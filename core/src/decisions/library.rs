@@ -49,7 +49,8 @@ pub(super) struct TrailersSeen {
     records: u128,
 }
 
-/// A book, and a digest of all that went into it. A book that lacks some input has none.
+/// A book, and a digest of all that went into it. A book that lacks some input has none, nor
+/// has an empty one: a repository that keeps no records is left without a cache.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Loaded {
     pub key: Option<u128>,
@@ -123,9 +124,9 @@ impl<'a> Library<'a> {
         let Joined { book, is_whole, trailers } = Join::run(self, &recorders)?;
         let inputs =
             Inputs { places: recorders.into_iter().map(Recorder::finish).collect(), trailers };
-        let loaded = Loaded { key: is_whole.then(|| self.key(&inputs)), book };
-        // A repository that keeps no records is left without a cache.
-        if let Some(key) = loaded.key.filter(|_| !loaded.book.sources.is_empty()) {
+        let loaded =
+            Loaded { key: (is_whole && !book.sources.is_empty()).then(|| self.key(&inputs)), book };
+        if let Some(key) = loaded.key {
             slot(key).store(&loaded);
             self.inputs_slot().store(&inputs);
         }

@@ -1,31 +1,52 @@
 //! Judging paths against reversals.
+//!
+//! A flag says that a file was last changed by someone who could not have known of a reversal,
+//! and that nobody has looked at it since. Ancestry says who could have known; time is only a
+//! second condition.
 
+mod changes;
+mod history;
+mod holdings;
+mod judge;
+mod knowledge;
+mod one_path;
+mod push;
 mod report;
+mod reversals;
+mod survey;
+mod timeline;
+mod window;
+
+use std::hash::Hash;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 pub use report::*;
 
-use crate::git::ObjectId;
-use crate::settings::Guard;
-use crate::{Checkout, RepoPath, Result};
+use crate::cache::Shelf;
+use crate::{Checkout, Result};
 
 impl Checkout {
-    /// All that bears on one path, which need not exist. Lists no files and runs no status.
-    pub fn ruling(&self, _path: &RepoPath) -> Result<Ruling> {
-        todo!()
-    }
-
-    /// The flagged files. Fails with an error that `is_cannot_tell` rather than guess.
-    pub fn stale(&self, _selection: &Selection) -> Result<Report> {
-        todo!()
-    }
-
-    /// The reasons for the verdicts on each of `paths`, one per reversal that reaches it.
-    pub fn explain(&self, _paths: &[RepoPath]) -> Result<Vec<Vec<Explanation>>> {
-        todo!()
-    }
-
-    /// Judges a branch tip that is being pushed to `remote`.
-    pub fn judge_push(&self, _tip: ObjectId, _remote: &str, _guard: Guard) -> Result<PushVerdict> {
-        todo!()
+    /// Memoises an answer about `subject`. `compute` also says whether its answer is complete.
+    fn memoised<T: Serialize + DeserializeOwned>(
+        &self,
+        kind: Shelf,
+        subject: &impl Hash,
+        compute: impl FnOnce() -> Result<(T, bool)>,
+    ) -> Result<T> {
+        let slot = |book: u128| {
+            let inputs = (book, self.tip(), self.followed_branch(), self.repo().user());
+            self.cache().slot(kind, &(self.root(), self.view(), subject), &inputs)
+        };
+        if let Some(known) = self.book_key().and_then(|book| slot(book).load()) {
+            return Ok(known);
+        }
+        let (answer, is_complete) = compute()?;
+        // The key is asked for again, since a file may have changed before the book was read.
+        if let Some(book) = self.book_key().filter(|_| is_complete) {
+            slot(book).store(&answer);
+        }
+        Ok(answer)
     }
 }

@@ -184,6 +184,4 @@ pub struct PushVerdict {
     pub blocking: Vec<Flag>,
     /// Other flags, and those from uncommitted or private reversals.
     pub mentioned: Vec<Flag>,
-    /// A pushed commit that holds the private ledger.
-    pub private_ledger_in: Option<Commit>,
 }

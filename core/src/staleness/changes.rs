@@ -1,0 +1,239 @@
+//! A file's latest changes, and the names that it has had.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+
+use super::history::{History, Node, PathKey};
+use super::window::Window;
+use crate::git::{Entry, ObjectId};
+use crate::{RepoPath, Result, text};
+
+const IGNORED_REVISIONS: &str = ".git-blame-ignore-revs";
+
+/// A commit that last changed what a file says.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Change {
+    pub node: Node,
+    /// The file's name there.
+    pub path: RepoPath,
+    /// If not, the walk stopped here, and the change is this commit or one of its ancestors.
+    pub is_exact: bool,
+}
+
+/// Where the version of a file in one commit came from.
+enum Provenance {
+    Inherited(Node),
+    Moved(Node, RepoPath),
+    Edited {
+        parent: Node,
+        old: Entry,
+        new: Entry,
+    },
+    /// A merge that matches none of these parents.
+    Blended(Vec<Node>),
+    Added,
+}
+
+type Moves = Rc<BTreeMap<RepoPath, RepoPath>>;
+
+/// Traces files back from one tip.
+pub(super) struct Tracer<'a> {
+    history: &'a History<'a>,
+    window: &'a Window,
+    pub tip: Node,
+    ignored: once_cell::unsync::OnceCell<HashSet<ObjectId>>,
+    moves: RefCell<HashMap<(Node, Node), Moves>>,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(history: &'a History<'a>, window: &'a Window, tip: Node) -> Self {
+        Self {
+            history,
+            window,
+            tip,
+            ignored: once_cell::unsync::OnceCell::new(),
+            moves: RefCell::default(),
+        }
+    }
+
+    /// The latest changes of a file at the tip. Outside the window, the walk ends where it
+    /// `may_stop`.
+    pub fn latest_changes(
+        &self,
+        path: &RepoPath,
+        may_stop: &dyn Fn(Node) -> Result<bool>,
+    ) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        self.walk(path, |node, path| {
+            let is_exact = !self.history.header(node)?.is_cut
+                && (self.window.contains(node) || !may_stop(node)?);
+            let next = if is_exact { self.stepped_over(node, path)? } else { Vec::new() };
+            if next.is_empty() {
+                changes.push(Change { node, path: path.clone(), is_exact });
+            }
+            Ok(next)
+        })?;
+        let mut latest = Vec::new();
+        'changes: for change in &changes {
+            for other in changes.iter().filter(|other| other.is_exact && other.node != change.node)
+            {
+                if self.window.is_ancestor(self.history, change.node, other.node)? {
+                    continue 'changes;
+                }
+            }
+            latest.push(change.clone());
+        }
+        Ok(latest)
+    }
+
+    /// The names that a file has had within the window, each with the date when it lost it.
+    pub fn former_names(&self, path: &RepoPath) -> Result<Vec<(RepoPath, i64)>> {
+        let mut names = Vec::new();
+        if self.history.moves_to(path).is_empty() || self.history.file(self.tip, path)?.is_none() {
+            return Ok(names);
+        }
+        self.walk(path, |node, path| {
+            if !self.window.contains(node) || self.history.moves_to(path).is_empty() {
+                return Ok(Vec::new());
+            }
+            Ok(match self.provenance(node, path)? {
+                Provenance::Inherited(parent) | Provenance::Edited { parent, .. } => {
+                    vec![(parent, path.clone())]
+                }
+                Provenance::Moved(parent, from) => {
+                    names.push((from.clone(), self.history.header(node)?.authored));
+                    vec![(parent, from)]
+                }
+                Provenance::Blended(parents) => {
+                    parents.into_iter().map(|parent| (parent, path.clone())).collect()
+                }
+                Provenance::Added => Vec::new(),
+            })
+        })?;
+        Ok(names)
+    }
+
+    /// Calls `visit` once on each commit that may have changed the file. It says where to go on.
+    fn walk(
+        &self,
+        path: &RepoPath,
+        mut visit: impl FnMut(Node, &RepoPath) -> Result<Vec<(Node, RepoPath)>>,
+    ) -> Result<()> {
+        let mut pending = vec![(self.tip, path.clone())];
+        let mut seen = HashSet::new();
+        while let Some((start, path)) = pending.pop() {
+            let node =
+                self.window.first_of(&self.history.touching(PathKey::of(path.as_str())), start);
+            if seen.insert((node, path.clone())) {
+                self.history.repo.check_deadline()?;
+                pending.extend(visit(node, &path)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Where to look next, or nothing if this commit changed what the file says.
+    fn stepped_over(&self, node: Node, path: &RepoPath) -> Result<Vec<(Node, RepoPath)>> {
+        let here = |parent| (parent, path.clone());
+        Ok(match self.provenance(node, path)? {
+            Provenance::Inherited(parent) => vec![here(parent)],
+            _ if !self.history.honors(node).is_empty() => Vec::new(),
+            Provenance::Moved(parent, from) => vec![(parent, from)],
+            Provenance::Edited { parent, old, new }
+                if self.is_ignored(node)? || self.say_the_same(old, new)? =>
+            {
+                vec![here(parent)]
+            }
+            Provenance::Blended(holders) => {
+                match self.edited_under_another_name(node, path, &holders)? {
+                    Some(side) => vec![side],
+                    None => holders.into_iter().map(here).collect(),
+                }
+            }
+            Provenance::Edited { .. } | Provenance::Added => Vec::new(),
+        })
+    }
+
+    fn provenance(&self, node: Node, path: &RepoPath) -> Result<Provenance> {
+        let parents = self.history.parents(node)?;
+        let (Some(new), Some(&first)) = (self.history.file(node, path)?, parents.first()) else {
+            return Ok(Provenance::Added);
+        };
+        let mut holders = Vec::new();
+        for &parent in &parents {
+            match self.history.file(parent, path)? {
+                Some(old) if old == new || parents.len() > 1 && old.id == new.id => {
+                    return Ok(Provenance::Inherited(parent));
+                }
+                Some(old) if parents.len() == 1 => {
+                    return Ok(Provenance::Edited { parent, old, new });
+                }
+                Some(_) => holders.push(parent),
+                None => {}
+            }
+        }
+        if !holders.is_empty() {
+            return Ok(Provenance::Blended(holders));
+        }
+        let from = if self.window.contains(node) {
+            self.history
+                .moves_to(path)
+                .into_iter()
+                .find(|(mover, _)| *mover == node)
+                .map(|(_, from)| from)
+        } else {
+            self.moves_between(first, node)?.get(path).cloned()
+        };
+        Ok(from.map_or(Provenance::Added, |from| Provenance::Moved(first, from)))
+    }
+
+    /// When one side of a merge moved the file and the other edited it, the content is the editor's.
+    fn edited_under_another_name(
+        &self,
+        merge: Node,
+        path: &RepoPath,
+        holders: &[Node],
+    ) -> Result<Option<(Node, RepoPath)>> {
+        for parent in
+            self.history.parents(merge)?.into_iter().filter(|parent| !holders.contains(parent))
+        {
+            if let Some(from) = self.moves_between(parent, merge)?.get(path) {
+                return Ok(Some((parent, from.clone())));
+            }
+        }
+        Ok(None)
+    }
+
+    fn moves_between(&self, old: Node, new: Node) -> Result<Moves> {
+        if let Some(moves) = self.moves.borrow().get(&(old, new)) {
+            return Ok(Rc::clone(moves));
+        }
+        let moves = Rc::new(self.history.moves_between(old, new, |_| {})?);
+        self.moves.borrow_mut().insert((old, new), Rc::clone(&moves));
+        Ok(moves)
+    }
+
+    fn is_ignored(&self, node: Node) -> Result<bool> {
+        let ignored = self.ignored.get_or_try_init(|| {
+            let bytes =
+                self.history.repo.read_in_tree(self.history.tree(self.tip)?, IGNORED_REVISIONS)?;
+            let listed = |line: &str| ObjectId::parse(line.split('#').next()?.trim());
+            Ok::<_, crate::Error>(
+                text::decode(&bytes.unwrap_or_default()).lines().filter_map(listed).collect(),
+            )
+        })?;
+        Ok(ignored.contains(&self.history.id(node)))
+    }
+
+    /// Whether two versions differ in nothing but whitespace, line ends or mode.
+    fn say_the_same(&self, old: Entry, new: Entry) -> Result<bool> {
+        if old.id == new.id || !old.is_regular_file() || !new.is_regular_file() {
+            return Ok(old.id == new.id);
+        }
+        let (old, new) = (self.history.repo.object(old.id)?, self.history.repo.object(new.id)?);
+        let is_text = || !old.contains(&0);
+        let is_ink = |byte: &&u8| !byte.is_ascii_whitespace();
+        Ok(old.iter().filter(is_ink).eq(new.iter().filter(is_ink)) && is_text())
+    }
+}

@@ -1,0 +1,249 @@
+//! The verdict on one path.
+
+use once_cell::unsync::OnceCell;
+
+use super::changes::{Change, Tracer};
+use super::history::Node;
+use super::knowledge::{Covering, Knowledge};
+use super::reversals::Reach;
+use super::timeline::Timeline;
+use super::{Finding, Verdict};
+use crate::git::ObjectId;
+use crate::sources::ledger;
+use crate::{Error, RepoPath, Result};
+
+/// One path against one reversal that reaches it.
+pub(super) struct Case<'a> {
+    pub reversal: usize,
+    pub reach: Reach<'a>,
+    pub verdict: Verdict,
+    /// The file's latest changes. No finding means that a shallow clone hides it.
+    pub changes: Vec<(Change, Option<Finding>)>,
+}
+
+/// How far back to look for a change that is known to be too old to have known.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    UntilDecided,
+    ToTheCommit,
+}
+
+pub(super) struct Judge<'a> {
+    pub timeline: &'a Timeline<'a>,
+    pub knowledge: Knowledge<'a>,
+    pub tracer: Tracer<'a>,
+    /// The default branch, if it has commits that the tip lacks.
+    ahead: OnceCell<Option<Ahead<'a>>>,
+}
+
+struct Ahead<'a> {
+    tracer: Tracer<'a>,
+    merge_base: Option<Node>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(timeline: &'a Timeline<'a>, tip: ObjectId) -> Self {
+        let tip = timeline.history.node(tip);
+        let tracer = Tracer::new(&timeline.history, &timeline.window, tip);
+        Self { timeline, knowledge: Knowledge::new(timeline, tip), tracer, ahead: OnceCell::new() }
+    }
+
+    /// A case for each reversal that reaches `path`, out of those that are `wanted`.
+    pub fn cases(
+        &self,
+        path: &RepoPath,
+        depth: Depth,
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> Result<Vec<Case<'a>>> {
+        let mut cases = self.cases_at(&self.tracer, path, depth, wanted)?;
+        if cases.iter().any(|case| case.verdict == Verdict::Flagged) {
+            self.mark_behind(path, &mut cases)?;
+        }
+        Ok(cases)
+    }
+
+    fn cases_at(
+        &self,
+        tracer: &Tracer<'_>,
+        path: &RepoPath,
+        depth: Depth,
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> Result<Vec<Case<'a>>> {
+        let former = tracer.former_names(path)?;
+        let reversals =
+            self.timeline.reversals.iter().enumerate().filter(|(number, _)| wanted(*number));
+        let case = |(reversal, reach)| Case {
+            reversal,
+            reach,
+            verdict: Verdict::Clear,
+            changes: Vec::new(),
+        };
+        let reaching =
+            reversals.filter_map(|(number, one)| Some((number, one.reach(path, &former)?)));
+        let mut cases: Vec<_> = reaching.map(case).collect();
+        if cases.is_empty()
+            || path.as_str() == ledger::PATH
+            || self.timeline.history.file(tracer.tip, path)?.is_none()
+        {
+            return Ok(cases);
+        }
+
+        let names: Vec<_> = [path].into_iter().chain(former.iter().map(|(name, _)| name)).collect();
+        let covering: Vec<_> =
+            cases.iter().map(|case| self.knowledge.covering(case.reversal, &names)).collect();
+        let changes = self.deciding_changes(tracer, path, depth, &covering)?;
+        for (case, covering) in cases.iter_mut().zip(&covering) {
+            for change in &changes {
+                case.changes.push((
+                    change.clone(),
+                    self.knowledge.finding(change, case.reversal, covering)?,
+                ));
+            }
+            let findings = || case.changes.iter().map(|(_, finding)| finding);
+            if findings().flatten().any(Finding::flags) {
+                case.verdict = Verdict::Flagged;
+            } else if findings().any(Option::is_none) {
+                case.verdict = Verdict::CannotTell;
+            }
+        }
+        Ok(cases)
+    }
+
+    /// Outside the window no change knew, so the walk goes on only while it matters which it was:
+    /// a validation may have seen it, or another change may have built on it.
+    fn deciding_changes(
+        &self,
+        tracer: &Tracer<'_>,
+        path: &RepoPath,
+        depth: Depth,
+        covering: &[Vec<Covering<'_>>],
+    ) -> Result<Vec<Change>> {
+        let is_decided = |node| {
+            for covering in covering.iter().filter(|covering| !covering.is_empty()) {
+                if self.knowledge.settled_by(node, false, covering)?.is_none() {
+                    return Ok(false);
+                }
+            }
+            Ok(depth == Depth::UntilDecided)
+        };
+        let changes = tracer.latest_changes(path, &is_decided)?;
+        let exact: Vec<_> =
+            changes.iter().filter(|change| change.is_exact).map(|change| change.node).collect();
+        if exact.is_empty() || exact.len() == changes.len() {
+            return Ok(changes);
+        }
+        tracer.latest_changes(path, &|node| {
+            for &other in &exact {
+                if self.timeline.is_ancestor(node, other)? {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+
+    /// A file that this branch has left alone, and the default branch has settled, awaits a merge.
+    fn mark_behind(&self, path: &RepoPath, cases: &mut [Case<'_>]) -> Result<()> {
+        let history = &self.timeline.history;
+        let Some(ahead) = self.ahead.get_or_try_init(|| self.find_ahead())? else { return Ok(()) };
+        let there = match ahead.merge_base {
+            Some(base)
+                if history.file(base, path)?.map(|file| file.id)
+                    == history.file(self.tracer.tip, path)?.map(|file| file.id) =>
+            {
+                Some(self.cases_at(&ahead.tracer, path, Depth::UntilDecided, &|_| true)?)
+            }
+            None if history.repo.is_shallow() => None,
+            _ => return Ok(()),
+        };
+        for case in cases.iter_mut().filter(|case| case.verdict == Verdict::Flagged) {
+            let verdict_in = |there: &Vec<Case<'_>>| {
+                there
+                    .iter()
+                    .find(|other| other.reversal == case.reversal)
+                    .map_or(Verdict::Clear, |other| other.verdict)
+            };
+            case.verdict = match there.as_ref().map_or(Verdict::CannotTell, verdict_in) {
+                Verdict::Clear => Verdict::Behind,
+                other => other,
+            };
+        }
+        Ok(())
+    }
+
+    fn find_ahead(&self) -> Result<Option<Ahead<'a>>> {
+        let (timeline, history) = (self.timeline, &self.timeline.history);
+        let mut newest: Option<Node> = None;
+        for (tip, _) in
+            timeline.checkout.followed_branch().iter().flat_map(|default| default.tips())
+        {
+            let tip = history.node(tip);
+            if newest.map_or(Ok(true), |newest| timeline.is_ancestor(newest, tip))? {
+                newest = Some(tip);
+            }
+        }
+        let Some(newest) = newest else { return Ok(None) };
+        if timeline.is_ancestor(newest, self.tracer.tip)? {
+            return Ok(None);
+        }
+        let merge_base = if timeline.window.is_on_first_parent_chain(self.tracer.tip, newest) {
+            Some(self.tracer.tip)
+        } else {
+            history
+                .repo
+                .merge_base(history.id(self.tracer.tip), history.id(newest))?
+                .map(|base| history.node(base))
+        };
+        Ok(Some(Ahead { tracer: Tracer::new(history, &timeline.window, newest), merge_base }))
+    }
+
+    /// Fails if a shallow clone ends so early that a file may have moved out from under `reversal`.
+    pub fn require_history_since(&self, reversal: usize) -> Result<()> {
+        for &cut in &self.timeline.window.cuts {
+            if self.knowledge.is_recent(cut, reversal)?
+                && self.timeline.is_ancestor(cut, self.tracer.tip)?
+            {
+                return Err(Error::Shallow);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The cases of one path that end in the same decision in force.
+pub(super) struct Line<'c, 'a> {
+    pub now: &'a crate::Decision,
+    /// The earliest case with the worst verdict; if all are clear, the latest.
+    pub decisive: &'c Case<'a>,
+    pub latest: &'c Case<'a>,
+}
+
+/// One entry for each line of decisions, however many of its reversals reach the path.
+pub(super) fn lines<'c, 'a>(
+    reversals: &[super::reversals::Reversal<'a>],
+    cases: &'c [Case<'a>],
+) -> Vec<Line<'c, 'a>> {
+    let weight = |case: &Case<'_>| match case.verdict {
+        Verdict::Clear => 0,
+        Verdict::Behind => 1,
+        Verdict::CannotTell => 2,
+        Verdict::Flagged => 3,
+    };
+    let mut oldest_first: Vec<_> = cases.iter().collect();
+    oldest_first.sort_by_key(|case| std::cmp::Reverse(reversals[case.reversal].line.len()));
+    let mut lines: Vec<Line<'c, 'a>> = Vec::new();
+    for case in oldest_first {
+        for now in reversals[case.reversal].heads() {
+            match lines.iter_mut().find(|line| std::ptr::eq(line.now, now)) {
+                Some(line)
+                    if weight(case) > weight(line.decisive) || weight(line.decisive) == 0 =>
+                {
+                    (line.decisive, line.latest) = (case, case);
+                }
+                Some(line) => line.latest = case,
+                None => lines.push(Line { now, decisive: case, latest: case }),
+            }
+        }
+    }
+    lines
+}

@@ -1,0 +1,125 @@
+//! What bears on one path, and why.
+
+use super::holdings::Standing;
+use super::judge::{Case, Depth, Judge, Line, lines};
+use super::reversals::Reversal;
+use super::timeline::Timeline;
+use super::{Explanation, JudgedChange, Reversed, Ruling, Verdict};
+use crate::cache::Shelf;
+use crate::{Book, Checkout, ProblemKind, RepoPath, Result, Status};
+
+const RULINGS: Shelf = Shelf { name: "ruling", slots: 2048 };
+
+impl Checkout {
+    /// All that bears on one path, which need not exist. Lists no files and runs no status.
+    pub fn ruling(&self, path: &RepoPath) -> Result<Ruling> {
+        self.memoised(RULINGS, path, || {
+            let book = self.readable_book()?;
+            let (reversed, is_complete) = match self.reversed(book, path) {
+                Err(error) if error.is_cannot_tell() => {
+                    (reversed_by_name(book, path, Verdict::CannotTell), false)
+                }
+                reversed => (reversed?, true),
+            };
+            let covering = |status| book.covering(path, status).into_iter().cloned().collect();
+            let unreadable = book
+                .problems
+                .iter()
+                .filter(|one| one.kind == ProblemKind::Unreadable && one.source.is_ledger());
+            let (governing, proposed) = (covering(Status::Active), covering(Status::Proposed));
+            Ok((
+                Ruling { governing, proposed, reversed, unreadable: unreadable.cloned().collect() },
+                is_complete,
+            ))
+        })
+    }
+
+    fn reversed(&self, book: &Book, path: &RepoPath) -> Result<Vec<Reversed>> {
+        let reversals = Reversal::all_in(book);
+        let Some(tip) = self.tip().filter(|_| !reversals.is_empty()) else {
+            return Ok(reversed_by_name(book, path, Verdict::Clear));
+        };
+        let timeline = Timeline::read(self, book, reversals, tip)?;
+        let judge = Judge::new(&timeline, tip);
+        let cases = judge.cases(path, Depth::UntilDecided, &|_| true)?;
+        let describe = |line: &Line<'_, '_>| {
+            let (tip, record) = (judge.tracer.tip, line.latest.reversal);
+            let reversal = &timeline.reversals[record];
+            let is_at_hand = judge.knowledge.was_at_hand(tip, timeline.user(), record)?.is_some();
+            let ids: Vec<_> =
+                reversal.validations().map(|(_, one)| &one.id).chain([&reversal.new.id]).collect();
+            let is_in_working_files = book
+                .sightings
+                .iter()
+                .any(|one| !one.is_elsewhere && one.status.has_bound() && ids.contains(&&one.id));
+            Ok(Reversed {
+                is_committed_here: timeline.standing(tip, record)? == Standing::Binding,
+                commit_would_clear: is_at_hand || is_in_working_files,
+                ..line.without_history(&timeline.reversals)
+            })
+        };
+        lines(&timeline.reversals, &cases).iter().map(describe).collect()
+    }
+
+    /// The reasons for the verdicts on each of `paths`, one per reversal that reaches it.
+    pub fn explain(&self, paths: &[RepoPath]) -> Result<Vec<Vec<Explanation>>> {
+        let book = self.book()?;
+        let reversals = Reversal::all_in(book);
+        let Some(tip) = self.tip().filter(|_| !reversals.is_empty()) else {
+            return Ok(vec![Vec::new(); paths.len()]);
+        };
+        let timeline = Timeline::read(self, book, reversals, tip)?;
+        let judge = Judge::new(&timeline, tip);
+        let explain = |case: Case<'_>| {
+            let reversal = &timeline.reversals[case.reversal];
+            let judged =
+                case.changes.into_iter().filter_map(|(change, finding)| Some((change, finding?)));
+            let changes = judged.map(|(change, finding)| {
+                let commit = self.repo().commit(timeline.history.id(change.node))?;
+                Ok(JudgedChange { commit, path: change.path, finding })
+            });
+            Ok(Explanation {
+                was: reversal.old.iter().copied().cloned().collect(),
+                reversal: reversal.new.clone(),
+                made: reversal.made,
+                former_path: case.reach.former_path,
+                verdict: case.verdict,
+                changes: changes.collect::<Result<_>>()?,
+            })
+        };
+        paths
+            .iter()
+            .map(|path| {
+                judge.cases(path, Depth::ToTheCommit, &|_| true)?.into_iter().map(explain).collect()
+            })
+            .collect()
+    }
+}
+
+/// The reversals whose scopes hold the path, for when there is no history to judge it by.
+fn reversed_by_name(book: &Book, path: &RepoPath, verdict: Verdict) -> Vec<Reversed> {
+    let reversals = Reversal::all_in(book);
+    let reaching = reversals
+        .iter()
+        .enumerate()
+        .filter_map(|(number, one)| Some((number, one.reach(path, &[])?)));
+    let cases: Vec<_> = reaching
+        .map(|(reversal, reach)| Case { reversal, reach, verdict, changes: Vec::new() })
+        .collect();
+    lines(&reversals, &cases).iter().map(|line| line.without_history(&reversals)).collect()
+}
+
+impl Line<'_, '_> {
+    fn without_history(&self, reversals: &[Reversal<'_>]) -> Reversed {
+        let latest = &reversals[self.latest.reversal];
+        Reversed {
+            was: self.decisive.reach.was.clone(),
+            now: self.now.clone(),
+            reversal: reversals[self.decisive.reversal].new.id.clone(),
+            made: latest.made,
+            is_committed_here: latest.new.origin.is_none(),
+            commit_would_clear: latest.new.origin.is_none(),
+            verdict: self.decisive.verdict,
+        }
+    }
+}

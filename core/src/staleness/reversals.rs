@@ -1,0 +1,145 @@
+//! The reversals in a book, and the files that each reaches.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use crate::{Book, Decision, DecisionId, RepoPath, Source, Status, Validation};
+
+/// A binding decision that replaces others.
+pub(super) struct Reversal<'a> {
+    pub new: &'a Decision,
+    pub old: Vec<&'a Decision>,
+    /// `new`, then all that has replaced it since.
+    pub line: Vec<&'a Decision>,
+    /// When it was made. `None` until a commit dates a record that has no exact date of its own.
+    pub made: Option<Timestamp>,
+    /// The validations that name its line or what it replaced, by position in the book.
+    named_by: Vec<(usize, &'a Validation)>,
+    /// The reversals that began a detour which includes this one and ends on the rule it left.
+    pub detours: Vec<usize>,
+}
+
+/// How a reversal reaches a file.
+pub(super) struct Reach<'a> {
+    /// The replaced decision that governed it.
+    pub was: &'a Decision,
+    pub former_path: Option<RepoPath>,
+}
+
+impl<'a> Reversal<'a> {
+    /// Those that reach any file and end in a decision that is in force.
+    pub fn all_in(book: &'a Book) -> Vec<Self> {
+        let mut naming: HashMap<(Source, &DecisionId), Vec<_>> = HashMap::new();
+        for (position, validation) in book.validations.iter().enumerate() {
+            let named = (validation.decision_source.id_space(), &validation.decision);
+            naming.entry(named).or_default().push((position, validation));
+        }
+        let reversal = |new: &'a Decision| {
+            let (old, line): (Vec<_>, _) = (book.replaced_by(new).collect(), book.line(new));
+            let names = old.iter().chain(&line).map(|one| (one.source.id_space(), &one.id));
+            let named_by = names.filter_map(|name| naming.get(&name)).flatten().copied().collect();
+            let has_exact_date =
+                new.source.is_ledger() || matches!(new.source, Source::Trailers | Source::Drift);
+            let made = new.at.filter(|_| has_exact_date);
+            Self { new, old, line, made, named_by, detours: Vec::new() }
+        };
+        let replacing = book
+            .decisions
+            .iter()
+            .filter(|one| !one.supersedes.is_empty() && one.status.has_bound());
+        let mut all: Vec<_> = replacing.map(reversal).collect();
+        all.retain(|one| {
+            !one.old.is_empty() && one.heads().next().is_some() && one.roots().next().is_some()
+        });
+        mark_detours(&mut all);
+        all
+    }
+
+    /// The decisions in force that its line ends in: one, unless people reversed it differently.
+    pub fn heads(&self) -> impl Iterator<Item = &'a Decision> {
+        self.line.iter().copied().filter(|one| one.status == Status::Active)
+    }
+
+    /// When it was made, in seconds. No commit is after a reversal that has no date yet.
+    pub fn second(&self) -> i64 {
+        self.made.map_or(i64::MAX, Timestamp::as_second)
+    }
+
+    /// Paths that every file under it lies within, or once did.
+    pub fn roots(&self) -> impl Iterator<Item = &'a str> {
+        self.old.iter().copied().chain([self.new]).flat_map(|one| one.scope.roots())
+    }
+
+    /// The replaced decision whose text it repeats, if it only changes the scope.
+    pub fn rescoped(&self) -> Option<&'a Decision> {
+        let repeats = |old: &&Decision| old.says_the_same_as(self.new);
+        self.old.first().copied().filter(|_| self.old.iter().all(repeats))
+    }
+
+    /// Those that could be validations of it, once it has a date.
+    pub fn candidate_validations(&self) -> impl Iterator<Item = (usize, &'a Validation)> {
+        self.named_by.iter().copied()
+    }
+
+    /// The validations of this reversal.
+    pub fn validations(&self) -> impl Iterator<Item = (usize, &'a Validation)> {
+        self.candidate_validations().filter(|(_, validation)| {
+            validation.at.as_second() >= self.second()
+                || self.line.iter().any(|one| one.id == validation.decision)
+        })
+    }
+
+    /// Whether `name`, from an `Honors:` trailer, is of a decision in its line.
+    pub fn is_honored_by(&self, name: &str) -> bool {
+        let id = name.strip_prefix(self.new.source.name()).and_then(|rest| rest.strip_prefix(':'));
+        self.line.iter().any(|one| one.id.as_str() == id.unwrap_or(name))
+    }
+
+    /// `former` holds the file's earlier names, each with the date when it lost it.
+    pub fn reach(&self, path: &RepoPath, former: &[(RepoPath, i64)]) -> Option<Reach<'a>> {
+        let name_in = |decision: &Decision, since: i64| {
+            let held = former.iter().filter(|(_, until)| *until >= since).map(|(name, _)| name);
+            [path].into_iter().chain(held).find(|name| decision.scope.covers(name)).cloned()
+        };
+        let reach =
+            |was, name: RepoPath| Reach { was, former_path: (name != *path).then_some(name) };
+        let (kept, changed): (Vec<&Decision>, Vec<_>) =
+            self.old.iter().partition(|old| old.says_the_same_as(self.new));
+        if let Some(found) =
+            changed.iter().find_map(|old| Some(reach(*old, name_in(old, self.second())?)))
+        {
+            return Some(found);
+        }
+        // A file that was under the same rule, by whatever name, has nothing new to learn.
+        let name = name_in(self.new, self.second())?;
+        let was_under =
+            |old: &&Decision| name_in(old, old.at.map_or(i64::MIN, Timestamp::as_second)).is_some();
+        (!kept.iter().any(was_under))
+            .then(|| reach(changed.first().copied().unwrap_or(self.old[0]), name))
+    }
+}
+
+/// Where a rule went from A to B and on to A's text again, ties each step to the first.
+fn mark_detours(all: &mut [Reversal<'_>]) {
+    let mut steps = Vec::new();
+    for (first, start) in all.iter().enumerate().filter(|(_, one)| one.rescoped().is_none()) {
+        let returns = start.line[1..]
+            .iter()
+            .filter(|one| start.old.iter().any(|old| old.says_the_same_as(one)));
+        for end in returns {
+            let has = |line: &[&Decision], wanted: &Decision| {
+                line.iter().any(|one| std::ptr::eq(*one, wanted))
+            };
+            let is_between =
+                |step: &Reversal<'_>| has(&start.line, step.new) && has(&step.line, end);
+            let is_detour = |(_, step): &(usize, &Reversal<'_>)| {
+                is_between(step) && !step.rescoped().is_some_and(|same| same.says_the_same_as(end))
+            };
+            steps.extend(all.iter().enumerate().filter(is_detour).map(|(step, _)| (step, first)));
+        }
+    }
+    for (step, first) in steps {
+        all[step].detours.push(first);
+    }
+}

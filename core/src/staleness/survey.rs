@@ -1,0 +1,138 @@
+//! Every flag at one commit.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::holdings::Standing;
+use super::judge::{Depth, Judge, lines};
+use super::reversals::Reversal;
+use super::timeline::Timeline;
+use super::{Cited, Flag, Report, Selection, Verdict};
+use crate::cache::Shelf;
+use crate::git::ObjectId;
+use crate::{Checkout, Error, ProblemKind, RepoPath, Result};
+
+const REPORTS: Shelf = Shelf { name: "report", slots: 32 };
+
+impl Checkout {
+    /// The flagged files. Fails with an error that `is_cannot_tell` rather than guess.
+    pub fn stale(&self, selection: &Selection) -> Result<Report> {
+        let subject = (&selection.within, selection.changed_since);
+        let mut report: Report =
+            self.memoised(REPORTS, &subject, || Ok((self.survey(self.tip(), selection)?, true)))?;
+        if !selection.include_uncommitted && self.view().commit.is_none() {
+            let paths: Vec<_> =
+                report.flags.iter().chain(&report.behind).map(|flag| flag.path.clone()).collect();
+            let modified = self.repo().modified(&paths)?;
+            report.flags.retain(|flag| modified.binary_search(&flag.path).is_err());
+            report.behind.retain(|flag| modified.binary_search(&flag.path).is_err());
+        }
+        Ok(report)
+    }
+
+    /// Judges the files of `tip` by this checkout's records.
+    pub(super) fn survey(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<Report> {
+        let book = self.book()?;
+        if let Some(gap) =
+            book.problems.iter().find(|problem| problem.kind == ProblemKind::Incomplete)
+        {
+            return Err(Error::Incomplete(Box::new(gap.clone())));
+        }
+        let reversals = Reversal::all_in(book);
+        let Some(tip) = tip.filter(|_| !reversals.is_empty()) else { return Ok(Report::default()) };
+        let timeline = Timeline::read(self, book, reversals, tip)?;
+        let judge = Judge::new(&timeline, tip);
+        let change = selection
+            .changed_since
+            .map(|base| BranchChange::since(base, &judge))
+            .transpose()?
+            .flatten();
+        let is_judged_whole =
+            |reversal: usize| change.as_ref().is_none_or(|change| change.adds[reversal]);
+
+        let mut report = Report::default();
+        for (path, reached_by) in candidates(&judge, change.as_ref())? {
+            if !selection.within.is_empty()
+                && !selection.within.iter().any(|folder| path.is_within(folder.as_str()))
+            {
+                continue;
+            }
+            let is_changed = change.as_ref().is_some_and(|change| change.paths.contains(&path));
+            let wanted = |reversal| {
+                (is_changed || is_judged_whole(reversal))
+                    && reached_by.as_ref().is_none_or(|some| some.contains(&reversal))
+            };
+            let cases = judge.cases(&path, Depth::UntilDecided, &wanted)?;
+            for line in lines(&timeline.reversals, &cases) {
+                let list = match line.decisive.verdict {
+                    Verdict::Clear => continue,
+                    Verdict::CannotTell => return Err(Error::Shallow),
+                    Verdict::Flagged => &mut report.flags,
+                    Verdict::Behind => &mut report.behind,
+                };
+                let (was, now) = (Cited::from(line.decisive.reach.was), Cited::from(line.now));
+                let reversal = timeline.reversals[line.decisive.reversal].new.id.clone();
+                list.push(Flag { path: path.clone(), was, now, reversal });
+            }
+        }
+        for reversal in (0..timeline.reversals.len()).filter(|reversal| is_judged_whole(*reversal))
+        {
+            judge.require_history_since(reversal)?;
+        }
+        Ok(report)
+    }
+}
+
+/// What a branch does that its base does not have.
+struct BranchChange {
+    paths: BTreeSet<RepoPath>,
+    /// By reversal.
+    adds: Vec<bool>,
+}
+
+impl BranchChange {
+    /// `None` if the two share no history, so that everything is new.
+    fn since(base: ObjectId, judge: &Judge<'_>) -> Result<Option<Self>> {
+        let (timeline, history) = (judge.timeline, &judge.timeline.history);
+        let tip = history.id(judge.tracer.tip);
+        let Some(base) = history.repo.merge_base(tip, base)? else {
+            return if history.repo.is_shallow() { Err(Error::Shallow) } else { Ok(None) };
+        };
+        let is_added = |record| {
+            let is_uncommitted_here = |one: &super::timeline::Addition| {
+                !one.is_committed
+                    && one.node == judge.tracer.tip
+                    && one.standing == Standing::Binding
+            };
+            let is_here = timeline.standing(judge.tracer.tip, record)? == Standing::Binding
+                || timeline.additions(record)?.iter().any(is_uncommitted_here);
+            Ok(is_here && timeline.standing(history.node(base), record)? != Standing::Binding)
+        };
+        Ok(Some(Self {
+            paths: history.repo.changed(Some(base), tip)?.into_iter().collect(),
+            adds: (0..timeline.reversals.len()).map(is_added).collect::<Result<_>>()?,
+        }))
+    }
+}
+
+/// The files that may be under a reversal, each with the reversals to try; `None` means all.
+fn candidates(
+    judge: &Judge<'_>,
+    change: Option<&BranchChange>,
+) -> Result<BTreeMap<RepoPath, Option<Vec<usize>>>> {
+    let (timeline, history) = (judge.timeline, &judge.timeline.history);
+    let mut by_root: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (number, reversal) in timeline.reversals.iter().enumerate() {
+        for root in reversal.roots().filter(|_| change.is_none_or(|change| change.adds[number])) {
+            by_root.entry(root).or_default().push(number);
+        }
+    }
+    let mut found: BTreeMap<RepoPath, Option<Vec<usize>>> = BTreeMap::new();
+    for (root, reversals) in by_root {
+        for file in history.repo.files_in_tree(history.tree(judge.tracer.tip)?, root)? {
+            found.entry(file).or_default().get_or_insert_default().extend(&reversals);
+        }
+    }
+    let changed = change.into_iter().flat_map(|change| change.paths.iter().cloned());
+    found.extend(history.move_targets().into_iter().chain(changed).map(|path| (path, None)));
+    Ok(found)
+}

@@ -1,0 +1,339 @@
+//! The history of a book's reversals and validations: who added each, and which commits hold it.
+
+use std::collections::{HashMap, HashSet};
+
+use jiff::Timestamp;
+use once_cell::unsync::OnceCell;
+
+use super::history::{Author, History, Node};
+use super::holdings::{Holdings, Standing, Standings, Tracked};
+use super::reversals::Reversal;
+use super::window::{Horizon, Window};
+use crate::git::ObjectId;
+use crate::sources::ledger;
+use crate::{Book, Checkout, Decision, DecisionId, Error, RepoPath, Result, Source};
+
+/// One time that a record was added, or ratified.
+#[derive(Clone, Copy)]
+pub(super) struct Addition {
+    /// The commit that adds it; for an uncommitted or private row, the commit that it sits on.
+    pub node: Node,
+    pub is_committed: bool,
+    /// `None` if git has no configured user.
+    pub author: Option<Author>,
+    pub standing: Standing,
+}
+
+/// Records are numbered: first the reversals, then the validations that may concern them.
+pub(super) struct Timeline<'a> {
+    pub checkout: &'a Checkout,
+    pub book: &'a Book,
+    pub reversals: Vec<Reversal<'a>>,
+    pub history: History<'a>,
+    pub window: Window,
+    /// By position in the book.
+    pub validation_records: HashMap<usize, usize>,
+    holdings: Holdings,
+    /// By record, the commits that it names: a trailer's own, or the one a private row sits on.
+    anchors: Vec<Vec<Node>>,
+    changes: OnceCell<RecordChanges>,
+}
+
+struct RecordChanges {
+    /// The commits in the window that changed a file of records.
+    commits: Vec<Node>,
+    /// By record.
+    additions: Vec<Vec<Addition>>,
+}
+
+impl<'a> Timeline<'a> {
+    /// Reads the history behind `tip` and the checkout's other tips, as far back as matters.
+    pub fn read(
+        checkout: &'a Checkout,
+        book: &'a Book,
+        reversals: Vec<Reversal<'a>>,
+        tip: ObjectId,
+    ) -> Result<Self> {
+        let history = History::open(checkout.repo(), checkout.cache());
+        let (mut tracked, mut anchors, mut validation_records) =
+            (Vec::new(), Vec::new(), HashMap::new());
+        let present = |ids: &[String]| {
+            let ids = ids
+                .iter()
+                .filter_map(|hex| ObjectId::parse(hex))
+                .filter(|id| checkout.repo().has_object(*id));
+            ids.map(|id| history.node(id)).collect::<Vec<_>>()
+        };
+        for reversal in &reversals {
+            let linked = reversal.old.iter().filter_map(|old| committed_file(old));
+            tracked.push(track(
+                reversal.new.source,
+                &reversal.new.id,
+                committed_file(reversal.new),
+                linked,
+            ));
+            anchors.push(present(&reversal.new.commits));
+        }
+        for (position, validation) in reversals.iter().flat_map(Reversal::candidate_validations) {
+            validation_records.entry(position).or_insert_with(|| {
+                let file =
+                    (validation.source == Source::Ledger).then(|| RepoPath::new(ledger::PATH));
+                tracked.push(track(validation.source, &validation.id, file, []));
+                anchors.push(present(validation.head.as_slice()));
+                tracked.len() - 1
+            });
+        }
+        let other_tips = checkout.joined_tips().into_iter().map(|(tip, _)| tip);
+        let tips: Vec<_> =
+            [tip].into_iter().chain(other_tips).map(|tip| history.node(tip)).collect();
+        let holdings = Holdings::open(&history, checkout.cache(), tracked);
+        let (window, changes) = (Window::default(), OnceCell::new());
+        let mut timeline = Self {
+            checkout,
+            book,
+            reversals,
+            history,
+            window,
+            validation_records,
+            holdings,
+            anchors,
+            changes,
+        };
+        let outcome = timeline.lay_out(&tips);
+        timeline.history.save(if outcome.is_ok() { timeline.window.len() } else { usize::MAX });
+        outcome.map(|()| timeline)
+    }
+
+    /// Dating a record by its commit, or finding that its file has moved, can widen the window.
+    fn lay_out(&mut self, tips: &[Node]) -> Result<()> {
+        let undated: Vec<_> = (0..self.reversals.len())
+            .filter(|record| self.reversals[*record].made.is_none())
+            .collect();
+        let mut since = self.earliest_date(tips[0])?;
+        loop {
+            let holds_a_record = |node| {
+                Ok(self
+                    .holdings
+                    .at(&self.history, node)?
+                    .iter()
+                    .any(|held| *held != Standing::Absent))
+            };
+            let horizon = Horizon {
+                since,
+                holds_a_record: &holds_a_record,
+                record_files: &self.holdings.files,
+            };
+            self.window = Window::behind(&self.history, tips, &horizon)?;
+            self.changes.take();
+            if let Some(tracked) = self.with_former_files() {
+                self.holdings = Holdings::open(&self.history, self.checkout.cache(), tracked);
+                continue;
+            }
+            for &record in &undated {
+                self.reversals[record].made = self.first_binding(record)?;
+            }
+            let needed = if undated.is_empty() { since } else { self.earliest_date(tips[0])? };
+            if needed >= since {
+                return Ok(());
+            }
+            since = needed;
+        }
+    }
+
+    fn earliest_date(&self, tip: Node) -> Result<i64> {
+        let mut earliest = i64::MAX;
+        for reversal in &self.reversals {
+            let validated = reversal.validations().map(|(_, validation)| validation.at.as_second());
+            earliest = validated.chain([earliest, reversal.second()]).min().unwrap_or(earliest);
+            // A re-scope that follows a moved folder is no news to the files that were moved.
+            let Some((old, at)) = reversal.rescoped().and_then(|old| Some((old, old.at?))) else {
+                continue;
+            };
+            for root in old.scope.roots() {
+                if self.history.repo.entry(self.history.tree(tip)?, root)?.is_none() {
+                    earliest = earliest.min(at.as_second());
+                }
+            }
+        }
+        Ok(earliest)
+    }
+
+    /// The tracked records with the former names of their files, if the window shows new ones.
+    fn with_former_files(&self) -> Option<Vec<Tracked>> {
+        let new_names = |files: &[RepoPath]| {
+            let moves = files.iter().flat_map(|file| self.history.moves_to(file));
+            let moves =
+                moves.filter(|(node, from)| self.window.contains(*node) && !files.contains(from));
+            moves.map(|(_, from)| from).collect::<std::collections::BTreeSet<_>>()
+        };
+        let has_moved = |record: &Tracked| {
+            !record.source.is_ledger()
+                && [&record.own_files, &record.linked_files]
+                    .iter()
+                    .any(|files| !new_names(files).is_empty())
+        };
+        let mut tracked =
+            self.holdings.tracked.iter().any(has_moved).then(|| self.holdings.tracked.clone())?;
+        for record in tracked.iter_mut().filter(|record| !record.source.is_ledger()) {
+            record.own_files.extend(new_names(&record.own_files));
+            record.linked_files.extend(new_names(&record.linked_files));
+        }
+        Some(tracked)
+    }
+
+    fn first_binding(&self, record: usize) -> Result<Option<Timestamp>> {
+        let binding = self
+            .additions(record)?
+            .iter()
+            .filter(|one| one.is_committed && one.standing == Standing::Binding);
+        let dates = binding
+            .map(|one| Ok(self.history.header(one.node)?.authored))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(dates.into_iter().min().and_then(|second| Timestamp::from_second(second).ok()))
+    }
+
+    pub fn additions(&self, record: usize) -> Result<&[Addition]> {
+        Ok(&self.record_changes()?.additions[record])
+    }
+
+    /// Whether a private row says which commit it was written on, and that commit is still here.
+    pub fn is_anchored(&self, record: usize) -> bool {
+        !self.anchors[record].is_empty()
+    }
+
+    pub fn standing(&self, node: Node, record: usize) -> Result<Standing> {
+        if self.holdings.tracked[record].source != Source::Trailers {
+            return Ok(self.standings(&self.record_changes()?.commits, node)?[record]);
+        }
+        for &anchor in &self.anchors[record] {
+            if self.is_ancestor(anchor, node)? {
+                return Ok(Standing::Binding);
+            }
+        }
+        Ok(Standing::Absent)
+    }
+
+    pub fn is_ancestor(&self, ancestor: Node, descendant: Node) -> Result<bool> {
+        self.window.is_ancestor(&self.history, ancestor, descendant)
+    }
+
+    pub fn user(&self) -> Option<Author> {
+        self.history.repo.user().map(|user| self.history.author(user))
+    }
+
+    fn standings(&self, changing: &[Node], node: Node) -> Result<Standings> {
+        self.holdings.at(&self.history, self.window.first_of(changing, node))
+    }
+
+    fn record_changes(&self) -> Result<&RecordChanges> {
+        self.changes.get_or_try_init(|| {
+            let touching = self.holdings.files.iter().flat_map(|file| self.history.touching(*file));
+            let roots = self.window.chains.iter().filter(|chain| chain.below.is_none());
+            let mut commits: Vec<_> =
+                touching.chain(roots.filter_map(|chain| chain.nodes.last().copied())).collect();
+            let mut seen = HashSet::new();
+            commits.retain(|node| self.window.contains(*node) && seen.insert(*node));
+            // Neighbours in history are stored as deltas of each other, and quickest read in turn.
+            commits.sort_by_key(|node| self.window.place_of(*node));
+
+            let mut additions = vec![Vec::new(); self.holdings.tracked.len()];
+            self.find_committed(&commits, &mut additions)?;
+            self.find_uncommitted(&commits, &mut additions)?;
+            Ok::<_, Error>(RecordChanges { commits, additions })
+        })
+    }
+
+    fn find_committed(&self, changing: &[Node], additions: &mut [Vec<Addition>]) -> Result<()> {
+        let committed = |node, standing| {
+            Ok::<_, Error>(Addition {
+                node,
+                is_committed: true,
+                author: Some(self.history.header(node)?.author),
+                standing,
+            })
+        };
+        for &node in changing {
+            let here = self.holdings.at(&self.history, node)?;
+            let parents = self
+                .history
+                .parents(node)?
+                .into_iter()
+                .map(|parent| self.standings(changing, parent));
+            let before = parents.collect::<Result<Vec<_>>>()?;
+            for (record, &standing) in here.iter().enumerate() {
+                if standing != Standing::Absent
+                    && before.iter().all(|parent| parent[record] != standing)
+                {
+                    additions[record].push(committed(node, standing)?);
+                }
+            }
+        }
+        for (record, _) in self
+            .holdings
+            .tracked
+            .iter()
+            .enumerate()
+            .filter(|(_, one)| one.source == Source::Trailers)
+        {
+            for &anchor in &self.anchors[record] {
+                additions[record].push(committed(anchor, Standing::Binding)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn find_uncommitted(&self, changing: &[Node], additions: &mut [Vec<Addition>]) -> Result<()> {
+        let author = self.user();
+        let on_top = |node, standing| Addition { node, is_committed: false, author, standing };
+        let tracked = &self.holdings.tracked;
+        let records: HashMap<_, usize> =
+            tracked.iter().map(|one| (one.source, &one.id)).zip(0..).collect();
+        let holders = [
+            self.checkout.tip(),
+            self.checkout.followed_branch().and_then(|default| default.local),
+        ];
+        let holder = |tip| {
+            let node = self.history.node(tip);
+            Ok::<_, Error>((node, self.standings(changing, node)?))
+        };
+        let [here, elsewhere] = holders.map(|tip| tip.map(holder).transpose());
+        let holders = [here?, elsewhere?];
+        for sighting in &self.book.sightings {
+            let record = records.get(&(sighting.source, &sighting.id));
+            let Some((&record, (node, held))) =
+                record.zip(holders[usize::from(sighting.is_elsewhere)].as_ref())
+            else {
+                continue;
+            };
+            let standing = Standing::of(sighting.status);
+            if standing != Standing::Absent && held[record] != standing {
+                additions[record].push(on_top(*node, standing));
+            }
+        }
+        for (record, _) in
+            tracked.iter().enumerate().filter(|(_, one)| one.source == Source::Private)
+        {
+            additions[record]
+                .extend(self.anchors[record].iter().map(|head| on_top(*head, Standing::Binding)));
+        }
+        Ok(())
+    }
+}
+
+fn committed_file(decision: &Decision) -> Option<RepoPath> {
+    match decision.source {
+        Source::Ledger => Some(RepoPath::new(ledger::PATH)),
+        Source::Private | Source::Trailers => None,
+        _ => decision.location.as_ref().map(|location| RepoPath::new(&location.file)),
+    }
+}
+
+fn track(
+    source: Source,
+    id: &DecisionId,
+    file: Option<RepoPath>,
+    linked: impl IntoIterator<Item = RepoPath>,
+) -> Tracked {
+    let linked_files = linked.into_iter().collect();
+    Tracked { source, id: id.clone(), own_files: file.into_iter().collect(), linked_files }
+}
