@@ -42,6 +42,9 @@ struct Cli {
     /// Print JSON; `forewarn schema` describes it
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
+    /// With --json, also print the text to stderr; the MCP server passes on both
+    #[arg(long, global = true, hide = true)]
+    with_text: bool,
     /// Print the version
     #[arg(short = 'V', short_alias = 'v', long, action = clap::ArgAction::Version)]
     version: (),
@@ -80,7 +83,7 @@ fn run(cli: &Cli, ui: Ui) -> Result<Outcome, Failure> {
 fn main() -> ExitCode {
     commands::completions::answer_the_shell();
     let cli = Cli::parse();
-    let ui = Ui::new(cli.json);
+    let ui = Ui { json: cli.json, with_text: cli.with_text };
     match run(&cli, ui) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Findings) => ExitCode::from(1),

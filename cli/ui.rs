@@ -58,22 +58,22 @@ impl Lines {
 #[derive(Clone, Copy)]
 pub struct Ui {
     pub json: bool,
+    pub with_text: bool,
 }
 
 #[expect(clippy::unused_self, reason = "commands reach the terminal only through their `Ui`")]
 impl Ui {
-    pub fn new(json: bool) -> Self {
-        Self { json }
-    }
-
     /// Prints an answer as text, or with `--json` as JSON.
     pub fn show(self, answer: &impl Render) -> Result<(), Failure> {
-        if self.json {
-            return self.show_json(answer);
-        }
         let mut lines = Lines::default();
-        answer.render(&mut lines);
-        self.print(&lines)
+        if !self.json || self.with_text {
+            answer.render(&mut lines);
+        }
+        if !self.json {
+            return self.print(&lines);
+        }
+        self.print_to_stderr(&lines);
+        self.show_json(answer)
     }
 
     pub fn show_json(self, value: &impl Serialize) -> Result<(), Failure> {

@@ -41,6 +41,13 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
     Cow::Owned(format!("'{}'", printable(word).replace('\'', r"'\''")))
 }
 
+/// At most `limit` bytes of lower-case ASCII words joined by `-`, safe as a file name.
+pub fn slug(text: &str, limit: usize) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let all = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
+    all[..all.len().min(limit)].trim_end_matches('-').to_owned()
+}
+
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

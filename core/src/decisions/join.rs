@@ -9,7 +9,7 @@ use super::{Book, Library, supersession};
 use crate::cache::{Shelf, digest};
 use crate::git::ObjectId;
 use crate::settings::{self, Settings};
-use crate::sources::{FORMATS, Format, Search, SourceFile, Tree, ledger};
+use crate::sources::{FORMATS, Format, Search, SourceFile, Tree, ledger, trailers};
 use crate::{
     Decision, DecisionId, Error, Problem, ProblemKind, Records, RepoPath, Result, Scope, Source,
     Sources, Status,
@@ -169,14 +169,15 @@ impl<'a> Join<'a> {
     }
 
     fn read_trailers(&mut self) -> Result<()> {
-        let (records, seen) = match self.library.trailers() {
+        let Library { repo, cache, tips, .. } = self.library;
+        let records = match trailers::read_joined(repo, cache, tips) {
             Err(error) if error.is_cannot_tell() => {
                 self.report(&error, Source::Trailers, None, None);
                 return Ok(());
             }
             read => read?,
         };
-        self.trailers = Some(seen);
+        self.trailers = Some(self.library.trailers_seen()?);
         // A shallow clone of a repository that shows no sign of trailers is not in doubt.
         let is_in_use = !records.decisions.is_empty()
             || !records.goals.is_empty()

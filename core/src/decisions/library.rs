@@ -10,7 +10,7 @@ use super::{Book, Place, supersession};
 use crate::cache::{Cache, Shelf, Slot, digest};
 use crate::git::{ObjectId, Repo};
 use crate::sources::trailers;
-use crate::{Decision, Records, RepoPath, Result, Sources};
+use crate::{Decision, RepoPath, Result, Sources};
 
 const INPUTS: Shelf = Shelf { name: "inputs", slots: 256 };
 const BOOKS: Shelf = Shelf { name: "book", slots: 32 };
@@ -98,7 +98,7 @@ impl<'a> Library<'a> {
         if let Some(trailers) =
             inputs.trailers.as_mut().filter(|seen| seen.tips != digest(&self.tips))
         {
-            let now = self.trailers().ok()?.1;
+            let now = self.trailers_seen().ok()?;
             outcome = outcome.max(if now.records == trailers.records {
                 Recheck::Refreshed
             } else {
@@ -133,13 +133,13 @@ impl<'a> Library<'a> {
         Ok(loaded)
     }
 
-    pub(super) fn trailers(&self) -> Result<(Records, TrailersSeen)> {
-        let records = trailers::read_joined(self.repo, self.cache, &self.tips)?;
-        let seen = TrailersSeen {
-            tips: digest(&self.tips),
-            records: digest(&postcard::to_stdvec(&records).ok()),
+    pub(super) fn trailers_seen(&self) -> Result<TrailersSeen> {
+        let of_tip = |(tip, origin): &(ObjectId, _)| {
+            Ok((trailers::fingerprint(self.repo, self.cache, *tip)?, Option::clone(origin)))
         };
-        Ok((records, seen))
+        let records =
+            self.tips.iter().map(of_tip).collect::<Result<Vec<(u128, Option<String>)>>>()?;
+        Ok(TrailersSeen { tips: digest(&self.tips), records: digest(&records) })
     }
 
     fn places(&self) -> impl Iterator<Item = Place> {

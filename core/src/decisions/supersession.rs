@@ -97,7 +97,9 @@ fn fork(book: &Book, older: &Decision) -> Option<Problem> {
         older.id,
         rivals.join(" and ")
     );
-    let fix =
-        format!("settle it with `forewarn reverse {} TEXT --supersedes {}`", first.id, last.id);
+    let fix = format!(
+        "settle it with `forewarn reverse {} --keep {}`, or the other way round",
+        first.id, last.id
+    );
     Some(about(last, ProblemKind::Fork, message).fix(fix))
 }

@@ -106,7 +106,7 @@ impl Repo {
         let old = old.map(|commit| self.root_tree(commit)).transpose()?;
         let mut paths = Vec::new();
         self.diff(old, Some(self.root_tree(new)?), &mut |path, _, _| {
-            paths.push(RepoPath::new(path))
+            paths.push(RepoPath::new(path));
         })?;
         Ok(paths)
     }

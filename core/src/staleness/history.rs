@@ -236,7 +236,7 @@ impl<'a> History<'a> {
             differs(path);
             match (old, new) {
                 (None, Some(new)) if !new.is_empty_file() => {
-                    added.push((RepoPath::new(path), new.id))
+                    added.push((RepoPath::new(path), new.id));
                 }
                 (Some(old), None) => removed.entry(old.id).or_default().push(RepoPath::new(path)),
                 _ => {}

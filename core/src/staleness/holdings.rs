@@ -53,6 +53,9 @@ struct Group {
     members: Vec<usize>,
 }
 
+/// A group's number, and the version of each of its files.
+type GroupVersion = (usize, Vec<Option<Entry>>);
+
 #[derive(Default, Serialize, Deserialize)]
 struct Memo {
     distinct: Vec<Standings>,
@@ -66,8 +69,8 @@ pub(super) struct Holdings {
     slot: Slot,
     memo: RefCell<Memo>,
     is_unsaved: Cell<bool>,
-    /// By group and the versions of its files. `None` for a ledger that cannot be parsed.
-    parsed: RefCell<HashMap<(usize, Vec<Option<Entry>>), Option<Standings>>>,
+    /// `None` for a ledger that cannot be parsed.
+    parsed: RefCell<HashMap<GroupVersion, Option<Standings>>>,
     ledger_versions: RefCell<ledger::Versions>,
 }
 

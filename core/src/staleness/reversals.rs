@@ -139,6 +139,16 @@ fn mark_detours(all: &mut [Reversal<'_>]) {
             steps.extend(all.iter().enumerate().filter(is_detour).map(|(step, _)| (step, first)));
         }
     }
+    // Settling a fork keeps one side's text, which makes the other side a detour too.
+    for (end, settling) in all.iter().enumerate().filter(|(_, one)| one.rescoped().is_none()) {
+        let is_kept = |old: &&Decision| old.says_the_same_as(settling.new);
+        let dropped =
+            settling.old.iter().filter(|old| settling.old.iter().any(is_kept) && !is_kept(old));
+        for side in dropped.filter_map(|old| all.iter().position(|one| std::ptr::eq(one.new, *old)))
+        {
+            steps.extend([(side, side), (end, side)]);
+        }
+    }
     for (step, first) in steps {
         all[step].detours.push(first);
     }

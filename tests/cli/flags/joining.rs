@@ -1,0 +1,111 @@
+//! Which ledgers a checkout answers from.
+
+use super::*;
+
+#[test]
+fn the_default_branch_is_found_whatever_it_is_called() {
+    for name in ["master", "trunk", "production"] {
+        let repo = TestRepo::initialised_with(&["--initial-branch", name]);
+        let jwt = govern(&repo);
+        let side = repo.worktree("side");
+        reverse_and_commit(&repo, &jwt);
+        repo.git(["switch", "--quiet", "--create", "elsewhere", "HEAD~"]);
+        assert_eq!(side.flagged(), BOTH, "on {name}");
+    }
+}
+
+#[test]
+fn a_remote_need_not_be_called_origin_nor_announce_its_head() {
+    let repo = TestRepo::initialised_with(&["--initial-branch=production"]);
+    let jwt = govern(&repo);
+    let clone = repo.cloned("clone", &["--origin", "company"]);
+    clone.git(["remote", "set-head", "company", "--delete"]);
+    reverse_and_commit(&repo, &jwt);
+    assert_eq!(clone.flagged(), NONE);
+    clone.git(["fetch", "--quiet", "company"]);
+    assert_eq!(clone.flagged(), BOTH);
+}
+
+#[test]
+fn a_detached_head_hears_of_a_reversal() {
+    let (repo, jwt) = governed();
+    reverse_and_commit(&repo, &jwt);
+    repo.git(["switch", "--quiet", "--detach", "HEAD~"]);
+    assert_eq!(repo.flagged(), BOTH);
+}
+
+#[test]
+fn worktrees_of_a_bare_repository_share_reversals_and_private_decisions() {
+    let (origin, jwt) = governed();
+    let bare = origin.cloned("bare.git", &["--bare"]);
+    let main = bare.at(bare.sibling("main"));
+    bare.git(["worktree", "add", "--quiet", main.root.to_str().unwrap(), "main"]);
+    let side = bare.worktree("side");
+    main.reverse(&jwt, "Sessions use cookies");
+    assert_eq!(side.flagged(), BOTH);
+    side.record(&["decide", "A secret", "--scope", "README.md", "--private"]);
+    assert!(main.forewarn(["governing", "README.md"]).stdout.contains("A secret"));
+}
+
+#[test]
+fn an_experiment_on_a_side_branch_governs_only_that_branch() {
+    let (repo, jwt) = governed();
+    let (experiment, other) = (repo.worktree("experiment"), repo.worktree("other"));
+    reverse_and_commit(&experiment, &jwt);
+    assert_eq!(experiment.flagged(), BOTH);
+    assert_eq!(repo.flagged(), NONE);
+    assert_eq!(other.flagged(), NONE);
+}
+
+#[test]
+fn a_release_branch_goes_its_own_way() {
+    let (repo, jwt) = governed();
+    let release = repo.worktree("release/1.x");
+    reverse_and_commit(&repo, &jwt);
+    assert_eq!(release.flagged(), NONE);
+    release.write(".trailstone/forewarn.yml", "independent_branches: []\n");
+    assert_eq!(release.flagged(), BOTH);
+}
+
+#[test]
+fn a_ratification_on_main_beats_a_worktrees_copy_of_the_proposal() {
+    let (repo, jwt) = governed();
+    let cookies = repo.record(&["reverse", &jwt, "Sessions use cookies", "--proposed"]);
+    repo.commit_all("Propose");
+    let side = repo.worktree("side");
+    repo.forewarn(["ratify", &cookies]).exits(0);
+    assert_eq!(side.flagged(), BOTH);
+}
+
+#[test]
+fn a_branch_older_than_the_ledger_hears_of_it() {
+    let (repo, jwt) = governed();
+    let side = repo.worktree("side");
+    side.git(["reset", "--quiet", "--hard", "HEAD~"]);
+    reverse_and_commit(&repo, &jwt);
+    assert_eq!(side.flagged(), BOTH);
+}
+
+#[test]
+fn a_broken_ledger_on_origin_counts_as_its_last_readable_version() {
+    let (repo, jwt) = governed();
+    let clone = repo.cloned("clone", &[]);
+    reverse_and_commit(&repo, &jwt);
+    repo.commit(LEDGER, "- id: [\n");
+    clone.git(["fetch", "--quiet"]);
+    assert_eq!(clone.flagged(), BOTH);
+    assert!(clone.forewarn(["stale"]).stderr.contains("on origin/main"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_ledger_that_links_out_of_the_repository_is_not_read_or_written() {
+    let (repo, _) = governed();
+    let outside = repo.sibling("outside.yml");
+    std::fs::rename(repo.root.join(LEDGER), &outside).unwrap();
+    std::os::unix::fs::symlink(&outside, repo.root.join(LEDGER)).unwrap();
+    let before = std::fs::read(&outside).unwrap();
+    assert!(repo.forewarn(["list"]).exits(2).stderr.contains("leads out of the repository"));
+    repo.forewarn(["decide", "Anything"]).exits(2);
+    assert_eq!(std::fs::read(&outside).unwrap(), before);
+}

@@ -1,0 +1,351 @@
+//! A slow and obvious reading of the rules in `docs/flags.md`, sharing no code with the engine.
+//!
+//! It loads every commit whole. Scopes are folders or files, and each reversal has a new text or
+//! returns to an earlier one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+
+use super::LEDGER;
+use crate::support::TestRepo;
+
+#[derive(Clone, Deserialize)]
+pub struct Row {
+    pub id: String,
+    at: jiff::Timestamp,
+    #[serde(default)]
+    pub decision: String,
+    #[serde(default)]
+    scope: Vec<String>,
+    pub supersedes: Option<String>,
+    pub status: Option<String>,
+    #[serde(rename = "decisionId")]
+    pub validates: Option<String>,
+}
+
+impl Row {
+    fn covers(&self, path: &str) -> bool {
+        self.scope.iter().any(|entry| {
+            path == entry || path.starts_with(&format!("{}/", entry.trim_end_matches('/')))
+        })
+    }
+}
+
+#[derive(Default)]
+struct Commit {
+    parents: Vec<String>,
+    author: String,
+    date: i64,
+    honors: Option<String>,
+    files: BTreeMap<String, String>,
+    rows: Vec<Row>,
+}
+
+/// Who added a row, at which commit, and whether that commit itself holds it.
+struct Addition<'a> {
+    author: &'a str,
+    at: &'a str,
+    is_committed: bool,
+}
+
+/// Commits never change, so they are kept from one question to the next.
+#[derive(Default)]
+pub struct Oracle {
+    commits: BTreeMap<String, Commit>,
+    blobs: BTreeMap<String, String>,
+    pub rows: Vec<Row>,
+    head: String,
+    main: String,
+    user: String,
+    /// Each working ledger, with the commit that it sits on.
+    working: Vec<(String, Vec<Row>)>,
+}
+
+fn rows_in(text: &str) -> Vec<Row> {
+    serde_yaml::from_str::<Option<_>>(text).unwrap().unwrap_or_default()
+}
+
+impl Oracle {
+    /// Reads the state of `here`, whose default branch is checked out at `main`.
+    pub fn look(&mut self, here: &TestRepo, main: &TestRepo, user: &str) {
+        for line in here
+            .git([
+                "log",
+                "HEAD",
+                "main",
+                "--format=%H|%P|%an|%at|%(trailers:key=Honors,valueonly,separator=)",
+            ])
+            .lines()
+        {
+            let [id, parents, author, date, honors] = line.split('|').collect::<Vec<_>>()[..]
+            else {
+                panic!("{line}")
+            };
+            if !self.commits.contains_key(id) {
+                let files = self.files_of(here, id);
+                let commit = Commit {
+                    parents: parents.split_whitespace().map(str::to_owned).collect(),
+                    author: author.to_owned(),
+                    date: date.parse().unwrap(),
+                    honors: (!honors.is_empty()).then(|| honors.to_owned()),
+                    rows: files.get(LEDGER).map(|text| rows_in(text)).unwrap_or_default(),
+                    files,
+                };
+                self.commits.insert(id.to_owned(), commit);
+            }
+        }
+        (self.head, self.main) = (here.git(["rev-parse", "HEAD"]), here.git(["rev-parse", "main"]));
+        user.clone_into(&mut self.user);
+        self.working = [(&self.head, here), (&self.main, main)]
+            .map(|(tip, repo)| (tip.clone(), rows_in(&repo.read(LEDGER))))
+            .into();
+        self.rows.clear();
+        for row in
+            self.working.iter().flat_map(|(_, rows)| rows).chain(&self.commits[&self.main].rows)
+        {
+            match self.rows.iter_mut().find(|known| known.id == row.id) {
+                Some(known) if row.status.is_none() => known.status = None,
+                Some(_) => {}
+                None => self.rows.push(row.clone()),
+            }
+        }
+    }
+
+    fn files_of(&mut self, repo: &TestRepo, commit: &str) -> BTreeMap<String, String> {
+        let listing = repo.git(["ls-tree", "-r", "--format=%(objectname) %(path)", commit]);
+        let file = |line: &str| {
+            let (blob, path) = line.split_once(' ').unwrap();
+            let read = || repo.run("git", ["cat-file", "blob", blob], b"").exits(0).stdout;
+            (path.to_owned(), self.blobs.entry(blob.to_owned()).or_insert_with(read).clone())
+        };
+        listing.lines().map(file).collect()
+    }
+
+    /// The flagged and the behind, each as a path and the id of the decision in force.
+    pub fn verdicts(&self) -> [BTreeSet<(String, String)>; 2] {
+        let (mut flagged, mut behind) = (BTreeSet::new(), BTreeSet::new());
+        let is_main_ahead = !self.ancestors(&self.head).contains(self.main.as_str());
+        for (path, content) in
+            self.commits[&self.head].files.iter().filter(|(path, _)| *path != LEDGER)
+        {
+            for reversal in
+                self.reversals().filter(|reversal| self.is_flagged(&self.head, path, reversal))
+            {
+                let is_behind = is_main_ahead
+                    && self.commits[self.merge_base()].files.get(path) == Some(content)
+                    && !self.is_flagged(&self.main, path, reversal);
+                let is_in_force = |row: &&Row| self.line(row).len() == 1;
+                for now in self.line(reversal).into_iter().filter(is_in_force) {
+                    (if is_behind { &mut behind } else { &mut flagged })
+                        .insert((path.clone(), now.id.clone()));
+                }
+            }
+        }
+        let behind = &behind - &flagged;
+        [flagged, behind]
+    }
+
+    /// Criss-cross merges leave git a choice, which the rules do not fix.
+    pub fn has_one_merge_base(&self) -> bool {
+        self.merge_bases().len() == 1
+    }
+
+    fn merge_base(&self) -> &str {
+        self.merge_bases()[0]
+    }
+
+    fn merge_bases(&self) -> Vec<&str> {
+        self.newest_of(&(&self.ancestors(&self.head) & &self.ancestors(&self.main)))
+    }
+
+    fn newest_of<'a>(&'a self, commits: &BTreeSet<&'a str>) -> Vec<&'a str> {
+        let parents = commits.iter().flat_map(|id| &self.commits[*id].parents);
+        let older: BTreeSet<_> = parents.flat_map(|parent| self.ancestors(parent)).collect();
+        commits.difference(&older).copied().collect()
+    }
+
+    fn ancestors<'a>(&'a self, id: &'a str) -> BTreeSet<&'a str> {
+        let (mut found, mut pending) = (BTreeSet::new(), vec![id]);
+        while let Some(id) = pending.pop() {
+            if found.insert(id) {
+                pending.extend(self.commits[id].parents.iter().map(String::as_str));
+            }
+        }
+        found
+    }
+
+    fn reversals(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| row.status.is_none() && self.replaced_by(row).is_some())
+    }
+
+    fn replaced_by(&self, row: &Row) -> Option<&Row> {
+        self.rows.iter().find(|old| row.supersedes.as_ref() == Some(&old.id))
+    }
+
+    fn line<'a>(&'a self, row: &'a Row) -> Vec<&'a Row> {
+        let successors = self.reversals().filter(|next| next.supersedes.as_ref() == Some(&row.id));
+        [row].into_iter().chain(successors.flat_map(|next| self.line(next))).collect()
+    }
+
+    fn is_flagged(&self, tip: &str, path: &str, reversal: &Row) -> bool {
+        if !self.commits[tip].files.contains_key(path) {
+            return false;
+        }
+        let old = self.replaced_by(reversal).unwrap();
+        let mut names = self.former_names(tip, path);
+        names.push((path.to_owned(), i64::MAX));
+        let is_under = |(name, until): &(String, i64)| {
+            *until >= reversal.at.as_second() && (old.covers(name) || reversal.covers(name))
+        };
+        let is_settled = |change: &str| {
+            let covers =
+                |row: &&Row| row.scope.is_empty() || names.iter().any(|(name, _)| row.covers(name));
+            self.validations(reversal)
+                .into_iter()
+                .filter(covers)
+                .any(|validation| self.settles(validation, change))
+        };
+        let is_excused = |change| {
+            self.knew(change, reversal)
+                || is_settled(change)
+                || self.missed_a_detour(change, reversal)
+        };
+        names.iter().any(is_under)
+            && !self.newest_of(&self.changes(tip, path)).into_iter().all(is_excused)
+    }
+
+    fn missed_a_detour(&self, change: &str, step: &Row) -> bool {
+        self.reversals().any(|first| {
+            let returns = |row: &&Row| row.decision == self.replaced_by(first).unwrap().decision;
+            let is_on_the_way = self.line(first).iter().any(|row| row.id == step.id);
+            is_on_the_way && self.line(step).iter().any(returns) && !self.knew(change, first)
+        })
+    }
+
+    /// The one file of `parent` that `id` lacks and that had the content of `path`.
+    fn moved_from(&self, parent: &str, id: &str, path: &str) -> Option<&str> {
+        let (before, after) = (&self.commits[parent].files, &self.commits[id].files);
+        let sources: Vec<_> = before
+            .iter()
+            .filter(|(name, content)| !after.contains_key(*name) && **content == after[path])
+            .collect();
+        (!before.contains_key(path) && sources.len() == 1).then(|| sources[0].0.as_str())
+    }
+
+    /// The parents whose version of the file this commit's comes from.
+    fn sources(&self, id: &str, path: &str) -> Vec<&str> {
+        let commit = &self.commits[id];
+        let holders = commit
+            .parents
+            .iter()
+            .map(String::as_str)
+            .filter(|parent| self.commits[*parent].files.contains_key(path));
+        let same =
+            holders.clone().find(|parent| self.commits[*parent].files[path] == commit.files[path]);
+        same.map_or_else(|| holders.collect(), |parent| vec![parent])
+    }
+
+    fn changes<'a>(&'a self, id: &'a str, path: &str) -> BTreeSet<&'a str> {
+        let commit = &self.commits[id];
+        let sources = self.sources(id, path);
+        let version = |parent: &str| &self.commits[parent].files[path];
+        if let Some(same) = sources.iter().find(|parent| *version(parent) == commit.files[path]) {
+            return self.changes(same, path);
+        }
+        if commit.honors.is_some() {
+            return [id].into();
+        }
+        let movers = if sources.is_empty() {
+            &commit.parents[..commit.parents.len().min(1)]
+        } else {
+            &commit.parents
+        };
+        if let Some((parent, from)) =
+            movers.iter().find_map(|parent| Some((parent, self.moved_from(parent, id, path)?)))
+        {
+            return self.changes(parent, from);
+        }
+        let ink = |text: &str| text.split_whitespace().collect::<String>();
+        match sources[..] {
+            [] => [id].into(),
+            [parent]
+                if commit.parents.len() == 1
+                    && ink(version(parent)) != ink(&commit.files[path]) =>
+            {
+                [id].into()
+            }
+            _ => sources.iter().flat_map(|parent| self.changes(parent, path)).collect(),
+        }
+    }
+
+    fn former_names(&self, id: &str, path: &str) -> Vec<(String, i64)> {
+        let (commit, sources) = (&self.commits[id], self.sources(id, path));
+        let first = commit.parents.first().filter(|_| sources.is_empty());
+        match first.and_then(|parent| Some((parent, self.moved_from(parent, id, path)?))) {
+            Some((parent, from)) => {
+                [vec![(from.to_owned(), commit.date)], self.former_names(parent, from)].concat()
+            }
+            None => sources.iter().flat_map(|parent| self.former_names(parent, path)).collect(),
+        }
+    }
+
+    fn additions(&self, row: &Row) -> Vec<Addition<'_>> {
+        let copy = |rows: &[Row]| {
+            rows.iter().find(|other| other.id == row.id).map(|copy| copy.status.clone())
+        };
+        let is_new = |rows: &[Row], parents: &[String]| {
+            copy(rows).is_some()
+                && parents.iter().all(|parent| copy(&self.commits[parent].rows) != copy(rows))
+        };
+        let reachable = &self.ancestors(&self.head) | &self.ancestors(&self.main);
+        let committed = reachable
+            .into_iter()
+            .filter(|id| is_new(&self.commits[*id].rows, &self.commits[*id].parents));
+        let working =
+            self.working.iter().filter(|(tip, rows)| is_new(rows, std::slice::from_ref(tip)));
+        let committed = committed.map(|at| Addition {
+            author: &self.commits[at].author,
+            at,
+            is_committed: true,
+        });
+        committed
+            .chain(working.map(|(at, _)| Addition { author: &self.user, at, is_committed: false }))
+            .collect()
+    }
+
+    fn validations(&self, reversal: &Row) -> Vec<&Row> {
+        let line = self.line(reversal);
+        let is_of_it = |row: &&Row| {
+            line.iter().any(|one| row.validates.as_ref() == Some(&one.id))
+                || row.validates == reversal.supersedes
+                    && row.at.as_second() >= reversal.at.as_second()
+        };
+        self.rows.iter().filter(is_of_it).collect()
+    }
+
+    fn knew(&self, id: &str, reversal: &Row) -> bool {
+        let (change, additions) = (&self.commits[id], self.additions(reversal));
+        let held = |row: &Row| change.rows.iter().find(|other| other.id == row.id);
+        let own = || additions.iter().filter(|addition| addition.author == change.author);
+        let is_beneath = |addition: &Addition<'_>| {
+            let first_parent = |id: &&str| self.commits[*id].parents.first().map(String::as_str);
+            std::iter::successors(Some(addition.at), first_parent).any(|below| below == id)
+        };
+        additions.iter().any(|addition| addition.is_committed && addition.at == id)
+            || self.line(reversal).iter().any(|row| change.honors.as_ref() == Some(&row.id))
+            || change.date >= reversal.at.as_second()
+                && (held(reversal)
+                    .is_some_and(|row| row.status.is_none() || own().next().is_some())
+                    || self.validations(reversal).into_iter().any(|row| held(row).is_some())
+                    || own().any(is_beneath))
+    }
+
+    fn settles(&self, validation: &Row, id: &str) -> bool {
+        let change = &self.commits[id];
+        self.additions(validation).iter().any(|addition| {
+            self.ancestors(addition.at).contains(id)
+                && (addition.author == change.author || change.date <= validation.at.as_second())
+        })
+    }
+}
