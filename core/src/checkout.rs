@@ -198,7 +198,7 @@ impl Checkout {
             return (file.parent().unwrap_or(&file).to_owned(), name);
         }
         let folder =
-            self.repo.main_root().unwrap_or_else(|| files::real_path(self.repo.common_dir()));
+            self.repo.main_root().unwrap_or_else(|| self.repo.common_dir().to_owned());
         (folder, RepoPath::new(ledger::PRIVATE_PATH))
     }
 

@@ -123,7 +123,7 @@ impl Repo {
             return Some(real_path(&common.join(configured)));
         }
         let is_in_work_tree = common.ends_with(".git") && !self.is_enabled("core.bare");
-        common.parent().filter(|_| is_in_work_tree).map(real_path)
+        common.parent().filter(|_| is_in_work_tree).map(Path::to_owned)
     }
 
     /// The top of the work tree that has `branch` checked out. Hooks ask on every call, so this

@@ -15,6 +15,7 @@ use crate::{Environment, Error, Result};
 pub struct Repo {
     pub(super) gix: gix::Repository,
     root: PathBuf,
+    common_dir: PathBuf,
     environment: Environment,
     deadline: Cell<Option<Instant>>,
     shallow: OnceCell<Vec<ObjectId>>,
@@ -31,8 +32,13 @@ impl Repo {
             return Err(Error::NoRepository(start));
         };
         let options = gix::open::Options::default().lossy_config(true);
+        let gix = gix::open_opts(root, options).map_err(failed)?;
+        // A linked worktree names it as `../..`.
+        let common = gix.common_dir();
+        let common_dir = if common == gix.git_dir() { common.to_owned() } else { real_path(common) };
         Ok(Self {
-            gix: gix::open_opts(root, options).map_err(failed)?,
+            gix,
+            common_dir,
             root: root.to_owned(),
             environment: environment.clone(),
             deadline: Cell::new(None),
@@ -58,7 +64,7 @@ impl Repo {
 
     /// The folder that all work trees share.
     pub fn common_dir(&self) -> &Path {
-        self.gix.common_dir()
+        &self.common_dir
     }
 
     /// A value of git's configuration.
