@@ -1,15 +1,205 @@
+use std::io::BufRead;
+
+use forewarn_core::git::{Commit, ObjectId};
+use forewarn_core::notices::{FetchOutcome, Fire, Surface};
+use forewarn_core::settings::Guard;
+use forewarn_core::sources::ledger;
+use forewarn_core::staleness::PushVerdict;
+use forewarn_core::text::{self, counted};
+use forewarn_core::{Checkout, Environment, Error};
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records;
+use crate::ui::{BAD, Lines, NOTABLE, Ui};
 
-/// Not built yet
+const WAY_OUT: &str = "FOREWARN_GUARD=warn git push";
+
+/// Judge a push; git runs this as its pre-push hook
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(hide = true)]
+#[command(after_help = "\
+Standard input lists the refs being pushed, as git gives them to the hook.
+
+Example:
+  forewarn guard \"$@\"")]
+pub struct Args {
+    /// The remote's name
+    #[arg(required_unless_present = "pre_commit")]
+    remote: Option<String>,
+    /// The remote's address
+    url: Option<String>,
+    /// Read the push from the variables that the pre-commit framework sets
+    #[arg(long, conflicts_with = "remote")]
+    pre_commit: bool,
+}
+
+/// One ref that a push creates or moves.
+struct Update {
+    /// A commit or a tag, by id or by name.
+    local: String,
+    remote_ref: String,
+}
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     Vec::new()
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`guard` is not built yet"))
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let (remote, updates) = match &args.remote {
+        Some(remote) => (remote.clone(), from_git(std::io::stdin().lock())?),
+        None => from_pre_commit(&context.environment)?,
+    };
+    let chosen = chosen_guard(&context.environment)?;
+    let mut checkout = context.checkout()?;
+    if checkout.is_opted_in() && updates.iter().any(|update| update.branch().is_some()) {
+        fetch(&checkout, context.ui);
+        checkout = checkout.reopen()?;
+    }
+    let guard = chosen.unwrap_or(checkout.settings().guard);
+    let push = Push { checkout, remote, guard, ui: context.ui };
+    let mut is_refused = false;
+    for update in &updates {
+        is_refused |= push.refuses(update)?;
+    }
+    Ok(Outcome::findings_if(is_refused))
+}
+
+fn from_git(input: impl BufRead) -> Result<Vec<Update>, Failure> {
+    let mut updates = Vec::new();
+    for line in input.split(b'\n') {
+        let line = line.map_err(Error::io("read", "standard input".as_ref()))?;
+        // The first field is what the user typed, and may hold spaces.
+        match text::decode(&line).split_ascii_whitespace().collect::<Vec<_>>()[..] {
+            [] => {}
+            [_, .., local, remote_ref, _] if ObjectId::parse(local).is_some() => {
+                let is_deletion = local.bytes().all(|digit| digit == b'0');
+                let update = Update { local: local.into(), remote_ref: remote_ref.into() };
+                updates.extend((!is_deletion).then_some(update));
+            }
+            _ => {
+                return Err(Failure::new("standard input is not git's list of pushed refs")
+                    .with_hint(
+                        "pass the pre-push hook's input on; to check by hand, run `forewarn stale`",
+                    ));
+            }
+        }
+    }
+    Ok(updates)
+}
+
+fn from_pre_commit(environment: &Environment) -> Result<(String, Vec<Update>), Failure> {
+    let var = |name| environment.var(&format!("PRE_COMMIT_{name}")).map(str::to_owned);
+    let push = || {
+        let local = var("TO_REF").or_else(|| var("LOCAL_BRANCH"))?;
+        Some((var("REMOTE_NAME")?, vec![Update { local, remote_ref: var("REMOTE_BRANCH")? }]))
+    };
+    push().ok_or_else(|| {
+        Failure::new("pre-commit has named no push")
+            .with_hint("this hook runs during `git push`; to check by hand, run `forewarn stale`")
+    })
+}
+
+fn chosen_guard(environment: &Environment) -> Result<Option<Guard>, Failure> {
+    let parse = |typed: &str| {
+        serde_json::from_value(typed.trim().to_lowercase().into()).map_err(|_| {
+            Failure::new(format!("FOREWARN_GUARD is set to {typed}"))
+                .with_hint("set it to changed, all or warn")
+        })
+    };
+    environment.option("GUARD").map(parse).transpose()
+}
+
+fn fetch(checkout: &Checkout, ui: Ui) {
+    let cause = match checkout.fetch_and_wait() {
+        Some(FetchOutcome::Running) => "it took more than five seconds".to_owned(),
+        // Before the first push, the remote has no default branch to fetch.
+        Some(FetchOutcome::Failed(cause)) if !cause.contains("find remote ref") => cause,
+        _ => return,
+    };
+    ui.warn(format!(
+        "forewarn could not fetch the newest decisions ({cause}), so it uses those it has"
+    ));
+}
+
+impl Update {
+    fn branch(&self) -> Option<&str> {
+        self.remote_ref.strip_prefix("refs/heads/")
+    }
+}
+
+struct Push {
+    checkout: Checkout,
+    remote: String,
+    guard: Guard,
+    ui: Ui,
+}
+
+impl Push {
+    fn refuses(&self, update: &Update) -> Result<bool, Failure> {
+        let tip = match self.checkout.repo().resolve(&update.local) {
+            // A tag may point at a blob or a tree.
+            Err(Error::UnknownRevision(_)) if update.branch().is_none() => return Ok(false),
+            tip => tip?,
+        };
+        let name = update.branch().unwrap_or(&update.remote_ref);
+        if let Some(commit) = self.checkout.private_ledger_in(tip, &self.remote)? {
+            self.ui.print_to_stderr(&leak(name, &commit));
+            return Ok(true);
+        }
+        let Some(branch) = update.branch() else { return Ok(false) };
+        let judge = || self.checkout.judge_push(tip, branch, self.guard);
+        let failure = match self.ui.while_busy("Reading the history", judge) {
+            Ok(verdict) => return Ok(self.announce(branch, &verdict)),
+            Err(error) => Failure::from(error),
+        };
+        let hint = failure.hint.as_deref().unwrap_or_default();
+        let cause = format!("forewarn cannot judge {branch}: {}", failure.cause);
+        if self.guard != Guard::Warn {
+            return Err(Failure::new(cause)
+                .with_hint(format!("{hint}; to push unchecked, run `{WAY_OUT}`")));
+        }
+        self.ui.warn(format!("{cause}; {hint}"));
+        Ok(false)
+    }
+
+    /// Returns whether `verdict` stops the push.
+    fn announce(&self, branch: &str, verdict: &PushVerdict) -> bool {
+        let is_refused = !verdict.blocking.is_empty() && self.guard != Guard::Warn;
+        let mut out = Lines::default();
+        if !verdict.blocking.is_empty() {
+            let (style, verb) =
+                if is_refused { (BAD, "refuses") } else { (NOTABLE, "lets through") };
+            out.styled(style, format!("forewarn {verb} {branch}: files were last changed without knowledge of a reversal."));
+            out.blank();
+            records::render_flags(&mut out, &verdict.blocking, &[]);
+            out.blank();
+        }
+        if is_refused {
+            out.line(format!("Commit the fixes and validations to {branch}, then push again."));
+            out.line(format!("To get an urgent reversal out first: {WAY_OUT}"));
+        }
+        if !verdict.mentioned.is_empty() {
+            let others = counted(verdict.mentioned.len(), "other flag");
+            out.line(format!(
+                "forewarn: {branch} has {others}, which no push waits for; see `forewarn stale`."
+            ));
+        }
+        self.ui.print_to_stderr(&out);
+        let now = self.checkout.environment().now();
+        let fires = verdict.blocking.iter().map(|flag| Fire::of(flag, Surface::Guard, now));
+        self.checkout.log_fires(&fires.collect::<Vec<_>>());
+        is_refused
+    }
+}
+
+fn leak(name: &str, commit: &Commit) -> Lines {
+    let mut out = Lines::default();
+    out.styled(BAD, format!("forewarn refuses {name}: it would publish {}.", ledger::PRIVATE_PATH));
+    out.line(format!("  held by {} {}", commit.id.short(), commit.subject));
+    out.line("Deleting the file in a new commit leaves it in the history. Keep a copy of it, then");
+    out.line("rewrite the commits that hold it (`git commit --amend` or `git rebase -i`) after:");
+    out.line(format!("  {}", super::stale::Stale::untrack_command()));
+    out
 }

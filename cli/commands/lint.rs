@@ -1,15 +1,152 @@
+use forewarn_core::health::{self, Check, DeadEntry, Lint, Severity};
+use forewarn_core::text::{clipped, counted};
+use forewarn_core::{Decision, RepoPath, Status, recording};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::reference;
+use crate::review::path_arguments;
+use crate::ui::{BAD, GOOD, Lines, NOTABLE, PLAIN, Render};
 
-/// Not built yet
+const MAX_QUOTE: usize = 80;
+
+/// Find broken records, dead or sweeping scopes, and old proposals
 #[derive(clap::Args)]
+#[command(after_help = "\
+Every source is checked. The exit status is 1 if there is an error; warnings alone give 0.
+
+Example:
+  forewarn lint")]
 pub struct Args {}
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+#[derive(Serialize, JsonSchema)]
+struct Linted {
+    /// How many decisions were checked.
+    decisions: usize,
+    errors: usize,
+    warnings: usize,
+    /// Errors first.
+    findings: Vec<Worded>,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`lint` is not built yet"))
+#[derive(Serialize, JsonSchema)]
+struct Worded {
+    #[serde(flatten)]
+    lint: Lint,
+    message: String,
+    details: Vec<String>,
+    /// The next step.
+    fix: Option<String>,
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("lint", schemars::schema_for!(Linted))]
+}
+
+pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let checkout = context.checkout()?;
+    let lint = || health::lint(&checkout, &recording::damaged_rows(&checkout)?);
+    let found = context.ui.while_busy("Checking the records", lint)?;
+    let here = checkout.path(".".as_ref())?;
+    let errors = found.iter().filter(|lint| lint.severity == Severity::Error).count();
+    context.ui.show(&Linted {
+        decisions: checkout.readable_book()?.decisions.len(),
+        errors,
+        warnings: found.len() - errors,
+        findings: found.into_iter().map(|lint| worded(lint, &here)).collect(),
+    })?;
+    Ok(Outcome::findings_if(errors > 0))
+}
+
+fn worded(lint: Lint, here: &RepoPath) -> Worded {
+    let (message, details, fix) = match &lint.check {
+        Check::Record { problem } => (problem.to_string(), Vec::new(), problem.fix.clone()),
+        Check::DeadScope { decision, entries, suggested_scope } => {
+            let is_whole = entries.len() == decision.scope.entries().count();
+            let part = if is_whole { "the scope" } else { "part of the scope" };
+            let message =
+                format!("{}{part} of {} matches no file", place(decision), named(decision));
+            (
+                message,
+                entries.iter().map(fate).collect(),
+                Some(rescope(decision, suggested_scope, here)),
+            )
+        }
+        Check::BroadScope { decision, covered, tracked } => (
+            format!("{}{} covers {covered} of {tracked} files", place(decision), named(decision)),
+            vec!["reversing it would flag them all".to_owned()],
+            Some(rescope(decision, &[], here)),
+        ),
+        Check::OldProposal { id, source, text, days } => (
+            format!("proposal {id} \"{}\" has waited {days} days", clipped(text, MAX_QUOTE)),
+            Vec::new(),
+            Some(if source.is_ledger() {
+                format!("forewarn ratify {0}, or forewarn reject {0}", reference(*source, id))
+            } else {
+                format!("accept or reject it in its {source} record")
+            }),
+        ),
+    };
+    Worded { lint, message, details, fix }
+}
+
+fn place(decision: &Decision) -> String {
+    decision.location.as_ref().map(|location| format!("{location}: ")).unwrap_or_default()
+}
+
+fn named(decision: &Decision) -> String {
+    format!("{} \"{}\"", decision.id, clipped(&decision.text, MAX_QUOTE))
+}
+
+fn fate(dead: &DeadEntry) -> String {
+    match (dead.moved_to.is_empty(), dead.deleted_in) {
+        (false, _) => format!("{} moved to {}", dead.entry, dead.moved_to.join(", ")),
+        (true, Some(commit)) => format!("{} was deleted in {}", dead.entry, commit.short()),
+        (true, None) => format!("{} is not there, and git knows of no move", dead.entry),
+    }
+}
+
+fn rescope(decision: &Decision, scope: &[String], here: &RepoPath) -> String {
+    let name = reference(decision.source, &decision.id);
+    let paths = path_arguments(scope.iter().map(String::as_str), here);
+    let paths = if paths.is_empty() { "PATH..." } else { &paths };
+    match (decision.source.is_ledger(), decision.status) {
+        (true, Status::Proposed) => {
+            format!("forewarn reject {name}, and propose it with --scope {paths}")
+        }
+        (true, _) => format!("forewarn reverse {name} --scope {paths}"),
+        (false, _) => format!("forewarn scope {name} {paths}"),
+    }
+}
+
+impl Render for Linted {
+    fn render(&self, out: &mut Lines) {
+        for finding in &self.findings {
+            let label = match finding.lint.severity {
+                Severity::Error => (BAD, "error: "),
+                Severity::Warning => (NOTABLE, "warning: "),
+            };
+            out.spans(&[label, (PLAIN, &finding.message)]);
+            for line in finding
+                .details
+                .iter()
+                .cloned()
+                .chain(finding.fix.iter().map(|fix| format!("fix: {fix}")))
+            {
+                out.line(format!("  {line}"));
+            }
+            out.blank();
+        }
+        let checked = counted(self.decisions, "decision");
+        if self.findings.is_empty() {
+            out.styled(GOOD, format!("Nothing wrong in {checked}."));
+        } else {
+            let (errors, warnings) =
+                (counted(self.errors, "error"), counted(self.warnings, "warning"));
+            out.line(format!("{errors} and {warnings} in {checked}."));
+        }
+    }
 }

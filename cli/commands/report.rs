@@ -1,15 +1,200 @@
+use forewarn_core::health::{Fired, Settlement, Totals};
+use forewarn_core::staleness::Flag;
+use forewarn_core::text::{self, counted};
+use forewarn_core::{Book, Checkout, RepoPath, Source, Status, View};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::stats::{gather, word};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::ui::{BOLD, Lines, Render};
 
-/// Not built yet
+const MAX_RECENT: usize = 5;
+const MAX_LISTED: usize = 20;
+/// Any other ending may be part of a name, as in `notes.acme`.
+const KNOWN_EXTENSIONS: &str = "c cc cpp cs css dart ex exs go h hpp hs html java js json jsx kt lua \
+    md mjs php proto py rb rs scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml zig";
+
+/// Sum up the ledger and its flags, to share with others
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Private decisions are always left out.
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+Examples:
+  forewarn report
+  forewarn report --anon --json")]
+pub struct Args {
+    /// Keep only counts, dates and well-known file extensions
+    #[arg(long)]
+    anon: bool,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`report` is not built yet"))
+/// The state of one repository. With `--anon`, it holds none of the repository's text.
+#[derive(Serialize, JsonSchema)]
+struct Summary {
+    /// forewarn's version.
+    version: &'static str,
+    /// The main work tree's folder name, or `repo`.
+    repo: String,
+    date: String,
+    /// git's version.
+    git: Option<String>,
+    /// The goal in force, or `set`.
+    goal: Option<String>,
+    ledger: Counts,
+    fires: Totals,
+    /// The newest flags that were shown.
+    recent: Vec<Recent>,
+    /// The flags at HEAD. Null if the history is too short to tell.
+    stale: Option<Vec<Flagged>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Counts {
+    sources: Vec<Source>,
+    in_force: usize,
+    proposed: usize,
+    /// Re-scopes are not counted.
+    reversals: usize,
+    validations: usize,
+    /// The validations, by anyone, that mark a flag as wrong.
+    marked_wrong: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Recent {
+    date: String,
+    file: String,
+    how: Settlement,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Flagged {
+    file: String,
+    was: Option<String>,
+    now: Option<String>,
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("report", schemars::schema_for!(Summary))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let checkout = context.checkout_viewed(View::PUBLIC)?;
+    let (book, stats) = (checkout.book()?, gather(&checkout, context)?);
+    let recent = &stats.fires[stats.fires.len().saturating_sub(MAX_RECENT)..];
+    let mut stale: Option<Vec<_>> =
+        stats.flags.map(|flags| flags.iter().map(|flag| args.flagged(flag)).collect());
+    if let Some(stale) = &mut stale {
+        // The order of the real paths would give away something of their names.
+        stale.sort_by(|one, other| one.file.cmp(&other.file));
+    }
+    context.ui.show(&Summary {
+        version: env!("CARGO_PKG_VERSION"),
+        repo: args.quoted(&name_of(&checkout)?).unwrap_or_else(|| "repo".to_owned()),
+        date: context.environment.now().strftime("%F").to_string(),
+        git: git_version(&checkout),
+        goal: book.goal().map(|goal| args.quoted(&goal.text).unwrap_or_else(|| "set".to_owned())),
+        ledger: Counts::of(book),
+        fires: stats.totals,
+        recent: recent.iter().map(|fire| args.recent(fire)).collect(),
+        stale,
+    })?;
+    Ok(Outcome::Done)
+}
+
+impl Args {
+    fn quoted(&self, text: &str) -> Option<String> {
+        (!self.anon).then(|| text.to_owned())
+    }
+
+    fn file(&self, path: &RepoPath) -> String {
+        self.quoted(path.as_str()).unwrap_or_else(|| {
+            let ending = path.name().rsplit_once('.').map_or("", |(_, ending)| ending);
+            let known =
+                KNOWN_EXTENSIONS.split(' ').find(|known| known.eq_ignore_ascii_case(ending));
+            known.map_or_else(|| "*".to_owned(), |known| format!("*.{known}"))
+        })
+    }
+
+    fn recent(&self, fire: &Fired) -> Recent {
+        let date = fire.at.strftime("%F").to_string();
+        Recent { date, file: self.file(&fire.path), how: fire.outcome }
+    }
+
+    fn flagged(&self, flag: &Flag) -> Flagged {
+        let (was, now) = (self.quoted(&flag.was.text), self.quoted(&flag.now.text));
+        Flagged { file: self.file(&flag.path), was, now }
+    }
+}
+
+fn name_of(checkout: &Checkout) -> Result<String, Failure> {
+    let worktrees = checkout.repo().worktrees()?;
+    let root = worktrees.first().map_or(checkout.root(), |main| &main.root);
+    Ok(root.file_name().unwrap_or_default().to_string_lossy().into_owned())
+}
+
+/// The number alone, since a company's own build may add its name.
+fn git_version(checkout: &Checkout) -> Option<String> {
+    let output = checkout.repo().run(["version"]).ok()?;
+    let output = text::decode(&output);
+    let mut numbers = output.split(|c: char| !c.is_ascii_digit() && c != '.');
+    Some(numbers.find(|number| !number.is_empty())?.trim_end_matches('.').to_owned())
+}
+
+impl Counts {
+    fn of(book: &Book) -> Self {
+        let bound = book.decisions.iter().filter(|decision| decision.status.has_bound());
+        let reversals =
+            bound.filter(|new| book.replaced_by(new).any(|old| !old.says_the_same_as(new)));
+        Self {
+            sources: book.sources.clone(),
+            in_force: book.with_status(Status::Active).count(),
+            proposed: book.with_status(Status::Proposed).count(),
+            reversals: reversals.count(),
+            validations: book.validations.len(),
+            marked_wrong: book.validations.iter().filter(|validation| validation.wrong).count(),
+        }
+    }
+}
+
+impl Render for Summary {
+    fn render(&self, out: &mut Lines) {
+        let (git, ledger) = (self.git.as_deref().unwrap_or("unknown"), &self.ledger);
+        out.styled(
+            BOLD,
+            format!("{}, {} (forewarn {}, git {git})", self.repo, self.date, self.version),
+        );
+        out.line(format!("Goal: {}", self.goal.as_deref().unwrap_or("none")));
+        out.line(format!(
+            "Decisions: {} in force, {} proposed, {}, {} ({} marking a flag wrong)",
+            ledger.in_force,
+            ledger.proposed,
+            counted(ledger.reversals, "reversal"),
+            counted(ledger.validations, "validation"),
+            ledger.marked_wrong,
+        ));
+        out.blank();
+        self.fires.render(out);
+        for recent in &self.recent {
+            out.line(format!("  {}  {:7}  {}", recent.date, word(&recent.how), recent.file));
+        }
+        out.blank();
+        let Some(stale) = &self.stale else {
+            return out.line("Flagged now: unknown, since history is missing; `forewarn stale` says how to fetch it.");
+        };
+        out.line(format!("Flagged now: {}", stale.len()));
+        for flagged in stale.iter().take(MAX_LISTED) {
+            out.line(format!("  {}", flagged.file));
+            if let (Some(was), Some(now)) = (&flagged.was, &flagged.now) {
+                out.line(format!("    was: {was}"));
+                out.line(format!("    now: {now}"));
+            }
+        }
+        if stale.len() > MAX_LISTED {
+            out.line(format!("  and {} more, which --json lists", stale.len() - MAX_LISTED));
+        }
+    }
 }

@@ -1,24 +1,41 @@
 use std::path::PathBuf;
 
-use forewarn_core::Checkout;
+use forewarn_core::sources::{Tree, ledger};
 use forewarn_core::staleness::{Report, Selection};
+use forewarn_core::text::counted;
+use forewarn_core::{Checkout, RepoPath, View};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Outcome;
 use crate::context::{Context, repo_paths};
 use crate::failure::Failure;
-use crate::ui::{Lines, Render};
+use crate::records::{self, AsOf, Warned};
+use crate::review::annotations::{self, Format};
+use crate::ui::{BAD, BOLD, GOOD, Lines, Render};
 
 /// List files last changed without knowledge of a reversal
 #[derive(clap::Args)]
+#[command(after_help = "\
+Files with uncommitted changes are left out, except by --format: they are being worked on.
+The exit status is 0 if nothing is flagged, 1 if something is, and 2 if the history cannot tell.
+
+Examples:
+  forewarn stale
+  forewarn stale src/auth
+  forewarn stale --changed origin/main --format github")]
 pub struct Args {
     /// Look only under these paths
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Judge only what this branch changes or reverses since it left BASE
+    /// Judge only what this branch has changed or reversed since it left BASE
     #[arg(long, value_name = "BASE")]
     changed: Option<String>,
+    #[command(flatten)]
+    as_of: AsOf,
+    /// Print annotations for a CI system, without private decisions
+    #[arg(long, conflicts_with = "json")]
+    format: Option<Format>,
 }
 
 /// The flagged files.
@@ -26,36 +43,144 @@ pub struct Args {
 pub struct Stale {
     #[serde(flatten)]
     pub report: Report,
+    /// False if there are no records, so that nothing could be checked.
+    pub checked: bool,
+    /// Whether git tracks the private ledger, which fails the check too.
+    pub private_ledger_is_tracked: bool,
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![("stale", schemars::schema_for!(Warned<Stale>))]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let Some(format) = args.format else {
+        let (_, stale) = judge(args, context, View::COMMAND)?;
+        stale.show(context.ui)?;
+        return Ok(stale.answer.outcome());
+    };
+    let annotate = || {
+        let (checkout, Warned { answer, warnings }) = judge(args, context, View::PUBLIC)?;
+        for warning in &warnings {
+            context.ui.warn(annotations::fit_for_a_log(warning));
+        }
+        context.ui.print_document(&format.document(&checkout, &answer)?)?;
+        Ok(answer.outcome())
+    };
+    annotate().map_err(annotations::failure_fit_for_a_log)
+}
+
+fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned<Stale>), Failure> {
+    let mut checkout = args.as_of.checkout(context, view)?;
+    let base = args.changed.as_deref();
+    if let Some(branch) = base.and_then(|base| independent_branch(&checkout, base)) {
+        checkout = checkout.on_branch(branch);
+    }
+    let selection = Selection {
+        within: existing_paths(&checkout, &args.paths)?,
+        changed_since: base.map(|base| base_commit(&checkout, base)).transpose()?,
+        // An earlier step of a job, such as a formatter, must not hide a flag.
+        include_uncommitted: args.format.is_some(),
+    };
+    let stale = Stale {
+        checked: !checkout.book()?.sources.is_empty(),
+        report: context.ui.while_busy("Reading the history", || checkout.stale(&selection))?,
+        private_ledger_is_tracked: tracks_private_ledger(&checkout)?,
+    };
+    let stale = Warned::new(&checkout, stale, Vec::new())?;
+    Ok((checkout, stale))
+}
+
+/// The independent branch that `base` names. Work bound for it follows its rules alone.
+fn independent_branch<'a>(checkout: &Checkout, base: &'a str) -> Option<&'a str> {
+    let short = ["refs/heads/", "refs/remotes/"].iter().find_map(|refs| base.strip_prefix(refs));
+    let short = short.unwrap_or(base);
+    let is_remote = |name: &str| checkout.repo().config(&format!("remote.{name}.url")).is_some();
+    let on_remote = short.split_once('/').filter(|(remote, _)| is_remote(remote));
+    let branch = on_remote.map_or(short, |(_, branch)| branch);
+    checkout.settings().is_independent(branch).then_some(branch)
+}
+
+/// A shallow clone tends to lack the base altogether, and then that is the cause to name.
+fn base_commit(checkout: &Checkout, base: &str) -> Result<forewarn_core::git::ObjectId, Failure> {
+    checkout.repo().resolve(base).map_err(|error| {
+        let failure = Failure::from(error);
+        if !checkout.repo().is_shallow() {
+            return failure;
+        }
+        failure.with_hint("this clone is shallow: fetch every branch with its history (in GitHub Actions, set `fetch-depth: 0`)")
+    })
+}
+
+/// A mistyped path would otherwise pass as clean.
+pub fn existing_paths(checkout: &Checkout, typed: &[PathBuf]) -> Result<Vec<RepoPath>, Failure> {
+    let paths = repo_paths(checkout, typed)?;
+    match paths.iter().find(|path| !is_known(checkout, path)) {
+        Some(path) => Err(Failure::new(format!("there is no file or folder {path}"))
+            .with_hint("check the name; paths start at the current folder")),
+        None => Ok(paths),
+    }
+}
+
+/// Whether `path` is among the working files or in the judged commit.
+fn is_known(checkout: &Checkout, path: &RepoPath) -> bool {
+    let in_commit =
+        |tip| checkout.viewed(View::as_of(tip)).is_ok_and(|past| past.tree().exists(path));
+    path.as_str().is_empty()
+        || checkout.tree().exists(path)
+        || checkout.tip().is_some_and(in_commit)
+}
+
+fn tracks_private_ledger(checkout: &Checkout) -> Result<bool, Failure> {
+    let path = RepoPath::new(ledger::PRIVATE_PATH);
+    let is_there = is_known(checkout, &path);
+    Ok(is_there && (checkout.view().commit.is_some() || checkout.repo().tracked()?.contains(&path)))
+}
+
+impl Stale {
+    fn outcome(&self) -> Outcome {
+        Outcome::findings_if(!self.report.flags.is_empty() || self.private_ledger_is_tracked)
+    }
+
+    /// One sentence, with none of the repository's text.
+    pub fn summary(&self) -> String {
+        if !self.checked {
+            return "Nothing was checked: there are no decisions here. `forewarn init` starts a ledger.".into();
+        }
+        let flagged = match self.report.flags.len() {
+            0 => "No file is flagged".to_owned(),
+            count => {
+                format!("{}: last changed without knowledge of a reversal", counted(count, "flag"))
+            }
+        };
+        match self.report.behind.len() {
+            0 => format!("{flagged}."),
+            count => format!("{flagged}. Behind the default branch: {count}."),
+        }
+    }
+
+    pub fn untrack_command() -> String {
+        format!("git rm --cached :/{}", ledger::PRIVATE_PATH)
+    }
 }
 
 impl Render for Stale {
     fn render(&self, out: &mut Lines) {
-        for flag in &self.report.flags {
-            out.line(flag.path.as_str());
+        let Report { flags, behind } = &self.report;
+        records::render_flags(out, flags, behind);
+        if !flags.is_empty() || !behind.is_empty() {
+            out.blank();
+        }
+        out.styled(if flags.is_empty() && self.checked { GOOD } else { BOLD }, self.summary());
+        if !flags.is_empty() {
+            out.line("`forewarn review` walks through them; `forewarn why PATH` explains one.");
+        }
+        if self.private_ledger_is_tracked {
+            out.styled(
+                BAD,
+                "The private ledger is tracked, so a push would publish it. Untrack it:",
+            );
+            out.line(format!("  {}", Self::untrack_command()));
         }
     }
-}
-
-pub fn answer(checkout: &Checkout, selection: &Selection) -> Result<Stale, Failure> {
-    Ok(Stale { report: checkout.stale(selection)? })
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("stale", schemars::schema_for!(Stale))]
-}
-
-pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    let checkout = context.checkout()?;
-    for problem in &checkout.book()?.problems {
-        context.ui.warn_of(problem);
-    }
-    let base = args.changed.as_deref().map(|base| checkout.repo().resolve(base));
-    let selection = Selection {
-        within: repo_paths(&checkout, &args.paths)?,
-        changed_since: base.transpose()?,
-        include_uncommitted: false,
-    };
-    let stale = context.ui.while_busy("Reading the history", || answer(&checkout, &selection))?;
-    context.ui.show(&stale)?;
-    Ok(Outcome::findings_if(!stale.report.flags.is_empty()))
 }

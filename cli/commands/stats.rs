@@ -1,15 +1,98 @@
+use forewarn_core::health::{self, Settlement, Stats, Totals};
+use forewarn_core::text::counted;
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::ui::{BOLD, DIM, Lines, Render};
 
-/// Not built yet
+const MAX_LISTED: usize = 20;
+
+/// Show which flags were raised on this machine, and what became of them
 #[derive(clap::Args)]
+#[command(after_help = "\
+Hooks, the push guard and MCP tools log each flag that they show, in the git folder that all work
+trees share. The log never leaves this machine.
+
+Example:
+  forewarn stats")]
 pub struct Args {}
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+    vec![("stats", schemars::schema_for!(Stats))]
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`stats` is not built yet"))
+pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    context.ui.show(&gather(&context.checkout()?, context)?)?;
+    Ok(Outcome::Done)
+}
+
+pub fn gather(checkout: &forewarn_core::Checkout, context: &Context) -> Result<Stats, Failure> {
+    Ok(context.ui.while_busy("Reading the history", || health::stats(checkout))?)
+}
+
+impl Render for Stats {
+    fn render(&self, out: &mut Lines) {
+        let earlier = self.fires.len().saturating_sub(MAX_LISTED);
+        if earlier > 0 {
+            out.styled(DIM, format!("{earlier} earlier ones are listed by --json."));
+        }
+        for fire in &self.fires[earlier..] {
+            let (day, outcome) = (fire.at.strftime("%F"), word(&fire.outcome));
+            out.line(format!("{day}  {outcome:7}  {}  {}", fire.reversal, fire.path));
+        }
+        if !self.fires.is_empty() {
+            out.blank();
+        }
+        self.totals.render(out);
+    }
+}
+
+impl Render for Totals {
+    fn render(&self, out: &mut Lines) {
+        if self.total == 0 {
+            out.line("No flag has been shown by a hook, the push guard or an MCP tool yet.");
+        } else {
+            render_fires(self, out);
+        }
+        if self.told_early > 0 {
+            let files = counted(self.told_early, "unflagged file");
+            out.line(format!("Agents were told of a recent reversal for {files}."));
+        }
+        if self.unknown > 0 {
+            out.line("Some outcomes are unknown, since history is missing; `forewarn stale` says how to fetch it.");
+        }
+    }
+}
+
+fn render_fires(totals: &Totals, out: &mut Lines) {
+    let places =
+        totals.by_surface.iter().map(|(surface, count)| format!("{} {count}", word(surface)));
+    let outcomes = [
+        (Settlement::Redone, totals.redone),
+        (Settlement::Holds, totals.holds),
+        (Settlement::Wrong, totals.wrong),
+        (Settlement::Open, totals.open),
+        (Settlement::Gone, totals.gone),
+        (Settlement::Unknown, totals.unknown),
+    ];
+    let outcomes = outcomes.iter().filter(|(_, count)| *count > 0);
+    let outcomes = outcomes.map(|(outcome, count)| format!("{} {count}", word(outcome)));
+    let shown = counted(totals.total, "flag");
+    out.styled(BOLD, format!("{shown} shown; {} interrupted an agent.", totals.interrupted));
+    out.line(format!("  where:     {}", places.collect::<Vec<_>>().join(", ")));
+    out.line(format!("  outcome:   {}", outcomes.collect::<Vec<_>>().join(", ")));
+    out.line(match totals.precision {
+        Some(percent) => {
+            format!("  precision: {percent}% of the settled flags were not marked wrong")
+        }
+        None => "  precision: no flag is settled yet".to_owned(),
+    });
+}
+
+/// A variant's name, as JSON spells it.
+pub fn word(variant: &impl Serialize) -> String {
+    let value = serde_json::to_value(variant).unwrap_or_default();
+    value.as_str().unwrap_or_default().to_owned()
 }

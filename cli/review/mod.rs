@@ -1,1 +1,11 @@
-//! Flags in the formats that code review reads.
+//! Flags where people review them: on a pull request, and one by one on a terminal.
+
+pub mod annotations;
+mod arguments;
+mod editor;
+mod excerpt;
+mod walk;
+mod written;
+
+pub use arguments::{path_argument, path_arguments};
+pub use walk::Walk;

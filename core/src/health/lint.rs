@@ -90,10 +90,10 @@ pub struct DeadEntry {
     pub deleted_in: Option<ObjectId>,
 }
 
-/// Checks every source. Errors come first.
-pub fn lint(checkout: &Checkout) -> Result<Vec<Lint>> {
+/// Checks every source. `known` are faults that only the ledger's history shows. Errors come first.
+pub fn lint(checkout: &Checkout, known: &[Problem]) -> Result<Vec<Lint>> {
     let book = checkout.readable_book()?;
-    let mut found: Vec<Lint> = book.problems.iter().map(of_problem).collect();
+    let mut found: Vec<Lint> = book.problems.iter().chain(known).map(of_problem).collect();
     // This checkout may lack the files of a decision that only another branch holds.
     let live: Vec<&Decision> = (book.decisions.iter())
         .filter(|one| matches!(one.status, Status::Active | Status::Proposed))
@@ -145,9 +145,7 @@ fn dead_scopes(checkout: &Checkout, live: &[&Decision], files: &Files) -> Result
 /// Whether `entry` names what git does not list: an ignored file, or a path in a submodule or link.
 fn is_out_of_sight(entry: &str, part: &Scope, files: &Files, tree: &impl Tree) -> bool {
     part.roots().filter_map(|root| RepoPath::default().join(root)).any(|root| {
-        let name = root.as_str();
-        let ends = name.match_indices('/').map(|(end, _)| end).chain([name.len()]);
-        ends.into_iter().any(|end| files.named(&name[..end]).is_some())
+        root.and_parents().any(|path| files.named(path.as_str()).is_some())
             || (!Scope::is_glob(entry)
                 && !entry.ends_with('/')
                 && tree.read(&root).is_ok_and(|file| file.is_some()))

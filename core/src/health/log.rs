@@ -1,13 +1,17 @@
 //! What the git program lists best: commits by path, renames, and the two halves of a status.
 
+use std::hash::Hash;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::cache::Shelf;
 use crate::git::{ObjectId, Repo};
-use crate::{Error, RepoPath, Result};
+use crate::{Checkout, Error, RepoPath, Result};
 
+const SHELF: Shelf = Shelf { name: "log", slots: 32 };
 /// More paths than this would overfill a command line on Windows.
 const MAX_PATHSPECS: usize = 100;
 /// Keeps the user's configuration from changing what a diff lists.
@@ -29,13 +33,20 @@ pub(super) struct Change {
     pub moved_to: Option<RepoPath>,
 }
 
-impl Repo {
-    pub(super) fn staged(&self) -> Result<Vec<RepoPath>> {
-        self.paths(
-            &[&["diff", "--cached", "--name-only", "--no-renames"], &PLAIN_DIFF[..]].concat(),
-        )
+/// Keeps what a search of the log found, but not in a shallow clone: deepening one changes no id.
+pub(super) fn memoised<T: Serialize + DeserializeOwned>(
+    checkout: &Checkout,
+    subject: &impl Hash,
+    inputs: &impl Hash,
+    search: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    if checkout.repo().is_shallow() {
+        return search();
     }
+    checkout.cache().slot(SHELF, subject, inputs).memoise(search)
+}
 
+impl Repo {
     pub(super) fn unstaged(&self) -> Result<Vec<RepoPath>> {
         let edited =
             self.paths(&[&["diff", "--name-only", "--no-renames"], &PLAIN_DIFF[..]].concat());

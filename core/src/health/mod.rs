@@ -1,11 +1,16 @@
 //! Keeping a ledger healthy: narrow scopes, faults, its past, and what its flags came to.
 
+mod arrivals;
 mod coverage;
+mod history;
 mod lint;
 mod log;
 mod moves;
+mod stats;
 mod suggest;
 
 pub use coverage::Files;
+pub use history::{History, Subject, Work, history, line_of};
 pub use lint::{Check, DeadEntry, Lint, Severity, lint};
+pub use stats::{Fired, Settlement, Stats, Totals, stats};
 pub use suggest::{Diff, Entry, Suggestion, suggest};

@@ -6,13 +6,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Files;
-use super::log::Change;
+use super::log::{Change, memoised};
 use super::suggest::narrowest;
-use crate::cache::Shelf;
 use crate::git::{ObjectId, Repo};
 use crate::{Checkout, RepoPath, Result, Scope};
 
-const SHELF: Shelf = Shelf { name: "departures", slots: 16 };
 /// How often a file may have moved on and still be found.
 const MAX_HOPS: usize = 8;
 /// How many of the newest deleting commits are searched for renames.
@@ -55,9 +53,8 @@ impl Moves {
             checkout.repo().staged_renames()?.into_iter().map(staged).collect();
         let mut roots: Vec<String> = roots.iter().map(|&root| root.to_owned()).collect();
         for _ in 0..MAX_HOPS {
-            let inputs = (tip, checkout.repo().is_shallow());
-            let slot = checkout.cache().slot(SHELF, &roots, &inputs);
-            let found = slot.memoise(|| departures_from(checkout.repo(), tip, &roots))?;
+            let search = || departures_from(checkout.repo(), tip, &roots);
+            let found = memoised(checkout, &("departures", &roots), &tip, search)?;
             let targets: Vec<_> = found.iter().filter_map(|(_, one)| one.to.clone()).collect();
             for (name, departure) in found {
                 departures.entry(name).or_insert(departure);

@@ -56,7 +56,7 @@ pub fn suggest(checkout: &Checkout, diff: &Diff) -> Result<Suggestion> {
         Diff::Uncommitted => {
             working(checkout, checkout.repo().uncommitted(&[RepoPath::default()])?)?
         }
-        Diff::Staged => working(checkout, checkout.repo().staged()?)?,
+        Diff::Staged => working(checkout, checkout.repo().staged_against(checkout.tip())?)?,
         Diff::Unstaged => working(checkout, checkout.repo().unstaged()?)?,
     };
     touched.retain(|path| !path.is_within(ledger::FOLDER));

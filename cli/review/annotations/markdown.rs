@@ -1,0 +1,94 @@
+//! A table of files for each reversal.
+
+use std::collections::BTreeMap;
+
+use forewarn_core::text::{clipped, counted, printable};
+
+use super::{Flagged, PRIVATE, quoted, reaffirm_command, supersede_command};
+use crate::commands::stale::Stale;
+
+/// GitHub drops a job summary of more than 1 MiB, so the tables end well before that.
+const MAX_BYTES: usize = 500_000;
+const MAX_ROWS: usize = 100;
+const MAX_RANGES: usize = 5;
+const MAX_SUBJECT: usize = 72;
+
+pub fn document(stale: &Stale, flagged: &[Flagged<'_>]) -> String {
+    let mut blocks = vec!["## forewarn".to_owned(), escaped(&stale.summary())];
+    if stale.private_ledger_is_tracked {
+        blocks.push(format!("**{}.** {} Untrack it:", PRIVATE.title, PRIVATE.description));
+        blocks.push(fenced(&[Stale::untrack_command()]));
+    }
+    let mut groups: BTreeMap<_, Vec<&Flagged<'_>>> = BTreeMap::new();
+    for one in flagged {
+        let (was, now) = (&one.flag.was, &one.flag.now);
+        groups.entry((now.source, &now.id, &was.id)).or_default().push(one);
+    }
+    let (mut bytes, mut left_out) = (0, 0);
+    for group in groups.values() {
+        let section = section(group);
+        bytes += section.len();
+        if bytes <= MAX_BYTES {
+            blocks.push(section);
+        } else {
+            left_out += group.len();
+        }
+    }
+    if left_out > 0 {
+        blocks.push(more(left_out));
+    }
+    blocks.join("\n\n") + "\n"
+}
+
+fn section(group: &[&Flagged<'_>]) -> String {
+    let (flag, shown) = (group[0].flag, &group[..group.len().min(MAX_ROWS)]);
+    let rows: Vec<String> = shown.iter().map(|one| row(one)).collect();
+    let mut commands = vec!["# A file still holds under the new rule:".to_owned()];
+    commands.extend(shown.iter().map(|one| reaffirm_command(one.flag)));
+    commands.extend(["# The new rule is wrong:".to_owned(), supersede_command(flag)]);
+    let mut blocks = vec![
+        format!("### {} under {}", counted(group.len(), "file"), escaped(flag.now.id.as_str())),
+        format!("- Was: {}\n- Now: {}", escaped(&quoted(&flag.was)), escaped(&quoted(&flag.now))),
+        format!("| File | Lines | Last change |\n| --- | --- | --- |\n{}", rows.join("\n")),
+    ];
+    blocks.extend((shown.len() < group.len()).then(|| more(group.len() - shown.len())));
+    blocks.extend(["Fix each file, or settle its flag:".to_owned(), fenced(&commands)]);
+    blocks.join("\n\n")
+}
+
+fn more(count: usize) -> String {
+    format!("And {count} more, which `forewarn stale` lists.")
+}
+
+fn row(Flagged { flag, written }: &Flagged<'_>) -> String {
+    let ranges =
+        written.lines.iter().take(MAX_RANGES).map(|lines| match (lines.start(), lines.end()) {
+            (start, end) if start == end => start.to_string(),
+            (start, end) => format!("{start}-{end}"),
+        });
+    let cut = (written.lines.len() > MAX_RANGES).then(|| "…".to_owned());
+    let lines = ranges.chain(cut).collect::<Vec<_>>().join(", ");
+    let lines = if lines.is_empty() { "all" } else { &lines };
+    let change = written.commit.as_ref().map(|commit| {
+        format!("{} {}", commit.id.short(), escaped(&clipped(&commit.subject, MAX_SUBJECT)))
+    });
+    format!("| {} | {lines} | {} |", escaped(flag.path.as_str()), change.unwrap_or_default())
+}
+
+/// Text that stays text in the middle of a line. A word joiner keeps `@name` from paging someone.
+fn escaped(text: &str) -> String {
+    let spelled = |c: char| match c {
+        '|' | '\\' | '<' | '>' | '&' => format!("&#{};", u32::from(c)),
+        '@' => "@&#8288;".to_owned(),
+        '`' | '*' | '_' | '[' | ']' | '~' | '$' | '#' => format!("\\{c}"),
+        c => c.to_string(),
+    };
+    let escaped: String = printable(text).chars().map(spelled).collect();
+    escaped.replace("://", "\\://").replace("www.", "www\\.")
+}
+
+/// No line can close the fence, since each is one line and starts with our own words.
+fn fenced(lines: &[String]) -> String {
+    let lines: Vec<_> = lines.iter().map(|line| printable(line)).collect();
+    format!("```sh\n{}\n```", lines.join("\n"))
+}

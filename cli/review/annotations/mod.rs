@@ -1,0 +1,151 @@
+//! Flags in the formats that code hosts show beside a diff.
+
+mod github;
+mod gitlab;
+mod markdown;
+mod sarif;
+
+use forewarn_core::staleness::{Cited, Flag};
+use forewarn_core::text::{clipped, printable};
+use forewarn_core::{Checkout, RepoPath};
+
+use super::written::Written;
+use crate::commands::stale::Stale;
+use crate::failure::Failure;
+use crate::records::reference;
+
+/// The most characters of a decision that an annotation quotes.
+const MAX_QUOTE: usize = 500;
+
+/// A document for a CI system. None holds a private decision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// GitHub Actions workflow commands
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// A GitLab Code Quality report
+    Gitlab,
+    /// For a job summary or a comment
+    Markdown,
+}
+
+impl Format {
+    pub fn document(self, checkout: &Checkout, stale: &Stale) -> Result<String, Failure> {
+        let flags = &stale.report.flags;
+        let written = Written::of_all(checkout, flags)?;
+        let flagged: Vec<_> =
+            flags.iter().zip(written).map(|(flag, written)| Flagged { flag, written }).collect();
+        let annotations = || annotations(stale, &flagged);
+        let json = |value: serde_json::Value| format!("{value:#}\n");
+        Ok(defused(&match self {
+            Self::Github => github::document(&annotations(), &stale.summary()),
+            Self::Sarif => json(sarif::document(&annotations())),
+            Self::Gitlab => json(gitlab::document(&annotations())),
+            Self::Markdown => markdown::document(stale, &flagged),
+        }))
+    }
+}
+
+/// GitHub's runner obeys `##[command]` anywhere in a line of a job's output.
+fn defused(text: &str) -> String {
+    text.replace("##[", "## [")
+}
+
+pub fn fit_for_a_log(text: &str) -> String {
+    defused(&printable(text))
+}
+
+/// Details are dropped, since each would start a line.
+pub fn failure_fit_for_a_log(Failure { cause, hint, .. }: Failure) -> Failure {
+    Failure { hint: hint.as_deref().map(fit_for_a_log), ..Failure::new(fit_for_a_log(&cause)) }
+}
+
+struct Flagged<'a> {
+    flag: &'a Flag,
+    written: Written,
+}
+
+/// What a format reports of one finding.
+struct Annotation {
+    rule: Rule,
+    path: String,
+    written: Written,
+    /// The same from run to run, for as long as the finding stands.
+    fingerprint: String,
+    /// Printable lines, none of which starts with a repository's text.
+    message: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+struct Rule {
+    id: &'static str,
+    title: &'static str,
+    description: &'static str,
+}
+
+const REVERSED: Rule = Rule {
+    id: "reversed-decision",
+    title: "Written under a reversed decision",
+    description: "The file was last changed without knowledge of a reversal that governs it. \
+                  That does not mean that it is broken: fix it, or record that it still holds.",
+};
+const PRIVATE: Rule = Rule {
+    id: "private-ledger-tracked",
+    title: "The private ledger is tracked",
+    description: "Everyone who can read the repository can read its private decisions.",
+};
+
+fn annotations(stale: &Stale, flagged: &[Flagged<'_>]) -> Vec<Annotation> {
+    let leak = stale.private_ledger_is_tracked.then(|| Annotation {
+        rule: PRIVATE,
+        path: forewarn_core::sources::ledger::PRIVATE_PATH.to_owned(),
+        written: Written::default(),
+        fingerprint: PRIVATE.id.to_owned(),
+        message: vec![
+            PRIVATE.description.to_owned(),
+            format!("Untrack it: {}", Stale::untrack_command()),
+        ],
+    });
+    leak.into_iter().chain(flagged.iter().map(annotation)).collect()
+}
+
+fn annotation(Flagged { flag, written }: &Flagged<'_>) -> Annotation {
+    let change = written.commit.as_ref().map(|commit| format!(" in {}", commit.id.short()));
+    let message = [
+        format!("Last changed{} without knowledge of a reversal.", change.unwrap_or_default()),
+        format!("Was: {}", quoted(&flag.was)),
+        format!("Now: {}", quoted(&flag.now)),
+        "Fix the file, or settle the flag.".to_owned(),
+        format!("Still holds: {}", reaffirm_command(flag)),
+        format!("The new rule is wrong: {}", supersede_command(flag)),
+    ];
+    Annotation {
+        rule: REVERSED,
+        path: flag.path.to_string(),
+        written: written.clone(),
+        fingerprint: format!("{}:{}:{}:{}", flag.now.source, flag.reversal, flag.now.id, flag.path),
+        message: message.iter().map(|line| printable(line).into_owned()).collect(),
+    }
+}
+
+fn quoted(cited: &Cited) -> String {
+    format!("{} ({})", clipped(&cited.text, MAX_QUOTE), cited.id)
+}
+
+fn reaffirm_command(flag: &Flag) -> String {
+    format!(
+        "forewarn validate {} {}",
+        reference(flag.now.source, &flag.now.id),
+        super::path_argument(flag.path.as_str(), &RepoPath::default())
+    )
+}
+
+fn supersede_command(flag: &Flag) -> String {
+    let name = reference(flag.now.source, &flag.now.id);
+    if flag.now.source.is_ledger() {
+        format!("forewarn reverse {name} \"THE NEW RULE\"")
+    } else {
+        format!("forewarn show {name} # and supersede it where it is kept")
+    }
+}

@@ -1,0 +1,132 @@
+//! The Action's scripts, in a checkout laid out as `actions/checkout` leaves it.
+
+use std::fs;
+
+use super::*;
+use crate::support::{Run, binaries};
+
+fn script(job: &TestRepo, name: &str) -> Run {
+    job.run("bash", [format!("{}/scripts/{name}", env!("CARGO_MANIFEST_DIR"))], b"")
+}
+
+/// A job on a detached `commit`, with no local branch and no `origin/HEAD`.
+fn job(repo: &TestRepo, commit: &str, depth: &[&str]) -> TestRepo {
+    let job = repo.at(repo.sibling(&format!("job-{commit}")));
+    repo.git(["init", "--quiet", job.root.to_str().unwrap()]);
+    job.git(["remote", "add", "origin", &format!("file://{}", repo.root.display())]);
+    job.git(
+        ["fetch", "--quiet", "origin", "+refs/heads/*:refs/remotes/origin/*", commit]
+            .iter()
+            .chain(depth),
+    );
+    job.git(["checkout", "--quiet", "--detach", commit]);
+    job.with_var("GITHUB_STEP_SUMMARY", repo.sibling("summary.md"))
+        .with_var("DEFAULT_BRANCH", "main")
+}
+
+/// The job of a pull request, which runs on a merge of `branch` into `base`.
+fn pull_request(repo: &TestRepo, branch: &str, base: &str, depth: &[&str]) -> TestRepo {
+    repo.git(["switch", "--quiet", "--detach", base]);
+    repo.git(["merge", "--quiet", "--no-ff", "-m", "Merge", branch]);
+    let merge = repo.git(["rev-parse", "HEAD"]);
+    job(repo, &merge, depth).with_var("GITHUB_BASE_REF", base)
+}
+
+/// Main has the reversal; `work` has changed `LOGIN` without it.
+fn with_unaware_branch() -> (TestRepo, String) {
+    let (repo, new) = reversed();
+    repo.git(["switch", "--quiet", "-c", "work", "HEAD~1"]);
+    repo.as_author("Lee").commit(LOGIN, "one\njwt\nthree\nfour\nfive\n");
+    (repo, new)
+}
+
+#[test]
+fn a_merge_commit_does_not_clear_the_pull_requests_flags_or_add_those_of_main() {
+    let (repo, _) = with_unaware_branch();
+    let job = pull_request(&repo, "work", "main", &[]);
+    let run = script(&job.with_var("INPUT_SARIF", "flags.sarif"), "action-check.sh").exits(1);
+    assert_says(&run.stdout, &["::error file=src/auth/login.ts,line=2,endLine=2,"]);
+    assert_never_says(&run.stdout, &[SESSION]);
+    assert_says(&fs::read_to_string(repo.sibling("summary.md")).unwrap(), &[LOGIN, NEW_RULE]);
+    assert_says(&job.read("flags.sarif"), &[LOGIN]);
+    assert_says(
+        &script(&job.with_var("INPUT_ALL", "true"), "action-check.sh").exits(1).stdout,
+        &[SESSION],
+    );
+}
+
+#[test]
+fn a_validation_on_the_branch_passes_and_one_on_main_does_not() {
+    let (repo, new) = with_unaware_branch();
+    for (branch, status) in [("main", 1), ("work", 0)] {
+        repo.git(["switch", "--quiet", branch]);
+        repo.forewarn(["validate", &new, LOGIN]).exits(0);
+        repo.commit_all("Validate");
+        script(&pull_request(&repo, "work", "main", &[]), "action-check.sh").exits(status);
+    }
+}
+
+#[test]
+fn a_pull_request_that_reverses_answers_for_every_file_under_it() {
+    let (repo, old) = governed();
+    repo.git(["switch", "--quiet", "-c", "work"]);
+    reverse_and_commit(&repo, &old);
+    let run = script(&pull_request(&repo, "work", "main", &[]), "action-check.sh").exits(1);
+    assert_says(&run.stdout, &[LOGIN, SESSION]);
+}
+
+#[test]
+fn a_pull_request_to_a_release_branch_is_judged_by_that_branchs_rules() {
+    let (repo, _) = with_unaware_branch();
+    repo.git(["branch", "release/1", "work~1"]);
+    script(&pull_request(&repo, "work", "release/1", &[]), "action-check.sh").exits(0);
+}
+
+#[test]
+fn a_pushed_branch_is_judged_against_a_default_branch_of_any_name() {
+    let (repo, _) = with_unaware_branch();
+    repo.git(["branch", "--move", "main", "stable"]);
+    let job =
+        job(&repo, &repo.git(["rev-parse", "work"]), &[]).with_var("DEFAULT_BRANCH", "stable");
+    let job = job.with_var("GITHUB_REF_TYPE", "branch").with_var("GITHUB_REF_NAME", "work");
+    let run = script(&job, "action-check.sh").exits(1);
+    assert_says(&run.stdout, &[LOGIN]);
+    assert_never_says(&run.stdout, &[SESSION]);
+}
+
+#[test]
+fn a_shallow_checkout_fails_with_the_fix() {
+    let (repo, _) = with_unaware_branch();
+    let run =
+        script(&pull_request(&repo, "work", "main", &["--depth=1"]), "action-check.sh").exits(2);
+    assert_says(&run.stdout, &["::error", "fetch-depth: 0"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_release_is_installed_only_if_its_checksum_fits() {
+    let (repo, version) = (TestRepo::new(), env!("CARGO_PKG_VERSION"));
+    let name = format!("forewarn-{version}-x86_64-unknown-linux-gnu");
+    let release = format!("owner/forewarn/releases/download/v{version}");
+    repo.write(&format!("{release}/{name}/forewarn"), "the binary");
+    let pack =
+        format!("tar -czf {name}.tar.gz {name} && sha256sum {name}.tar.gz >{name}.tar.gz.sha256");
+    repo.in_folder(&release).run("sh", ["-c", &pack], b"").exits(0);
+
+    let environment = repo.environment();
+    let others = std::env::split_paths(environment.var("PATH").unwrap())
+        .filter(|folder| folder != binaries() && !folder.join("forewarn").exists());
+    let job = (repo.with_var("PATH", std::env::join_paths(others).unwrap()))
+        .with_var("GITHUB_SERVER_URL", format!("file://{}", repo.root.display()))
+        .with_var("ACTION_REPOSITORY", "owner/forewarn")
+        .with_var("ACTION_REF", format!("v{version}"))
+        .with_var("RUNNER_OS", "Linux")
+        .with_var("RUNNER_ARCH", "X64")
+        .with_var("RUNNER_TEMP", repo.sibling("temp"))
+        .with_var("GITHUB_PATH", repo.root.join("path"));
+    script(&job, "action-install.sh").exits(0);
+    assert_eq!(repo.read(&format!("{}/forewarn", repo.read("path").trim())), "the binary");
+
+    repo.write(&format!("{release}/{name}.tar.gz"), "damaged");
+    assert_says(&script(&job, "action-install.sh").exits(1).stdout, &["FAILED"]);
+}

@@ -1,0 +1,207 @@
+use super::*;
+use crate::support::Run;
+
+/// [`governed`], published and guarded.
+fn guarded() -> (TestRepo, TestRepo, String) {
+    let (repo, old) = governed();
+    let origin = publish(&repo);
+    guard(&repo);
+    (repo, origin, old)
+}
+
+fn push(repo: &TestRepo, what: &[&str]) -> Run {
+    repo.run("git", ["push", "--quiet", "origin"].iter().chain(what), b"")
+}
+
+/// Origin has the reversal, and the branch `old-rule` has work that does not know of it.
+fn with_unaware_branch() -> (TestRepo, TestRepo, String) {
+    let (repo, origin, old) = guarded();
+    let new = reverse_and_commit(&repo, &old);
+    push(&repo, &["--no-verify", "main"]).exits(0);
+    repo.git(["switch", "--quiet", "-c", "old-rule", "HEAD~1"]);
+    repo.commit(LOGIN, "more JWT\n");
+    (repo, origin, new)
+}
+
+#[test]
+fn a_refusal_shows_the_files_both_rules_and_the_ways_out() {
+    let (repo, origin, old) = guarded();
+    let new = reverse_and_commit(&repo, &old);
+    let refusal = push(&repo, &["main"]).exits(1).stderr;
+    assert_says(
+        &refusal,
+        &[LOGIN, SESSION, OLD_RULE, NEW_RULE, "forewarn validate", "FOREWARN_GUARD=warn"],
+    );
+    assert_ne!(origin.git(["rev-parse", "main"]), repo.git(["rev-parse", "main"]));
+
+    repo.forewarn(["validate", &new, "src/auth"]).exits(0);
+    repo.commit_all("Validate");
+    assert_eq!(push(&repo, &["main"]).exits(0).stderr, "");
+}
+
+#[test]
+fn the_pushed_branch_is_judged_and_not_the_one_checked_out() {
+    let (repo, ..) = with_unaware_branch();
+    repo.git(["branch", "clean", "main"]);
+    push(&repo, &["clean"]).exits(0);
+    repo.git(["switch", "--quiet", "clean"]);
+    assert_says(&push(&repo, &["old-rule"]).exits(1).stderr, &["old-rule", LOGIN]);
+    push(&repo, &["clean:second", "old-rule:third"]).exits(1);
+}
+
+#[test]
+fn tags_and_deletions_pass() {
+    let (repo, ..) = with_unaware_branch();
+    push(&repo, &["main:doomed"]).exits(0);
+    repo.git(["tag", "light"]);
+    repo.git(["tag", "-m", "Annotated", "heavy"]);
+    repo.git(["tag", "blob", "HEAD:README.md"]);
+    assert_eq!(push(&repo, &["light", "heavy", "blob", ":doomed"]).exits(0).stderr, "");
+}
+
+#[test]
+fn uncommitted_edits_and_validations_clear_nothing() {
+    let (repo, _, new) = with_unaware_branch();
+    repo.forewarn(["validate", &new, LOGIN]).exits(0);
+    repo.write(LOGIN, "more JWT\n\n");
+    push(&repo, &["old-rule"]).exits(1);
+    repo.git(["restore", LOGIN]);
+    repo.commit_all("Validate");
+    push(&repo, &["old-rule"]).exits(0);
+}
+
+#[test]
+fn flags_that_the_push_does_not_touch_block_only_when_all_is_set() {
+    let (repo, ..) = with_unaware_branch();
+    repo.git(["switch", "--quiet", "main"]);
+    repo.commit("README.md", "unrelated\n");
+    push(&repo.with_var("FOREWARN_GUARD", "all"), &["main"]).exits(1);
+    assert_says(&push(&repo, &["main"]).exits(0).stderr, &["2 other flags"]);
+}
+
+#[test]
+fn warn_lets_a_reversal_out_and_a_misspelt_mode_does_not() {
+    let (repo, _, old) = guarded();
+    reverse_and_commit(&repo, &old);
+    assert_says(
+        &push(&repo.with_var("FOREWARN_GUARD", "wran"), &["main"]).exits(1).stderr,
+        &["wran"],
+    );
+    assert_says(
+        &push(&repo.with_var("FOREWARN_GUARD", "warn"), &["main"]).exits(0).stderr,
+        &[LOGIN],
+    );
+    repo.commit(".trailstone/forewarn.yml", "guard: all\n");
+    push(&repo, &["main"]).exits(1);
+}
+
+#[test]
+fn uncommitted_and_private_reversals_do_not_block() {
+    for options in [&[][..], &["--private"]] {
+        let (repo, _, old) = guarded();
+        repo.commit(LOGIN, "more JWT\n");
+        repo.record(&[&["reverse", &old, NEW_RULE], options].concat());
+        assert_says(&push(&repo, &["main"]).exits(0).stderr, &["2 other flags"]);
+    }
+}
+
+#[test]
+fn the_private_ledger_is_refused_anywhere_in_the_pushed_history() {
+    let (repo, ..) = guarded();
+    repo.record(&["decide", "SECRET", "--scope", "README.md", "--private"]);
+    repo.git(["add", "--force", PRIVATE]);
+    let leak = repo.commit_all("Leak");
+    repo.git(["rm", "--cached", "--quiet", PRIVATE]);
+    repo.git(["commit", "--quiet", "-m", "Untrack"]);
+    repo.git(["tag", "-m", "Release", "v1"]);
+    for (mode, what) in [
+        ("changed", "main"),
+        ("warn", "main"),
+        ("changed", "v1"),
+        ("changed", "main:refs/for/main"),
+    ] {
+        let refusal = push(&repo.with_var("FOREWARN_GUARD", mode), &[what]).exits(1).stderr;
+        assert_says(&refusal, &[PRIVATE, &leak[..10]]);
+    }
+}
+
+#[test]
+fn a_repair_is_pushed_although_origin_is_broken() {
+    let (repo, ..) = guarded();
+    let whole = repo.read(LEDGER);
+    repo.commit(LEDGER, &format!("{whole}<<<<<<< HEAD\n"));
+    assert_says(&push(&repo, &["main"]).exits(1).stderr, &[LEDGER]);
+    push(&repo, &["--no-verify", "main"]).exits(0);
+    repo.commit(LEDGER, &whole);
+    push(&repo, &["main"]).exits(0);
+}
+
+#[test]
+fn a_reversal_that_this_clone_has_not_pulled_is_fetched_first() {
+    let (repo, origin, old) = guarded();
+    let clone = origin.cloned("clone", &[]).as_author("Lee");
+    guard(&clone);
+    reverse_and_commit(&repo, &old);
+    push(&repo, &["--no-verify", "main"]).exits(0);
+    clone.git(["switch", "--quiet", "-c", "work"]);
+    clone.commit(LOGIN, "more JWT\n");
+    push(&clone, &["--dry-run", "work"]).exits(0);
+    assert_says(
+        &push(&clone.with_var("FOREWARN_FETCH", "1"), &["work"]).exits(1).stderr,
+        &[NEW_RULE],
+    );
+}
+
+#[test]
+fn a_release_branch_keeps_its_own_rules_from_any_checkout() {
+    let (repo, ..) = with_unaware_branch();
+    repo.git(["switch", "--quiet", "main"]);
+    push(&repo, &["old-rule:release/1"]).exits(0);
+}
+
+#[test]
+fn a_shallow_clone_is_told_how_to_go_on() {
+    let (repo, origin, new) = with_unaware_branch();
+    repo.git(["switch", "--quiet", "main"]);
+    repo.commit("README.md", &new);
+    push(&repo, &["main"]).exits(0);
+    let clone = origin.cloned("shallow", &["--depth=1"]);
+    guard(&clone);
+    clone.commit("README.md", "again\n");
+    assert_says(
+        &push(&clone.with_var("FOREWARN_GUARD", "all"), &["main"]).exits(1).stderr,
+        &["--unshallow"],
+    );
+    push(&clone, &["--dry-run", "main"]).exits(0);
+    push(&clone.with_var("FOREWARN_GUARD", "warn"), &["main"]).exits(0);
+}
+
+#[test]
+fn a_repository_without_a_ledger_is_left_alone() {
+    let repo = TestRepo::new();
+    repo.commit("a.txt", "a");
+    publish(&repo);
+    guard(&repo);
+    repo.commit("a.txt", "b");
+    assert_eq!(push(&repo, &["main"]).exits(0).stderr, "");
+}
+
+#[test]
+fn pre_commit_names_the_push_in_variables() {
+    let (repo, ..) = with_unaware_branch();
+    let pushing = |branch: &str| {
+        let repo = repo
+            .with_var("PRE_COMMIT_REMOTE_NAME", "origin")
+            .with_var("PRE_COMMIT_LOCAL_BRANCH", branch);
+        repo.with_var("PRE_COMMIT_REMOTE_BRANCH", "refs/heads/work")
+            .forewarn(["guard", "--pre-commit"])
+    };
+    pushing("refs/heads/old-rule").exits(1);
+    pushing("refs/heads/main").exits(0);
+}
+
+#[test]
+fn input_that_is_not_from_git_is_an_error() {
+    let (repo, ..) = guarded();
+    repo.run("forewarn", ["guard", "origin", "url"], b"refs/heads/main\n").exits(2);
+}
