@@ -45,6 +45,8 @@ pub struct Dialect {
     pub project: HookFile,
     /// The config's place, from the home folder.
     pub user: HookFile,
+    /// An event of the config, and a payload for it that edits a file under `{{repo}}/src/`.
+    pub sample_edit: (&'static str, &'static str),
 }
 
 /// How the list under each event name is laid out.
@@ -65,17 +67,24 @@ pub struct HookFile {
     pub key: Option<&'static str>,
     /// Whether the host accepts comments in it.
     pub allows_comments: bool,
+    /// Whether the host accepts a byte order mark in it.
+    pub allows_byte_order_mark: bool,
 }
 
 impl HookFile {
     /// Strict JSON with the events under `hooks`.
     pub const fn at(path: &'static str) -> Self {
-        Self { path, key: Some("hooks"), allows_comments: false }
+        Self { path, key: Some("hooks"), allows_comments: false, allows_byte_order_mark: true }
     }
 
     /// The same, for a host that accepts comments.
     pub const fn with_comments(self) -> Self {
         Self { allows_comments: true, ..self }
+    }
+
+    /// The same, for a host that rejects a byte order mark.
+    pub const fn without_mark(self) -> Self {
+        Self { allows_byte_order_mark: false, ..self }
     }
 }
 

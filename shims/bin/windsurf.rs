@@ -1,1 +1,5 @@
-fn main() {}
+//! The hook for Windsurf (Devin Desktop).
+
+fn main() -> std::process::ExitCode {
+    forewarn_shims::serve(&forewarn_shims::hosts::windsurf::Windsurf)
+}

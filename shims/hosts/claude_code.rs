@@ -3,8 +3,10 @@
 use forewarn_core::notices::Channel::{
     AfterTool, Ask, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };
-use forewarn_core::notices::{Batches, Capabilities};
+use forewarn_core::notices::{Batches, Capabilities, Event, Response};
+use serde_json::json;
 
+use crate::{Call, DecodeError, Json, Reply, Tool, claude_protocol};
 use crate::{Declaration, Dialect, Entries, Evidence, HookFile, Host, Mcp};
 
 static CAPABILITIES: Capabilities = Capabilities {
@@ -27,6 +29,10 @@ static DECLARATION: Declaration = Declaration {
         entries: Entries::Grouped,
         project: HookFile::at(".claude/settings.json"),
         user: HookFile::at(".claude/settings.json"),
+        sample_edit: (
+            "PreToolUse",
+            include_str!("../../conformance/payloads/claude-code/PreToolUse.Edit.plain.json"),
+        ),
     }],
     mcp: Mcp { project: ".mcp.json", user: ".claude.json", names_transport: true },
     rules_file: "CLAUDE.md",
@@ -42,4 +48,63 @@ impl Host for ClaudeCode {
     fn declaration(&self) -> &'static Declaration {
         &DECLARATION
     }
+
+    fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
+        let payload = &call.payload;
+        if is_from_another_host(payload) {
+            return Ok(None);
+        }
+        let folder = call.folder(payload.text("cwd").as_deref());
+        let moment = claude_protocol::moment(call, || {
+            let tool = match call.required("tool_name")?.as_str() {
+                "Read" => Tool::Read,
+                "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Tool::Write,
+                "Bash" | "PowerShell" => Tool::Shell,
+                _ => return Ok(None),
+            };
+            call.tool_call(tool, &payload.get("tool_input"), &folder, "tool_use_id").map(Some)
+        })?;
+        let Some(moment) = moment else { return Ok(None) };
+        // `cwd` follows the agent's `cd`, even out of the project.
+        let launched_in = call.environment.var("CLAUDE_PROJECT_DIR").map(Into::into);
+        Ok(Some(Event {
+            host: DECLARATION.name,
+            capabilities: &CAPABILITIES,
+            session: call.required("session_id")?,
+            agent: payload.text("agent_id"),
+            folders: [folder].into_iter().chain(launched_in).collect(),
+            moment,
+        }))
+    }
+
+    fn encode(&self, call: &Call<'_>, response: &Response) -> Reply {
+        let permission = |decision: &str, reason: &str| {
+            Reply::json(&json!({"hookSpecificOutput": {
+                "hookEventName": "PreToolUse",
+                "permissionDecision": decision,
+                "permissionDecisionReason": reason,
+            }}))
+        };
+        match response {
+            // Cursor logs a hook that prints nothing as failed.
+            Response::Silent if call.payload.has("cursor_version") => Reply::json(&json!({})),
+            Response::Silent => Reply::default(),
+            Response::Inform(text) | Response::Continue(text) => {
+                claude_protocol::context(call, text)
+            }
+            Response::Interrupt(text) => permission("deny", text),
+            Response::Ask(text) => permission("ask", text),
+        }
+    }
+}
+
+/// Other hosts also run Claude Code's config. Their own shims answer them, so this one does not.
+fn is_from_another_host(payload: &Json<'_>) -> bool {
+    let is_cursor = payload.has("cursor_version");
+    // Claude Code's `prompt_id` keeps it answered if it ever gains one of these fields.
+    let is_codex_gemini_or_copilot =
+        (payload.has("turn_id") || payload.has("timestamp")) && !payload.has("prompt_id");
+    // Devin's tools have names of their own, so only its other events need telling apart.
+    let is_devin = ["cwd", "transcript_path", "tool_name"].iter().all(|key| !payload.has(key));
+    is_cursor || is_codex_gemini_or_copilot || is_devin
 }

@@ -1,10 +1,14 @@
 //! GitHub Copilot CLI.
 
+use std::path::Path;
+
 use forewarn_core::notices::Channel::{
     AfterTool, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };
-use forewarn_core::notices::{Batches, Capabilities};
+use forewarn_core::notices::{Batches, Capabilities, Event, Moment, Response, ToolCall};
+use serde_json::json;
 
+use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
 use crate::{Declaration, Dialect, Entries, Evidence, HookFile, Host, Mcp};
 
 static CAPABILITIES: Capabilities = Capabilities {
@@ -25,8 +29,12 @@ static DECLARATION: Declaration = Declaration {
         capabilities: &CAPABILITIES,
         config: include_str!("../../hook-configs/copilot/forewarn.json"),
         entries: Entries::Flat,
-        project: HookFile::at(".github/hooks/forewarn.json"),
-        user: HookFile::at(".copilot/hooks/forewarn.json"),
+        project: HookFile::at(".github/hooks/forewarn.json").without_mark(),
+        user: HookFile::at(".copilot/hooks/forewarn.json").without_mark(),
+        sample_edit: (
+            "preToolUse",
+            include_str!("../../conformance/payloads/copilot/preToolUse.edit.basic.json"),
+        ),
     }],
     mcp: Mcp { project: ".mcp.json", user: ".copilot/mcp-config.json", names_transport: false },
     rules_file: "AGENTS.md",
@@ -40,4 +48,56 @@ impl Host for Copilot {
     fn declaration(&self) -> &'static Declaration {
         &DECLARATION
     }
+
+    fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
+        let payload = &call.payload;
+        let folder = call.folder(payload.text("cwd").as_deref());
+        let moment =
+            match call.argument.ok_or(DecodeError("event: name it in the hook's command"))? {
+                "sessionStart" | "subagentStart" => Some(Moment::Start),
+                "userPromptSubmitted" => {
+                    Some(Moment::Prompt(payload.text("prompt").unwrap_or_default()))
+                }
+                "preToolUse" => tool_call(call, &folder)?.map(Moment::Before),
+                "postToolUse" => tool_call(call, &folder)?.map(Moment::After),
+                "preCompact" => Some(Moment::Forget),
+                "agentStop" if !payload.is("stop_hook_active") => Some(Moment::TurnEnd),
+                _ => None,
+            };
+        let Some(moment) = moment else { return Ok(None) };
+        Ok(Some(Event {
+            host: DECLARATION.name,
+            capabilities: &CAPABILITIES,
+            // Inside a subagent, `sessionId` is the subagent's own.
+            session: call.required("parentAgentId").or_else(|_| call.required("sessionId"))?,
+            agent: payload.text("agentId"),
+            folders: vec![folder],
+            moment,
+        }))
+    }
+
+    fn encode(&self, _call: &Call<'_>, response: &Response) -> Reply {
+        match response {
+            Response::Silent => Reply::default(),
+            Response::Inform(text) => Reply::json(&json!({"additionalContext": text})),
+            Response::Interrupt(text) | Response::Ask(text) => Reply::json(
+                &json!({"permissionDecision": "deny", "permissionDecisionReason": text}),
+            ),
+            Response::Continue(text) => claude_protocol::block(text),
+        }
+    }
+}
+
+fn tool_call(call: &Call<'_>, folder: &Path) -> Result<Option<ToolCall>, DecodeError> {
+    let input = call.payload.get("toolArgs");
+    let tool = match call.required("toolName")?.as_str() {
+        "view" => Tool::Read,
+        "str_replace_editor" if input.text("command").as_deref() == Some("view") => Tool::Read,
+        "edit" | "create" | "str_replace_editor" => Tool::Write,
+        "apply_patch" => Tool::Patch,
+        "bash" | "powershell" => Tool::Shell,
+        _ => return Ok(None),
+    };
+    // Every call of one model answer carries the same timestamp.
+    call.tool_call(tool, &input, folder, "timestamp").map(Some)
 }

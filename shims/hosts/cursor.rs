@@ -1,8 +1,14 @@
 //! Cursor's editor and terminal agent.
 
-use forewarn_core::notices::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
-use forewarn_core::notices::{Batches, Capabilities};
+use std::path::Path;
+use std::time::Duration;
 
+use forewarn_core::notices::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
+use forewarn_core::notices::{Batches, Capabilities, Event, Moment, Response, ToolCall};
+use serde_json::json;
+
+use crate::call::native;
+use crate::{Call, DecodeError, Json, Reply, Tool};
 use crate::{Declaration, Dialect, Entries, Evidence, HookFile, Host, Mcp};
 
 static CAPABILITIES: Capabilities = Capabilities {
@@ -25,6 +31,10 @@ static DECLARATION: Declaration = Declaration {
         entries: Entries::Flat,
         project: HookFile::at(".cursor/hooks.json"),
         user: HookFile::at(".cursor/hooks.json"),
+        sample_edit: (
+            "preToolUse",
+            include_str!("../../conformance/payloads/cursor/preToolUse.Write.existing.json"),
+        ),
     }],
     mcp: Mcp { project: ".cursor/mcp.json", user: ".cursor/mcp.json", names_transport: true },
     rules_file: "AGENTS.md",
@@ -38,4 +48,76 @@ impl Host for Cursor {
     fn declaration(&self) -> &'static Declaration {
         &DECLARATION
     }
+
+    fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
+        let (payload, input) = (&call.payload, call.payload.get("tool_input"));
+        let roots = payload.texts("workspace_roots");
+        let mut folders: Vec<_> = roots.iter().map(|root| call.folder(Some(root))).collect();
+        if folders.is_empty() {
+            folders.push(call.folder(call.environment.var("CURSOR_PROJECT_DIR")));
+        }
+        if let Some(own) = input.first_text(&["cwd", "working_directory"]).or(payload.text("cwd")) {
+            folders.insert(0, folders[0].join(native(&own)));
+        }
+        let moment = match call.required("hook_event_name")?.as_str() {
+            "sessionStart" => Some(Moment::Start),
+            "beforeSubmitPrompt" => {
+                Some(Moment::Prompt(payload.text("prompt").unwrap_or_default()))
+            }
+            "preToolUse" => tool_call(call, &input, &folders[0])?.map(Moment::Before),
+            "postToolUse" => tool_call(call, &input, &folders[0])?.map(Moment::After),
+            "preCompact" => Some(Moment::Forget),
+            "stop" if payload.text("status").as_deref() == Some("completed") => {
+                Some(Moment::TurnEnd)
+            }
+            _ => None,
+        };
+        let Some(moment) = moment else { return Ok(None) };
+        Ok(Some(Event {
+            host: DECLARATION.name,
+            capabilities: &CAPABILITIES,
+            session: call.required("conversation_id").or_else(|_| call.required("session_id"))?,
+            agent: payload.text("parent_tool_call_id"),
+            folders,
+            moment,
+        }))
+    }
+
+    fn encode(&self, call: &Call<'_>, response: &Response) -> Reply {
+        let is_prompt =
+            call.payload.text("hook_event_name").as_deref() == Some("beforeSubmitPrompt");
+        let reply = match response {
+            Response::Silent => return self.silence(),
+            Response::Inform(text) if is_prompt => {
+                json!({"continue": true, "additional_context": text})
+            }
+            Response::Inform(text) => json!({"additional_context": text}),
+            // The model has been seen to get the user's message, and is promised the agent's.
+            Response::Interrupt(text) | Response::Ask(text) => {
+                json!({"permission": "deny", "user_message": text, "agent_message": text})
+            }
+            Response::Continue(text) => json!({"followup_message": text}),
+        };
+        // Cursor can lose the output of a hook that exits at once.
+        Reply { linger: Duration::from_millis(100), ..Reply::json(&reply) }
+    }
+
+    fn silence(&self) -> Reply {
+        Reply::json(&json!({}))
+    }
+}
+
+fn tool_call(
+    call: &Call<'_>,
+    input: &Json<'_>,
+    folder: &Path,
+) -> Result<Option<ToolCall>, DecodeError> {
+    let tool = match call.required("tool_name")?.as_str() {
+        "Read" => Tool::Read,
+        "Write" | "StrReplace" | "Delete" => Tool::Write,
+        "ApplyPatch" => Tool::Patch,
+        "Shell" => Tool::Shell,
+        _ => return Ok(None),
+    };
+    call.tool_call(tool, input, folder, "tool_use_id").map(Some)
 }

@@ -1,8 +1,12 @@
 //! Gemini CLI.
 
-use forewarn_core::notices::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
-use forewarn_core::notices::{Batches, Capabilities};
+use std::path::Path;
 
+use forewarn_core::notices::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
+use forewarn_core::notices::{Batches, Capabilities, Event, Moment, Response, ToolCall};
+use serde_json::json;
+
+use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
 use crate::{Declaration, Dialect, Entries, Evidence, HookFile, Host, Mcp};
 
 static CAPABILITIES: Capabilities = Capabilities {
@@ -23,8 +27,12 @@ static DECLARATION: Declaration = Declaration {
         capabilities: &CAPABILITIES,
         config: include_str!("../../hook-configs/gemini/settings.json"),
         entries: Entries::Grouped,
-        project: HookFile::at(".gemini/settings.json").with_comments(),
-        user: HookFile::at(".gemini/settings.json").with_comments(),
+        project: HookFile::at(".gemini/settings.json").without_mark().with_comments(),
+        user: HookFile::at(".gemini/settings.json").without_mark().with_comments(),
+        sample_edit: (
+            "BeforeTool",
+            include_str!("../../conformance/payloads/gemini/BeforeTool.replace.basic.json"),
+        ),
     }],
     mcp: Mcp {
         project: ".gemini/settings.json",
@@ -42,4 +50,65 @@ impl Host for Gemini {
     fn declaration(&self) -> &'static Declaration {
         &DECLARATION
     }
+
+    fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
+        let payload = &call.payload;
+        let started_in = call.folder(payload.text("cwd").as_deref());
+        let own = payload.get("tool_input").text("dir_path");
+        let folder = own.map_or_else(|| started_in.clone(), |own| started_in.join(own));
+        let is = |key, value| payload.text(key).as_deref() == Some(value);
+        let moment = match call.required("hook_event_name")?.as_str() {
+            // Context is dropped after a clear, and `auto` fires before every model request.
+            "SessionStart" if is("source", "clear") => Some(Moment::Forget),
+            "PreCompress" if is("trigger", "manual") => Some(Moment::Forget),
+            // A subagent looks like its parent, so neither may count on what the other was told.
+            "BeforeTool" | "AfterTool" if is("tool_name", "invoke_agent") => Some(Moment::Forget),
+            // Context is dropped after a tool that failed.
+            "AfterTool" if payload.get("tool_response").has("error") => None,
+            "SessionStart" => Some(Moment::Start),
+            "BeforeAgent" => Some(Moment::Prompt(payload.text("prompt").unwrap_or_default())),
+            "BeforeTool" => tool_call(call, &folder)?.map(Moment::Before),
+            "AfterTool" => tool_call(call, &folder)?.map(Moment::After),
+            "AfterAgent" if !payload.is("stop_hook_active") => Some(Moment::TurnEnd),
+            _ => None,
+        };
+        let Some(moment) = moment else { return Ok(None) };
+        Ok(Some(Event {
+            host: DECLARATION.name,
+            capabilities: &CAPABILITIES,
+            session: call.required("session_id")?,
+            agent: None,
+            folders: vec![folder, started_in],
+            moment,
+        }))
+    }
+
+    fn encode(&self, call: &Call<'_>, response: &Response) -> Reply {
+        match response {
+            Response::Silent => Reply::default(),
+            Response::Inform(text) => claude_protocol::context(call, text),
+            Response::Interrupt(text) | Response::Ask(text) | Response::Continue(text) => {
+                Reply::json(&json!({"decision": "deny", "reason": text}))
+            }
+        }
+    }
+}
+
+fn tool_call(call: &Call<'_>, folder: &Path) -> Result<Option<ToolCall>, DecodeError> {
+    let name = call.required("tool_name")?;
+    let tool = match name.as_str() {
+        "read_file" => Tool::Read,
+        "replace" | "write_file" => Tool::Write,
+        "run_shell_command" => Tool::Shell,
+        _ => return Ok(None),
+    };
+    let mut tool_call =
+        call.tool_call(tool, &call.payload.get("tool_input"), folder, "timestamp")?;
+    // `replace` also takes the end of a path, if only one file ends so.
+    if let ("replace", [path]) = (name.as_str(), tool_call.action.writes.as_mut_slice())
+        && let Some(file) = call.file_ending_in(path, folder)
+    {
+        *path = file;
+    }
+    Ok(Some(tool_call))
 }

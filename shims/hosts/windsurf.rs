@@ -1,8 +1,9 @@
 //! Windsurf, now Devin Desktop: the Devin dialect, and that of its former agent, Cascade.
 
 use forewarn_core::notices::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
-use forewarn_core::notices::{Batches, Capabilities};
+use forewarn_core::notices::{Batches, Capabilities, Event, Moment, Response};
 
+use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
 use crate::{Declaration, Dialect, Entries, Evidence, HookFile, Host, Mcp};
 
 static DEVIN: Capabilities = Capabilities {
@@ -29,6 +30,10 @@ static DECLARATION: Declaration = Declaration {
             entries: Entries::Grouped,
             project: HookFile { key: None, ..HookFile::at(".devin/hooks.v1.json") },
             user: HookFile::at(".config/devin/config.json").with_comments(),
+            sample_edit: (
+                "PreToolUse",
+                include_str!("../../conformance/payloads/devin/PreToolUse.edit.governed.json"),
+            ),
         },
         Dialect {
             name: "cascade",
@@ -37,6 +42,12 @@ static DECLARATION: Declaration = Declaration {
             entries: Entries::Flat,
             project: HookFile::at(".windsurf/hooks.json"),
             user: HookFile::at(".codeium/windsurf/hooks.json"),
+            sample_edit: (
+                "pre_write_code",
+                include_str!(
+                    "../../conformance/payloads/cascade/pre_write_code.none.governed.json"
+                ),
+            ),
         },
     ],
     mcp: Mcp {
@@ -55,4 +66,74 @@ impl Host for Windsurf {
     fn declaration(&self) -> &'static Declaration {
         &DECLARATION
     }
+
+    fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
+        if is_cascade(call) { decode_cascade(call) } else { decode_devin(call) }
+    }
+
+    fn encode(&self, call: &Call<'_>, response: &Response) -> Reply {
+        match response {
+            Response::Interrupt(text) if is_cascade(call) => {
+                Reply { stderr: format!("{text}\n"), status: 2, ..Reply::default() }
+            }
+            Response::Silent => Reply::default(),
+            Response::Inform(text) => claude_protocol::context(call, text),
+            Response::Interrupt(text) | Response::Ask(text) | Response::Continue(text) => {
+                claude_protocol::block(text)
+            }
+        }
+    }
+}
+
+fn is_cascade(call: &Call<'_>) -> bool {
+    call.payload.has("agent_action_name")
+}
+
+fn decode_devin(call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
+    let (payload, input) = (&call.payload, call.payload.get("tool_input"));
+    let project = call.folder(call.environment.var("DEVIN_PROJECT_DIR"));
+    let folder = input.text("workdir").map_or_else(|| project.clone(), |own| project.join(own));
+    let name = payload.text("tool_name").unwrap_or_default();
+    let moment = claude_protocol::moment(call, || {
+        let tool = match name.as_str() {
+            "read" | "notebook_read" => Tool::Read,
+            "edit" | "multi_edit" | "write" | "notebook_edit" => Tool::Write,
+            "apply_patch" => Tool::Patch,
+            "exec" => Tool::Shell,
+            _ => return Ok(None),
+        };
+        call.tool_call(tool, &input, &folder, "tool_use_id").map(Some)
+    })?;
+    // A subagent's calls look like its parent's, so neither may count on what the other was told.
+    let Some(moment) = moment.or((name == "run_subagent").then_some(Moment::Forget)) else {
+        return Ok(None);
+    };
+    Ok(Some(Event {
+        host: DECLARATION.name,
+        capabilities: &DEVIN,
+        session: call.required("session_id")?,
+        agent: None,
+        folders: vec![folder, project],
+        moment,
+    }))
+}
+
+fn decode_cascade(call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
+    let input = call.payload.get("tool_info");
+    let folder = call.folder(input.text("cwd").as_deref());
+    let before = |tool| call.tool_call(tool, &input, &folder, "timestamp").map(Moment::Before);
+    let moment = match call.required("agent_action_name")?.as_str() {
+        "pre_write_code" => before(Tool::Write)?,
+        "pre_run_command" => before(Tool::Shell)?,
+        "pre_user_prompt" => Moment::BatchEnd,
+        _ => return Ok(None),
+    };
+    Ok(Some(Event {
+        host: DECLARATION.name,
+        capabilities: &CASCADE,
+        session: call.required("trajectory_id")?,
+        agent: None,
+        folders: vec![folder, call.folder(None)],
+        moment,
+    }))
 }

@@ -137,17 +137,24 @@ impl Checkout {
 
     fn fetch_command(&self) -> Option<Command> {
         let branch = self.default_branch()?;
+        let remote = branch.remote.as_ref()?;
+        // A partial clone's own filter would leave out the ledger.
+        let is_partial =
+            self.repo().config(&format!("remote.{remote}.partialCloneFilter")).is_some();
         let mut git = self.repo().program();
         git.args(["-c", "credential.interactive=false"])
             .args(["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"])
             .args(["-c", "fetch.writeCommitGraph=false"])
             .args(["fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules"])
+            .args(is_partial.then_some("--filter=blob:limit=4m"))
             // An empty refmap keeps git from also moving the remote-tracking branch.
             .args(["--no-write-fetch-head", "--no-auto-gc", "--refmap=", "--"])
-            .arg(branch.remote.as_ref()?)
+            .arg(remote)
             .arg(format!("+refs/heads/{}:{}", branch.name, branch.fetched_ref()))
             .envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_ASKPASS", ""), ("GCM_INTERACTIVE", "never")])
             .envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force"), ("LC_ALL", "C")]);
+        // Nobody waits for this process, so it may get whatever objects it needs.
+        git.env_remove("GIT_NO_LAZY_FETCH");
         let names_ssh = |name| self.environment().var(name).is_some();
         if !["GIT_SSH", "GIT_SSH_COMMAND"].into_iter().any(names_ssh)
             && self.repo().config("core.sshCommand").is_none()

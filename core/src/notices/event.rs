@@ -1,6 +1,6 @@
 //! What a host tells the engine, and what it gets back.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -19,6 +19,18 @@ pub struct Event {
     pub folders: Vec<PathBuf>,
     /// What is happening.
     pub moment: Moment,
+}
+
+impl Event {
+    /// Where relative paths start.
+    pub(super) fn folder(&self) -> &Path {
+        self.folders.first().map_or(Path::new(""), PathBuf::as_path)
+    }
+
+    /// Stands for the session in file names, which its id may be unfit for.
+    pub(super) fn session_key(&self) -> String {
+        format!("{:032x}", crate::cache::digest(&self.session))
+    }
 }
 
 /// A point in an agent's session.
@@ -91,6 +103,48 @@ pub enum Response {
     Ask(String),
     /// Keep the turn going with the text.
     Continue(String),
+}
+
+impl Response {
+    /// The words, if there are any.
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Silent => None,
+            Self::Inform(text) | Self::Interrupt(text) | Self::Ask(text) | Self::Continue(text) => {
+                Some(text)
+            }
+        }
+    }
+
+    /// Both texts, in the stronger of the two ways and with its text first.
+    pub(super) fn and(self, other: Self) -> Self {
+        let strength = |response: &Self| match response {
+            Self::Silent => 0,
+            Self::Inform(_) => 1,
+            Self::Ask(_) => 2,
+            Self::Interrupt(_) | Self::Continue(_) => 3,
+        };
+        let (strong, weak) =
+            if strength(&other) > strength(&self) { (other, self) } else { (self, other) };
+        match weak.text() {
+            Some(more) => strong.reworded(|text| format!("{text}\n\n{more}")),
+            None => strong,
+        }
+    }
+
+    pub(super) fn within(self, max_bytes: usize) -> Self {
+        self.reworded(|text| text[..text.floor_char_boundary(max_bytes)].to_owned())
+    }
+
+    fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
+        match self {
+            Self::Silent => Self::Silent,
+            Self::Inform(text) => Self::Inform(reword(&text)),
+            Self::Interrupt(text) => Self::Interrupt(reword(&text)),
+            Self::Ask(text) => Self::Ask(reword(&text)),
+            Self::Continue(text) => Self::Continue(reword(&text)),
+        }
+    }
 }
 
 /// What a host can deliver. The engine never answers through a channel that is not listed.

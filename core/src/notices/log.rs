@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::store::{append, appended, is_younger, open_creating};
 use crate::staleness::Flag;
 use crate::{Checkout, DecisionId, RepoPath, Source, text};
 
@@ -109,25 +110,16 @@ pub struct HookFailure {
 impl Checkout {
     /// Appends to the log that all work trees of the repository share.
     pub fn log_fires(&self, fires: &[Fire]) {
-        if fires.is_empty() {
-            return;
-        }
-        let lines = fires.iter().filter_map(|fire| serde_json::to_string(fire).ok());
-        // The leading break keeps these lines apart from a torn one.
-        let lines = lines.fold(String::new(), |all, line| all + "\n" + &line) + "\n";
         let log = self.state_folder().join(LOG);
         if fs::metadata(&log).is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
             fs::rename(&log, log.with_file_name(OLDER_LOG)).ok();
         }
-        let file = open_creating(&log, File::options().append(true));
-        file.and_then(|mut file| file.write_all(lines.as_bytes())).ok();
+        append(&log, fires);
     }
 
     /// The logged fires, oldest first. One file and reversal may appear many times.
     pub fn fires(&self) -> Vec<Fire> {
-        let logs = [OLDER_LOG, LOG].map(|name| fs::read(self.state_folder().join(name)));
-        let lines = logs.iter().flatten().flat_map(|log| log.split(|&byte| byte == b'\n'));
-        lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()
+        [OLDER_LOG, LOG].iter().flat_map(|name| appended(&self.state_folder().join(name))).collect()
     }
 
     /// What the hook of `host` has done in this repository.
@@ -164,18 +156,4 @@ fn read_note<T: DeserializeOwned>(note: &Path) -> Option<T> {
 fn write_note(note: &Path, value: &impl Serialize) -> io::Result<()> {
     open_creating(note, File::options().write(true).truncate(true))?
         .write_all(&serde_json::to_vec(value)?)
-}
-
-/// Opens a file, creating it and, only if that fails, its folders.
-pub(super) fn open_creating(path: &Path, options: &mut fs::OpenOptions) -> io::Result<File> {
-    options.create(true).open(path).or_else(|error| {
-        fs::create_dir_all(path.parent().ok_or(error)?)?;
-        options.open(path)
-    })
-}
-
-/// Whether a file was written within the last `age`.
-pub(super) fn is_younger(path: &Path, age: Duration) -> bool {
-    let modified = fs::metadata(path).and_then(|file| file.modified());
-    modified.is_ok_and(|at| at.elapsed().unwrap_or_else(|ahead| ahead.duration()) < age)
 }

@@ -1,9 +1,70 @@
 //! Choosing what to tell an agent now, and remembering what it was told.
+//!
+//! [`respond`] is the way in. It finds the checkouts that an [`Event`] concerns, and visits each:
+//! a visit gathers topics, drops those that the agent has heard, and words the rest.
 
 mod event;
 mod log;
+mod memory;
+mod places;
+mod prompt;
+mod scripts;
+mod start;
+mod store;
+mod tool_calls;
+mod topics;
+mod touches;
+mod turn_end;
+mod visit;
+mod wording;
+
+use std::path::Path;
+use std::time::Instant;
 
 pub use crate::git::fetch::{FetchOutcome, LastFetch};
 pub use event::{Action, Batches, Capabilities, Channel, Event, Moment, Response};
 pub use event::{SideEffects, ToolCall};
 pub use log::{Fire, HookFailure, HostActivity, Surface};
+pub use places::work_tree_of;
+
+use crate::{Environment, Result};
+use places::Place;
+use visit::Visit;
+
+/// Answers one hook call. It never fails: a fault is logged for `doctor`, and says nothing.
+pub fn respond(event: &Event, environment: &Environment) -> Response {
+    let began = Instant::now();
+    let places = places::concerned(event, environment);
+    let answers = places.iter().enumerate().map(|(index, place)| {
+        place.checkout.note_fired(event.host);
+        let visit = Visit::new(event, &place.checkout, places.len());
+        answer(&visit, place, index == 0, began).unwrap_or_else(|error| {
+            visit.note_failure(&error);
+            Response::Silent
+        })
+    });
+    answers.fold(Response::Silent, Response::and).within(event.capabilities.max_bytes)
+}
+
+/// Logs why a hook call that never reached [`respond`] failed, if `folder` has opted in.
+pub fn note_failure(host: &str, folder: &Path, environment: &Environment, cause: &str) {
+    if let Some(checkout) = work_tree_of(folder).and_then(|root| places::open(root, environment)) {
+        checkout.note_hook_failure(host, cause);
+    }
+}
+
+fn answer(visit: &Visit<'_>, place: &Place, is_first: bool, began: Instant) -> Result<Response> {
+    let moment = &visit.event.moment;
+    if !matches!(moment, Moment::TurnEnd) {
+        visit.checkout.fetch_in_background();
+    }
+    match moment {
+        Moment::Start | Moment::Restart => visit.start(is_first),
+        Moment::Forget => Ok(visit.silently(memory::Agent::forget)),
+        Moment::BatchEnd => Ok(visit.silently(memory::Agent::end_batch)),
+        Moment::Prompt(prompt) => visit.prompt(prompt, &place.reads, is_first),
+        Moment::Before(call) => visit.before(call, place),
+        Moment::After(call) => visit.after(call, place),
+        Moment::TurnEnd => visit.turn_end(began),
+    }
+}

@@ -1,0 +1,163 @@
+//! Finding the checkouts that an event concerns, and its paths within each.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use super::{Event, Moment, prompt, store};
+use crate::files::{self, real_path};
+use crate::{Checkout, Environment, RepoPath, View, text};
+
+/// A checkout that has opted in, with the event's paths that lie in it.
+pub(super) struct Place {
+    pub checkout: Checkout,
+    /// Files that are read, or named in a prompt.
+    pub reads: Vec<RepoPath>,
+    pub writes: Vec<RepoPath>,
+    /// Whether the event's shell command runs here.
+    pub runs_commands: bool,
+}
+
+/// Work trees in the order met, before any is opened.
+#[derive(Default)]
+struct Found {
+    order: Vec<PathBuf>,
+    paths: BTreeMap<PathBuf, [Vec<RepoPath>; 2]>,
+}
+
+const READS: usize = 0;
+const WRITES: usize = 1;
+
+impl Found {
+    fn work_tree(&mut self, root: &Path) -> &mut [Vec<RepoPath>; 2] {
+        if !self.paths.contains_key(root) {
+            self.order.push(root.to_owned());
+        }
+        self.paths.entry(root.to_owned()).or_default()
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> Option<PathBuf> {
+        let root = work_tree_of(&real_path(folder))?.to_owned();
+        self.work_tree(&root);
+        Some(root)
+    }
+
+    /// A link is governed both where it is and where it leads.
+    fn add_path(&mut self, path: &Path, list: usize) {
+        let (given, real) = (folded(path), real_path(path));
+        if given != real {
+            self.add_spelling(&given, list, real_path);
+        }
+        self.add_spelling(&real, list, Path::to_owned);
+    }
+
+    fn add_spelling(&mut self, path: &Path, list: usize, resolve: fn(&Path) -> PathBuf) {
+        let mut work_tree = work_tree_of(path);
+        while let Some(root) = work_tree {
+            if let Some(path) = below(root, path) {
+                self.work_tree(&resolve(root))[list].push(path);
+            }
+            work_tree = superproject_of(root);
+        }
+    }
+}
+
+/// The checkouts that have opted in, the session's own first.
+pub(super) fn concerned(event: &Event, environment: &Environment) -> Vec<Place> {
+    let folder = environment.cwd.join(event.folder());
+    let mut found = Found::default();
+    let mut shell_root = None;
+    if let Moment::Before(call) | Moment::After(call) = &event.moment {
+        if !call.action.commands.is_empty() {
+            shell_root = found.add_folder(&folder);
+        }
+        for (paths, list) in [(&call.action.reads, READS), (&call.action.writes, WRITES)] {
+            for path in paths {
+                found.add_path(&folder.join(path), list);
+            }
+        }
+    } else {
+        let elsewhere = pointer_file(event, environment).map(|file| store::appended(&file));
+        for folder in event.folders.iter().chain(&elsewhere.unwrap_or_default()) {
+            found.add_folder(&environment.cwd.join(folder));
+        }
+    }
+    if let Moment::Prompt(words) = &event.moment {
+        for path in prompt::named_paths(words, &folder) {
+            found.add_path(&path, READS);
+        }
+    }
+    let Found { order, mut paths } = found;
+    let places = order.into_iter().filter_map(|root| {
+        let checkout = open(&root, environment)?;
+        let [reads, writes] = paths.remove(&root)?.map(|mut paths| {
+            paths.sort();
+            paths.dedup();
+            paths
+        });
+        Some(Place { checkout, reads, writes, runs_commands: shell_root == Some(root) })
+    });
+    places.collect()
+}
+
+pub(super) fn open(root: &Path, environment: &Environment) -> Option<Checkout> {
+    Checkout::discover(root, environment, View::HOOK).ok().filter(Checkout::is_opted_in)
+}
+
+/// The nearest folder at or above `path` that holds a `.git`.
+pub fn work_tree_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists())
+}
+
+/// The work tree that has `root` as a submodule.
+fn superproject_of(root: &Path) -> Option<&Path> {
+    let parent = work_tree_of(root.parent()?)?;
+    let modules = files::read(&parent.join(".gitmodules")).ok()??;
+    let path = below(parent, root)?;
+    let names_it = |line: &str| {
+        line.split_once('=').is_some_and(|(key, value)| {
+            key.trim() == "path" && value.trim().trim_matches('"') == path.as_str()
+        })
+    };
+    text::decode(&modules).lines().any(names_it).then_some(parent)
+}
+
+/// `None` for git's own files.
+fn below(root: &Path, path: &Path) -> Option<RepoPath> {
+    let names = path.strip_prefix(root).ok()?.iter().map(|name| name.to_string_lossy());
+    let names: Vec<_> = names.collect();
+    names.iter().all(|name| name != ".git").then(|| RepoPath::new(names.join("/")))
+}
+
+/// `path` without `.` and `..`, and with its links left alone.
+fn folded(path: &Path) -> PathBuf {
+    let mut folded = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(folded.pop()),
+            name => folded.push(name),
+        }
+    }
+    folded
+}
+
+/// Notes that the session has worked in `checkout`. Events such as the end of a turn name only
+/// the session's folder, and could not find another checkout without this.
+pub(super) fn remember(event: &Event, checkout: &Checkout) {
+    let root = checkout.root();
+    let is_its_own = |home: &PathBuf| home == root || work_tree_of(&real_path(home)) == Some(root);
+    if !event.folders.last().is_some_and(is_its_own)
+        && let Some(file) = pointer_file(event, checkout.environment())
+        && !store::appended::<PathBuf>(&file).iter().any(|known| known == root)
+    {
+        store::append(&file, &[root]);
+        store::prune_beside(&file);
+    }
+}
+
+/// In the user's cache, because the session's folder need not be a repository at all.
+fn pointer_file(event: &Event, environment: &Environment) -> Option<PathBuf> {
+    let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].iter().find_map(|name| environment.var(name));
+    let cache = named.map(PathBuf::from).or_else(|| Some(environment.home()?.join(".cache")))?;
+    cache.is_absolute().then(|| cache.join("forewarn/sessions").join(event.session_key()))
+}

@@ -1,0 +1,68 @@
+//! The few lines that open a session. They name no decision as told.
+
+use std::collections::BTreeMap;
+
+use super::topics::{Topic, Topics};
+use super::visit::Visit;
+use super::wording::{Frame, Summary};
+use super::{Channel, FetchOutcome, Moment, Response, Surface};
+use crate::conventions::Step;
+use crate::staleness::{Cited, Selection};
+use crate::{Book, ProblemKind, Result, Status};
+
+impl Visit<'_> {
+    /// Only the session's own checkout speaks; the others just take note.
+    pub(super) fn start(&self, speaks: bool) -> Result<Response> {
+        let is_restart = self.event.moment == Moment::Restart;
+        let greeting = self.remembering(|listener| {
+            if is_restart {
+                listener.agent.forget();
+            }
+            listener.agent.greet(self.now, is_restart)
+        });
+        let is_subagent = self.event.agent.is_some();
+        let channel = if is_subagent { Channel::SubagentStart } else { Channel::Start };
+        if !(speaks && greeting.outcome && self.event.capabilities.has(channel)) {
+            return Ok(Response::Silent);
+        }
+
+        let book = self.checkout.readable_book()?;
+        let summary = self.writer().summary(&self.summary(book));
+        let advice = self.advice(Step::Start);
+        let rest = self.remembering(|listener| {
+            let mut topics = Topics::default();
+            for problem in book.problems.iter().filter(|one| one.kind == ProblemKind::Unreadable) {
+                topics.add(Topic::Unreadable(problem));
+            }
+            topics.add_advice(&advice);
+            topics.retain(|key| !listener.agent.was_told(key));
+            let frame = Frame::AfterSummary { bytes: summary.len() };
+            let notice = self.notice(frame, Surface::Prompt, topics)?;
+            listener.agent.tell(notice.keys);
+            Some(Response::Inform(notice.text))
+        });
+        Ok(Response::Inform(summary).and(rest.outcome.unwrap_or(Response::Silent)))
+    }
+
+    fn summary<'b>(&self, book: &'b Book) -> Summary<'b> {
+        let count = |status| book.with_status(status).filter(|one| self.concerns(one)).count();
+        // A history that cannot be read in time leaves the counts out, and claims nothing.
+        let report = self.checkout.stale(&Selection::default()).unwrap_or_default();
+        let mut flagged = BTreeMap::new();
+        for Cited { source, id, .. } in report.flags.iter().map(|flag| &flag.now) {
+            if let Some(decision) = book.get(*source, id).filter(|one| self.concerns(one)) {
+                flagged.entry((source, id)).or_insert((decision, 0)).1 += 1;
+            }
+        }
+        let mut flagged: Vec<_> = flagged.into_values().collect();
+        flagged.sort_by_key(|(decision, files)| std::cmp::Reverse((*files, decision.at)));
+        let last_fetch = self.checkout.last_fetch().map(|fetch| fetch.outcome);
+        Summary {
+            goal: book.goal(),
+            in_force: count(Status::Active),
+            proposals: count(Status::Proposed),
+            flagged,
+            fetch_failed: matches!(last_fetch, Some(FetchOutcome::Failed(_))),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! One event in one checkout: the steps that every moment shares.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use super::memory::{Agent, Session};
+use super::store::Stored;
+use super::topics::{Topic, Topics};
+use super::wording::{Frame, Notice, Writer};
+use super::{Event, Fire, Response, Surface};
+use crate::conventions::{self, Advice, Occasion, Step};
+use crate::staleness::{Ruling, Verdict};
+use crate::{Checkout, Decision, Error, RepoPath, Result};
+
+/// After this, history is left unread and only the governing decisions are named.
+const DEADLINE: Duration = Duration::from_secs(3);
+const MAX_DECISIONS: usize = 10;
+
+pub(super) struct Visit<'a> {
+    pub event: &'a Event,
+    pub checkout: &'a Checkout,
+    pub now: Timestamp,
+    /// How many checkouts share the notice and the time.
+    pub sharers: usize,
+}
+
+/// What a closure may see and change of the agent, under the session's lock.
+pub(super) struct Listener<'a> {
+    pub agent: &'a mut Agent,
+    pub began: Timestamp,
+}
+
+/// The outcome of a step that changes the agent's memory.
+pub(super) struct Remembered<T> {
+    pub outcome: T,
+    pub is_saved: bool,
+}
+
+impl<'a> Visit<'a> {
+    pub fn new(event: &'a Event, checkout: &'a Checkout, sharers: usize) -> Self {
+        let share = DEADLINE / u32::try_from(sharers).unwrap_or(u32::MAX);
+        checkout.repo().set_deadline(Instant::now() + share);
+        Self { event, checkout, now: checkout.environment().now(), sharers }
+    }
+
+    pub fn session_file(&self) -> PathBuf {
+        self.checkout.state_folder().join("sessions").join(self.event.session_key())
+    }
+
+    /// Runs `step` on the agent's memory, or on an empty one if that cannot be opened.
+    pub fn remembering<T>(&self, step: impl FnOnce(Listener<'_>) -> T) -> Remembered<T> {
+        let file = self.session_file();
+        let mut stored = Stored::<Session>::open(&file);
+        let mut blank = Session::default();
+        let session = stored.as_mut().map_or(&mut blank, |stored| &mut stored.value);
+        let began = *session.began.get_or_insert(self.now);
+        let agent = session.agents.entry(self.event.agent.clone().unwrap_or_default()).or_default();
+        let outcome = step(Listener { agent, began });
+        let saved = stored.and_then(|stored| stored.save().map_err(Error::io("write", &file)));
+        Remembered {
+            outcome,
+            is_saved: saved.inspect_err(|error| self.note_failure(error)).is_ok(),
+        }
+    }
+
+    pub fn silently(&self, change: fn(&mut Agent)) -> Response {
+        self.remembering(|listener| change(listener.agent));
+        Response::Silent
+    }
+
+    pub fn note_failure(&self, error: &Error) {
+        self.checkout.note_hook_failure(self.event.host, &error.to_string());
+    }
+
+    /// Whether this session may see `decision`.
+    pub fn concerns(&self, decision: &Decision) -> bool {
+        decision.session.as_deref().is_none_or(|session| session == self.event.session)
+    }
+
+    pub fn rulings(&self, paths: &[RepoPath]) -> Result<Vec<(RepoPath, Ruling)>> {
+        let ruling = |path: &RepoPath| {
+            let mut ruling = self.checkout.ruling(path)?;
+            ruling.governing.retain(|decision| self.concerns(decision));
+            ruling.reversed.retain(|line| self.concerns(&line.now));
+            Ok((path.clone(), ruling))
+        };
+        paths.iter().map(ruling).collect()
+    }
+
+    /// The rulings on those of `paths` that any reversal reaches.
+    pub fn reversal_rulings<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p RepoPath>,
+    ) -> Result<Vec<(RepoPath, Ruling)>> {
+        let mut paths = paths.peekable();
+        if paths.peek().is_none() {
+            return Ok(Vec::new());
+        }
+        let book = self.checkout.readable_book()?;
+        let is_in_a_line = |one: &&Decision| {
+            one.status.has_bound() && !(one.supersedes.is_empty() && one.superseded_by.is_empty())
+        };
+        let lines: Vec<_> = book.decisions.iter().filter(is_in_a_line).collect();
+        let reached = paths.filter(|path| lines.iter().any(|one| one.scope.covers(path)));
+        self.rulings(&reached.cloned().collect::<Vec<_>>())
+    }
+
+    pub fn advice(&self, step: Step<'_>) -> Vec<Advice> {
+        let occasion = Occasion { session: &self.event.session, host: self.event.host, step };
+        let answers = conventions::advise(self.checkout, &occasion).into_iter();
+        answers
+            .flat_map(|one| one.inspect_err(|error| self.note_failure(error)))
+            .flatten()
+            .collect()
+    }
+
+    pub fn writer(&self) -> Writer<'_> {
+        let root = self.checkout.root();
+        Writer {
+            max_bytes: self.event.capabilities.max_bytes / self.sharers - 2,
+            max_decisions: (MAX_DECISIONS / self.sharers).max(1),
+            root: (self.event.folder() != root).then_some(root),
+            default_branch: self.checkout.default_branch().map(|branch| branch.name.as_str()),
+        }
+    }
+
+    /// Words as many of `topics` as fit, and logs the reversals among those.
+    pub fn notice(&self, frame: Frame, surface: Surface, topics: Topics<'_>) -> Option<Notice> {
+        let topics = topics.ranked();
+        let notice = self.writer().write(frame, &topics)?;
+        let lines = notice.shown.iter().filter_map(|&index| match &topics[index] {
+            Topic::Reversal(reversal) => Some(&reversal.files),
+            _ => None,
+        });
+        let fires = lines.flatten().map(|(path, line)| Fire {
+            host: Some(self.event.host.to_owned()),
+            flagged: line.verdict == Verdict::Flagged,
+            interrupted: matches!(frame, Frame::Refusal { .. }),
+            ..Fire::of(&line.flag(path), surface, self.now)
+        });
+        let fires: Vec<_> = fires.collect();
+        if !fires.is_empty() {
+            self.checkout.log_fires(&fires);
+        }
+        Some(notice)
+    }
+}

@@ -1,0 +1,77 @@
+//! Other people's words and names, as bounded data on one line.
+
+use std::borrow::Cow;
+
+use crate::{Decision, RepoPath, Source, text};
+
+const MAX_NAME_BYTES: usize = 300;
+
+/// At most `max_bytes` of printable text.
+pub(super) fn bounded(words: &str, max_bytes: usize) -> String {
+    let kept = &words[..words.floor_char_boundary(max_bytes)];
+    let mark = if kept.len() < words.len() { "…" } else { "" };
+    format!("{}{mark}", text::printable(kept).trim())
+}
+
+/// In quotes that the text cannot close.
+pub(super) fn quoted(words: &str, max_bytes: usize) -> String {
+    format!("\"{}\"", bounded(words, max_bytes).replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// A path or an id as one word, which is also safe in a command.
+pub(super) fn word(name: &str) -> String {
+    text::shell_word(&bounded(name, MAX_NAME_BYTES)).into_owned()
+}
+
+/// How commands name a decision.
+pub(super) fn reference(decision: &Decision) -> String {
+    let id = decision.id.as_str();
+    let is_bare = decision.source.is_ledger() && !id.starts_with('-');
+    word(&if is_bare { Cow::Borrowed(id) } else { format!("{}:{id}", decision.source).into() })
+}
+
+/// The rule in quotes, and what it is called.
+pub(super) fn cited(decision: &Decision, max_bytes: usize) -> String {
+    let rule = quoted(&decision.text, max_bytes);
+    match decision.source {
+        Source::DecisionMemory => format!("{rule} [per {}]", word(decision.id.as_str())),
+        Source::Private => {
+            format!("{rule} ({}, private: keep it out of files and commits)", reference(decision))
+        }
+        _ => format!("{rule} ({})", reference(decision)),
+    }
+}
+
+/// As many of `paths` as fit, each as a word, and the count of those left over.
+pub(super) fn fitting<'a>(
+    paths: impl IntoIterator<Item = &'a RepoPath>,
+    max_bytes: usize,
+) -> (Vec<String>, usize) {
+    let (mut words, mut bytes, mut left_over) = (Vec::new(), 0, 0);
+    for path in paths {
+        if !words.is_empty() && bytes + path.as_str().len() > max_bytes {
+            left_over += 1;
+            continue;
+        }
+        let guard = if path.as_str().starts_with('-') { "./" } else { "" };
+        words.push(word(&format!("{guard}{path}")));
+        bytes += words.last().map_or(0, String::len) + 2;
+    }
+    (words, left_over)
+}
+
+/// `a, b and 3 more files`.
+pub(super) fn listed<'a>(
+    paths: impl IntoIterator<Item = &'a RepoPath>,
+    max_bytes: usize,
+) -> String {
+    match fitting(paths, max_bytes) {
+        (words, 0) => words.join(", "),
+        (words, more) => format!("{} and {}", words.join(", "), text::counted(more, "more file")),
+    }
+}
+
+/// Hosts wrap a notice in tags, which nothing in it may close.
+pub(super) fn inert(notice: &str) -> String {
+    notice.replace("</", "<\\/")
+}

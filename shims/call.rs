@@ -1,0 +1,109 @@
+//! One hook call, and the parts of an event that every host builds in the same way.
+
+use std::path::{Path, PathBuf};
+
+use forewarn_core::notices::{Action, ToolCall, work_tree_of};
+use forewarn_core::{Checkout, Environment, View};
+
+use crate::{Json, patch, shell};
+
+/// The keys under which hosts put the path of a tool's file.
+const PATH_KEYS: [&str; 4] = ["file_path", "path", "filePath", "notebook_path"];
+
+/// All that a shim was started with.
+pub struct Call<'a> {
+    pub payload: Json<'a>,
+    /// The first argument, for a host whose payloads do not name their event.
+    pub argument: Option<&'a str>,
+    pub environment: &'a Environment,
+}
+
+/// A payload lacks what its host always sends.
+#[derive(Debug, thiserror::Error)]
+#[error("the payload has no {0}")]
+pub struct DecodeError(pub &'static str);
+
+/// The kinds of tool that matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    /// Shows one file.
+    Read,
+    /// Creates, edits or deletes one file.
+    Write,
+    /// Applies a `*** Begin Patch` text.
+    Patch,
+    /// Runs a shell command.
+    Shell,
+}
+
+impl Call<'_> {
+    /// A string that the payload must have.
+    pub fn required(&self, key: &'static str) -> Result<String, DecodeError> {
+        self.payload.text(key).ok_or(DecodeError(key))
+    }
+
+    /// The folder that the host names, or else the one that it started us in.
+    pub fn folder(&self, named: Option<&str>) -> PathBuf {
+        let cwd = &self.environment.cwd;
+        named.map_or_else(|| cwd.clone(), |named| cwd.join(native(named)))
+    }
+
+    /// What `tool` does with `input` in `folder`. The payload has the call's id under `id_key`.
+    pub fn tool_call(
+        &self,
+        tool: Tool,
+        input: &Json<'_>,
+        folder: &Path,
+        id_key: &str,
+    ) -> Result<ToolCall, DecodeError> {
+        let path = || input.first_text(&PATH_KEYS).ok_or(DecodeError("file path"));
+        let action = match tool {
+            Tool::Read => Action { reads: vec![native(&path()?)], ..Action::default() },
+            Tool::Write => Action { writes: vec![native(&path()?)], ..Action::default() },
+            Tool::Patch => {
+                let paths = |text: String| patch::paths(&text).map(native).collect::<Vec<_>>();
+                Action { writes: input.strings().flat_map(paths).collect(), ..Action::default() }
+            }
+            Tool::Shell => {
+                let command = input.first_text(&["command", "command_line"]);
+                shell::action(&command.unwrap_or_default(), folder, self.environment.home())
+            }
+        };
+        Ok(ToolCall { id: self.payload.id(id_key), fingerprint: input.fingerprint(), action })
+    }
+
+    /// The one tracked file below `folder` that ends in `path`, if `path` itself is not there.
+    pub fn file_ending_in(&self, path: &Path, folder: &Path) -> Option<PathBuf> {
+        let root =
+            work_tree_of(folder).filter(|_| path.is_relative() && !folder.join(path).exists())?;
+        let checkout = Checkout::discover(root, self.environment, View::HOOK).ok()?;
+        let tracked = Some(checkout).filter(Checkout::is_opted_in)?.repo().tracked().ok()?;
+        let files = tracked.iter().map(|file| root.join(file.as_str()));
+        let mut found = files.filter(|file| file.starts_with(folder) && file.ends_with(path));
+        found.next().filter(|_| found.next().is_none())
+    }
+}
+
+/// A host's spelling of a path, as this system takes it.
+pub(crate) fn native(path: &str) -> PathBuf {
+    PathBuf::from(if cfg!(windows) { without_slash_before_drive(path) } else { path })
+}
+
+/// Editors on Windows spell `C:\dev` as `/c:/dev`.
+fn without_slash_before_drive(path: &str) -> &str {
+    match path.as_bytes() {
+        [b'/', drive, b':', ..] if drive.is_ascii_alphabetic() => &path[1..],
+        _ => path,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_editors_windows_path_loses_its_leading_slash() {
+        assert_eq!(without_slash_before_drive("/c:/dev/shop"), "c:/dev/shop");
+        assert_eq!(without_slash_before_drive("/code/shop"), "/code/shop");
+    }
+}

@@ -1,0 +1,46 @@
+//! The hook protocol that Claude Code began, in the parts that other hosts have taken over.
+
+use forewarn_core::notices::{Moment, ToolCall};
+use serde_json::json;
+
+use crate::{Call, DecodeError, Reply};
+
+/// The moment that `hook_event_name` stands for. `tool_call` is asked only at a tool's events.
+pub(crate) fn moment(
+    call: &Call<'_>,
+    tool_call: impl FnOnce() -> Result<Option<ToolCall>, DecodeError>,
+) -> Result<Option<Moment>, DecodeError> {
+    let payload = &call.payload;
+    Ok(match call.required("hook_event_name")?.as_str() {
+        "SessionStart" => Some(match payload.text("source").as_deref() {
+            Some("compact" | "clear") => Moment::Restart,
+            _ => Moment::Start,
+        }),
+        "SubagentStart" => Some(Moment::Start),
+        "UserPromptSubmit" => Some(Moment::Prompt(payload.text("prompt").unwrap_or_default())),
+        "PreToolUse" => tool_call()?.map(Moment::Before),
+        "PostToolUse" => tool_call()?.map(Moment::After),
+        // A command may write and then fail; an edit that failed wrote nothing.
+        "PostToolUseFailure" => {
+            tool_call()?.filter(|tool| !tool.action.commands.is_empty()).map(Moment::After)
+        }
+        "PostToolBatch" => Some(Moment::BatchEnd),
+        "Stop" | "SubagentStop" if payload.is("stop_hook_active") => None,
+        // A compaction ends with the stop of an agent that has no type.
+        "SubagentStop" if payload.text("agent_type").is_none() => None,
+        "Stop" | "SubagentStop" => Some(Moment::TurnEnd),
+        "PreCompact" | "PostCompaction" => Some(Moment::Forget),
+        _ => None,
+    })
+}
+
+/// Adds `text` to the model's context.
+pub(crate) fn context(call: &Call<'_>, text: &str) -> Reply {
+    let event = call.payload.text("hook_event_name");
+    Reply::json(&json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}))
+}
+
+/// Refuses the event: a tool call does not run, and a turn does not end.
+pub(crate) fn block(text: &str) -> Reply {
+    Reply::json(&json!({"decision": "block", "reason": text}))
+}

@@ -1,0 +1,77 @@
+//! The life of a shim process. Whatever goes wrong, the host gets a reply that changes nothing.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use forewarn_core::Environment;
+use forewarn_core::notices::{self, Response};
+
+use crate::{Call, Host, Json, Reply, record, stdin};
+
+/// Answers the hook call on standard input. This is the whole of a shim's `main`.
+pub fn serve(host: &'static dyn Host) -> ExitCode {
+    std::panic::set_hook(Box::new(move |panic| fail_open(host, &panic.to_string())));
+    let environment = Environment::of_process();
+    let argument = std::env::args_os().nth(1).map(|first| first.to_string_lossy().into_owned());
+    let asks_for_help = matches!(argument.as_deref(), Some("-h" | "--help" | "-V" | "--version"));
+    let reply = if asks_for_help || io::stdin().is_terminal() {
+        Reply { stderr: introduction(host), ..host.silence() }
+    } else {
+        answer(host, argument.as_deref(), &environment).unwrap_or_else(|cause| {
+            notices::note_failure(host.declaration().name, &environment.cwd, &environment, &cause);
+            host.silence()
+        })
+    };
+    send(&reply);
+    ExitCode::from(reply.status)
+}
+
+fn answer(
+    host: &dyn Host,
+    argument: Option<&str>,
+    environment: &Environment,
+) -> Result<Reply, String> {
+    let bytes = stdin::read_object(io::stdin().lock()).map_err(|error| error.to_string())?;
+    let payload = Json::object(&bytes).ok_or("the payload is not valid JSON")?;
+    let call = Call { payload, argument, environment };
+    let note = |cause: &dyn std::fmt::Display| {
+        let folder = call.folder(call.payload.text("cwd").as_deref());
+        notices::note_failure(host.declaration().name, &folder, environment, &cause.to_string());
+    };
+    let event = host.decode(&call).inspect_err(|error| note(error)).unwrap_or_default();
+    if let Some(folder) = environment.option("RECORD")
+        && let Err(error) = record::save(folder, &bytes, &call, event.as_ref())
+    {
+        note(&format!("cannot record the payload in {folder}: {error}"));
+    }
+    let response = event.map_or(Response::Silent, |event| notices::respond(&event, environment));
+    Ok(host.encode(&call, &response))
+}
+
+/// A host that has stopped listening is no reason to fail.
+fn send(reply: &Reply) {
+    let mut stdout = io::stdout();
+    stdout.write_all(reply.stdout.as_bytes()).and_then(|()| stdout.flush()).ok();
+    io::stderr().write_all(reply.stderr.as_bytes()).ok();
+    std::thread::sleep(reply.linger);
+}
+
+#[expect(clippy::exit, reason = "a release build aborts after a panic, and some hosts then refuse")]
+fn fail_open(host: &dyn Host, cause: &str) -> ! {
+    send(&host.silence());
+    let environment = Environment::of_process();
+    notices::note_failure(host.declaration().name, &environment.cwd, &environment, cause);
+    std::process::exit(0)
+}
+
+fn introduction(host: &dyn Host) -> String {
+    let host = host.declaration();
+    format!(
+        "{} {}\n{} runs this hook, with a JSON payload on standard input.\n\
+         Set it up with `forewarn install {}`, and check it with `forewarn doctor`.\n",
+        host.binary,
+        env!("CARGO_PKG_VERSION"),
+        host.title,
+        host.name,
+    )
+}
