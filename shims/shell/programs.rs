@@ -95,7 +95,9 @@ impl Walk {
                 }
             }
             "sort" => {
-                self.write_all(&Vec::from_iter(Arguments::new(words, "o output").value("o output")));
+                self.write_all(&Vec::from_iter(
+                    Arguments::new(words, "o output").value("o output"),
+                ));
             }
             "apply_patch" | "applypatch" => {
                 let patch = self.document.take().or_else(|| Some(words.first()?.text.clone()));

@@ -58,6 +58,9 @@ fn answer(visit: &Visit<'_>, place: &Place, is_first: bool, began: Instant) -> R
     if !matches!(moment, Moment::TurnEnd) {
         visit.checkout.fetch_in_background();
     }
+    if !(place.reads.is_empty() && place.writes.is_empty()) || place.runs_commands {
+        places::remember(visit.event, visit.checkout);
+    }
     match moment {
         Moment::Start | Moment::Restart => visit.start(is_first),
         Moment::Forget => Ok(visit.silently(memory::Agent::forget)),

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::store;
 use super::visit::Visit;
-use super::{places, store};
 use crate::RepoPath;
 use crate::cache::digest;
 
@@ -38,7 +38,6 @@ impl Visit<'_> {
         if !paths.is_empty() {
             let entry = Entry::Files(self.event.agent.clone(), touch, paths.to_vec());
             store::append(&self.work_tree_file("files"), &[entry]);
-            places::remember(self.event, self.checkout);
         }
     }
 

@@ -11,6 +11,7 @@ use super::topics::{Topic, Topics};
 use super::wording::{Frame, Notice, Writer};
 use super::{Event, Fire, Response, Surface};
 use crate::conventions::{self, Advice, Occasion, Step};
+use crate::sources::drift::session_name;
 use crate::staleness::{Ruling, Verdict};
 use crate::{Checkout, Decision, Error, RepoPath, Result};
 
@@ -76,7 +77,10 @@ impl<'a> Visit<'a> {
 
     /// Whether this session may see `decision`.
     pub fn concerns(&self, decision: &Decision) -> bool {
-        decision.session.as_deref().is_none_or(|session| session == self.event.session)
+        decision
+            .session
+            .as_deref()
+            .is_none_or(|session| session == session_name(&self.event.session))
     }
 
     pub fn rulings(&self, paths: &[RepoPath]) -> Result<Vec<(RepoPath, Ruling)>> {

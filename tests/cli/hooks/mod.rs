@@ -1,1 +1,10 @@
+//! What an agent is told, through the real shims. Each host's exact replies are in `conformance`.
 
+mod agent;
+mod bad_input;
+mod edits;
+mod fetch;
+mod hosts;
+mod places;
+mod session;
+mod shell;

@@ -1,0 +1,86 @@
+use std::fs;
+use std::io::Write;
+use std::process::Stdio;
+
+use forewarn_shims::HOSTS;
+use serde_json::json;
+
+use super::agent::*;
+
+#[test]
+fn garbage_gets_the_hosts_no_op_and_is_logged() {
+    let (repo, _) = reversed();
+    let deep = format!("{{\"a\":{}}}", "[".repeat(100_000));
+    for host in HOSTS {
+        let declaration = host.declaration();
+        for input in [&b""[..], b"\xff\x00", b"[]", b"{}", b"{\"a\":", b"{]}", deep.as_bytes()] {
+            let run = repo.run(declaration.binary, ["--no-such-option"], input).exits(0);
+            assert_eq!((run.stdout, run.stderr), (host.silence().stdout, String::new()));
+        }
+        assert!(repo.checkout().host_activity(declaration.name).last_failure.is_some());
+    }
+}
+
+#[test]
+fn a_huge_payload_on_an_open_stream_gets_its_warning() {
+    let (repo, _) = reversed();
+    let input = json!({"content": "CONTENT", "file_path": repo.root.join(LOGIN)});
+    let payload =
+        Agent::new(&repo).payload("PreToolUse", json!({"tool_name": "Write", "tool_input": input}));
+    let payload =
+        String::from_utf8(payload).unwrap().replace("CONTENT", &r#"}\"\ud83d "#.repeat(5 << 20));
+    let mut command = repo.command("forewarn-claude-code");
+    let mut shim = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut open_stream = shim.stdin.take().unwrap();
+    open_stream.write_all(payload.as_bytes()).unwrap();
+    assert!(String::from_utf8(shim.wait_with_output().unwrap().stdout).unwrap().contains(NEW));
+}
+
+#[test]
+fn a_broken_ledger_is_told_once_and_the_others_still_apply() {
+    let (repo, _) = reversed();
+    let side = repo.worktree("side");
+    side.write(".trailstone/decisions.yml", "- id: a\n<<<<<<< ours\n");
+    let agent = Agent::new(&side);
+    agent.edits("README.md").informs(".trailstone/decisions.yml:2");
+    agent.edits("README.md").is_silent();
+    agent.edits(LOGIN).interrupts(NEW);
+}
+
+#[test]
+fn where_state_cannot_be_saved_nothing_is_refused() {
+    let (repo, old) = governed();
+    repo.reverse(&old, NEW);
+    fs::create_dir_all(repo.root.join(".git/forewarn")).unwrap();
+    repo.write(".git/forewarn/sessions", "not a folder");
+    let input = json!({"file_path": repo.root.join(LOGIN)});
+    Agent::new(&repo).tool("PreToolUse", "Edit", &input).informs(NEW);
+}
+
+#[test]
+fn damaged_state_costs_one_more_notice() {
+    let (repo, _) = reversed();
+    let agent = Agent::new(&repo);
+    agent.edits(LOGIN).interrupts(NEW);
+    agent.edits(LOGIN).is_silent();
+    for file in fs::read_dir(repo.root.join(".git/forewarn/sessions")).unwrap() {
+        fs::write(file.unwrap().path(), b"\xff{\"".repeat(500)).unwrap();
+    }
+    agent.edits(SESSION).interrupts(NEW);
+    agent.edits(SESSION).is_silent();
+    agent.stops().is_silent();
+}
+
+#[test]
+fn a_broken_repository_blocks_nothing() {
+    let (repo, _) = reversed();
+    repo.write(".git/HEAD", "nonsense");
+    Agent::new(&repo).edits(LOGIN).is_silent();
+}
+
+#[test]
+fn a_session_id_is_no_file_name() {
+    let (repo, _) = reversed();
+    Agent::new(&repo).with("session_id", "../../../escaped\n").edits(LOGIN).interrupts(NEW);
+    assert_eq!(repo.git(["status", "--porcelain"]), "");
+}

@@ -1,0 +1,132 @@
+use std::fs;
+use std::path::Path;
+
+use forewarn_shims::{HOSTS, command_at};
+use serde_json::{Value, json};
+
+use super::agent::*;
+use crate::support::{TestRepo, binaries};
+
+fn payload(repo: &TestRepo, name: &str) -> Vec<u8> {
+    let file =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("conformance/payloads/{name}.json"));
+    let text = fs::read_to_string(file).unwrap().replace("{{repo}}", repo.root.to_str().unwrap());
+    text.replace("{{home}}", repo.home.to_str().unwrap()).into_bytes()
+}
+
+/// The first command that `config` has for `event`.
+fn command_of(config: &str, event: &str) -> String {
+    let config: Value = serde_json::from_str(config).unwrap();
+    let entry = &config.get("hooks").unwrap_or(&config)[event][0];
+    entry.get("hooks").map_or(entry, |hooks| &hooks[0])["command"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn every_config_reaches_its_shim_from_the_path_and_from_an_absolute_path() {
+    let (repo, _) = governed();
+    let old = repo.decide("Source is in tabs", "src/");
+    repo.reverse(&old, "Source is in spaces");
+    for host in HOSTS.iter().map(|host| host.declaration()) {
+        for dialect in host.dialects {
+            let (event, sample) = dialect.sample_edit;
+            let committed = command_of(dialect.config, event);
+            let program = format!("'{}'", binaries().join(host.binary).display());
+            for command in [command_at(&committed, host.binary, &program), committed] {
+                fs::remove_dir_all(repo.root.join(".git/forewarn/sessions")).ok();
+                let sample = sample.replace("{{repo}}", repo.root.to_str().unwrap());
+                let run = repo.run("bash", ["-c", &command], sample.as_bytes());
+                assert!(run.to_string().contains("Source is in spaces"), "{command}: {run}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_claude_code_shim_leaves_other_hosts_to_their_own() {
+    let (repo, _) = reversed();
+    let agent = Agent::new(&repo);
+    for (name, reply) in [
+        ("cursor/preToolUse.Write.existing", "{}\n"),
+        ("devin/PreToolUse.edit.governed", ""),
+        ("devin/SessionStart.none.startup", ""),
+        ("copilot/PreToolUse.Edit.claude-config", ""),
+        ("gemini/SessionStart.none.startup", ""),
+    ] {
+        assert_eq!(
+            agent.send("forewarn-claude-code", &payload(&repo, name)).stdout,
+            reply,
+            "{name}"
+        );
+    }
+    assert!(!repo.root.join(".git/forewarn/sessions").exists());
+}
+
+#[test]
+fn the_hidden_read_that_opens_a_cursor_edit_is_no_warning() {
+    let (repo, _) = reversed();
+    let send = |name| repo.run("forewarn-cursor", [""; 0], &payload(&repo, name)).json();
+    assert!(send("cursor/postToolUse.Read.before-write")["additional_context"].is_string());
+    assert_eq!(send("cursor/preToolUse.Write.existing")["permission"], "deny");
+    assert_eq!(send("cursor/preToolUse.Write.retry"), json!({}));
+}
+
+#[test]
+fn cursor_hears_of_a_decision_after_the_edit_and_nothing_after_an_aborted_turn() {
+    let (repo, old) = governed();
+    let send = |name| repo.run("forewarn-cursor", [""; 0], &payload(&repo, name)).stdout;
+    assert_eq!(send("cursor/preToolUse.Write.existing"), "{}\n");
+    assert!(send("cursor/postToolUse.Write.existing").contains(OLD));
+    repo.reverse(&old, NEW);
+    assert_eq!(send("cursor/stop.none.aborted"), "{}\n");
+    assert!(send("cursor/stop.none.completed").contains(NEW));
+}
+
+#[test]
+fn gemini_may_name_a_file_by_its_end() {
+    let (repo, _) = reversed();
+    let run = repo.run(
+        "forewarn-gemini",
+        [""; 0],
+        &payload(&repo, "gemini/BeforeTool.replace.bare-name"),
+    );
+    assert!(run.json()["reason"].as_str().unwrap().contains(LOGIN));
+}
+
+#[test]
+fn a_recording_keeps_the_shape_and_drops_contents_prompts_and_addresses() {
+    let (repo, _) = reversed();
+    let folder = repo.sibling("recorded");
+    let agent = Agent::new(&repo.with_var("FOREWARN_RECORD", &folder))
+        .with("user_email", "dana@example.com")
+        .with("transcript_path", "/elsewhere/-home-dana-secret/1.jsonl");
+    agent.writes(LOGIN, "secret").interrupts(NEW);
+    agent.is_asked("a secret");
+    let command =
+        "cat > a <<E\nsecret\nE\necho \"a \\\" secret\" dana@example.com https://secret.test";
+    agent.tool("PreToolUse", "Bash", &json!({"command": command}));
+    let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+    let files =
+        ["PreToolUse.Write.1.json", "PreToolUse.Bash.1.json", "UserPromptSubmit.none.1.json"]
+            .map(read);
+    for private in ["secret", "dana@", repo.root.to_str().unwrap()] {
+        assert!(!files.concat().contains(private), "{files:?}");
+    }
+    let replay =
+        files[0].replace("{{repo}}", repo.root.to_str().unwrap()).replace("\"one\"", "\"two\"");
+    assert!(repo.run("forewarn-claude-code", [""; 0], replay.as_bytes()).stdout.contains(NEW));
+}
+
+#[test]
+fn shims_use_no_crate_of_the_command_line() {
+    let crates =
+        ["anstream", "clap", "indicatif", "jsonc_parser", "maud", "rmcp", "tokio", "toml_edit"];
+    let mut paths = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("shims")];
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else {
+            let source = fs::read_to_string(&path).unwrap();
+            assert!(!crates.iter().any(|name| source.contains(name)), "{}", path.display());
+        }
+    }
+}

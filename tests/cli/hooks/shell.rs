@@ -1,0 +1,74 @@
+use super::agent::*;
+use crate::support::TestRepo;
+
+/// A command whose text does not show what it writes.
+fn script(repo: &TestRepo, body: &str) -> String {
+    let file = repo.sibling("codemod.sh");
+    std::fs::write(&file, body).unwrap();
+    format!("sh {}", file.display())
+}
+
+#[test]
+fn a_shell_write_under_a_reversal_is_interrupted() {
+    let (repo, _) = reversed();
+    let agent = Agent::new(&repo);
+    agent.runs("grep x src/auth/login.ts >&2; echo 'a > src/auth/b'").is_silent();
+    let command = "cd src && sed -i.old s/jwt/cookie/ auth/login.ts";
+    agent.runs(command).interrupts("this command was not run");
+    agent.runs(command).is_silent();
+    assert!(repo.read(LOGIN).starts_with("cookie"));
+}
+
+#[test]
+fn deleting_a_folder_above_flagged_files_is_interrupted() {
+    Agent::new(&reversed().0).runs("rm -r src").interrupts(SESSION);
+}
+
+#[test]
+fn a_shell_read_tells() {
+    Agent::new(&reversed().0).runs("sed -n 1,5p src/auth/login.ts").informs(OLD);
+}
+
+#[test]
+fn what_a_script_changed_is_reported_and_what_was_already_dirty_is_not() {
+    let (repo, _) = reversed();
+    repo.write(SESSION, "a person's work\n");
+    let agent = Agent::new(&repo);
+    agent.runs(&script(&repo, "true")).is_silent();
+    let notice = agent.runs(&script(&repo, "echo x >> src/auth/login.ts")).informs(LOGIN);
+    assert!(notice.contains(NEW) && !notice.contains(SESSION), "{notice}");
+}
+
+#[test]
+fn a_script_is_noticed_when_it_deletes_commits_or_changes_a_dirty_file() {
+    for body in [
+        "rm src/auth/login.ts",
+        "echo x >src/auth/login.ts; git commit -qam x",
+        "echo x >>src/auth/a",
+    ] {
+        let (repo, _) = governed();
+        repo.write("src/auth/a", "dirty\n");
+        Agent::new(&repo).runs(&script(&repo, body)).informs(OLD);
+    }
+}
+
+#[test]
+fn what_came_from_a_merge_is_not_put_down_to_the_agent() {
+    for merge in
+        ["git merge side", "git merge --no-ff --no-edit side", "git merge --no-ff --no-commit side"]
+    {
+        let (repo, _) = governed();
+        repo.worktree("side").commit(LOGIN, "theirs\n");
+        Agent::new(&repo).runs(&script(&repo, merge)).is_silent();
+        assert_eq!(repo.read(LOGIN), "theirs\n");
+    }
+}
+
+#[test]
+fn a_file_that_a_script_changed_counts_at_the_end_of_the_turn() {
+    let (repo, old) = governed();
+    let agent = Agent::new(&repo);
+    agent.runs(&script(&repo, "echo x >> src/auth/login.ts")).informs(OLD);
+    repo.reverse(&old, NEW);
+    agent.stops().continues(LOGIN);
+}
