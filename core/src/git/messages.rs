@@ -139,6 +139,14 @@ impl Repo {
         Ok(Messages { repo: self, shallow_edge })
     }
 
+    /// The commit that an abbreviated hash names, if it names one thing and that is a commit.
+    pub(crate) fn commit_abbreviated(&self, hex: &str) -> Option<ObjectId> {
+        let prefix = gix::hash::Prefix::from_hex(hex).ok()?;
+        let fits = prefix.hex_len() <= self.gix.object_hash().len_in_hex();
+        let id = fits.then(|| self.gix.objects.lookup_prefix(prefix, None))?.ok()??.ok()?;
+        self.gix.find_commit(id).is_ok().then_some(ObjectId(id))
+    }
+
     /// The id that stands for a commit that is not made yet.
     pub(crate) fn unborn_commit(&self) -> ObjectId {
         ObjectId(self.gix.object_hash().null())

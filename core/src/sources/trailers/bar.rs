@@ -99,7 +99,7 @@ fn missed_overlap(
 /// Only an ancestor counts. Any other commit is in some clones and not in others, and they would
 /// disagree on what binds.
 fn ancestor_named(repo: &Repo, hash: &str, parents: &[ObjectId]) -> Result<Option<ObjectId>> {
-    let Ok(named) = repo.resolve(hash) else { return Ok(None) };
+    let Some(named) = repo.commit_abbreviated(hash) else { return Ok(None) };
     for &parent in parents {
         if repo.merge_base(named, parent)? == Some(named) {
             return Ok(Some(named));

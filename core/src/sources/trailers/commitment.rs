@@ -34,6 +34,8 @@ pub struct Commitment {
     pub evidence: Option<String>,
     /// The newest verdict on it.
     pub outcome: Option<Outcome>,
+    /// The commit that gave that verdict.
+    pub verdict: Option<Event>,
     /// Whether it is in force although a commit challenges it.
     pub contested: bool,
     /// The commits that name it, oldest first.
@@ -81,7 +83,7 @@ impl Event {
 }
 
 impl Commitment {
-    pub(super) fn opened_by(entry: &Entry, slug: &str) -> Self {
+    pub(crate) fn opened_by(entry: &Entry, slug: &str) -> Self {
         let message = &entry.message;
         let claim = message.prose(Key::Claim).unwrap_or_else(|| message.subject.clone());
         let decision = Decision {
@@ -105,6 +107,7 @@ impl Commitment {
             alternatives: message.alternatives().map(str::to_owned).collect(),
             evidence: message.prose(Key::Evidence),
             outcome: None,
+            verdict: None,
             contested: false,
             events: Vec::new(),
         }
@@ -125,15 +128,10 @@ impl Commitment {
         self.kind == Some(Kind::Hypothesis) && self.demoted.is_none()
     }
 
-    /// The commit that gave the newest verdict.
-    pub fn verdict(&self) -> Option<&Event> {
-        self.events.iter().rfind(|event| event.outcome.is_some())
-    }
-
     /// The fields that other formats lack, by name.
     pub fn details(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
         let list = |items: &[String], comma| (!items.is_empty()).then(|| items.join(comma));
-        let verdict_evidence = self.verdict().and_then(|verdict| verdict.evidence.as_ref());
+        let verdict_evidence = self.verdict.as_ref().and_then(|verdict| verdict.evidence.as_ref());
         let challenge = self.events.iter().rfind(|event| event.relation == Key::Challenges);
         let fields = [
             ("type", self.kind.map(|kind| kind.to_string())),

@@ -111,8 +111,8 @@ impl<'a> History<'a> {
         Ok((list, behind.entries))
     }
 
-    fn slot(&self, shelf: Shelf, subject: &impl std::hash::Hash) -> Slot {
-        self.cache.slot(shelf, subject, &self.grafts)
+    fn slot(&self, kind: Shelf, subject: &impl std::hash::Hash) -> Slot {
+        self.cache.slot(kind, subject, &self.grafts)
     }
 
     fn remembered(&self, tip: ObjectId) -> Option<Behind> {

@@ -23,11 +23,6 @@ use crate::{Decision, Error, Problem, ProblemKind, Records, Result, Source, Stat
 /// A commit to read behind, and the branch that it stands for if that is not this checkout.
 pub(crate) type Tip = (ObjectId, Option<String>);
 
-/// The records of the history behind `tip`.
-pub(crate) fn read(repo: &Repo, cache: &Cache, tip: ObjectId) -> Result<Records> {
-    read_joined(repo, cache, &[(tip, None)])
-}
-
 /// A digest that changes whenever the records behind `tip` do, and is cheaper than reading them.
 pub(crate) fn fingerprint(repo: &Repo, cache: &Cache, tip: ObjectId) -> Result<u128> {
     History::new(repo, cache)?.fingerprint(tip)

@@ -171,7 +171,8 @@ fn settle(commitment: &mut Commitment) {
         _ if has_ended => Status::Retired,
         _ => Status::Active,
     };
-    commitment.outcome = commitment.verdict().and_then(|verdict| verdict.outcome);
+    commitment.verdict = commitment.events.iter().rfind(|event| event.outcome.is_some()).cloned();
+    commitment.outcome = commitment.verdict.as_ref().and_then(|verdict| verdict.outcome);
     commitment.contested = commitment.is_active()
         && commitment.events.iter().any(|event| event.relation == Key::Challenges);
 }

@@ -1,0 +1,110 @@
+//! `forewarn trail`: decisions in commit trailers, and the page.
+
+mod active;
+mod check;
+pub mod commit;
+mod gate;
+mod log;
+mod page;
+mod show;
+mod swarm;
+
+pub use gate::GATE;
+
+use std::path::PathBuf;
+
+use forewarn_core::{Checkout, Error};
+use schemars::schema_for;
+
+use crate::Outcome;
+use crate::context::Context;
+use crate::failure::Failure;
+use crate::ui::Render;
+
+/// Show every decision on one page, and work with decisions kept in commit trailers
+///
+/// With no subcommand, builds the page from all sources and opens it in a browser.
+#[derive(clap::Args)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    after_help = "\
+Examples:
+  forewarn trail
+  forewarn trail --out decisions.html
+  forewarn trail active --scope billing/money.rs
+  forewarn trail check --range origin/main..HEAD"
+)]
+pub struct Args {
+    /// Only write the page, to FILE, leaving out private decisions
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Active(active::Args),
+    Log(log::Args),
+    Show(show::Args),
+    Commit(Box<commit::Args>),
+    Check(check::Args),
+    Gate(gate::Args),
+    Swarm(swarm::Args),
+    /// Open the page that was built last
+    #[command(after_help = "Example:\n  BROWSER=firefox forewarn trail open")]
+    Open,
+    Watch(page::WatchArgs),
+}
+
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    vec![
+        ("trail", schema_for!(page::Written)),
+        ("trail active", schema_for!(active::Active)),
+        ("trail log", schema_for!(log::Log)),
+        ("trail show", schema_for!(show::Shown)),
+        ("trail commit", schema_for!(commit::Committed)),
+        ("trail check", schema_for!(check::Checked)),
+        ("trail gate", schema_for!(crate::setup::git_hook::HookReport)),
+        ("trail swarm", schema_for!(forewarn_core::trail::Swarm)),
+        ("trail open", schema_for!(page::Written)),
+        ("trail watch", schema_for!(page::Written)),
+    ]
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    match &args.command {
+        None => page::build(args.out.as_deref(), context),
+        Some(Command::Active(args)) => active::run(args, context),
+        Some(Command::Log(_)) => log::run(context),
+        Some(Command::Show(args)) => show::run(args, context),
+        Some(Command::Commit(args)) => commit::run(args, context),
+        Some(Command::Check(args)) => check::run(args, context),
+        Some(Command::Gate(args)) => gate::run(args, context),
+        Some(Command::Swarm(_)) => swarm::run(context),
+        Some(Command::Open) => page::open(context),
+        Some(Command::Watch(args)) => page::watch(args, context),
+    }
+}
+
+const READING: &str = "Reading the commit messages";
+
+/// Shows a list of records. A shallow clone may hide more, so there the list is never the whole
+/// answer, and an empty one is no answer at all.
+fn show_list(
+    list: &impl Render,
+    is_empty: bool,
+    checkout: &Checkout,
+    context: &Context,
+) -> Result<Outcome, Failure> {
+    let is_shallow = checkout.repo().is_shallow();
+    if !(is_shallow && is_empty) {
+        context.ui.show(list)?;
+    }
+    if is_shallow { Err(Error::Shallow.into()) } else { Ok(Outcome::Done) }
+}
+
+/// The width of a column that holds `cells`. One long cell does not push every row aside.
+fn column_width<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
+    cells.map(|cell| cell.chars().count()).max().unwrap_or(0).min(40)
+}

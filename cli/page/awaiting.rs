@@ -1,0 +1,173 @@
+//! What waits for a person.
+
+use std::cmp::Reverse;
+
+use forewarn_core::staleness::Flag;
+use forewarn_core::text::{counted, shell_word};
+use forewarn_core::trail::{Bet, Commitment, Key, Row, Tempo};
+use forewarn_core::{Decision, DecisionId, Goal, Problem, ProblemKind, Source, Status};
+use maud::{Markup, html};
+
+use super::Page;
+use super::parts::{self, Text, duration, first_few, link};
+
+const SHOWN: usize = 3;
+
+pub fn is_fork(problem: &Problem) -> bool {
+    problem.kind == ProblemKind::Fork
+}
+
+pub fn section(page: &Page<'_>, tempo: &Tempo<'_>) -> Markup {
+    let groups = [
+        ("flags", "Files behind a reversal", flags(page)),
+        ("contradictions", "Contradictions", contradictions(page)),
+        ("proposals", "Proposals", proposals(page)),
+        ("hypotheses", "Awaiting evaluation", open_bets(tempo)),
+    ];
+    let total: usize = groups.iter().map(|(.., items)| items.len()).sum();
+    html! {
+        section #awaiting aria-labelledby="awaiting-title" {
+            h2 #awaiting-title { "Awaiting a person " @if total > 0 { span.count { (total) } } }
+            @if total == 0 && page.gaps.is_empty() {
+                p.calm { "Nothing. No file is flagged, and no proposal, hypothesis or contradiction is open." }
+            } @else if total == 0 {
+                p.calm { "Cannot tell from the history in this clone." }
+            }
+            div.cards {
+                @for (id, title, items) in groups.into_iter().filter(|(.., items)| !items.is_empty()) {
+                    div.card id=(id) {
+                        h3 { (title) " " span.count { (items.len()) } }
+                        (first_few("rows", SHOWN, items))
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// One item per reversal, the one with the most files first.
+fn flags(page: &Page<'_>) -> Vec<Markup> {
+    let mut flags: Vec<&Flag> = page.flags.flags.iter().collect();
+    flags.sort_by_key(|flag| (flag.now.source, &flag.now.id, &flag.was.id));
+    let mut groups: Vec<_> = flags.chunk_by(|a, b| (&a.now, &a.was) == (&b.now, &b.was)).collect();
+    groups.sort_by_key(|group| Reverse(group.len()));
+    let item = |group: &[&Flag]| {
+        let Flag { was, now, .. } = group[0];
+        let paths = group.iter().map(|flag| html! { li { code { (Text(flag.path.as_str())) } } });
+        html! {
+            li {
+                p.title { (link(now.source, &now.id, &now.text)) }
+                p.meta { span { (counted(group.len(), "file")) " last changed under " s { (Text(&was.text)) } } }
+                (first_few("paths", 2, paths.collect()))
+            }
+        }
+    };
+    groups.into_iter().map(item).collect()
+}
+
+fn contradictions(page: &Page<'_>) -> Vec<Markup> {
+    let verdicts = page.swarm.hypotheses.iter().filter(|row| row.contradiction);
+    let forks = page.book.problems.iter().filter(|problem| is_fork(problem)).map(parts::problem);
+    let contested = page.activity.trail.commitments.iter().filter(|one| one.contested);
+    verdicts
+        .map(|row| split_verdict(page, row))
+        .chain(forks)
+        .chain(contested.map(challenged))
+        .collect()
+}
+
+fn split_verdict(page: &Page<'_>, row: &Row) -> Markup {
+    let id = DecisionId::new(&row.slug);
+    html! {
+        li {
+            p.title {
+                @if page.book.get(Source::Trailers, &id).is_some() {
+                    (link(Source::Trailers, &id, &row.text))
+                } @else {
+                    (Text(&row.text))
+                }
+                " " strong.alert { "⚠ worktrees disagree" }
+            }
+            p.meta {
+                @for (worktree, verdict) in page.swarm.worktrees.iter().zip(&row.verdicts) {
+                    @if let Some(verdict) = verdict {
+                        span { (verdict.name()) " on " code { (Text(&worktree.name)) } }
+                    }
+                }
+                span { "opened by " code { (row.commit.short()) } }
+            }
+        }
+    }
+}
+
+fn challenged(record: &Commitment) -> Markup {
+    let challenge = record.events.iter().rfind(|event| event.relation == Key::Challenges);
+    html! {
+        li {
+            p.title { (link(Source::Trailers, &record.decision.id, &record.decision.text)) }
+            @if let Some(challenge) = challenge {
+                p.meta { span {
+                    "challenged by " code { (challenge.commit.short()) } " " (Text(&challenge.subject))
+                } }
+            }
+        }
+    }
+}
+
+fn proposals(page: &Page<'_>) -> Vec<Markup> {
+    let next_step = |source: Source, id: &DecisionId| {
+        html! {
+            @if source.is_ledger() {
+                code { "forewarn ratify " (shell_word(id.as_str())) }
+            } @else {
+                span { (source.name()) " " (Text(id.as_str())) }
+            }
+        }
+    };
+    let decision = |one: &Decision| {
+        html! {
+            li {
+                p.title { (link(one.source, &one.id, &one.text)) }
+                p.meta {
+                    @if let Some(author) = &one.by { span { "by " (Text(author)) } }
+                    (next_step(one.source, &one.id))
+                }
+            }
+        }
+    };
+    let goal = |one: &Goal| {
+        html! { li { p.title { "Goal: " (Text(&one.text)) } p.meta { (next_step(one.source, &one.id)) } } }
+    };
+    let goals = page.book.goals.iter().filter(|one| one.status == Status::Proposed);
+    goals.map(goal).chain(page.book.with_status(Status::Proposed).map(decision)).collect()
+}
+
+/// The longest open first, which puts the stuck ones on top.
+fn open_bets(tempo: &Tempo<'_>) -> Vec<Markup> {
+    let mut open: Vec<_> = tempo.bets.iter().filter(|bet| bet.hypothesis.is_active()).collect();
+    open.sort_by_key(|bet| bet.from);
+    let item = |bet: &Bet<'_>| {
+        let Commitment { decision, predicts, invalidated_by, .. } = bet.hypothesis;
+        html! {
+            li {
+                p.title {
+                    (link(Source::Trailers, &decision.id, &decision.text))
+                    @if bet.is_stuck { " " (stuck_mark()) }
+                }
+                p.meta {
+                    span { "open for " (duration(bet.seconds())) }
+                    @if let Some(predicts) = predicts {
+                        span { "predicts: " (Text(predicts)) }
+                    } @else if let Some(disproof) = invalidated_by {
+                        span { "invalidated by: " (Text(disproof)) }
+                    }
+                }
+            }
+        }
+    };
+    open.into_iter().map(item).collect()
+}
+
+pub fn stuck_mark() -> Markup {
+    html! { strong.alert { "⚠ stuck" } }
+}

@@ -1,0 +1,73 @@
+//! Pieces that several sections use.
+
+use forewarn_core::text::{counted, printable};
+use forewarn_core::{DecisionId, Problem, Source};
+use jiff::Timestamp;
+use maud::{Markup, Render, html};
+
+/// Someone else's text: escaped, and with no mark that could reorder what is around it.
+pub struct Text<'a>(pub &'a str);
+
+impl Render for Text<'_> {
+    fn render_to(&self, buffer: &mut String) {
+        printable(self.0).render_to(buffer);
+    }
+}
+
+/// A message of ours, with what is between backticks set as code.
+pub fn with_code(message: &str) -> Markup {
+    html! {
+        @for (position, piece) in message.split('`').enumerate() {
+            @if position % 2 == 1 { code { (Text(piece)) } } @else { (Text(piece)) }
+        }
+    }
+}
+
+/// A record's element id: stable between builds, and the same in a URL.
+pub fn anchor(source: Source, id: &DecisionId) -> String {
+    let spelled = id.as_str().chars().map(|c| match c {
+        'a'..='z' | 'A'..='Z' | '0'..='9' | '-' | '_' => c.to_string(),
+        other => format!(".{:x}.", u32::from(other)),
+    });
+    format!("{}-{}", source.id_space(), spelled.collect::<String>())
+}
+
+pub fn link(source: Source, id: &DecisionId, label: &str) -> Markup {
+    html! { a href={ "#" (anchor(source, id)) } { (Text(label)) } }
+}
+
+/// A list that shows its first `shown` items and folds the rest away.
+pub fn first_few(class: &str, shown: usize, mut items: Vec<Markup>) -> Markup {
+    // Folding one or two away would save less room than the control takes.
+    let rest = if items.len() > shown + 2 { items.split_off(shown) } else { Vec::new() };
+    html! {
+        ul class=(class) { @for item in items { (item) } }
+        @if !rest.is_empty() {
+            details.more {
+                summary { (rest.len()) " more" }
+                ul class=(class) { @for item in rest { (item) } }
+            }
+        }
+    }
+}
+
+pub fn problem(problem: &Problem) -> Markup {
+    html! {
+        li {
+            p { (with_code(&problem.to_string())) }
+            @if let Some(fix) = &problem.fix { p.meta { span { (with_code(fix)) } } }
+        }
+    }
+}
+
+pub fn day(at: Timestamp) -> String {
+    at.strftime("%F").to_string()
+}
+
+/// A length of time, in the largest unit that it fills twice.
+pub fn duration(seconds: i64) -> String {
+    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
+    let (size, unit) =
+        units.into_iter().find(|(size, _)| seconds >= 2 * size).unwrap_or((1, "second"));
+    counted(usize::try_from(seconds / size).unwrap_or_default(), unit)
+}

@@ -1,0 +1,130 @@
+//! What the page holds, and where it is written.
+
+use std::io::{BufRead, BufReader, Lines};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout, Stdio};
+
+use super::{FLOATS, bet, resolve, say};
+use crate::support::TestRepo;
+
+/// The exported page, without its style and script.
+fn exported(repo: &TestRepo) -> String {
+    repo.forewarn(["trail", "--out", "../page.html"]).exits(0);
+    let page = repo.read("../page.html");
+    page[page.find("<body").unwrap()..page.find("<script").unwrap()].to_owned()
+}
+
+/// A running `trail watch`.
+pub struct Watch {
+    process: Child,
+    output: Lines<BufReader<ChildStdout>>,
+}
+
+impl Watch {
+    pub fn start(repo: &TestRepo) -> Self {
+        let mut command = repo.command("forewarn");
+        command.args(["trail", "watch", "--no-open"]).stdout(Stdio::piped());
+        let mut process = command.spawn().unwrap();
+        Self { output: BufReader::new(process.stdout.take().unwrap()).lines(), process }
+    }
+
+    /// Waits for the next build.
+    pub fn built(&mut self) -> PathBuf {
+        self.output.next().unwrap().unwrap().strip_prefix("Wrote ").unwrap().into()
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+}
+
+#[test]
+fn private_decisions_stay_out_of_an_exported_page() {
+    let repo = TestRepo::new();
+    repo.commit("src/a.rs", "");
+    repo.forewarn(["init"]).exits(0);
+    let public = repo.decide("Everyone may know", "src/");
+    repo.record(&["reverse", &public, "Only I know", "--private"]);
+
+    let page = exported(&repo);
+    assert!(page.contains("Everyone may know") && !page.contains("Only I know"));
+    let own = repo.forewarn(["trail", "--json"]).exits(0).json();
+    assert!(repo.read(own["file"].as_str().unwrap()).contains("Only I know"));
+}
+
+#[test]
+fn a_hypothesis_is_stuck_by_its_age_once_three_are_resolved() {
+    let repo = TestRepo::new();
+    let on = |day: u32| {
+        let date = format!("2026-03-{day:02}T00:00:00Z");
+        repo.with_var("GIT_AUTHOR_DATE", &date).with_var("FOREWARN_NOW", &date)
+    };
+    say(&on(1), "Aim\n\nGoal: Halve the latency");
+    for slug in ["slow", "a", "b", "c"] {
+        bet(&on(1), slug);
+    }
+    resolve(&on(2), "a", "confirmed");
+    resolve(&on(3), "b", "refuted");
+    assert!(!exported(&on(30)).contains("stuck"));
+
+    resolve(&on(6), "c", "abandoned");
+    assert!(!exported(&on(7)).contains("stuck"));
+    let page = exported(&on(8));
+    assert!(page.contains("⚠ stuck") && page.contains("3 of 4 hypotheses resolved"), "{page}");
+}
+
+#[test]
+fn the_page_of_a_shallow_clone_says_that_it_cannot_tell() {
+    let repo = TestRepo::new();
+    say(&repo, FLOATS);
+    repo.commit("README", "");
+    let page = exported(&repo.cloned("shallow", &["--depth=1"]));
+    assert!(page.contains("Cannot tell") && !page.contains("No decisions yet"), "{page}");
+}
+
+#[test]
+fn open_needs_a_page_that_was_built() {
+    let repo = TestRepo::new().with_var("BROWSER", "true --new-window");
+    repo.forewarn(["trail", "open"]).exits(2);
+    let built = repo.forewarn(["trail", "--json"]).exits(0).json();
+    assert_eq!(built["opened"], true);
+
+    say(&repo, FLOATS);
+    assert_eq!(repo.forewarn(["trail", "open", "--json"]).exits(0).json(), built);
+    assert!(!repo.read(built["file"].as_str().unwrap()).contains("float-prices"));
+}
+
+#[test]
+fn the_page_goes_to_the_users_cache_if_gits_folder_cannot_take_it() {
+    let repo = TestRepo::new().with_var("BROWSER", "true");
+    repo.write(".git/forewarn", "a file, so that no folder can be made");
+    let built = repo.forewarn(["trail", "--json"]).exits(0).json();
+    assert!(PathBuf::from(built["file"].as_str().unwrap()).starts_with(repo.home.join(".cache")));
+    assert_eq!(repo.forewarn(["trail", "open", "--json"]).json(), built);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_cloned_link_does_not_lead_the_page_out_of_the_repository() {
+    let repo = TestRepo::new();
+    repo.write("../victim", "mine");
+    std::os::unix::fs::symlink("../victim", repo.root.join("page.html")).unwrap();
+    repo.forewarn(["trail", "--out", "page.html"]).exits(2);
+    assert_eq!(repo.read("../victim"), "mine");
+}
+
+#[test]
+fn watch_rebuilds_after_a_commit_and_ends_well_on_an_interrupt() {
+    let repo = TestRepo::new();
+    let mut watch = Watch::start(&repo);
+    let file = watch.built();
+    say(&repo, FLOATS);
+    watch.built();
+    assert!(std::fs::read_to_string(file).unwrap().contains("float-prices"));
+
+    repo.run("sh", ["-c", &format!("kill -INT {}", watch.process.id())], b"").exits(0);
+    assert!(watch.process.wait().unwrap().success());
+}
