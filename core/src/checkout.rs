@@ -197,8 +197,7 @@ impl Checkout {
             let name = RepoPath::new(file.file_name().unwrap_or_default().to_string_lossy());
             return (file.parent().unwrap_or(&file).to_owned(), name);
         }
-        let folder =
-            self.repo.main_root().unwrap_or_else(|| self.repo.common_dir().to_owned());
+        let folder = self.repo.main_root().unwrap_or_else(|| self.repo.common_dir().to_owned());
         (folder, RepoPath::new(ledger::PRIVATE_PATH))
     }
 

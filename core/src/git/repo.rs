@@ -35,7 +35,8 @@ impl Repo {
         let gix = gix::open_opts(root, options).map_err(failed)?;
         // A linked worktree names it as `../..`.
         let common = gix.common_dir();
-        let common_dir = if common == gix.git_dir() { common.to_owned() } else { real_path(common) };
+        let common_dir =
+            if common == gix.git_dir() { common.to_owned() } else { real_path(common) };
         Ok(Self {
             gix,
             common_dir,

@@ -1,0 +1,44 @@
+//! The results, as Markdown.
+
+use std::time::Duration;
+
+use crate::calls::{Call, Target};
+use crate::measure::Bench;
+
+pub fn print(bench: &Bench, calls: &[Call<'_>], timings: &[Vec<Duration>]) {
+    let millis = |times: &[Duration], percent: usize| {
+        times[(times.len() - 1) * percent / 100].as_secs_f64() * 1000.0
+    };
+    let median_of =
+        |wanted| millis(&timings[calls.iter().position(|call| call.target == wanted).unwrap()], 50);
+    let (floor, baseline) = (median_of(Target::IsFloor), median_of(Target::IsBaseline));
+    let size = usize::from(!bench.workload.name.is_small());
+
+    println!("\n## {}\n", bench.workload.name.label());
+    println!(
+        "| call | runs | median ms | p99 ms | x floor | x faster than baseline | target | peak heap MB |"
+    );
+    println!("| --- | --: | --: | --: | --: | --: | --- | --: |");
+    for (call, times) in calls.iter().zip(timings) {
+        let median = millis(times, 50);
+        let (slower, faster) = (median / floor, baseline / median);
+        let verdict = |is_met| if is_met { "met" } else { "**missed**" };
+        let target = match call.target {
+            Target::Floors(most) => {
+                format!("{}x floor: {}", most[size], verdict(slower <= f64::from(most[size])))
+            }
+            Target::Faster(least) => {
+                format!("{}x faster: {}", least[size], verdict(faster >= f64::from(least[size])))
+            }
+            Target::IsFloor | Target::IsBaseline | Target::None => String::new(),
+        };
+        let heap = call.weighs_heap.then(|| bench.peak_heap(call)).flatten();
+        let heap = heap
+            .map(|bytes| format!("{}.{}", bytes / 1_000_000, bytes / 100_000 % 10))
+            .unwrap_or_default();
+        let (name, runs, p99) = (&call.name, times.len(), millis(times, 99));
+        println!(
+            "| {name} | {runs} | {median:.2} | {p99:.2} | {slower:.1} | {faster:.1} | {target} | {heap} |"
+        );
+    }
+}

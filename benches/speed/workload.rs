@@ -1,0 +1,142 @@
+//! The repositories that are timed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use forewarn_core::Environment;
+
+use crate::generate::{self, Shape};
+use crate::measure::run;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Name {
+    Usual,
+    Large,
+    /// The repository given with --real, and a ledger added to it
+    Real,
+    /// `usual` with ten times the ledger
+    UsualTenfold,
+    /// `large` with ten times the ledger
+    LargeTenfold,
+    /// `large` with its reversals spread over the last 40,000 commits
+    Deep,
+    /// `large` with hooks that read commit trailers
+    Trailers,
+    /// `usual` with 500 ADRs and a 5 MB trail log that hooks read
+    Formats,
+}
+
+impl Name {
+    pub fn label(self) -> String {
+        self.to_possible_value().unwrap().get_name().to_owned()
+    }
+
+    /// Whether the targets are those of a small repository.
+    pub fn is_small(self) -> bool {
+        matches!(self, Self::Usual | Self::UsualTenfold)
+    }
+
+    fn shape(self) -> Shape {
+        let usual = Shape {
+            files: 500,
+            commits: 1000,
+            decisions: 40,
+            reversals: 3,
+            spread: 500,
+            sources: &[],
+        };
+        let large = Shape {
+            files: 30_000,
+            commits: 50_000,
+            decisions: 1000,
+            reversals: 20,
+            spread: 5000,
+            sources: &[],
+        };
+        match self {
+            Self::Usual => usual,
+            Self::Large | Self::Real => large,
+            Self::UsualTenfold => Shape { decisions: 400, reversals: 30, ..usual },
+            Self::LargeTenfold => Shape { decisions: 10_000, reversals: 200, ..large },
+            Self::Deep => Shape { spread: 40_000, ..large },
+            Self::Trailers => Shape { sources: &["trailers"], ..large },
+            Self::Formats => Shape { sources: &["adr", "trail-log"], ..usual },
+        }
+    }
+}
+
+pub struct Workload {
+    pub name: Name,
+    pub root: PathBuf,
+    /// The same history, with no `.trailstone/`.
+    pub not_opted_in: PathBuf,
+    pub environment: Environment,
+}
+
+impl Workload {
+    /// Builds the repository once per seed, and puts it back as it was built.
+    pub fn prepare(
+        name: Name,
+        seed: u64,
+        real: Option<&str>,
+        outer: &Environment,
+        scratch: &Path,
+    ) -> Self {
+        let folder = scratch.join(format!("{}-{seed}", name.label()));
+        let environment = Environment::empty(folder.join("repo"))
+            .with("PATH", outer.var("PATH").unwrap())
+            .with("HOME", &folder)
+            .with("GIT_CONFIG_NOSYSTEM", "1")
+            .with("FOREWARN_FETCH", "0");
+        let workload = Self {
+            name,
+            root: folder.join("repo"),
+            not_opted_in: folder.join("plain"),
+            environment,
+        };
+        if !workload.not_opted_in.exists() {
+            eprintln!("building {}", folder.display());
+            fs::remove_dir_all(&folder).ok();
+            fs::create_dir_all(&workload.root).unwrap();
+            let config = "[user]\nname = Author 0\nemail = author0@example.com\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
+            fs::write(folder.join(".gitconfig"), config).unwrap();
+            workload.build(seed, real.filter(|_| name == Name::Real));
+        }
+        workload.git(&["reset", "--quiet", "--hard", "built"]);
+        workload.git(&["clean", "--quiet", "-dfx"]);
+        workload.git(&["prune", "--expire=now"]);
+        fs::remove_dir_all(workload.root.join(".git/forewarn")).ok();
+        workload
+    }
+
+    fn build(&self, seed: u64, real: Option<&str>) {
+        assert!(real.is_some() || self.name != Name::Real, "the workload `real` needs --real URL");
+        if let Some(url) = real {
+            self.git(&["clone", "--quiet", "--single-branch", url, "."]);
+            self.git(&["checkout", "--quiet", "-B", "main"]);
+            self.git(&["remote", "remove", "origin"]);
+            generate::add_ledger(self, &self.name.shape(), seed);
+        } else {
+            self.git(&["init", "--quiet", "--initial-branch=main"]);
+            generate::history(self, &self.name.shape(), seed);
+            self.git(&["repack", "-adfq"]);
+            self.git(&["reset", "--quiet", "--hard"]);
+        }
+        self.git(&["tag", "built"]);
+        self.git(&["pack-refs", "--all"]);
+        let plain = self.not_opted_in.to_str().unwrap();
+        self.git(&["clone", "--quiet", "--no-checkout", ".", plain]);
+        self.git(&["-C", plain, "remote", "remove", "origin"]);
+        let before_the_ledger = if real.is_some() {
+            "main~".to_owned()
+        } else {
+            self.git(&["rev-list", "--max-parents=0", "main"])
+        };
+        self.git(&["-C", plain, "update-ref", "refs/heads/main", before_the_ledger.trim()]);
+    }
+
+    pub fn git(&self, args: &[&str]) -> String {
+        run(self.environment.command("git").args(args), b"")
+    }
+}
