@@ -99,7 +99,9 @@ impl Bench {
                 }
             }
         }
-        times.iter_mut().for_each(|times| times.sort_unstable());
+        for times in &mut times {
+            times.sort_unstable();
+        }
         times
     }
 
