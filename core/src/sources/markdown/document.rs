@@ -100,7 +100,7 @@ impl<'a> Document<'a> {
             if layout.unclosed.is_some_and(|at| span.contains(&at)) {
                 unclosed = Some(number);
             }
-            let visible = visible_part(raw, start, hidden);
+            let visible = visible_part(raw, start, hidden).map(without_pasted_codes);
             let mut kind = match &visible {
                 None => Kind::Hidden,
                 Some(visible) => heading_level(visible).map_or(Kind::Prose, Kind::Heading),
@@ -171,6 +171,21 @@ fn visible_part<'a>(raw: &'a str, start: usize, hidden: &[Range<usize>]) -> Opti
     let Some(shown_from) = shown_from else { return Some(Cow::Borrowed(raw)) };
     visible += &raw[shown_from..];
     (!visible.trim().is_empty()).then_some(Cow::Owned(visible))
+}
+
+/// Drops the colour codes and zero-width characters that come with pasted text.
+fn without_pasted_codes(text: Cow<'_, str>) -> Cow<'_, str> {
+    const UNSEEN: [char; 4] = ['\x1b', '\0', '\u{200b}', '\u{feff}'];
+    if !text.contains(UNSEEN) {
+        return text;
+    }
+    let mut pieces = text.split("\x1b[");
+    let first = pieces.next();
+    let uncoloured = pieces.map(|piece| {
+        let after_numbers = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        after_numbers.strip_prefix('m').unwrap_or(piece)
+    });
+    Cow::Owned(first.into_iter().chain(uncoloured).collect::<String>().replace(UNSEEN, ""))
 }
 
 /// What the Markdown parser finds, as byte offsets in order.
