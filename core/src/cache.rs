@@ -15,8 +15,8 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use crate::Result;
 
-/// Part of every key. Raise it when a cached type or the meaning of a cached answer changes.
-const FORMAT: (u32, &str) = (1, env!("CARGO_PKG_VERSION"));
+/// Part of every key. postcard stores no field names, so only the same source may decode a memo.
+const FORMAT: &str = env!("FOREWARN_SOURCE_HASH");
 const SEAL_BYTES: usize = 16;
 
 /// A hash that is wide enough to stand for its input.
