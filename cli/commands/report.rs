@@ -70,7 +70,7 @@ struct Recent {
     how: Settlement,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(PartialEq, Serialize, JsonSchema)]
 struct Flagged {
     file: String,
     was: Option<String>,
@@ -186,15 +186,18 @@ impl Render for Summary {
             return out.line("Flagged now: unknown, since history is missing; `forewarn stale` says how to fetch it.");
         };
         out.line(format!("Flagged now: {}", stale.len()));
-        for flagged in stale.iter().take(MAX_LISTED) {
-            out.line(format!("  {}", flagged.file));
+        let alike: Vec<_> = stale.chunk_by(PartialEq::eq).collect();
+        for run in alike.iter().take(MAX_LISTED) {
+            let flagged = &run[0];
+            let times = if run.len() > 1 { format!(" ({})", run.len()) } else { String::new() };
+            out.line(format!("  {}{times}", flagged.file));
             if let (Some(was), Some(now)) = (&flagged.was, &flagged.now) {
                 out.line(format!("    was: {was}"));
                 out.line(format!("    now: {now}"));
             }
         }
-        if stale.len() > MAX_LISTED {
-            out.line(format!("  and {} more, which --json lists", stale.len() - MAX_LISTED));
+        if alike.len() > MAX_LISTED {
+            out.line(format!("  and {} more, which --json lists", alike.len() - MAX_LISTED));
         }
     }
 }

@@ -43,6 +43,8 @@ pub struct Args {
 pub struct Stale {
     #[serde(flatten)]
     pub report: Report,
+    /// How many flags are left out because their files have uncommitted changes.
+    pub being_edited: usize,
     /// False if there are no records, so that nothing could be checked.
     pub checked: bool,
     /// Whether git tracks the private ledger, which fails the check too.
@@ -82,9 +84,12 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
         // An earlier step of a job, such as a formatter, must not hide a flag.
         include_uncommitted: args.format.is_some(),
     };
+    let report = context.ui.while_busy("Reading the history", || checkout.stale(&selection))?;
+    let at_head = checkout.stale(&Selection { include_uncommitted: true, ..selection })?;
     let stale = Stale {
+        being_edited: at_head.flags.len().saturating_sub(report.flags.len()),
         checked: !checkout.book()?.sources.is_empty(),
-        report: context.ui.while_busy("Reading the history", || checkout.stale(&selection))?,
+        report,
         private_ledger_is_tracked: tracks_private_ledger(&checkout)?,
     };
     let stale = Warned::new(&checkout, stale, Vec::new())?;
@@ -172,6 +177,12 @@ impl Render for Stale {
             out.blank();
         }
         out.styled(if flags.is_empty() && self.checked { GOOD } else { BOLD }, self.summary());
+        if self.being_edited > 0 {
+            out.line(format!(
+                "Left out: {} on files with uncommitted changes.",
+                counted(self.being_edited, "flag")
+            ));
+        }
         if !flags.is_empty() {
             out.line("`forewarn review` walks through them; `forewarn why PATH` explains one.");
         }

@@ -77,13 +77,21 @@ fn row(Flagged { flag, written }: &Flagged<'_>) -> String {
 
 /// Text that stays text in the middle of a line. A word joiner keeps `@name` from paging someone.
 fn escaped(text: &str) -> String {
-    let spelled = |c: char| match c {
+    let characters: Vec<char> = printable(text).chars().collect();
+    let is_in_word = |at: usize| {
+        at > 0
+            && [at - 1, at + 1]
+                .iter()
+                .all(|&next| characters.get(next).is_some_and(char::is_ascii_alphanumeric))
+    };
+    let spelled = |(at, &c): (usize, &char)| match c {
+        '_' if is_in_word(at) => c.to_string(),
         '|' | '\\' | '<' | '>' | '&' => format!("&#{};", u32::from(c)),
         '@' => "@&#8288;".to_owned(),
         '`' | '*' | '_' | '[' | ']' | '~' | '$' | '#' => format!("\\{c}"),
         c => c.to_string(),
     };
-    let escaped: String = printable(text).chars().map(spelled).collect();
+    let escaped: String = characters.iter().enumerate().map(spelled).collect();
     escaped.replace("://", "\\://").replace("www.", "www\\.")
 }
 

@@ -70,3 +70,11 @@ fn as_of_looks_back() {
     repo.forewarn(["stale", "--as-of", "HEAD~1"]).exits(1);
     repo.forewarn(["stale", "--as-of", "HEAD~2"]).exits(0);
 }
+
+#[test]
+fn files_being_edited_are_counted_and_hide_nothing_from_ci() {
+    let (repo, _) = reversed();
+    repo.write(LOGIN, "edited\n");
+    assert_says(&repo.forewarn(["stale", LOGIN]).exits(0).stdout, &["Left out: 1 flag"]);
+    repo.forewarn(["stale", LOGIN, "--format=github"]).exits(1);
+}
