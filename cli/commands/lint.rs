@@ -1,6 +1,6 @@
 use forewarn_core::health::{self, Check, DeadEntry, Lint, Severity};
 use forewarn_core::text::{clipped, counted};
-use forewarn_core::{Decision, RepoPath, Status, recording};
+use forewarn_core::{Checkout, Decision, RepoPath, Status, recording};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -33,30 +33,35 @@ struct Linted {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Worded {
+pub struct Worded {
     #[serde(flatten)]
-    lint: Lint,
-    message: String,
-    details: Vec<String>,
+    pub lint: Lint,
+    pub message: String,
+    pub details: Vec<String>,
     /// The next step.
-    fix: Option<String>,
+    pub fix: Option<String>,
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     vec![("lint", schemars::schema_for!(Linted))]
 }
 
+/// Every finding, errors first.
+pub fn findings(checkout: &Checkout) -> Result<Vec<Worded>, Failure> {
+    let found = health::lint(checkout, &recording::damaged_rows(checkout)?)?;
+    let here = checkout.path(".".as_ref())?;
+    Ok(found.into_iter().map(|lint| worded(lint, &here)).collect())
+}
+
 pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
-    let lint = || health::lint(&checkout, &recording::damaged_rows(&checkout)?);
-    let found = context.ui.while_busy("Checking the records", lint)?;
-    let here = checkout.path(".".as_ref())?;
-    let errors = found.iter().filter(|lint| lint.severity == Severity::Error).count();
+    let found = context.ui.while_busy("Checking the records", || findings(&checkout))?;
+    let errors = found.iter().filter(|one| one.lint.severity == Severity::Error).count();
     context.ui.show(&Linted {
         decisions: checkout.readable_book()?.decisions.len(),
         errors,
         warnings: found.len() - errors,
-        findings: found.into_iter().map(|lint| worded(lint, &here)).collect(),
+        findings: found,
     })?;
     Ok(Outcome::findings_if(errors > 0))
 }
