@@ -3,6 +3,7 @@ use forewarn_core::conventions::memory::{Category, MemoryError};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::Warned;
 
 mod archive;
 mod check;
@@ -50,11 +51,11 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     use schemars::schema_for;
     vec![
         ("memory init", schema_for!(init::Answer)),
-        ("memory propose", schema_for!(settle::Answer)),
-        ("memory approve", schema_for!(settle::Answer)),
-        ("memory supersede", schema_for!(settle::Answer)),
-        ("memory deprecate", schema_for!(settle::Answer)),
-        ("memory check", schema_for!(check::Answer)),
+        ("memory propose", schema_for!(Warned<settle::Answer>)),
+        ("memory approve", schema_for!(Warned<settle::Answer>)),
+        ("memory supersede", schema_for!(Warned<settle::Answer>)),
+        ("memory deprecate", schema_for!(Warned<settle::Answer>)),
+        ("memory check", schema_for!(super::journal::Findings)),
         ("memory confidence", schema_for!(forewarn_core::conventions::memory::Confidence)),
         ("memory triggers", schema_for!(triggers::Answer)),
         ("memory start", schema_for!(session::Answer)),
@@ -72,10 +73,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         Command::Check => return check::run(context),
         Command::Triggers(args) => return triggers::run(args, context),
         Command::Init(args) => ui.show(&init::answer(args, context)?),
-        Command::Propose(args) => ui.show(&propose::answer(args, context)?),
-        Command::Approve(args) => ui.show(&args.answer(context)?),
-        Command::Supersede(args) => ui.show(&args.answer(context)?),
-        Command::Deprecate(args) => ui.show(&args.answer(context)?),
+        Command::Propose(args) => return propose::answer(args, context)?.show(ui),
+        Command::Approve(args) => return args.answer(context)?.show(ui),
+        Command::Supersede(args) => return args.answer(context)?.show(ui),
+        Command::Deprecate(args) => return args.answer(context)?.show(ui),
         Command::Confidence(args) => ui.show(&args.answer()),
         Command::Start(args) => ui.show(&args.answer(context)?),
         Command::Log(args) => ui.show(&session::log(args, context)?),

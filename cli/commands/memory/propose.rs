@@ -7,6 +7,7 @@ use forewarn_core::{Error, files, recording, text};
 use super::settle::Answer;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::Warned;
 
 /// Add an entry that binds once a person approves it
 #[derive(clap::Args)]
@@ -45,7 +46,7 @@ pub struct Args {
     from_block: Option<PathBuf>,
 }
 
-pub fn answer(args: &Args, context: &Context) -> Result<Answer, Failure> {
+pub fn answer(args: &Args, context: &Context) -> Result<Warned<Answer>, Failure> {
     let checkout = context.checkout()?;
     let mut proposal = match &args.from_block {
         Some(file) => Proposal::from_block(&text::decode(&read(file, context)?))?,

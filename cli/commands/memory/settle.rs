@@ -1,13 +1,15 @@
 //! The changes that only a person may make.
 
 use forewarn_core::conventions::memory::{self, MemoryError};
-use forewarn_core::{Checkout, Decision, DecisionId, Source, Status};
+use forewarn_core::{Checkout, Decision, DecisionId, Source, Status, recording};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::commands::completions::decision_ids;
+use crate::commands::decide::scope_warnings;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::Warned;
 use crate::ui::{BOLD, DIM, Lines, PLAIN, Render};
 
 /// Make a proposal binding, and mark what it supersedes
@@ -63,7 +65,7 @@ impl Consent {
         &self,
         context: &Context,
         change: impl FnOnce(&Checkout) -> Result<DecisionId, MemoryError>,
-    ) -> Result<Answer, Failure> {
+    ) -> Result<Warned<Answer>, Failure> {
         if context.environment.is_agent() && !self.user_approved {
             let hint = "ask your user; if they agree, repeat this with --user-approved";
             return Err(Failure::new("only a person changes what binds").with_hint(hint));
@@ -74,19 +76,19 @@ impl Consent {
 }
 
 impl Approve {
-    pub fn answer(&self, context: &Context) -> Result<Answer, Failure> {
+    pub fn answer(&self, context: &Context) -> Result<Warned<Answer>, Failure> {
         self.consent.to(context, |checkout| memory::approve(checkout, &self.id))
     }
 }
 
 impl Supersede {
-    pub fn answer(&self, context: &Context) -> Result<Answer, Failure> {
+    pub fn answer(&self, context: &Context) -> Result<Warned<Answer>, Failure> {
         self.consent.to(context, |checkout| memory::supersede(checkout, &self.old, &self.new))
     }
 }
 
 impl Deprecate {
-    pub fn answer(&self, context: &Context) -> Result<Answer, Failure> {
+    pub fn answer(&self, context: &Context) -> Result<Warned<Answer>, Failure> {
         self.consent.to(context, |checkout| memory::deprecate(checkout, &self.id, &self.reason))
     }
 }
@@ -101,7 +103,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub(super) fn about(id: &DecisionId, checkout: &Checkout) -> Result<Self, Failure> {
+    pub(super) fn about(id: &DecisionId, checkout: &Checkout) -> Result<Warned<Self>, Failure> {
         let checkout = checkout.reopen()?;
         let decision = checkout.readable_book()?.get(Source::DecisionMemory, id).cloned();
         let hidden = || {
@@ -109,7 +111,14 @@ impl Answer {
             Failure::new(cause).with_hint("run `forewarn memory check`")
         };
         let reaches_agents = checkout.settings().sources.contains(&Source::DecisionMemory);
-        Ok(Self { decision: decision.ok_or_else(hidden)?, reaches_agents })
+        let decision = decision.ok_or_else(hidden)?;
+        let warnings = match decision.status {
+            Status::Active | Status::Proposed => {
+                scope_warnings(&recording::coverage(&checkout, &decision.scope)?)
+            }
+            _ => Vec::new(),
+        };
+        Warned::new(&checkout, Self { decision, reaches_agents }, warnings)
     }
 }
 

@@ -178,24 +178,33 @@ fn check_names_faulty_entries_and_citations() {
     repo.write("docs/sessions/SES-2026-01-01-001.md", "| Did | 🔵 | [DEC-001], [DEC-045] | a |\n");
     insta::assert_snapshot!(memory(&repo, "check"), @r"
     docs/DECISION_MEMORY.md:2: DEC-001 is cited here, but is superseded by DEC-002
-      check this against DEC-002, and cite that
+        check this against DEC-002, and cite that
     docs/DECISION_MEMORY.md:8: DEC-002 has no Context, Decision, Rationale, Consequences
-      add what is missing
+        add what is missing
     docs/DECISION_MEMORY.md:9: DEC-002 has the unknown category MISC
-      use one of ARCHITECTURE, TECHNOLOGY, PATTERN, POLICY
+        use one of ARCHITECTURE, TECHNOLOGY, PATTERN, POLICY
     docs/DECISION_MEMORY.md:10: DEC-002 has soon as its date
-      write it as YYYY-MM-DD
+        write it as YYYY-MM-DD
     docs/DECISION_MEMORY.md:12: DEC-002 supersedes DEC-008, which is no entry
-      correct the id
+        correct the id
     docs/DECISION_MEMORY.md:16: DEC-003 is deprecated without a reason
-      add a **Reason:** line
+        add a **Reason:** line
     app.py:1: DEC-001 is cited here, but is superseded by DEC-002
-      check this against DEC-002, and cite that
+        check this against DEC-002, and cite that
     app.py:3: DEC-044 is cited here, but is no entry
-      correct the id
+        correct the id
     docs/sessions/SES-2026-01-01-001.md:1: DEC-045 is cited here, but is no entry
-      correct the id
-    9 problems
+        correct the id
+    9 faults.
     [exit 1]
     ");
+}
+
+#[test]
+fn a_scope_that_matches_no_file_is_pointed_out() {
+    let repo = TestRepo::new();
+    repo.commit("app/mail/send.py", "smtp()\n");
+    let fields = "--category policy --context C --decision D --rationale R --consequences Q";
+    let run = memory(&repo, &format!("propose T {fields} --scope app/mial")).exits(0);
+    assert!(run.stderr.contains("app/mial matches no file"), "{run}");
 }

@@ -91,7 +91,7 @@ fn highest_number_elsewhere(checkout: &Checkout) -> Result<u32> {
 
 /// Makes a proposal binding, and marks what it supersedes.
 pub fn approve(checkout: &Checkout, id: &str) -> Result<DecisionId, MemoryError> {
-    edit(checkout, |file, edits| {
+    edit_entry(checkout, id, |file, edits| {
         let entry = file.with_status(id, &[Status::Proposed], "proposed")?;
         file.set_status(entry, "ACTIVE", edits)?;
         let links = entry.links().into_iter();
@@ -115,7 +115,7 @@ fn is_link_to(link: &Link, side: Side, entry: &Entry<'_>) -> bool {
 /// Makes `new` replace `old`, at once or, if `new` is a proposal, when it is approved.
 /// `new` takes over the scope of `old` if it has none. Returns the id of `new`.
 pub fn supersede(checkout: &Checkout, old: &str, new: &str) -> Result<DecisionId, MemoryError> {
-    edit(checkout, |file, edits| {
+    edit_entry(checkout, old, |file, edits| {
         let old = file.in_force(old)?;
         let new =
             file.with_status(new, &[Status::Active, Status::Proposed], "active or proposed")?;
@@ -142,7 +142,7 @@ pub fn deprecate(checkout: &Checkout, id: &str, reason: &str) -> Result<Decision
     if reason.is_empty() {
         return Err(MemoryError::Missing(vec!["reason"]));
     }
-    edit(checkout, |file, edits| {
+    edit_entry(checkout, id, |file, edits| {
         let entry =
             file.with_status(id, &[Status::Active, Status::Proposed], "active or proposed")?;
         let status = if entry.status() == Status::Active { "DEPRECATED" } else { "REJECTED" };
@@ -150,6 +150,16 @@ pub fn deprecate(checkout: &Checkout, id: &str, reason: &str) -> Result<Decision
         file.add_field(entry, "Reason", &reason, edits);
         Ok(DecisionId::new(&entry.id))
     })
+}
+
+/// Refuses before locking, which would create the folder.
+fn edit_entry(
+    checkout: &Checkout,
+    id: &str,
+    change: impl FnOnce(&File<'_>, &mut Edits) -> Result<DecisionId, MemoryError>,
+) -> Result<DecisionId, MemoryError> {
+    let exists = checkout.file(&RepoPath::new(PATH))?.exists();
+    if exists { edit(checkout, change) } else { Err(MemoryError::Unknown(id.to_owned())) }
 }
 
 fn edit<T>(

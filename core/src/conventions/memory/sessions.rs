@@ -179,6 +179,9 @@ fn edit_open(
     change: impl FnOnce(&Document<'_>, &mut Edits),
 ) -> Result<RepoPath, MemoryError> {
     edit_file(&checkout.file(&path_of(id))?, |document, edits| {
+        if document.lines.is_empty() {
+            return Err(MemoryError::UnknownSession(id.to_owned()));
+        }
         if is_handed_off(document) {
             return Err(MemoryError::HandedOff(id.to_owned()));
         }

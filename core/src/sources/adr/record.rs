@@ -68,7 +68,7 @@ pub(super) fn read<'a>(file: &'a SourceFile, problems: &mut Vec<Problem>) -> Opt
     }
     let line = page.title.map_or(1, |title| title.number);
     decision.location = Some(Location { file: file.path.to_string(), line: Some(line) });
-    problems.extend(document.problem(Source::Adr, file.path.as_str()));
+    problems.extend(document.problems(Source::Adr, file.path.as_str()));
     Some(Record { path: &file.path, name, decision, links: page.links(status.as_ref()) })
 }
 

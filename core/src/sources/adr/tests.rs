@@ -333,3 +333,11 @@ proptest! {
         prop_assert_eq!(records.decisions[0].text.as_str(), "Sound");
     }
 }
+
+#[test]
+fn a_merge_conflict_is_named() {
+    let records = pair("## Status\n<<<<<<< HEAD\nProposed\n=======\nRejected\n>>>>>>> side\n", "");
+    assert_eq!(records.decisions[0].status, Status::Note);
+    let named = "adr/0004-old.md:4: a merge conflict starts here";
+    assert!(records.problems.iter().any(|problem| problem.to_string() == named));
+}

@@ -128,6 +128,18 @@ impl<'a> Document<'a> {
         let problem = Problem::new(source, ProblemKind::Malformed, cause);
         Some(problem.at(file, Some(self.unclosed?)).fix("close it"))
     }
+
+    /// That [`problem`](Self::problem), and one for each merge conflict.
+    pub fn problems(&self, source: Source, file: &str) -> Vec<Problem> {
+        let conflicts =
+            self.lines.iter().filter(|line| line.is_prose() && line.raw.starts_with("<<<<<<< "));
+        let conflicts = conflicts.map(|line| {
+            let problem =
+                Problem::new(source, ProblemKind::Malformed, "a merge conflict starts here");
+            problem.at(file, Some(line.number)).fix("resolve it")
+        });
+        conflicts.chain(self.problem(source, file)).collect()
+    }
 }
 
 /// The byte that ends lines: a line feed, unless the file has none.

@@ -42,7 +42,7 @@ pub(crate) fn problem(kind: ProblemKind, line: usize, cause: String) -> Problem 
 }
 
 pub(crate) fn records(document: &Document<'_>) -> Records {
-    let mut problems = Vec::from_iter(document.problem(Source::DecisionMemory, PATH));
+    let mut problems = document.problems(Source::DecisionMemory, PATH);
     if let Some(line) = document.lines.iter().find(|line| line.raw.contains('\0')) {
         let cause = "this line is not text, so entries may be missed".to_owned();
         problems.push(
