@@ -18,31 +18,47 @@ pub fn is_fork(problem: &Problem) -> bool {
 }
 
 pub fn section(page: &Page<'_>, tempo: &Tempo<'_>) -> Markup {
-    let groups = [
-        ("flags", "Files behind a reversal", flags(page)),
-        ("contradictions", "Contradictions", contradictions(page)),
-        ("proposals", "Proposals", proposals(page)),
-        ("hypotheses", "Awaiting evaluation", open_bets(tempo)),
+    let flagged = page.flags.flags.chunk_by(|a, b| a.path == b.path).count();
+    let cards = [
+        card("Flagged files", Some(flagged), flags(page), Some("forewarn review")),
+        card("Contradictions", None, contradictions(page), None),
+        card("Proposals", None, proposals(page), None),
+        card("Awaiting evaluation", None, open_bets(tempo), None),
     ];
-    let total: usize = groups.iter().map(|(.., items)| items.len()).sum();
+    let behind = page.flags.behind.chunk_by(|a, b| a.path == b.path).count();
     html! {
-        section #awaiting aria-labelledby="awaiting-title" {
-            h2 #awaiting-title { "Awaiting a person " @if total > 0 { span.count { (total) } } }
-            @if total == 0 && page.gaps.is_empty() {
-                p.calm { "Nothing. No file is flagged, and no proposal, hypothesis or contradiction is open." }
-            } @else if total == 0 {
-                p.calm { "Cannot tell from the history in this clone." }
-            }
-            div.cards {
-                @for (id, title, items) in groups.into_iter().filter(|(.., items)| !items.is_empty()) {
-                    div.card id=(id) {
-                        h3 { (title) " " span.count { (items.len()) } }
-                        (first_few("rows", SHOWN, items))
-                    }
-                }
-            }
+        h2 { "Awaiting a person" }
+        @if cards.iter().any(Option::is_some) {
+            div.cards { @for card in cards.into_iter().flatten() { (card) } }
+        } @else if page.gaps.is_empty() {
+            p.calm { "No file is flagged, and no proposal, hypothesis or contradiction is open." }
+        } @else {
+            p.calm { "Cannot tell from the history in this clone." }
+        }
+        @if behind > 0 {
+            p.calm { "Merge the default branch: it has already settled " (counted(behind, "file")) "." }
         }
     }
+}
+
+/// `count` is what the title counts, if that is not the items.
+fn card(
+    title: &str,
+    count: Option<usize>,
+    items: Vec<Markup>,
+    command: Option<&str>,
+) -> Option<Markup> {
+    (!items.is_empty()).then(|| {
+        html! {
+            div.card {
+                div.meta {
+                    h3 { (title) " " span.count { (count.unwrap_or(items.len())) } }
+                    @if let Some(command) = command { code { (command) } }
+                }
+                (first_few("rows", SHOWN, items))
+            }
+        }
+    })
 }
 
 /// One item per reversal, the one with the most files first.

@@ -22,17 +22,15 @@ pub fn section(page: &Page<'_>) -> Markup {
         node(page, decision, below.is_some_and(|below| replaces(decision, below)))
     });
     html! {
-        section #graph aria-labelledby="graph-title" {
-            h2 #graph-title { "Decision graph " span.count { (order.len()) } }
-            p.meta.legend {
-                span { i.dot.active {} "in force" }
-                span { i.dot {} "ended" }
-                span { i.dot.proposed {} "not binding" }
-                span { i.stroke {} "replaced the one below" }
-                span { i.stroke.untried {} "not taken" }
-            }
-            (first_few("graph", SHOWN, nodes.collect()))
+        h2 { "Decision graph " span.count { (order.len()) } }
+        p.meta.legend {
+            span { i.dot.active {} "in force" }
+            span { i.dot {} "ended" }
+            span { i.dot.proposed {} "not binding" }
+            span { i.stroke {} "replaced the one below" }
+            span { i.stroke.untried {} "not taken" }
         }
+        (first_few("graph", SHOWN, nodes.collect()))
     }
 }
 

@@ -8,13 +8,17 @@ mod timeline;
 use forewarn_core::staleness::{Report, Selection};
 use forewarn_core::text::counted;
 use forewarn_core::trail::{Activity, Swarm, Tempo};
-use forewarn_core::{Book, Checkout, Problem, Result, Source, Status};
+use forewarn_core::{Book, Checkout, Result, Source, Status};
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::parts::{Text, first_few, with_code};
 
-const STYLE: &str = include_str!("assets/page.css");
+const STYLE: &str = concat!(
+    include_str!("assets/page.css"),
+    include_str!("assets/graph.css"),
+    include_str!("assets/timeline.css"),
+);
 const SCRIPT: &str = include_str!("assets/page.js");
 
 /// The file beside a watched page that says which build is the newest.
@@ -80,6 +84,17 @@ impl<'a> Page<'a> {
              script-src 'unsafe-inline'{beside}; base-uri 'none'; form-action 'none'"
         );
         let has_records = !self.book.decisions.is_empty();
+        let sections = [
+            ("awaiting", "Awaiting", has_records.then(|| awaiting::section(self, &tempo))),
+            ("goal", "Goal", self.goal(&tempo)),
+            ("graph", "Graph", has_records.then(|| graph::section(self))),
+            ("tempo", "Tempo", timeline::section(self, &tempo)),
+            ("problems", "Problems", self.problems()),
+        ];
+        let sections: Vec<_> = sections
+            .into_iter()
+            .filter_map(|(id, name, content)| Some((id, name, content?)))
+            .collect();
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -93,21 +108,21 @@ impl<'a> Page<'a> {
                     style { (PreEscaped(STYLE)) }
                 }
                 body data-stamp=[stamp] data-beacon=[stamp.and(Some(BEACON_FILE))] {
-                    (self.masthead())
+                    header {
+                        (self.masthead())
+                        @if sections.len() > 2 {
+                            nav.meta aria-label="Sections" {
+                                @for (id, name, _) in &sections { a href={ "#" (id) } { (name) } }
+                            }
+                        }
+                    }
                     main {
                         @for gap in &self.gaps { p.gap role="note" { (with_code(gap)) } }
-                        @if has_records {
-                            (search())
-                            (awaiting::section(self, &tempo))
+                        @if has_records { (search()) }
+                        @for (id, name, content) in &sections {
+                            section id=(id) aria-label=(name) { (content) }
                         }
-                        (self.goal(&tempo))
-                        @if has_records {
-                            (graph::section(self))
-                        } @else if self.gaps.is_empty() {
-                            (first_steps())
-                        }
-                        (timeline::section(self, &tempo))
-                        (self.problems())
+                        @if !has_records && self.gaps.is_empty() { (first_steps()) }
                     }
                     script type="module" { (PreEscaped(SCRIPT)) }
                 }
@@ -120,7 +135,7 @@ impl<'a> Page<'a> {
         let in_force = self.book.with_status(Status::Active).count();
         let has_private = self.book.decisions.iter().any(|one| one.source == Source::Private);
         html! {
-            header {
+            div {
                 p.eyebrow { "Decisions in" }
                 h1 { (Text(&self.name)) }
                 p.meta {
@@ -133,37 +148,34 @@ impl<'a> Page<'a> {
         }
     }
 
-    fn goal(&self, tempo: &Tempo<'_>) -> Markup {
-        let Some(goal) = self.book.goal() else { return html! {} };
+    fn goal(&self, tempo: &Tempo<'_>) -> Option<Markup> {
+        let goal = self.book.goal()?;
         let total = tempo.bets.len();
         let resolved = tempo.bets.iter().filter(|bet| !bet.hypothesis.is_active()).count();
-        html! {
-            section #goal aria-labelledby="goal-title" {
-                h2 #goal-title { "Goal" }
-                p.aim { (Text(&goal.text)) }
-                @if total > 0 {
-                    progress value=(resolved) max=(total) aria-labelledby="progress-label" {}
-                    p.meta #progress-label {
-                        (resolved) " of " (total) " "
-                        (if total == 1 { "hypothesis" } else { "hypotheses" }) " resolved"
-                    }
+        Some(html! {
+            h2 { "Goal" }
+            p.aim { (Text(&goal.text)) }
+            @if total > 0 {
+                progress value=(resolved) max=(total) aria-labelledby="progress-label" {}
+                p.meta #progress-label {
+                    (resolved) " of " (total) " "
+                    (if total == 1 { "hypothesis" } else { "hypotheses" }) " resolved"
                 }
             }
-        }
+        })
     }
 
-    fn problems(&self) -> Markup {
+    fn problems(&self) -> Option<Markup> {
         let elsewhere = self.book.problems.iter().filter(|one| one.source != Source::Trailers);
         let all = elsewhere.chain(&self.activity.trail.problems);
-        let problems: Vec<&Problem> = all.filter(|one| !awaiting::is_fork(one)).collect();
-        html! {
-            @if !problems.is_empty() {
-                section #problems aria-labelledby="problems-title" {
-                    h2 #problems-title { "Problems in the records " span.count { (problems.len()) } }
-                    (first_few("rows", 5, problems.into_iter().map(parts::problem).collect()))
-                }
+        let problems: Vec<_> =
+            all.filter(|one| !awaiting::is_fork(one)).map(parts::problem).collect();
+        (!problems.is_empty()).then(|| {
+            html! {
+                h2 { "Problems in the records " span.count { (problems.len()) } }
+                (first_few("rows", 5, problems))
             }
-        }
+        })
     }
 }
 

@@ -54,8 +54,12 @@ pub fn first_few(class: &str, shown: usize, mut items: Vec<Markup>) -> Markup {
 pub fn problem(problem: &Problem) -> Markup {
     html! {
         li {
-            p { (with_code(&problem.to_string())) }
-            @if let Some(fix) = &problem.fix { p.meta { span { (with_code(fix)) } } }
+            p { (with_code(&problem.message)) }
+            p.meta {
+                @if let Some(place) = &problem.location { code { (Text(&place.to_string())) } }
+                @if let Some(origin) = &problem.origin { span { "on " (Text(origin)) } }
+                @if let Some(fix) = &problem.fix { span { (with_code(fix)) } }
+            }
         }
     }
 }

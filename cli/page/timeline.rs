@@ -9,9 +9,10 @@ use maud::{Markup, html};
 
 use super::Page;
 use super::awaiting::stuck_mark;
-use super::parts::{day, duration, first_few, link};
+use super::parts::{day, duration, link};
 
-const SHOWN: usize = 12;
+/// How many bars share an axis. On one axis for years of them, each would be a speck.
+const LANES: usize = 12;
 /// The steps across the axis.
 const STEPS: i64 = 1000;
 /// Commits that are closer than this many steps share a tick.
@@ -36,26 +37,35 @@ impl Axis {
     }
 }
 
-pub fn section(page: &Page<'_>, tempo: &Tempo<'_>) -> Markup {
-    let start = tempo.bets.iter().map(|bet| bet.from).min();
-    let Some((start, end)) = start.zip(tempo.bets.iter().map(|bet| bet.until).max()) else {
-        return html! {};
-    };
-    let axis = Axis { start, end };
-    let mut ticks = page.activity.commit_dates.clone();
-    ticks.retain(|date| (start..=end).contains(date));
-    ticks.dedup_by(|later, kept| axis.step(*later) - axis.step(*kept) < TICK_SPACING);
-    let lanes = tempo.bets.iter().rev().map(|bet| lane(bet, &axis, &ticks));
-    html! {
-        section #tempo aria-labelledby="tempo-title" {
-            h2 #tempo-title { "Tempo " span.count { (tempo.bets.len()) } }
-            p.meta { span {
-                "Each bar runs from a hypothesis to its verdict, or to now. Ticks are commits."
-                @if let Some(usual) = tempo.usual { " A verdict usually takes " (duration(usual)) "." }
-            } }
-            div.axis aria-hidden="true" { p { span { (axis.label(start)) } span { (axis.label(end)) } } }
-            (first_few("lanes", SHOWN, lanes.collect()))
+pub fn section(page: &Page<'_>, tempo: &Tempo<'_>) -> Option<Markup> {
+    let mut charts = tempo.bets.rchunks(LANES).map(|bets| chart(bets, &page.activity.commit_dates));
+    let newest = charts.next()?;
+    Some(html! {
+        h2 { "Tempo " span.count { (tempo.bets.len()) } }
+        p.meta { span {
+            "Each bar runs from a hypothesis to its verdict, or to now. Ticks are commits."
+            @if let Some(usual) = tempo.usual { " A verdict usually takes " (duration(usual)) "." }
+        } }
+        (newest)
+        @if charts.len() > 0 {
+            details.more {
+                summary { (tempo.bets.len() - LANES) " earlier" }
+                @for chart in charts { (chart) }
+            }
         }
+    })
+}
+
+fn chart(bets: &[Bet<'_>], commit_dates: &[Timestamp]) -> Markup {
+    let start = bets.iter().map(|bet| bet.from).min().unwrap_or_default();
+    let end = bets.iter().map(|bet| bet.until).max().unwrap_or_default();
+    let axis = Axis { start, end };
+    let from_start = &commit_dates[commit_dates.partition_point(|&date| date < start)..];
+    let mut ticks = from_start[..from_start.partition_point(|&date| date <= end)].to_vec();
+    ticks.dedup_by(|later, kept| axis.step(*later) - axis.step(*kept) < TICK_SPACING);
+    html! {
+        div.axis aria-hidden="true" { p { span { (axis.label(start)) } span { (axis.label(end)) } } }
+        ul.lanes { @for bet in bets.iter().rev() { (lane(bet, &axis, &ticks)) } }
     }
 }
 

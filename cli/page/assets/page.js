@@ -18,7 +18,9 @@ const isWithin = (path, folder) => folder === "" || `${path}/`.startsWith(`${fol
 function expandBraces(glob) {
   const [, before, options, after] = /^(.*)\{([^{}]*)\}(.*)$/.exec(glob) ?? [];
   if (options === undefined) return [glob];
-  return [...new Set(options.split(",").flatMap((option) => expandBraces(before + option + after)))];
+  return [
+    ...new Set(options.split(",").flatMap((option) => expandBraces(before + option + after))),
+  ];
 }
 
 /** @type {(name: string) => string} A regular expression for a glob that has no slash. */
@@ -30,7 +32,8 @@ function namePattern(name) {
       if (repeat !== "!") return group + repeat.replace("@", "");
       return `(?!${group}${namePattern(name.slice(offset + token.length))}/)[^/]*`;
     }
-    if (members) return `(?:[${negation && "^/"}${members.replace(/[\\[]/g, "\\$&")}]|${escaped(token)})`;
+    if (members)
+      return `(?:[${negation && "^/"}${members.replace(/[\\[]/g, "\\$&")}]|${escaped(token)})`;
     if (token.startsWith("*")) return "[^/]*";
     return token === "?" ? "[^/]" : escaped(token);
   });
@@ -78,7 +81,9 @@ function resultRow({ element }) {
   /** @type {(selector: string) => string} */
   const text = (selector) => element.querySelector(selector)?.textContent ?? "";
   const link = Object.assign(create("a", "", text(".title")), { href: `#${element.id}` });
-  const facts = [...element.querySelectorAll("summary .meta > *")].map((fact) => fact.cloneNode(true));
+  const facts = [...element.querySelectorAll("summary .meta > *")].map((fact) =>
+    fact.cloneNode(true),
+  );
   const meta = create("p", "meta", create("strong", "", text(".state")), ...facts);
   return create("li", "", create("p", "title", link), meta);
 }
@@ -89,8 +94,13 @@ function resultGroup(title, items) {
   const rows = create("ul", "rows", ...items.slice(0, RESULTS_SHOWN).map(resultRow));
   const group = create("div", "", heading, rows);
   if (items.length > RESULTS_SHOWN) {
-    const more = create("details", "more", create("summary", "", `${items.length - RESULTS_SHOWN} more`));
-    const fill = () => more.append(create("ul", "rows", ...items.slice(RESULTS_SHOWN).map(resultRow)));
+    const more = create(
+      "details",
+      "more",
+      create("summary", "", `${items.length - RESULTS_SHOWN} more`),
+    );
+    const fill = () =>
+      more.append(create("ul", "rows", ...items.slice(RESULTS_SHOWN).map(resultRow)));
     more.addEventListener("toggle", fill, { once: true });
     group.append(more);
   }
@@ -108,14 +118,26 @@ function search(items, query) {
   /** @type {[string, Item[]][]} */
   const groups = [
     ["Governs it", governing],
-    ["Governs files inside it", take((item) => item.status === "active" && item.scope.some((entry) => isWithin(tidy(entry), path)))],
+    [
+      "Governs files inside it",
+      take(
+        (item) =>
+          item.status === "active" && item.scope.some((entry) => isWithin(tidy(entry), path)),
+      ),
+    ],
     ["Covers it, but does not bind", take((item) => covers(item.scope, path))],
     ["Mentions it", take((item) => words.every((word) => item.words.includes(word)))],
   ];
-  const found = governing.length === 1 ? "1 decision governs" : `${governing.length} decisions govern`;
-  const none = document.querySelector(".gap") ? "Cannot tell what governs" : "No decision in force governs";
+  const found =
+    governing.length === 1 ? "1 decision governs" : `${governing.length} decisions govern`;
+  const none = document.querySelector(".gap")
+    ? "Cannot tell what governs"
+    : "No decision in force governs";
+  const isProse = !governing.length && !/[./]/.test(query) && rest.size < items.length;
   return {
-    summary: `${governing.length ? found : none} ${query}`,
+    summary: isProse
+      ? `${items.length - rest.size} found`
+      : `${governing.length ? found : none} ${query}`,
     groups: groups.filter(([, members]) => members.length).map((group) => resultGroup(...group)),
   };
 }
@@ -168,7 +190,9 @@ function reloadWhenRebuilt(stamp, beacon, input) {
   });
   // A page on disk may not fetch, but it may load a script that lies beside it.
   setInterval(() => {
-    const script = Object.assign(document.createElement("script"), { src: `${beacon}?${Date.now()}` });
+    const script = Object.assign(document.createElement("script"), {
+      src: `${beacon}?${Date.now()}`,
+    });
     script.onload = script.onerror = () => script.remove();
     document.head.append(script);
   }, POLL_MS);
