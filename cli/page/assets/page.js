@@ -133,11 +133,13 @@ function search(items, query) {
   const none = document.querySelector(".gap")
     ? "Cannot tell what governs"
     : "No decision in force governs";
+  const isFlagged = [...document.querySelectorAll(".paths li")].some(
+    (li) => li.textContent === path,
+  );
+  const answer = `${governing.length ? found : none} ${query}${isFlagged ? ", which is flagged" : ""}`;
   const isProse = !governing.length && !/[./]/.test(query) && rest.size < items.length;
   return {
-    summary: isProse
-      ? `${items.length - rest.size} found`
-      : `${governing.length ? found : none} ${query}`,
+    summary: isProse ? `${items.length - rest.size} found` : answer,
     groups: groups.filter(([, members]) => members.length).map((group) => resultGroup(...group)),
   };
 }

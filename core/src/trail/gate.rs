@@ -123,7 +123,10 @@ impl Checkout {
         };
         let merged = repo.resolve("MERGE_HEAD").ok();
         let own = parent.into_iter().chain(merged).map(|tip| (tip, None));
-        let default = self.joined_tips().into_iter().filter(|(_, origin)| origin.is_some());
+        // In a rebase, the default branch may still hold the commit that is being reworded.
+        let is_amended = parent != self.tip();
+        let default =
+            self.joined_tips().into_iter().filter(|(_, origin)| origin.is_some() && !is_amended);
         let tips: Vec<_> = own.chain(default).collect();
         let gate =
             Gate { before: &self.trail_behind(&tips)?, book: self.readable_book()?, entry: &entry };

@@ -116,20 +116,20 @@ fn markup_in_a_record_shows_as_text() {
 #[ignore = "needs chromium"]
 fn a_search_says_what_governs_a_path_and_leads_to_the_record() {
     let repo = TestRepo::new();
-    say(&repo, FLOATS);
+    repo.commit_saying("billing/tax.rs", "", FLOATS);
     repo.commit_saying("billing/money.rs", "", &format!("{CENTS}\nSupersedes: float-prices"));
     import(&repo, (0..40).map(|n| format!("Other\n\nDecision: d{n}").into_bytes()));
     let script = r##"
         page().body.dispatchEvent(new KeyboardEvent("keydown", { key: "/", bubbles: true }));
         const focused = page().activeElement.id;
-        search("./billing/new.rs");
+        search("./billing/tax.rs");
         page().querySelector("#found a").click();
         await until(() => page().activeElement.matches("summary"));
         const reached = page().activeElement.parentElement;
         const isShown = reached.querySelector("dl").checkVisibility();
         report([focused, texts("#found-count, #found h3, #found a"), reached.id, isShown]);"##;
     let found = [
-        "1 decision governs ./billing/new.rs",
+        "1 decision governs ./billing/tax.rs, which is flagged",
         "Governs it 1",
         "Keep prices as integer cents",
         "Covers it, but does not bind 1",

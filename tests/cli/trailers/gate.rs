@@ -1,6 +1,6 @@
 //! The gate, as a hook and over a range.
 
-use super::{CENTS, FLOATS, each, say};
+use super::{CENTS, FLOATS, each, record, say};
 use crate::support::{Run, TestRepo};
 
 fn gated() -> TestRepo {
@@ -118,6 +118,17 @@ fn an_opener_can_be_amended() {
     let repo = rejecting();
     let amend = ["commit", "--quiet", "--amend", "-m", &format!("{CENTS}\nWhy: exact sums")];
     assert_eq!(repo.run("git", amend, b"").exits(0).stderr, "");
+}
+
+#[test]
+fn an_opener_can_be_reworded_in_a_rebase() {
+    let repo = rejecting();
+    edit(&repo, "Edit\n\nHonors: integer-cents").exits(0);
+    let editors = repo
+        .with_var("GIT_SEQUENCE_EDITOR", "sed -i.old 1s/pick/reword/")
+        .with_var("GIT_EDITOR", "sed -i.old s/Keep/Store/");
+    editors.git(["rebase", "--quiet", "--interactive", "--root"]);
+    assert_eq!(record(&repo, "integer-cents")["text"], "Store prices as integer cents");
 }
 
 #[test]
