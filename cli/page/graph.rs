@@ -63,7 +63,8 @@ fn in_drawing_order(book: &Book) -> Vec<&Decision> {
 fn node(page: &Page<'_>, decision: &Decision, replaces_next: bool) -> Markup {
     let trail = &page.activity.trail;
     let record = trail.get(decision.id.as_str()).filter(|_| decision.source == Source::Trailers);
-    let scope = serde_json::to_string(&decision.scope).unwrap_or_default();
+    let patterns: Vec<_> = decision.scope.patterns().collect();
+    let scope = serde_json::to_string(&patterns).unwrap_or_default();
     let kind = record.and_then(|record| record.kind);
     let listed = decision.details.get(ALTERNATIVES).into_iter().flat_map(|all| all.split(" | "));
     let alternatives: Vec<_> = listed.collect();

@@ -4,8 +4,9 @@ const RESULTS_SHOWN = 20;
 const POLL_MS = 1000;
 
 /**
- * A record as the search sees it.
- * @typedef {{ element: HTMLElement, status: string, scope: string[], words: string }} Item
+ * A scope entry, and a record, as the search sees them.
+ * @typedef {[excludes: boolean, folder: string, wildcards: string]} Entry
+ * @typedef {{ element: HTMLElement, status: string, scope: Entry[], words: string }} Item
  */
 
 /** @type {(text: string) => string} */
@@ -42,32 +43,33 @@ function namePattern(name) {
 /** @type {(text: string) => string} */
 const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-/** @type {(entry: string, path: string) => boolean} As in the engine, wildcards skip dot files. */
-function matches(entry, path) {
-  if (isWithin(path, tidy(entry))) return true;
-  if (!/[*?[{(]/.test(entry)) return false;
-  return expandBraces(tidy(entry)).some((glob) => {
+/** @type {(entry: Entry, path: string) => boolean} As in the engine, wildcards skip dot files. */
+function matches([, folder, wildcards], path) {
+  if (!isWithin(path, folder)) return false;
+  const below = path.slice(folder.length).replace(/^\//, "");
+  if (isWithin(below, wildcards)) return true;
+  return expandBraces(wildcards).some((glob) => {
     const names = glob.split("/").map((name, position, all) => {
       if (name === "**") return `(?:[^./][^/]*/)${position + 1 < all.length ? "*" : "+"}`;
       return `${name.startsWith(".") ? "" : "(?!\\.)"}${namePattern(name)}/`;
     });
     try {
-      return new RegExp(`^${names.join("")}$`, "u").test(`${path}/`);
+      return new RegExp(`^${names.join("")}$`, "u").test(`${below}/`);
     } catch {
       return false; // A class such as [z-a] matches nothing.
     }
   });
 }
 
-/** @type {(scope: string[], path: string) => boolean} */
+/** @type {(scope: Entry[], path: string) => boolean} */
 function covers(scope, path) {
-  /** @type {(entry: string) => boolean} */
-  const excludes = (entry) => /^![^(]/.test(entry);
-  return (
-    scope.some((entry) => !excludes(entry) && matches(entry, path)) &&
-    !scope.some((entry) => excludes(entry) && matches(entry.slice(1), path))
-  );
+  const matching = scope.filter((entry) => matches(entry, path));
+  return matching.length > 0 && !matching.some(([excludes]) => excludes);
 }
+
+/** @type {(scope: Entry[], path: string) => boolean} */
+const reachesInto = (scope, path) =>
+  scope.some(([excludes, folder]) => !excludes && isWithin(folder, path));
 
 /** @type {(tag: string, className: string, ...children: (Node | string)[]) => HTMLElement} */
 function create(tag, className, ...children) {
@@ -120,10 +122,7 @@ function search(items, query) {
     ["Governs it", governing],
     [
       "Governs files inside it",
-      take(
-        (item) =>
-          item.status === "active" && item.scope.some((entry) => isWithin(tidy(entry), path)),
-      ),
+      take((item) => item.status === "active" && reachesInto(item.scope, path)),
     ],
     ["Covers it, but does not bind", take((item) => covers(item.scope, path))],
     ["Mentions it", take((item) => words.every((word) => item.words.includes(word)))],

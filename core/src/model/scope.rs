@@ -153,6 +153,12 @@ impl Scope {
         self.0.retain(|entry| keep(&entry.text, entry.split().0));
     }
 
+    /// Each entry, for a matcher elsewhere: whether it excludes, the literal path that it starts
+    /// with, and the glob below that path.
+    pub fn patterns(&self) -> impl Iterator<Item = (bool, &str, &str)> {
+        self.0.iter().map(|entry| (entry.excludes, entry.split().0, entry.split().1))
+    }
+
     /// Makes brackets literal where they name a path that `exists`, as in `app/[id]/**`.
     pub fn resolve_brackets(&mut self, mut exists: impl FnMut(&RepoPath) -> bool) {
         for entry in self.0.iter_mut().filter(|entry| entry.text.contains(['[', '{'])) {
