@@ -1,15 +1,63 @@
+use forewarn_core::settings::Settings;
+use forewarn_core::sources::ledger;
+use schemars::{JsonSchema, Schema};
+use serde::Serialize;
+
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::ui::{Lines, Render};
 
-/// Not built yet
+/// Print the JSON Schema of the ledger, the settings or a command's --json output
 #[derive(clap::Args)]
-pub struct Args {}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+#[command(after_help = "\
+Examples:
+  forewarn schema                 list the names
+  forewarn schema ledger > .trailstone/ledger.schema.json
+  forewarn schema stale")]
+pub struct Args {
+    /// `ledger`, `settings`, or a command [default: list the names]
+    name: Vec<String>,
 }
 
-pub fn run(_args: &Args, _context: &Context) -> Result<Outcome, Failure> {
-    Err(Failure::new("`schema` is not built yet"))
+#[derive(Serialize, JsonSchema)]
+struct Names {
+    schemas: Vec<String>,
+}
+
+impl Render for Names {
+    fn render(&self, out: &mut Lines) {
+        for name in &self.schemas {
+            out.line(name);
+        }
+    }
+}
+
+pub fn schemas() -> Vec<(&'static str, Schema)> {
+    vec![("schema", schemars::schema_for!(Names))]
+}
+
+/// Each under a name that is one word, such as `memory-propose`.
+fn all() -> Vec<(String, Schema)> {
+    let files = [("ledger", ledger::schema()), ("settings", schemars::schema_for!(Settings))];
+    let all = files.into_iter().chain(super::output_schemas());
+    all.map(|(name, schema)| (one_word(name), schema)).collect()
+}
+
+fn one_word(name: &str) -> String {
+    name.split([' ', '-']).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-")
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let (all, wanted) = (all(), one_word(&args.name.join(" ")));
+    if args.name.is_empty() {
+        context.ui.show(&Names { schemas: all.into_iter().map(|(name, _)| name).collect() })?;
+        return Ok(Outcome::Done);
+    }
+    let (_, schema) = all.iter().find(|(name, _)| *name == wanted).ok_or_else(|| {
+        Failure::new(format!("no schema is named {wanted}"))
+            .with_hint("`forewarn schema` lists the names")
+    })?;
+    context.ui.show_json(schema)?;
+    Ok(Outcome::Done)
 }

@@ -48,11 +48,16 @@ impl HookEntries {
         Path::new(word).file_stem().is_some_and(|name| name == self.binary)
     }
 
-    /// Tells our commands from the user's, even from one that also calls the shim.
-    fn recogniser(&self) -> impl Fn(&str) -> bool {
+    /// The commands of the config that projects commit.
+    pub fn commands(&self) -> Vec<String> {
         let config = json::read(self.dialect.config).unwrap_or_default();
         let events = self.dialect.project.key.map_or(&config, |key| &config[key]);
-        let commands = handlers(events).into_iter().map(|one| one.command);
+        handlers(events).into_iter().map(|one| one.command).collect()
+    }
+
+    /// Tells our commands from the user's, even from one that also calls the shim.
+    fn recogniser(&self) -> impl Fn(&str) -> bool {
+        let commands = self.commands().into_iter();
         let both_forms = commands.flat_map(|one| [command_at(&one, self.binary, "sh"), one]);
         let known: Vec<_> = both_forms.flat_map(|command| words(&command)).collect();
         move |command| {

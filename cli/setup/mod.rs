@@ -1,5 +1,6 @@
 //! Putting our entries into other programs' files, checking them, and taking them out again.
 
+pub mod doctor;
 pub mod git_hook;
 pub mod hook_entries;
 pub mod installer;

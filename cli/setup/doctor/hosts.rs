@@ -1,0 +1,139 @@
+//! For each host: its config, its shim, its trust, and what its hook last did.
+
+use std::path::Path;
+
+use forewarn_core::{Checkout, text};
+use jiff::SignedDuration;
+
+use super::{Diagnosis, Notes, ago, replay, trust};
+use crate::failure::Failure;
+use crate::setup::hook_entries::{HookEntries, Installed};
+use crate::setup::programs;
+use crate::setup::site::{Site, objection};
+use crate::setup::targets::Hooks;
+
+const FAILURES_MATTER_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+/// `sites` has the project first, if there is one.
+pub fn check(sites: &[Site<'_>], diagnosis: &mut Diagnosis) {
+    let Some(&nearest) = sites.first() else { return };
+    let mut any_set_up = false;
+    for hooks in Hooks::all() {
+        let mut notes = diagnosis.on(hooks.name());
+        let mut is_set_up = false;
+        for &site in sites {
+            is_set_up |= check_config(hooks, site, nearest.checkout(), &mut notes).unwrap_or_else(
+                |failure| {
+                    notes.failed(failure);
+                    true
+                },
+            );
+        }
+        if let Some(checkout) = nearest.checkout().filter(|_| is_set_up) {
+            check_activity(hooks, checkout, &mut notes);
+        } else if !is_set_up && hooks.is_default() && nearest.uses(hooks.host) {
+            let fix = format!("run {}", nearest.install_command(hooks.name()));
+            notes.warn(
+                format!("{} seems to be in use, but has no forewarn hooks", hooks.title()),
+                fix,
+            );
+        }
+        any_set_up |= is_set_up;
+    }
+    if !any_set_up {
+        let fix = format!("run {}", nearest.install_command("HOST"));
+        diagnosis
+            .on("hosts")
+            .dead("no host runs forewarn's hooks, so no agent is told anything", fix);
+    }
+}
+
+/// Returns whether the config at `site` has our entries.
+fn check_config(
+    hooks: Hooks,
+    site: Site<'_>,
+    checkout: Option<&Checkout>,
+    notes: &mut Notes<'_>,
+) -> Result<bool, Failure> {
+    let Ok((file, mut entries)) = site.hook_config(hooks) else { return Ok(false) };
+    let mut plan = site.plan();
+    let (name, bytes) = (plan.name(&file), plan.content(&file)?);
+    let config = text::decode(&bytes);
+    if !config.contains(hooks.host.binary) {
+        return Ok(false);
+    }
+    if let Some(cause) = objection(hooks, entries.file, &bytes) {
+        notes.dead(format!("{} cannot read {name}", hooks.title()), format!("correct it. {cause}"));
+        return Ok(true);
+    }
+    let installed = entries.installed(&config);
+    let reinstall = format!("run {}", site.install_command(hooks.name()));
+    let Some(edit) = installed.iter().find(|one| one.event == hooks.dialect.sample_edit.0) else {
+        notes.dead(format!("{name} has none of forewarn's own entries for edits"), reinstall);
+        return Ok(true);
+    };
+    let program = entries.program_in(&edit.command).unwrap_or_default();
+    if site.checkout().is_none() {
+        entries.program = Some(program.clone()).filter(|program| Path::new(program).is_absolute());
+    }
+    if plan.is_current(&file, &entries)? {
+        notes.ok(format!("{name} has the hooks"));
+    } else {
+        notes.warn(format!("the hooks in {name} differ from this version's"), &reinstall);
+    }
+    trust::check(hooks, site, checkout, &installed, notes);
+    check_shim(hooks, site, &entries, edit, notes);
+    Ok(true)
+}
+
+fn check_shim(
+    hooks: Hooks,
+    site: Site<'_>,
+    entries: &HookEntries,
+    edit: &Installed,
+    notes: &mut Notes<'_>,
+) {
+    let reinstall = format!("run {}", site.install_command(hooks.name()));
+    // A project's config may come from a stranger, so only our own command is ever run from it.
+    if site.checkout().is_some() && !entries.commands().contains(&edit.command) {
+        return notes
+            .warn("the project's command was not tried, as it is not the one we write", reinstall);
+    }
+    let program = entries.program_in(&edit.command).unwrap_or_default();
+    if program == hooks.host.binary && programs::on_path(&program, site.environment()).is_none() {
+        let fix = "install forewarn, and put the folder that holds it on the PATH";
+        return notes.dead(format!("{program} is not on the PATH"), fix);
+    }
+    if program != hooks.host.binary && !programs::is_executable(Path::new(&program)) {
+        return notes.dead(format!("{program} is not there any more"), reinstall);
+    }
+    match replay::edit_under_a_reversal(&edit.command, hooks.dialect, site.environment()) {
+        Ok(()) => notes.ok(format!("{program} warned of a reversal in a trial edit")),
+        Err(cause) => notes.dead(
+            format!("{program} failed a trial edit: {cause}"),
+            format!("install forewarn again, then {reinstall}"),
+        ),
+    }
+}
+
+fn check_activity(hooks: Hooks, checkout: &Checkout, notes: &mut Notes<'_>) {
+    let environment = checkout.environment();
+    let activity = checkout.host_activity(hooks.host.name);
+    match activity.last_fired {
+        Some(at) => notes.ok(format!("last fired {}", ago(at, environment))),
+        None => notes.warn(
+            "has never fired in this repository",
+            format!("start a session here. {}", hooks.host.after_install.join(" ")),
+        ),
+    }
+    if let Some(failure) = activity.last_failure {
+        let message = format!("last failed {}: {}", ago(failure.at, environment), failure.message);
+        if environment.now().duration_since(failure.at) > FAILURES_MATTER_FOR {
+            return notes.ok(message);
+        }
+        notes.warn(
+            message,
+            "run `forewarn stale`, which names a fault in the repository and its fix",
+        );
+    }
+}

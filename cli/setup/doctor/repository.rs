@@ -1,0 +1,183 @@
+//! The ledger, the other sources, the push guard and the fetch.
+
+use forewarn_core::git::fetch::FetchOutcome;
+use forewarn_core::health::{self, Check, Severity};
+use forewarn_core::sources::ledger;
+use forewarn_core::text::{counted, shell_word};
+use forewarn_core::{Checkout, Environment, Error, RepoPath, Status, settings};
+
+use super::{Diagnosis, Health, Notes};
+use crate::failure::Failure;
+use crate::setup::git_hook::PUSH_GUARD;
+
+type Inspection = fn(&Checkout, &mut Notes<'_>) -> Result<(), Failure>;
+
+pub fn check(checkout: &Checkout, diagnosis: &mut Diagnosis) {
+    let inspections: [(_, Inspection); 6] = [
+        ("ledger", records),
+        ("ledger", tracking),
+        ("ledger", history),
+        ("sources", sources),
+        ("guard", guard),
+        ("fetch", fetch),
+    ];
+    for (subject, inspect) in inspections {
+        let mut notes = diagnosis.on(subject);
+        if let Err(failure) = inspect(checkout, &mut notes) {
+            notes.failed(failure);
+        }
+    }
+}
+
+pub fn report_absence(environment: &Environment, notes: &mut Notes<'_>) {
+    let below = std::fs::read_dir(&environment.cwd).into_iter().flatten().flatten();
+    let first = below
+        .filter(|entry| entry.path().join(".git").exists())
+        .map(|entry| entry.file_name())
+        .min();
+    let fix = match first {
+        Some(name) => format!(
+            "run it in one, as with `forewarn -C {} doctor`",
+            shell_word(&name.to_string_lossy())
+        ),
+        None => "run this in a checkout".to_owned(),
+    };
+    notes.dead(Error::NoRepository(environment.cwd.clone()).to_string(), fix);
+}
+
+fn records(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
+    let book = checkout.readable_book()?;
+    if !checkout.is_opted_in() {
+        notes.dead("there is no ledger, so the hooks are silent here", "run `forewarn init`");
+    } else if !book.problems.iter().any(forewarn_core::Problem::is_fatal) {
+        let [active, proposed] =
+            [Status::Active, Status::Proposed].map(|one| book.with_status(one).count());
+        notes.ok(format!("{} in force, {proposed} proposed", counted(active, "decision")));
+    }
+    for lint in health::lint(checkout)? {
+        let health = if lint.severity == Severity::Error { Health::Dead } else { Health::Warning };
+        let (message, fix) = match lint.check {
+            Check::Record { problem } => (problem.to_string(), problem.fix),
+            Check::DeadScope { decision, entries, .. } => {
+                let entries: Vec<_> = entries.into_iter().map(|dead| dead.entry).collect();
+                (
+                    format!(
+                        "no file matches {} in the scope of {}",
+                        entries.join(", "),
+                        decision.id
+                    ),
+                    None,
+                )
+            }
+            Check::BroadScope { .. } | Check::OldProposal { .. } => continue,
+        };
+        let fix =
+            fix.unwrap_or_else(|| "`forewarn lint` shows the command that mends it".to_owned());
+        notes.note(health, message, Some(fix));
+    }
+    Ok(())
+}
+
+fn tracking(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
+    let repo = checkout.repo();
+    let tracked = repo.tracked()?;
+    let is_tracked = |path| tracked.contains(&RepoPath::new(path));
+    let is_exposed = |path| {
+        let exists = checkout.root().join(path).exists();
+        exists && !is_tracked(path) && repo.run(["check-ignore", "--quiet", path]).is_err()
+    };
+    let (public, private) = (ledger::PATH, ledger::PRIVATE_PATH);
+    if is_exposed(public) {
+        notes.warn(
+            "the ledger is not committed, so no clone has it",
+            format!("run `git add {}` and commit", ledger::FOLDER),
+        );
+    }
+    if is_tracked(private) {
+        notes.dead(
+            "git tracks the private ledger",
+            format!("run `git rm --cached {private}`, and push no commit that holds it"),
+        );
+    } else if is_exposed(private) {
+        notes
+            .dead("git does not ignore the private ledger", format!("add {private} to .gitignore"));
+    }
+    Ok(())
+}
+
+fn history(checkout: &Checkout, _notes: &mut Notes<'_>) -> Result<(), Failure> {
+    if checkout.repo().is_shallow() && checkout.book().is_ok() {
+        checkout.stale(&forewarn_core::staleness::Selection::default())?;
+    }
+    Ok(())
+}
+
+fn sources(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
+    let (found, configured) = (&checkout.readable_book()?.sources, &checkout.settings().sources);
+    for source in found.iter().filter(|source| !source.is_ledger()) {
+        if configured.contains(source) {
+            notes.ok(format!("hooks read {source}"));
+        } else {
+            notes.warn(
+                format!("commands find {source} here, but hooks do not read it"),
+                format!("run `forewarn sources --add {source}`"),
+            );
+        }
+    }
+    for source in configured.iter().filter(|source| !source.is_ledger() && !found.contains(source))
+    {
+        notes.warn(
+            format!("the settings name {source}, but it has no records here"),
+            format!("take it out of `sources` in {}", settings::PATH),
+        );
+    }
+    Ok(())
+}
+
+fn guard(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
+    let report = PUSH_GUARD.check(checkout)?;
+    if report.installed {
+        notes.ok(format!("{} runs the push guard", report.file));
+    } else {
+        let by_hand = Some(report.by_hand.join("\n")).filter(|steps| !steps.is_empty());
+        let fix = by_hand.unwrap_or_else(|| "run `forewarn install git`".to_owned());
+        notes.dead(format!("pushes are not checked: {} does not run forewarn", report.file), fix);
+    }
+    Ok(())
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "it is an `Inspection`")]
+fn fetch(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
+    let Some(branch) = checkout.default_branch() else {
+        if checkout.tip().is_some() {
+            notes.warn(
+                "the default branch is unknown, so its reversals do not reach other branches",
+                format!("set `default_branch` in {}", settings::PATH),
+            );
+        }
+        return Ok(());
+    };
+    let Some(remote) = &branch.remote else {
+        notes.ok(format!("decisions come from {}; there is no remote to fetch", branch.name));
+        return Ok(());
+    };
+    let source = format!("{} from {remote}", branch.name);
+    let fix = format!("make `git fetch {}` work without a prompt", shell_word(remote));
+    match checkout.fetch_and_wait() {
+        Some(FetchOutcome::Done) => notes.ok(format!("fetched {source}")),
+        Some(FetchOutcome::Running) => {
+            notes.warn(format!("fetching {source} takes over 5 seconds"), fix)
+        }
+        Some(FetchOutcome::Failed(cause)) => {
+            notes.dead(format!("cannot fetch {source}: {cause}"), fix)
+        }
+        None if checkout.environment().may_fetch() => {
+            notes.warn(format!("cannot fetch {source} into this git folder"), "make it writable");
+        }
+        None => notes.warn(
+            "fetching is turned off, so a reversal arrives only when you fetch",
+            "unset FOREWARN_FETCH",
+        ),
+    }
+    Ok(())
+}
