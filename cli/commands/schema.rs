@@ -1,5 +1,6 @@
 use forewarn_core::settings::Settings;
 use forewarn_core::sources::ledger;
+use schemars::transform::{RestrictFormats, Transform};
 use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 
@@ -37,11 +38,20 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
     vec![("schema", schemars::schema_for!(Names))]
 }
 
-/// Each under a name that is one word, such as `memory-propose`.
+/// The schema of each `--json` output, under a name that is one word, such as `memory-propose`.
+pub fn outputs() -> Vec<(String, Schema)> {
+    super::output_schemas().into_iter().map(portable).collect()
+}
+
 fn all() -> Vec<(String, Schema)> {
     let files = [("ledger", ledger::schema()), ("settings", schemars::schema_for!(Settings))];
-    let all = files.into_iter().chain(super::output_schemas());
-    all.map(|(name, schema)| (one_word(name), schema)).collect()
+    files.into_iter().map(portable).chain(outputs()).collect()
+}
+
+/// Drops formats such as `uint32`, which other validators do not know and complain of.
+fn portable((name, mut schema): (&str, Schema)) -> (String, Schema) {
+    RestrictFormats::default().transform(&mut schema);
+    (one_word(name), schema)
 }
 
 fn one_word(name: &str) -> String {

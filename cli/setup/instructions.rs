@@ -41,10 +41,15 @@ fn rules_files(checkout: &Checkout) -> Result<Vec<PathBuf>, Failure> {
     Ok(found)
 }
 
+/// Those that have records here, and those that the settings name.
+pub fn sources_in_use(checkout: &Checkout) -> Vec<Source> {
+    let found = checkout.readable_book().map(|book| book.sources.as_slice()).unwrap_or_default();
+    [found, &checkout.settings().sources].concat()
+}
+
 /// Adds the rules, and the instructions of exactly those conventions that are in use.
 pub fn add(checkout: &Checkout, plan: &mut Plan) -> Result<(), Failure> {
-    let found = &checkout.readable_book()?.sources;
-    let is_used = |source| found.contains(source) || checkout.settings().sources.contains(source);
+    let in_use = sources_in_use(checkout);
     for (position, file) in rules_files(checkout)?.iter().enumerate() {
         let is_shared = position == 0;
         if is_shared {
@@ -54,7 +59,7 @@ pub fn add(checkout: &Checkout, plan: &mut Plan) -> Result<(), Failure> {
         let imports_shared =
             !is_shared && text::decode(&content).contains(&format!("@{SHARED_FILE}"));
         for (source, block) in &CONVENTIONS {
-            if is_used(source) && !imports_shared {
+            if in_use.contains(source) && !imports_shared {
                 plan.add(file, block)?;
             } else {
                 plan.remove(file, block)?;

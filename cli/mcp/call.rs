@@ -1,0 +1,104 @@
+//! One call of a tool. Its command is a child process, which cannot touch the protocol's streams.
+
+use std::path::Path;
+use std::process::Stdio;
+
+use forewarn_core::notices::{Fire, Surface};
+use forewarn_core::staleness::Flag;
+use forewarn_core::{Checkout, Error, View, text};
+use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Server;
+use super::tools::{REPO, Tool, WARNINGS};
+use crate::failure::Failure;
+
+impl Server {
+    pub(super) fn call(
+        &self,
+        tool: &Tool,
+        arguments: &JsonObject,
+    ) -> Result<CallToolResult, Failure> {
+        let words = tool.command_line(arguments).map_err(Failure::new)?;
+        let checkout = self.checkout_for(arguments)?;
+        if checkout.is_opted_in() {
+            checkout.fetch_in_background();
+        }
+        let mut command = self.environment.command(&self.forewarn);
+        command.args(["--json", "--with-text"]).args(words).current_dir(checkout.root());
+        command.env("FOREWARN_AGENT", "1").env("NO_COLOR", "1").env_remove("CLICOLOR_FORCE");
+        let output = command.stdin(Stdio::null()).output().map_err(|error| {
+            Failure::new(format!("cannot run {}: {error}", self.forewarn.display())).with_hint(
+                "shorten a very long argument; if forewarn has moved, restart this server",
+            )
+        })?;
+
+        let said = text::decode(&output.stderr).trim_end().to_owned();
+        let answer = serde_json::from_slice(&output.stdout).ok();
+        // Status 1 is an answer too: a check found something.
+        let (Some(0 | 1), Some(Value::Object(mut answer))) = (output.status.code(), answer) else {
+            let said = if said.is_empty() {
+                format!("error: forewarn ended with {}", output.status)
+            } else {
+                said
+            };
+            return Ok(CallToolResult::error(vec![ContentBlock::text(said)]));
+        };
+        log_flags(&checkout, &answer);
+        // Some clients show the model only the structured result.
+        let warnings: Vec<_> =
+            said.lines().filter_map(|line| line.strip_prefix("warning: ")).collect();
+        if !warnings.is_empty() {
+            answer.entry(WARNINGS).or_insert_with(|| warnings.into());
+        }
+        let mut answer = Value::Object(answer);
+        make_printable(&mut answer);
+        let mut result = CallToolResult::success(vec![ContentBlock::text(said)]);
+        result.structured_content = Some(answer);
+        Ok(result)
+    }
+
+    /// That of `repo`, else that of an absolute `file`, else the server's own.
+    fn checkout_for(&self, arguments: &JsonObject) -> Result<Checkout, Failure> {
+        let path =
+            |name| arguments.get(name)?.as_str().filter(|path| !path.is_empty()).map(Path::new);
+        let cwd = &self.environment.cwd;
+        let repo = path(REPO).map(|repo| match (repo.strip_prefix("~"), self.environment.home()) {
+            (Ok(below), Some(home)) => home.join(below),
+            _ => cwd.join(repo),
+        });
+        let is_mistyped =
+            arguments.get(REPO).is_some_and(|repo| !repo.is_string() && !repo.is_null());
+        let ask = "give `repo`, the absolute path of the repository's folder";
+        if is_mistyped || repo.as_ref().is_some_and(|repo| !repo.is_dir()) {
+            return Err(Failure::new(format!("{} is not a folder", arguments[REPO])).with_hint(ask));
+        }
+        let start =
+            repo.as_deref().or(path("file").filter(|file| file.is_absolute())).unwrap_or(cwd);
+        Checkout::discover(start, &self.environment, View::COMMAND).map_err(|error| match error {
+            Error::NoRepository(_) => Failure::new(error).with_hint(ask),
+            error => error.into(),
+        })
+    }
+}
+
+fn log_flags(checkout: &Checkout, answer: &JsonObject) {
+    let flags = answer.get("flags").and_then(|flags| Vec::<Flag>::deserialize(flags).ok());
+    let now = checkout.environment().now();
+    let fires: Vec<_> =
+        flags.iter().flatten().map(|flag| Fire::of(flag, Surface::Mcp, now)).collect();
+    checkout.log_fires(&fires);
+}
+
+/// Records come from other people's commits, and could hide text from the agent's user.
+fn make_printable(value: &mut Value) {
+    match value {
+        Value::String(string) => {
+            string.retain(|c| matches!(c, '\n' | '\t') || !text::is_unprintable(c))
+        }
+        Value::Array(items) => items.iter_mut().for_each(make_printable),
+        Value::Object(fields) => fields.values_mut().for_each(make_printable),
+        _ => {}
+    }
+}

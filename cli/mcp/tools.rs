@@ -1,0 +1,215 @@
+//! The tools, and the command behind each. None of them ratifies anything.
+
+use std::sync::Arc;
+
+use clap::CommandFactory;
+use forewarn_core::Source;
+use rmcp::model::{JsonObject, ToolAnnotations};
+use schemars::Schema;
+use serde_json::{Value, json};
+
+use super::parameter::Kind::{List, Switch, Text};
+use super::parameter::Parameter;
+use crate::Cli;
+
+pub const REPO: &str = "repo";
+pub const WARNINGS: &str = "warnings";
+
+/// For each convention, its command and the subcommands that an agent needs.
+const CONVENTIONS: [(Source, &str, &[&str]); 3] = [
+    (Source::DecisionMemory, "memory", &["propose", "start", "log", "handoff"]),
+    (
+        Source::Drift,
+        "drift",
+        &["init", "list", "add", "propose", "classify", "refine", "branch", "replace", "keep"],
+    ),
+    (Source::TrailLog, "journal", &["new", "history"]),
+];
+
+pub struct Tool {
+    pub name: String,
+    pub source: Source,
+    command: Vec<&'static str>,
+    description: String,
+    parameters: Vec<Parameter>,
+}
+
+pub fn all() -> Vec<Tool> {
+    let mut tools = ledger_tools();
+    let cli = Cli::command();
+    for (source, convention, names) in CONVENTIONS {
+        tools.extend(names.iter().filter_map(|&name| {
+            let mut command = cli.find_subcommand(convention)?.find_subcommand(name)?.clone();
+            let shared =
+                cli.find_subcommand(convention)?.get_arguments().filter(|one| one.is_global_set());
+            command = command.args(shared).disable_help_flag(true);
+            command.build();
+            Some(Tool {
+                name: format!("{convention}_{name}"),
+                source,
+                command: vec![convention, name],
+                description: command.get_long_about().or(command.get_about())?.to_string(),
+                parameters: command
+                    .get_arguments()
+                    .filter(|one| !one.is_hide_set())
+                    .map(Parameter::of)
+                    .collect(),
+            })
+        }));
+    }
+    tools
+}
+
+/// Their names and arguments are those of trailstone's server.
+fn ledger_tools() -> Vec<Tool> {
+    let tool = |name: &str, command, description: &str, parameters| Tool {
+        name: name.to_owned(),
+        source: Source::Ledger,
+        command: vec![command],
+        description: description.to_owned(),
+        parameters,
+    };
+    let file = || Parameter::positional("file", "Absolute, or from the repository root").required();
+    let reference = || {
+        Parameter::positional("decision_ref", "A decision's id, or a phrase that only its text has")
+            .required()
+    };
+    let why = || Parameter::new("why", Text, "The reason");
+    let scope = |help| Parameter::new("scope", List, help);
+    let proposed = || {
+        Parameter::new(
+            "proposed",
+            Switch,
+            "Only propose it. Set this unless your user asked for the decision",
+        )
+    };
+    let private = || Parameter::new("private", Switch, "Keep it on this machine, out of git");
+    vec![
+        tool(
+            "list_decisions",
+            "list",
+            "List every decision in force. For one file, `governing` is shorter.",
+            vec![],
+        ),
+        tool(
+            "governing",
+            "governing",
+            "Before you edit, create or delete a file: the decisions that govern it, and the reversals that it predates.",
+            vec![file()],
+        ),
+        tool(
+            "stale",
+            "stale",
+            "List the files last changed without knowledge of a reversal. A flagged file may well be fine: check it against the decision in force, then fix it or call `validate`.",
+            vec![],
+        ),
+        tool(
+            "decide",
+            "decide",
+            "Record a decision. It binds at once unless it is proposed. To change one in force, call `reverse`.",
+            vec![
+                Parameter::positional("decision", "The rule, best as \"X, not Y\"").required(),
+                why(),
+                scope(
+                    "The fewest files, folders or globs that it governs, from the repository root",
+                ),
+                proposed(),
+                private(),
+            ],
+        ),
+        tool(
+            "reverse",
+            "reverse",
+            "Replace a decision in force, and list the files that were written under the old one. It binds at once unless it is proposed.",
+            vec![
+                reference(),
+                Parameter::positional(
+                    "decision",
+                    "The new rule. Leave it out to change only the scope",
+                ),
+                why(),
+                scope(
+                    "What it governs, from the repository root; by default, what the old one did",
+                ),
+                proposed(),
+                private(),
+            ],
+        ),
+        tool(
+            "validate",
+            "validate",
+            "Clear a file's flag, once you have checked that the file holds under the decision in force.",
+            vec![
+                reference(),
+                file().carried_by("scope"),
+                Parameter::new("wrong", Switch, "The reversal has nothing to do with this file"),
+                Parameter::new("note", Text, "What you checked"),
+            ],
+        ),
+    ]
+}
+
+impl Tool {
+    fn is_read_only(&self) -> bool {
+        matches!(self.command.last(), Some(&("list" | "governing" | "stale")))
+    }
+
+    /// `outputs` holds the schema of each command's answer.
+    pub fn definition(&self, outputs: &[(String, Schema)]) -> rmcp::model::Tool {
+        let repo = Parameter::new(
+            REPO,
+            Text,
+            "The repository's folder, if it is not the one that the server started in",
+        );
+        let parameters = self.parameters.iter().chain([&repo]);
+        let properties: JsonObject =
+            parameters.map(|one| (one.name.clone(), one.schema())).collect();
+        let required: Vec<_> =
+            self.parameters.iter().filter(|one| one.required).map(|one| &one.name).collect();
+        let input = json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
+        let hints = ToolAnnotations::new()
+            .read_only(self.is_read_only())
+            .destructive(false)
+            .open_world(false);
+        let mut tool =
+            rmcp::model::Tool::new(self.name.clone(), self.description.clone(), object(input))
+                .with_annotations(hints);
+        let output = outputs.iter().find(|(name, _)| *name == self.command.join("-"));
+        tool.output_schema = output.map(|(_, schema)| {
+            let mut schema = schema.as_value().clone();
+            schema["type"] = json!("object");
+            object(schema)
+        });
+        tool
+    }
+
+    /// The command line for a call. A misspelt argument is refused: it may have been `private`.
+    pub fn command_line(&self, arguments: &JsonObject) -> Result<Vec<String>, String> {
+        let names: Vec<_> =
+            self.parameters.iter().map(|one| one.name.as_str()).chain([REPO]).collect();
+        if let Some(unknown) = arguments.keys().find(|name| !names.contains(&name.as_str())) {
+            return Err(format!(
+                "{} has no argument `{unknown}`; it takes {}",
+                self.name,
+                names.join(", ")
+            ));
+        }
+        let mut options: Vec<_> = self.command.iter().map(|&word| word.to_owned()).collect();
+        let mut positionals = vec!["--".to_owned()];
+        for parameter in &self.parameters {
+            let words = if parameter.option.is_some() { &mut options } else { &mut positionals };
+            match arguments.get(&parameter.name).filter(|value| !value.is_null() && *value != "") {
+                Some(value) => words.extend(parameter.words(value)?),
+                None if parameter.required => {
+                    return Err(format!("{} needs `{}`", self.name, parameter.name));
+                }
+                None => {}
+            }
+        }
+        Ok([options, positionals].concat())
+    }
+}
+
+fn object(value: Value) -> Arc<JsonObject> {
+    Arc::new(if let Value::Object(object) = value { object } else { JsonObject::new() })
+}
