@@ -1,0 +1,195 @@
+//! The docs that are made from the code. `FOREWARN_UPDATE=1 cargo test` refreshes them.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use forewarn_core::Environment;
+use forewarn_core::notices::{Batches, Channel};
+use forewarn_shims::{Declaration, Dialect, Evidence, HOSTS};
+
+use super::output_schemas::schema_names;
+use crate::support::TestRepo;
+
+const NOTE: &str = "<!-- Generated. Refresh it with `FOREWARN_UPDATE=1 cargo test --test cli`. -->";
+
+fn in_source(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn is_updating() -> bool {
+    Environment::of_process().var("FOREWARN_UPDATE") == Some("1")
+}
+
+#[track_caller]
+pub fn assert_current(path: &str, expected: &str) {
+    let file = in_source(path);
+    if is_updating() {
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(&file, expected).unwrap();
+    }
+    let is_current = fs::read_to_string(file).is_ok_and(|found| found == expected);
+    assert!(is_current, "{path} is out of date; run `FOREWARN_UPDATE=1 cargo test --test cli`");
+}
+
+/// Each command's words and its `--help`, parents first.
+pub fn help_pages() -> Vec<(Vec<String>, String)> {
+    fn visit(repo: &TestRepo, words: &[String], pages: &mut Vec<(Vec<String>, String)>) {
+        let help =
+            repo.forewarn(words[1..].iter().map(String::as_str).chain(["--help"])).exits(0).stdout;
+        pages.push((words.to_owned(), help.clone()));
+        let listed = help
+            .lines()
+            .skip_while(|line| *line != "Commands:")
+            .take_while(|line| !line.is_empty());
+        let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+        for name in names.filter(|name| !["", "help"].contains(name)) {
+            visit(repo, &[words, &[name.to_owned()]].concat(), pages);
+        }
+    }
+    let mut pages = Vec::new();
+    visit(&TestRepo::new(), &["forewarn".to_owned()], &mut pages);
+    pages
+}
+
+/// The global options are shown once, with the top command.
+fn without_global_options(help: &str) -> String {
+    let mut is_global = false;
+    let lines = help.lines().filter(|line| {
+        if line.starts_with(|c: char| !c.is_whitespace()) {
+            is_global = *line == "Global options:";
+        }
+        !is_global
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn the_command_reference_is_current() {
+    let mut page = format!(
+        "# Commands\n\n{NOTE}\n\nThe global options of `forewarn` work with every command.\n"
+    );
+    for (words, help) in help_pages() {
+        let level = "#".repeat(words.len().max(2));
+        let help = if words.len() > 1 { without_global_options(&help) } else { help };
+        let help = help.trim_end().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+        write!(page, "\n{level} {}\n\n```text\n{help}\n```\n", words.join(" ")).unwrap();
+    }
+    assert_current("docs/commands.md", &page);
+}
+
+#[test]
+fn the_published_schemas_are_current() {
+    let repo = TestRepo::new();
+    if is_updating() {
+        fs::remove_dir_all(in_source("docs/schemas")).ok();
+    }
+    let names = schema_names(&repo);
+    for name in &names {
+        let schema = repo.forewarn(["schema", name]).exits(0).stdout;
+        assert_current(&format!("docs/schemas/{name}.json"), &schema);
+    }
+    assert_eq!(fs::read_dir(in_source("docs/schemas")).unwrap().count(), names.len());
+}
+
+type Cell<'a> = &'a dyn Fn(&Declaration, &Dialect) -> String;
+
+/// A row for each dialect.
+fn table(columns: &[(&str, Cell<'_>)]) -> String {
+    let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let titles = ["host"].into_iter().chain(columns.iter().map(|(title, _)| *title));
+    let mut table =
+        row(titles.map(str::to_owned).collect()) + &row(vec!["---".into(); columns.len() + 1]);
+    for host in HOSTS.iter().map(|host| host.declaration()) {
+        for dialect in host.dialects {
+            let suffix = if host.dialects.len() > 1 {
+                format!(", {} hooks", dialect.name)
+            } else {
+                String::new()
+            };
+            let name = format!("[{}](hosts/{}.md){suffix}", host.title, host.name);
+            table += &row([name]
+                .into_iter()
+                .chain(columns.iter().map(|(_, cell)| cell(host, dialect)))
+                .collect());
+        }
+    }
+    table
+}
+
+fn evidence_table() -> String {
+    table(&[
+        ("how it is known", &|host, _| match host.evidence {
+            Evidence::Run(version) => {
+                format!("**run**: version {version}, on Linux, with a scripted model")
+            }
+            Evidence::Read => "**not run**: checked against published payload shapes".to_owned(),
+        }),
+        ("longest notice", &|_, dialect| format!("{} bytes", dialect.capabilities.max_bytes)),
+        ("parallel calls are held until", &|_, dialect| {
+            String::from(match dialect.capabilities.batches {
+                Batches::Marked => "the host ends the batch",
+                Batches::SharedId => "the batch's stamp changes",
+                Batches::Timed => "a second after the notice",
+            })
+        }),
+    ])
+}
+
+fn channel_table() -> String {
+    let has = |channels: &'static [Channel]| {
+        move |_: &Declaration, dialect: &Dialect| {
+            String::from(if channels.iter().any(|&one| dialect.capabilities.has(one)) {
+                "yes"
+            } else {
+                "no"
+            })
+        }
+    };
+    table(&[
+        ("session start", &has(&[Channel::Start])),
+        ("subagent start", &has(&[Channel::SubagentStart])),
+        ("prompt", &has(&[Channel::Prompt])),
+        ("with a tool's result", &has(&[Channel::BeforeTool, Channel::AfterTool])),
+        ("before an edit lands", &has(&[Channel::Interrupt])),
+        ("ask the user", &has(&[Channel::Ask])),
+        ("end of turn", &has(&[Channel::TurnEnd])),
+    ])
+}
+
+fn file_table() -> String {
+    table(&[
+        ("`forewarn install …`", &|host, dialect| {
+            format!(
+                "`{}`",
+                if host.dialects[0].name == dialect.name { host.name } else { dialect.name }
+            )
+        }),
+        ("hooks", &|_, dialect| format!("`{}`", dialect.project.path)),
+        ("hooks, `--user`", &|_, dialect| format!("`~/{}`", dialect.user.path)),
+        ("`--mcp`", &|host, _| format!("`{}`", host.mcp.project)),
+        ("`--mcp --user`", &|host, _| format!("`~/{}`", host.mcp.user)),
+        ("moved by", &|host, _| {
+            host.moved_by.map(|(name, _)| format!("`{name}`")).unwrap_or_default()
+        }),
+    ])
+}
+
+#[test]
+fn the_table_of_hosts_is_current() {
+    let page = format!(
+        "# Hosts\n\n{NOTE}\n\n\
+         These tables come from what each host declares in `shims/hosts/`. [Notices](notices.md) says what an\n\
+         agent is told, and [Adding a host](adding-a-host.md) how to add a row.\n\n\
+         ## What was run\n\n{}\n\
+         ## When an agent can be told\n\n\
+         Text that comes with an edit's result arrives after the write. To warn before it lands, forewarn\n\
+         refuses the edit once and lets the repeat through. Where a host cannot ask its user, it does the same.\n\n{}\n\
+         ## Files\n\n{}\n\
+         A tool without hooks, such as Claude Desktop, can use the [MCP server](mcp.md).\n",
+        evidence_table(),
+        channel_table(),
+        file_table(),
+    );
+    assert_current("docs/hosts.md", &page);
+}

@@ -1,0 +1,87 @@
+//! The marked blocks in `AGENTS.md` and its like.
+
+use std::path::Path;
+
+use super::{installs_and_comes_back, link, project};
+use crate::support::TestRepo;
+
+fn blocks(repo: &TestRepo, path: &str) -> Vec<String> {
+    let text = repo.read(path);
+    let names =
+        text.lines().filter_map(|line| line.strip_prefix("<!-- forewarn:")?.strip_suffix(" -->"));
+    names.map(str::to_owned).collect()
+}
+
+#[test]
+fn an_old_block_is_brought_up_to_date_where_it_stands() {
+    let repo = project();
+    repo.write(
+        "AGENTS.md",
+        "# Top\n\n<!-- forewarn:rules -->\nOld.\n<!-- /forewarn:rules -->\n\n# End\n",
+    );
+    repo.forewarn(["install", "codex"]).exits(0);
+    let text = repo.read("AGENTS.md");
+    assert!(text.starts_with("# Top\n\n<!-- forewarn:rules -->\n## Decisions\n"), "{text}");
+    assert!(text.ends_with("<!-- /forewarn:rules -->\n\n# End\n") && !text.contains("Old."));
+    repo.forewarn(["uninstall"]).exits(0);
+    assert_eq!(repo.read("AGENTS.md"), "# Top\n\n# End\n");
+}
+
+#[test]
+fn no_rules_leaves_the_file_alone() {
+    let repo = project();
+    installs_and_comes_back(&repo, &["codex", "--no-rules"], || {
+        assert!(!repo.root.join("AGENTS.md").exists());
+    });
+}
+
+#[test]
+fn a_block_without_its_end_does_not_swallow_the_users_text() {
+    let repo = project();
+    let text = "# Top\n<!-- forewarn:rules -->\n# Mine\n";
+    repo.write("AGENTS.md", text);
+    for command in ["install", "uninstall"] {
+        assert!(repo.forewarn([command, "codex"]).exits(2).stderr.contains("line 2 opens a block"));
+        assert_eq!(repo.read("AGENTS.md"), text);
+    }
+}
+
+#[test]
+fn instructions_come_and_go_with_their_sources() {
+    let repo = project();
+    repo.forewarn(["install", "codex"]).exits(0);
+    assert_eq!(blocks(&repo, "AGENTS.md"), ["rules"]);
+
+    repo.commit_saying("a.txt", "a", "Pick a\n\nDecision: use-a\nDecision-Why: it is short");
+    repo.forewarn(["memory", "init"]).exits(0);
+    repo.forewarn(["journal", "init"]).exits(0);
+    let settings = ".trailstone/forewarn.yml";
+    repo.write(settings, "sources: [drift, trailers]\n");
+    repo.forewarn(["install", "codex"]).exits(0);
+    assert_eq!(
+        blocks(&repo, "AGENTS.md"),
+        ["rules", "trailers", "decision-memory", "drift", "trail-log"]
+    );
+
+    repo.write(settings, "sources: [trailers]\n");
+    repo.forewarn(["install", "codex"]).exits(0);
+    assert_eq!(blocks(&repo, "AGENTS.md"), ["rules", "trailers", "decision-memory", "trail-log"]);
+}
+
+#[test]
+fn a_host_that_reads_its_own_file_gets_the_instructions_there_once() {
+    let repo = project();
+    repo.write(".trailstone/forewarn.yml", "sources: [drift]\n");
+    repo.write("CLAUDE.md", "# Mine\n");
+    repo.write("GEMINI.md", "@AGENTS.md\n");
+    installs_and_comes_back(&repo, &["claude-code", "gemini"], || {
+        assert_eq!(blocks(&repo, "CLAUDE.md"), ["drift"]);
+        assert_eq!(repo.read("GEMINI.md"), "@AGENTS.md\n");
+    });
+
+    std::fs::remove_file(repo.root.join("GEMINI.md")).unwrap();
+    link(Path::new("CLAUDE.md"), &repo.root.join("AGENTS.md"));
+    installs_and_comes_back(&repo, &["claude-code"], || {
+        assert_eq!(blocks(&repo, "CLAUDE.md"), ["rules", "drift"]);
+    });
+}
