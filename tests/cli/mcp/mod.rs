@@ -1,1 +1,219 @@
+//! `forewarn mcp`, spoken to line by line. `client/` tests it with the official client.
 
+#![cfg(unix)]
+
+use serde_json::{Value, json};
+
+use crate::setup::project;
+use crate::support::{TestRepo, paths_in};
+
+const FILE: &str = "src/auth.ts";
+
+/// The reply to one request, made in a session of its own.
+fn ask(repo: &TestRepo, options: &[&str], method: &str, params: &Value) -> Value {
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "0"}});
+    let messages = [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": method, "params": params}),
+    ];
+    let input = messages.map(|message| format!("{message}\n")).concat();
+    let run = repo.run("forewarn", ["mcp"].iter().chain(options), input.as_bytes()).exits(0);
+    let replies: Vec<Value> =
+        run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((replies.len(), &*run.stderr), (2, ""), "{run}");
+    replies[1]["result"].clone()
+}
+
+fn tools(repo: &TestRepo) -> Vec<Value> {
+    ask(repo, &[], "tools/list", &json!({}))["tools"].as_array().unwrap().clone()
+}
+
+fn call(repo: &TestRepo, name: &str, arguments: &Value) -> Value {
+    ask(repo, &[], "tools/call", &json!({"name": name, "arguments": arguments}))
+}
+
+#[track_caller]
+fn answer(repo: &TestRepo, name: &str, arguments: &Value) -> Value {
+    let result = call(repo, name, arguments);
+    assert_eq!(result["isError"], false, "{result}");
+    assert_ne!(result["content"][0]["text"], "");
+    result["structuredContent"].clone()
+}
+
+#[track_caller]
+fn refusal(repo: &TestRepo, name: &str, arguments: &Value) -> String {
+    let result = call(repo, name, arguments);
+    assert_eq!(result["isError"], true, "{result}");
+    result["content"][0]["text"].as_str().unwrap().to_owned()
+}
+
+fn governed() -> TestRepo {
+    let repo = project();
+    repo.commit(FILE, "jwt\n");
+    repo.decide("Use JWT", "src/");
+    repo
+}
+
+#[test]
+fn the_tools_and_their_arguments() {
+    let repo = project();
+    let signature = |tool: &Value| {
+        assert_eq!(tool["outputSchema"]["type"], "object", "{}", tool["name"]);
+        let input = &tool["inputSchema"];
+        let arguments = input["properties"].as_object().unwrap().iter().map(|(name, schema)| {
+            assert_ne!(schema["description"], "", "{name} of {}", tool["name"]);
+            let is_required = input["required"].as_array().unwrap().contains(&json!(name));
+            format!("{name}{}", if is_required { "" } else { "?" })
+        });
+        let reads = if tool["annotations"]["readOnlyHint"] == true { ", read-only" } else { "" };
+        format!(
+            "{}({}){reads}\n",
+            tool["name"].as_str().unwrap(),
+            arguments.collect::<Vec<_>>().join(" ")
+        )
+    };
+    insta::assert_snapshot!(tools(&repo.at(&repo.home)).iter().map(signature).collect::<String>(), @"");
+}
+
+#[test]
+fn a_conventions_tools_are_offered_where_it_is_in_use() {
+    let repo = project();
+    assert_eq!(tools(&repo).len(), 6);
+    repo.forewarn(["memory", "init"]).exits(0);
+    let added = &tools(&repo)[6..];
+    assert!(
+        !added.is_empty()
+            && added.iter().all(|tool| tool["name"].as_str().unwrap().starts_with("memory_"))
+    );
+}
+
+#[test]
+fn the_answers_are_those_of_the_commands() {
+    let repo = governed();
+    let result = call(&repo, "reverse", &json!({"decision_ref": "JWT", "decision": "Use cookies"}));
+    assert!(result["content"][0]["text"].as_str().unwrap().contains(FILE), "{result}");
+    let pairs = [
+        ("list_decisions", json!({}), "list"),
+        ("stale", json!({}), "stale"),
+        ("governing", json!({"file": FILE}), "governing src/auth.ts"),
+    ];
+    for (tool, arguments, command) in pairs {
+        assert_eq!(
+            answer(&repo, tool, &arguments),
+            repo.forewarn(command.split(' ').chain(["--json"])).json()
+        );
+    }
+    let fires = repo.checkout().fires();
+    assert!(fires.iter().any(|fire| fire.surface == forewarn_core::notices::Surface::Mcp));
+    assert_eq!(repo.flagged(), [FILE]);
+    answer(&repo, "validate", &json!({"decision_ref": "cookies", "file": FILE}));
+    assert_eq!(repo.flagged(), [""; 0]);
+}
+
+#[test]
+fn a_row_says_that_an_agent_wrote_it_and_a_proposal_binds_nobody() {
+    let repo = governed();
+    let bound = answer(&repo, "decide", &json!({"decision": "Use Postgres", "why": "it is there"}));
+    assert_eq!(
+        (&bound["decision"]["status"], &bound["decision"]["by_agent"]),
+        (&json!("active"), &json!(true))
+    );
+    let proposal = answer(
+        &repo,
+        "reverse",
+        &json!({"decision_ref": "JWT", "decision": "Use cookies", "proposed": true}),
+    );
+    assert_eq!(proposal["decision"]["status"], "proposed");
+    assert_eq!(repo.flagged(), [""; 0]);
+}
+
+#[test]
+fn reversing_without_a_text_changes_the_scope() {
+    let made = answer(
+        &governed(),
+        "reverse",
+        &json!({"decision_ref": "JWT", "scope": [FILE, "lib/*.{ts,js}"]}),
+    );
+    assert_eq!(made["decision"]["text"], "Use JWT");
+    assert_eq!(made["decision"]["scope"], json!([FILE, "lib/*.{ts,js}"]));
+    assert!(made["warnings"].to_string().contains("lib/"), "{made}");
+}
+
+#[test]
+fn text_is_never_taken_for_an_option() {
+    let made = answer(&project(), "decide", &json!({"decision": "--help", "why": "--private"}));
+    let decision = &made["decision"];
+    assert_eq!(
+        [&decision["text"], &decision["why"], &decision["source"]],
+        ["--help", "--private", "ledger"]
+    );
+}
+
+#[test]
+fn a_wrong_argument_records_nothing() {
+    let repo = project();
+    let cases = [
+        (json!({"decision": "Secret", "privat": true}), "no argument `privat`"),
+        (json!({"decision": "Secret", "private": "yes"}), "`private` must be true or false"),
+        (json!({"decision": "Secret", "scope": [{}]}), "`scope` must be a list of strings"),
+        (json!({"decision": "Secret", "repo": "missing"}), "is not a folder"),
+        (json!({"decision": "Secret", "scope": ["../out"]}), "outside the repository"),
+        (json!({"why": "Secret"}), "needs `decision`"),
+    ];
+    for (arguments, cause) in cases {
+        let said = refusal(&repo, "decide", &arguments);
+        assert!(said.contains(cause), "{said}");
+    }
+    assert_eq!(repo.git(["status", "--porcelain"]), "");
+    assert_eq!(
+        answer(&repo, "decide", &json!({"decision": "Secret", "private": true}))["decision"]["source"],
+        "private"
+    );
+}
+
+#[test]
+fn each_call_finds_its_repository() {
+    let repo = governed();
+    let (outside, root) = (repo.at(&repo.home), repo.root.to_str().unwrap());
+    assert!(refusal(&outside, "list_decisions", &json!({})).contains("give `repo`"));
+    let plain = json!({"name": "governing", "arguments": {"file": FILE}});
+    let results = [
+        call(&outside, "governing", &json!({"file": FILE, "repo": root})),
+        call(&outside, "governing", &json!({"file": repo.root.join("src/new/file.ts")})),
+        ask(&outside, &["--repo", root], "tools/call", &plain),
+        ask(&outside.with_var("TRAILSTONE_REPO", root), &[], "tools/call", &plain),
+        ask(&repo.in_folder(".trailstone"), &[], "tools/call", &plain),
+    ];
+    for result in results {
+        assert_eq!(result["structuredContent"]["decisions"][0]["text"], "Use JWT", "{result}");
+    }
+}
+
+#[test]
+fn a_shallow_clone_is_never_called_clean() {
+    let repo = governed();
+    repo.commit_all("Decide");
+    repo.reverse("JWT", "Use cookies");
+    repo.commit_all("Reverse");
+    assert_eq!(paths_in(&answer(&repo, "stale", &json!({}))["flags"]), [FILE]);
+    assert!(
+        refusal(&repo.cloned("shallow", &["--depth=1"]), "stale", &json!({}))
+            .contains("cannot tell")
+    );
+}
+
+#[test]
+fn hidden_characters_in_a_record_reach_no_agent() {
+    let repo = project();
+    repo.write(
+        ".trailstone/decisions.yml",
+        "- id: d_1\n  at: 2026-01-01\n  decision: \"a\\u001b\\u202eb\"\n",
+    );
+    assert_eq!(answer(&repo, "list_decisions", &json!({}))["decisions"][0]["text"], "ab");
+}
+
+#[test]
+fn it_ends_quietly_when_no_client_speaks() {
+    assert_eq!(project().forewarn(["mcp"]).to_string(), "[exit 0]");
+}
