@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Server;
-use super::tools::{REPO, Tool, WARNINGS};
+use super::tools::{REPO, Tool};
 use crate::failure::Failure;
 
 impl Server {
@@ -50,7 +50,7 @@ impl Server {
         let warnings: Vec<_> =
             said.lines().filter_map(|line| line.strip_prefix("warning: ")).collect();
         if !warnings.is_empty() {
-            answer.entry(WARNINGS).or_insert_with(|| warnings.into());
+            answer.entry("warnings").or_insert_with(|| warnings.into());
         }
         let mut answer = Value::Object(answer);
         make_printable(&mut answer);

@@ -13,17 +13,16 @@ use super::parameter::Parameter;
 use crate::Cli;
 
 pub const REPO: &str = "repo";
-pub const WARNINGS: &str = "warnings";
 
 /// For each convention, its command and the subcommands that an agent needs.
-const CONVENTIONS: [(Source, &str, &[&str]); 3] = [
-    (Source::DecisionMemory, "memory", &["propose", "start", "log", "handoff"]),
+const CONVENTIONS: [(Source, &str, &str); 3] = [
+    (Source::DecisionMemory, "memory", "propose start log handoff"),
     (
         Source::Drift,
         "drift",
-        &["init", "list", "add", "propose", "classify", "refine", "branch", "replace", "keep"],
+        "list add propose accept reject classify refine branch replace keep import promote",
     ),
-    (Source::TrailLog, "journal", &["new", "history"]),
+    (Source::TrailLog, "journal", "new history"),
 ];
 
 pub struct Tool {
@@ -38,22 +37,22 @@ pub fn all() -> Vec<Tool> {
     let mut tools = ledger_tools();
     let cli = Cli::command();
     for (source, convention, names) in CONVENTIONS {
-        tools.extend(names.iter().filter_map(|&name| {
-            let mut command = cli.find_subcommand(convention)?.find_subcommand(name)?.clone();
-            let shared =
-                cli.find_subcommand(convention)?.get_arguments().filter(|one| one.is_global_set());
-            command = command.args(shared).disable_help_flag(true);
-            command.build();
+        tools.extend(names.split(' ').filter_map(|name| {
+            let parent = cli.find_subcommand(convention)?;
+            let command = parent.find_subcommand(name)?;
+            // The server outlives a session, so its environment cannot stand in for `--session`.
+            let shared = parent.get_arguments().map(Parameter::of).map(Parameter::required);
+            // The server runs outside the agent's sandbox, so it reads no file on its behalf.
+            let names_a_file =
+                |one: &clap::Arg| one.get_value_names().is_some_and(|names| names == ["FILE"]);
+            let own =
+                command.get_arguments().filter(|one| !one.is_hide_set() && !names_a_file(one));
             Some(Tool {
                 name: format!("{convention}_{name}"),
                 source,
                 command: vec![convention, name],
                 description: command.get_long_about().or(command.get_about())?.to_string(),
-                parameters: command
-                    .get_arguments()
-                    .filter(|one| !one.is_hide_set())
-                    .map(Parameter::of)
-                    .collect(),
+                parameters: own.map(Parameter::of).chain(shared).collect(),
             })
         }));
     }

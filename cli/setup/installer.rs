@@ -9,11 +9,12 @@ use super::summary::Summary;
 use super::targets::{Hooks, Target};
 use super::{instructions, programs, trailstone};
 use crate::Outcome;
+use crate::commands::{journal, trail};
 use crate::failure::Failure;
 use crate::ui::Ui;
 
 /// Every git hook that a forewarn command can add.
-const GIT_HOOKS: [GitHook; 1] = [PUSH_GUARD];
+const GIT_HOOKS: [GitHook; 3] = [PUSH_GUARD, trail::GATE, journal::GATE];
 
 pub struct Installer<'a> {
     site: Site<'a>,
@@ -68,7 +69,7 @@ impl<'a> Installer<'a> {
             let was_current = this.plan.is_current(&file, &entries)?;
             this.plan.add(&file, &entries)?;
             this.summary.hosts.push(hooks.name());
-            if let Some(cause) = objection(hooks, entries.file, &this.plan.content(&file)?) {
+            if let Some(cause) = objection(entries.file, &this.plan.content(&file)?) {
                 let (name, host) = (this.plan.name(&file), hooks.title());
                 this.leave_to_do(format!("Correct {name}, or {host} will not read it. {cause}."));
             }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use forewarn_core::{Checkout, RepoPath, Source, files, text};
+use forewarn_core::conventions::{drift, journal, memory};
+use forewarn_core::{Checkout, RepoPath, Source, files, text, trail};
 
 use super::plan::Plan;
 use super::rules::Block;
@@ -28,7 +29,15 @@ This repository records its decisions with forewarn. If you have no `forewarn` c
   check it, then fix it or run the `forewarn validate` command shown.",
 };
 
-const CONVENTIONS: [(Source, Block<'_>); 0] = [];
+const CONVENTIONS: [(Source, Block<'_>); 4] = [
+    (Source::Trailers, Block { name: "forewarn:trailers", text: trail::INSTRUCTIONS }),
+    (
+        Source::DecisionMemory,
+        Block { name: "forewarn:decision-memory", text: memory::INSTRUCTIONS },
+    ),
+    (Source::Drift, Block { name: "forewarn:drift", text: drift::INSTRUCTIONS }),
+    (Source::TrailLog, Block { name: "forewarn:trail-log", text: journal::INSTRUCTIONS }),
+];
 
 /// `AGENTS.md`, and then the files that hosts read in its place. Those are never created: a new
 /// `CLAUDE.md` would hide `AGENTS.md` from Claude Code.

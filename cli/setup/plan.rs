@@ -95,9 +95,9 @@ impl Plan {
     }
 
     pub fn remove(&mut self, file: &Path, part: &dyn Part) -> Result<(), Failure> {
-        let old = self.content(file)?;
-        let stripped = self.edited(file, &old, |text| part.remove(text))?;
-        if stripped != old {
+        if self.holds(file, part)? {
+            let old = self.content(file)?;
+            let stripped = self.edited(file, &old, |text| part.remove(text))?;
             let original = self.receipts.take(file, &stripped);
             self.pending(file)?.new = original.or((!stripped.is_empty()).then_some(stripped));
         }
@@ -107,7 +107,8 @@ impl Plan {
     /// Whether the file has `part`, in any version.
     pub fn holds(&mut self, file: &Path, part: &dyn Part) -> Result<bool, Failure> {
         let bytes = self.content(file)?;
-        Ok(self.edited(file, &bytes, |text| part.remove(text))? != bytes)
+        let text = text::decode(&bytes);
+        Ok(self.edited(file, text.as_bytes(), |text| part.remove(text))? != text.as_bytes())
     }
 
     /// Whether the file has `part` as it would be written today.

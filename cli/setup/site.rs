@@ -12,9 +12,6 @@ use super::targets::Hooks;
 use super::{json, programs};
 use crate::failure::Failure;
 
-/// The hosts that were seen to skip a config which starts with one.
-const REJECT_BYTE_ORDER_MARKS: [&str; 3] = ["codex", "gemini", "copilot"];
-
 #[derive(Clone, Copy)]
 pub enum Site<'a> {
     /// Its files are committed, so they hold no path of this machine.
@@ -139,9 +136,8 @@ impl<'a> Site<'a> {
 }
 
 /// Why the host would skip a config that we can read, such as one with a comment.
-pub fn objection(hooks: Hooks, file: HookFile, bytes: &[u8]) -> Option<String> {
-    let minds_a_mark = REJECT_BYTE_ORDER_MARKS.contains(&hooks.host.name);
-    let is_marked = minds_a_mark && bytes.starts_with("\u{feff}".as_bytes());
+pub fn objection(file: HookFile, bytes: &[u8]) -> Option<String> {
+    let is_marked = !file.allows_byte_order_mark && bytes.starts_with("\u{feff}".as_bytes());
     json::objection(&text::decode(bytes), file.allows_comments)
         .or_else(|| is_marked.then(|| "It starts with a byte order mark".to_owned()))
 }

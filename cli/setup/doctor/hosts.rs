@@ -62,7 +62,7 @@ fn check_config(
     if !config.contains(hooks.host.binary) {
         return Ok(false);
     }
-    if let Some(cause) = objection(hooks, entries.file, &bytes) {
+    if let Some(cause) = objection(entries.file, &bytes) {
         notes.dead(format!("{} cannot read {name}", hooks.title()), format!("correct it. {cause}"));
         return Ok(true);
     }

@@ -1,7 +1,7 @@
 //! The ledger, the other sources, the push guard and the fetch.
 
-use forewarn_core::git::fetch::FetchOutcome;
 use forewarn_core::health::{self, Check, Severity};
+use forewarn_core::notices::FetchOutcome;
 use forewarn_core::sources::ledger;
 use forewarn_core::text::{counted, shell_word};
 use forewarn_core::{Checkout, Environment, Error, RepoPath, Status, settings};
@@ -120,7 +120,7 @@ fn sources(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
         } else {
             notes.warn(
                 format!("commands find {source} here, but hooks do not read it"),
-                format!("run `forewarn sources --add {source}`"),
+                "run `forewarn init`, which adds it to the settings",
             );
         }
     }

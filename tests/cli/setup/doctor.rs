@@ -209,13 +209,11 @@ fn faults_of_the_ledger_are_named() {
 }
 
 #[test]
-fn a_source_that_hooks_do_not_read_comes_with_a_command_that_adds_it() {
+fn a_source_that_hooks_do_not_read_is_named_until_init_adds_it() {
     let repo = installed("claude-code");
     repo.commit("docs/adr/0001-use-a.md", "# 1. Use A\n\n## Status\n\nAccepted\n");
     assert_found(&repo, "warning", "sources: commands find adr here, but hooks do not read it");
-    let said = repo.forewarn(["doctor"]).stdout;
-    let fix = said.split('`').find(|part| part.starts_with("forewarn sources")).unwrap();
-    repo.run("sh", ["-c", fix], b"").exits(0);
+    repo.forewarn(["init"]).exits(0);
     assert_found(&repo, "ok", "sources: hooks read adr");
 }
 
