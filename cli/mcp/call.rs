@@ -95,7 +95,7 @@ fn log_flags(checkout: &Checkout, answer: &JsonObject) {
 fn make_printable(value: &mut Value) {
     match value {
         Value::String(string) => {
-            string.retain(|c| matches!(c, '\n' | '\t') || !text::is_unprintable(c))
+            string.retain(|c| matches!(c, '\n' | '\t') || !text::is_unprintable(c));
         }
         Value::Array(items) => items.iter_mut().for_each(make_printable),
         Value::Object(fields) => fields.values_mut().for_each(make_printable),

@@ -128,8 +128,8 @@ impl GitHook {
         let (owner, file) = self.locate(checkout)?;
         // A hook manager may have taken over since we were installed.
         let in_git = files::real_path(&checkout.repo().common_dir().join("hooks")).join(self.name);
-        let shared = matches!(owner, Owner::Team | Owner::Husky).then_some(&file);
-        for file in [&in_git].into_iter().chain(shared) {
+        let in_use = matches!(owner, Owner::Git | Owner::Team | Owner::Husky).then_some(&file);
+        for file in [&in_git].into_iter().chain(in_use) {
             if file.is_symlink() || !self.is_called_in(&plan.content(file)?) {
                 continue;
             }

@@ -4,7 +4,7 @@ use forewarn_core::health::{self, Check, Severity};
 use forewarn_core::notices::FetchOutcome;
 use forewarn_core::sources::ledger;
 use forewarn_core::text::{counted, shell_word};
-use forewarn_core::{Checkout, Environment, Error, RepoPath, Status, settings};
+use forewarn_core::{Checkout, Environment, Error, RepoPath, Status, recording, settings};
 
 use super::{Diagnosis, Health, Notes};
 use crate::failure::Failure;
@@ -54,7 +54,7 @@ fn records(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
             [Status::Active, Status::Proposed].map(|one| book.with_status(one).count());
         notes.ok(format!("{} in force, {proposed} proposed", counted(active, "decision")));
     }
-    for lint in health::lint(checkout)? {
+    for lint in health::lint(checkout, &recording::damaged_rows(checkout).unwrap_or_default())? {
         let health = if lint.severity == Severity::Error { Health::Dead } else { Health::Warning };
         let (message, fix) = match lint.check {
             Check::Record { problem } => (problem.to_string(), problem.fix),
@@ -166,10 +166,10 @@ fn fetch(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
     match checkout.fetch_and_wait() {
         Some(FetchOutcome::Done) => notes.ok(format!("fetched {source}")),
         Some(FetchOutcome::Running) => {
-            notes.warn(format!("fetching {source} takes over 5 seconds"), fix)
+            notes.warn(format!("fetching {source} takes over 5 seconds"), fix);
         }
         Some(FetchOutcome::Failed(cause)) => {
-            notes.dead(format!("cannot fetch {source}: {cause}"), fix)
+            notes.dead(format!("cannot fetch {source}: {cause}"), fix);
         }
         None if checkout.environment().may_fetch() => {
             notes.warn(format!("cannot fetch {source} into this git folder"), "make it writable");
