@@ -154,11 +154,7 @@ pub fn without(
     if !events.is_some_and(|events| prune_events(&events, unwanted, &|_| true)) {
         return Ok(text.to_owned());
     }
-    if let Some(holder) =
-        holder.flatten().filter(|one| one.value().as_ref().is_some_and(json::is_hollow))
-    {
-        holder.remove();
-    }
+    holder.into_iter().flatten().for_each(json::remove_if_hollow);
     Ok(document.remainder(leftovers))
 }
 
@@ -170,13 +166,9 @@ fn prune_events(
     let mut pruned = false;
     for event in events.properties() {
         let is_chosen = event.decoded_name().is_some_and(|name| chosen(&name));
-        if let Some(list) =
-            event.array_value().filter(|list| is_chosen && prune_list(list, unwanted))
-        {
+        if is_chosen && event.array_value().is_some_and(|list| prune_list(&list, unwanted)) {
             pruned = true;
-            if json::is_hollow(&list.into()) {
-                event.remove();
-            }
+            json::remove_if_hollow(event);
         }
     }
     pruned

@@ -189,7 +189,7 @@ impl<'a> Installer<'a> {
     /// Writes the changes, unless this is a dry run, and shows them.
     pub fn finish(mut self, dry_run: bool, ui: Ui) -> Result<Outcome, Failure> {
         self.summary.dry_run = dry_run;
-        self.summary.changes = if dry_run { self.plan.changes() } else { self.plan.apply()? };
+        self.summary.changes = if dry_run { self.plan.preview() } else { self.plan.apply()? };
         ui.show(&self.summary)?;
         let mut errors = self.summary.errors.into_iter();
         match errors.next() {

@@ -66,9 +66,16 @@ fn has_comment(node: &CstNode) -> bool {
     node.is_comment() || node.children().iter().any(has_comment)
 }
 
-/// Whether an object or a list holds nothing, not even a comment.
-pub fn is_hollow(node: &CstNode) -> bool {
-    node.children_exclude_trivia_and_tokens().is_empty() && !has_comment(node)
+/// Removes a property whose object or list holds nothing, unless a comment would go with it.
+pub fn remove_if_hollow(property: CstObjectProp) {
+    let is_beside = |node: &CstNode| (node.is_trivia() || node.is_comma()) && !node.is_newline();
+    let before = property.previous_siblings().take_while(is_beside);
+    let after = property.next_siblings().take_while(is_beside);
+    let is_commented = before.chain(after).chain(property.children()).any(|node| has_comment(&node));
+    let is_empty = |value: CstNode| value.children_exclude_trivia_and_tokens().is_empty();
+    if !is_commented && property.value().is_some_and(is_empty) {
+        property.remove();
+    }
 }
 
 /// The property `name`. Two of them are refused, since readers differ on which one counts.

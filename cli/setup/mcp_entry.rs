@@ -57,9 +57,7 @@ impl Part for InJson {
             return Ok(text.to_owned());
         };
         entry.remove();
-        if servers.value().as_ref().is_some_and(json::is_hollow) {
-            servers.remove();
-        }
+        json::remove_if_hollow(servers);
         Ok(document.remainder(&[]))
     }
 }

@@ -27,8 +27,10 @@ pub struct Change {
     /// From the repository root or `~`, where it lies below one of them.
     pub path: String,
     pub action: Action,
-    /// The change as a unified diff; for a move, the old place.
-    pub detail: String,
+    /// For a move, the old place.
+    pub from: Option<String>,
+    /// In a dry run, the lines that would change, as a unified diff.
+    pub diff: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -165,11 +167,17 @@ impl Plan {
         Ok((mark.to_owned() + &edit(text).map_err(|cause| refuse(&cause))?).into_bytes())
     }
 
-    pub fn changes(&self) -> Vec<Change> {
+    /// What [`apply`](Self::apply) would do.
+    pub fn preview(&self) -> Vec<Change> {
+        self.changes(true)
+    }
+
+    fn changes(&self, with_diffs: bool) -> Vec<Change> {
         let moved = self.moves.iter().map(|(from, to)| Change {
             path: self.name(to),
             action: Action::Move,
-            detail: self.name(from),
+            from: Some(self.name(from)),
+diff: None,
         });
         let written = self.pending.iter().filter(|one| one.old != one.new).map(|one| {
             let action = match (&one.old, &one.new) {
@@ -177,18 +185,14 @@ impl Plan {
                 (_, None) => Action::Delete,
                 _ => Action::Edit,
             };
-            let [old, new] = [&one.old, &one.new]
-                .map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()));
-            // No context lines: the neighbours of our entries may be secrets.
-            let diff = similar::TextDiff::from_lines(&*old, &*new);
-            let detail = diff.unified_diff().context_radius(0).to_string();
-            Change { path: self.name(&one.file), action, detail }
+            let diff = with_diffs.then(|| one.diff());
+            Change { path: self.name(&one.file), action, from: None, diff }
         });
         moved.chain(written).collect()
     }
 
     pub fn apply(mut self) -> Result<Vec<Change>, Failure> {
-        let changes = self.changes();
+        let changes = self.changes(false);
         if changes.is_empty() {
             return Ok(changes);
         }
@@ -215,6 +219,12 @@ impl Plan {
 }
 
 impl Pending {
+    /// Without context lines: the neighbours of our entries may be secrets.
+    fn diff(&self) -> String {
+        let [old, new] = [&self.old, &self.new].map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()));
+        similar::TextDiff::from_lines(&*old, &*new).unified_diff().context_radius(0).to_string()
+    }
+
     fn write(&self) -> Result<(), Failure> {
         let file = &self.file;
         let _lock = Lock::folder(file.parent().unwrap_or(file))?;

@@ -59,14 +59,9 @@ impl Summary {
             Action::Move => ("move", "moved"),
         };
         let verb = format!("{:8}", if self.dry_run { planned } else { done });
-        if change.action == Action::Move {
-            return out.spans(&[
-                (BOLD, &verb),
-                (PLAIN, &format!("{} to {}", change.detail, change.path)),
-            ]);
-        }
-        out.spans(&[(BOLD, &verb), (PLAIN, &change.path)]);
-        for line in change.detail.lines().filter(|_| self.dry_run) {
+        let from = change.from.as_ref().map(|from| format!("{from} to ")).unwrap_or_default();
+        out.spans(&[(BOLD, &verb), (PLAIN, &from), (PLAIN, &change.path)]);
+        for line in change.diff.iter().flat_map(|diff| diff.lines()) {
             let style = match line.as_bytes().first() {
                 Some(b'+') => GOOD,
                 Some(b'-') => BAD,

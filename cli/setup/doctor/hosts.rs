@@ -123,7 +123,7 @@ fn check_activity(hooks: Hooks, checkout: &Checkout, notes: &mut Notes<'_>) {
         Some(at) => notes.ok(format!("last fired {}", ago(at, environment))),
         None => notes.warn(
             "has never fired in this repository",
-            format!("start a session here. {}", hooks.host.after_install.join(" ")),
+            format!("ask the agent to read a file here. {}", hooks.host.after_install.join(" ")),
         ),
     }
     if let Some(failure) = activity.last_failure {

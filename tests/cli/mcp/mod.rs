@@ -73,7 +73,32 @@ fn the_tools_and_their_arguments() {
             arguments.collect::<Vec<_>>().join(" ")
         )
     };
-    insta::assert_snapshot!(tools(&repo.at(&repo.home)).iter().map(signature).collect::<String>(), @"");
+    insta::assert_snapshot!(tools(&repo.at(&repo.home)).iter().map(signature).collect::<String>(), @"
+    list_decisions(repo?), read-only
+    governing(file repo?), read-only
+    stale(repo?), read-only
+    decide(decision private? proposed? repo? scope? why?)
+    reverse(decision? decision_ref private? proposed? repo? scope? why?)
+    validate(decision_ref file note? repo? wrong?)
+    memory_propose(category? consequences? context? decision? rationale? repo? scope? supersedes? title?)
+    memory_start(agent? repo?)
+    memory_log(action agent? confidence? decision? file? repo? session?)
+    memory_handoff(done next? open? repo? session?)
+    drift_list(all? all_sessions? repo? session), read-only
+    drift_add(approach criterion? repo? scope session)
+    drift_propose(approach criterion? repo? scope session)
+    drift_accept(id repo? session)
+    drift_reject(id repo? session)
+    drift_classify(class id impact? repo? scope? session statement)
+    drift_refine(approach? id repo? session)
+    drift_branch(approach? id repo? scope session)
+    drift_replace(approach? assumption? changes? confirmed? id repo? session stays? touches?)
+    drift_keep(id repo? session)
+    drift_import(from repo? session)
+    drift_promote(id repo? scope? session why?)
+    journal_new(action? agent? decision? delta? examination? interpretation? operator? outcome? realization? reflection? repo? reversal? skill? slug target?)
+    journal_history(repo? target? write?)
+    ");
 }
 
 #[test]
@@ -142,11 +167,11 @@ fn reversing_without_a_text_changes_the_scope() {
 
 #[test]
 fn text_is_never_taken_for_an_option() {
-    let made = answer(&project(), "decide", &json!({"decision": "--help", "why": "--private"}));
+    let made = answer(&project(), "decide", &json!({"decision": "--help", "why": "--private is banned"}));
     let decision = &made["decision"];
     assert_eq!(
         [&decision["text"], &decision["why"], &decision["source"]],
-        ["--help", "--private", "ledger"]
+        ["--help", "--private is banned", "ledger"]
     );
 }
 

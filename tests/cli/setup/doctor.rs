@@ -45,7 +45,22 @@ fn assert_alive(repo: &TestRepo) {
 fn a_fresh_install_is_alive_and_the_trial_does_not_count_as_a_firing() {
     let repo = installed("claude-code");
     repo.forewarn(["doctor"]).exits(0);
-    insta::assert_snapshot!(repo.forewarn(["doctor"]), @"");
+    insta::assert_snapshot!(repo.forewarn(["doctor"]), @"
+    ledger
+      ok    1 decision in force, 0 proposed
+    guard
+      ok    .git/hooks/pre-push runs the push guard
+    fetch
+      ok    decisions come from main; there is no remote to fetch
+    claude-code
+      ok    .claude/settings.json has the hooks
+      ok    forewarn-claude-code warned of a reversal in a trial edit
+      warn  has never fired in this repository
+            fix: ask the agent to read a file here. Start Claude Code at the repository root: in a subfolder it skips the project's hooks.
+
+    0 dead, 1 warning.
+    [exit 0]
+    ");
 }
 
 #[test]
@@ -53,7 +68,22 @@ fn a_repository_with_nothing_set_up_is_told_each_step() {
     let repo = project();
     repo.git(["rm", "-rq", ".trailstone"]);
     repo.commit_all("Start again");
-    insta::assert_snapshot!(repo.forewarn(["doctor"]), @"");
+    insta::assert_snapshot!(repo.forewarn(["doctor"]), @"
+    ledger
+      dead  there is no ledger, so the hooks are silent here
+            fix: run `forewarn init`
+    guard
+      dead  pushes are not checked: .git/hooks/pre-push does not run forewarn
+            fix: run `forewarn install git`
+    fetch
+      ok    decisions come from main; there is no remote to fetch
+    hosts
+      dead  no host runs forewarn's hooks, so no agent is told anything
+            fix: run `forewarn install HOST`
+
+    3 dead, 0 warnings.
+    [exit 1]
+    ");
 }
 
 #[test]

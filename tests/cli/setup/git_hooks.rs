@@ -154,7 +154,14 @@ fn under_lefthook_it_gives_the_config_to_add() {
     let repo = project();
     repo.write("lefthook.yml", "pre-commit:\n");
     write_script(&repo, ".git/hooks/pre-commit", "#!/bin/sh\nlefthook run pre-commit\n");
-    insta::assert_snapshot!(step_by_hand(&repo), @"");
+    insta::assert_snapshot!(step_by_hand(&repo), @"
+    lefthook owns the hooks. Add this to lefthook.yml, then run `lefthook install`:
+    pre-push:
+      commands:
+        forewarn:
+          run: if command -v forewarn >/dev/null; then forewarn guard {0}; fi
+          use_stdin: true
+    ");
 }
 
 #[test]

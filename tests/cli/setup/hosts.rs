@@ -35,12 +35,31 @@ fn it_sets_up_the_hosts_that_it_finds_and_says_what_is_left() {
     let repo = project();
     fs::create_dir(repo.root.join(".claude")).unwrap();
     write_script(&repo, "../tools/codex", "");
-    insta::assert_snapshot!(repo.forewarn(["install"]), @"");
+    insta::assert_snapshot!(repo.forewarn(["install"]), @"
+    created .claude/settings.json
+    created .codex/hooks.json
+    created .git/hooks/pre-push
+    created AGENTS.md
+    Changed 4 files (claude-code, codex).
+
+    Left to do:
+    - Start Claude Code at the repository root: in a subfolder it skips the project's hooks.
+    - In Codex, trust the project and approve the hooks with /hooks: until then it skips them.
+    [exit 0]
+    ");
 }
 
 #[test]
 fn with_no_host_in_sight_it_says_how_to_name_one() {
-    insta::assert_snapshot!(project().forewarn(["install"]), @"");
+    insta::assert_snapshot!(project().forewarn(["install"]), @"
+    created .git/hooks/pre-push
+    created AGENTS.md
+    Changed 2 files.
+
+    Left to do:
+    - No agent host was found. Run `forewarn install HOST` with any of claude-code, codex, cursor, windsurf, cascade, gemini, copilot.
+    [exit 0]
+    ");
 }
 
 #[test]
@@ -135,12 +154,13 @@ fn uninstall_passes_over_a_broken_config_that_has_nothing_of_ours() {
 }
 
 #[test]
-fn a_dry_run_shows_the_lines_and_neither_writes_nor_shows_secrets() {
+fn a_dry_run_shows_the_lines_and_no_run_copies_or_shows_the_other_settings() {
     let repo = project();
-    repo.write(CLAUDE, "{\"env\": {\"KEY\": \"hunter2\"}}");
+    repo.write(CLAUDE, "{\n  \"env\": {\"KEY\": \"hunter2\"},\n  \"hooks\": {}\n}");
     let before = everything(&repo);
     let said = repo.forewarn(["install", "claude-code", "--dry-run"]).exits(0).stdout;
     assert!(said.contains("\"PreToolUse\"") && said.contains("Would change 3 files"), "{said}");
+    assert!(!said.contains("hunter2"), "{said}");
     assert_eq!(everything(&repo), before);
     let done = repo.forewarn(["install", "claude-code", "--json"]).exits(0).stdout;
     assert!(!done.contains("hunter2"), "{done}");

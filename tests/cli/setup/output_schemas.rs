@@ -44,7 +44,7 @@ trail show cents
 trail check
 trail swarm
 trail gate status
-trail --out ../page.html
+trail
 trail open
 memory init
 memory propose Queue --category pattern --context a --decision b --rationale c --consequences d --scope src/

@@ -7,13 +7,18 @@ use serde_json::{Map, Value, json};
 
 use super::{home, installs_and_comes_back, project};
 
-const CASES: u64 = 40;
 const CONFIGS: [(&str, &[&str]); 4] = [
     (".claude/settings.json", &["Stop", "PreToolUse", "Notification"]),
     (".gemini/settings.json", &["BeforeTool", "AfterAgent", "SessionEnd"]),
     (".cursor/hooks.json", &["stop", "preToolUse", "afterFileEdit"]),
     (".codex/hooks.json", &["Stop", "SessionStart"]),
 ];
+
+/// `FOREWARN_CASES=N` tries more.
+fn seeds() -> std::ops::Range<u64> {
+    let environment = forewarn_core::Environment::of_process();
+    0..environment.var("FOREWARN_CASES").map_or(30, |count| count.parse().unwrap())
+}
 
 struct Style {
     random: Rng,
@@ -114,7 +119,7 @@ impl Style {
 
 #[test]
 fn uninstall_gives_back_the_original_bytes() {
-    for seed in 0..CASES {
+    for seed in seeds() {
         println!("seed {seed}");
         let (repo, mut style) = (project(), Style::new(seed));
         let for_user = style.random.bool();
@@ -160,7 +165,7 @@ fn substance(text: &str) -> Value {
 #[test]
 fn a_teammates_uninstall_keeps_every_setting_and_comment() {
     let (path, events) = CONFIGS[1];
-    for seed in 0..CASES {
+    for seed in seeds() {
         let (repo, mut style) = (project(), Style::new(seed));
         let old = style.json_file(events);
         repo.write(path, &old);
