@@ -71,7 +71,8 @@ pub fn remove_if_hollow(property: CstObjectProp) {
     let is_beside = |node: &CstNode| (node.is_trivia() || node.is_comma()) && !node.is_newline();
     let before = property.previous_siblings().take_while(is_beside);
     let after = property.next_siblings().take_while(is_beside);
-    let is_commented = before.chain(after).chain(property.children()).any(|node| has_comment(&node));
+    let is_commented =
+        before.chain(after).chain(property.children()).any(|node| has_comment(&node));
     let is_empty = |value: CstNode| value.children_exclude_trivia_and_tokens().is_empty();
     if !is_commented && property.value().is_some_and(is_empty) {
         property.remove();

@@ -177,7 +177,7 @@ impl Plan {
             path: self.name(to),
             action: Action::Move,
             from: Some(self.name(from)),
-diff: None,
+            diff: None,
         });
         let written = self.pending.iter().filter(|one| one.old != one.new).map(|one| {
             let action = match (&one.old, &one.new) {
@@ -221,7 +221,8 @@ diff: None,
 impl Pending {
     /// Without context lines: the neighbours of our entries may be secrets.
     fn diff(&self) -> String {
-        let [old, new] = [&self.old, &self.new].map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()));
+        let [old, new] =
+            [&self.old, &self.new].map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()));
         similar::TextDiff::from_lines(&*old, &*new).unified_diff().context_radius(0).to_string()
     }
 

@@ -167,7 +167,8 @@ fn reversing_without_a_text_changes_the_scope() {
 
 #[test]
 fn text_is_never_taken_for_an_option() {
-    let made = answer(&project(), "decide", &json!({"decision": "--help", "why": "--private is banned"}));
+    let made =
+        answer(&project(), "decide", &json!({"decision": "--help", "why": "--private is banned"}));
     let decision = &made["decision"];
     assert_eq!(
         [&decision["text"], &decision["why"], &decision["source"]],
