@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::sources::markdown::links;
 use crate::{Decision, DecisionId, Goal, Problem, RepoPath, Source, Status, Validation};
 
 /// Every record that a checkout answers from, with each status derived.
@@ -59,17 +60,23 @@ impl Book {
         positions.get(&(source.id_space(), id.clone())).copied()
     }
 
-    /// The decisions that a person may mean by `reference`: an id, `source:id`, or failing those,
+    /// The decisions that a person may mean by `reference`: an id however it is spelt, `source:id`, or failing those,
     /// a piece of the text in any letter case.
     pub fn find(&self, reference: &str) -> Vec<&Decision> {
         let reference = reference.trim();
         let qualified =
             reference.split_once(':').and_then(|(name, id)| Some((Source::named(name)?, id)));
         let phrase = reference.to_lowercase();
-        let tests: [&dyn Fn(&Decision) -> bool; 4] = [
+        let tests: [&dyn Fn(&Decision) -> bool; 5] = [
             &|one| one.id.as_str() == reference,
             &|one| qualified == Some((one.source, one.id.as_str())),
             &|one| one.id.as_str().eq_ignore_ascii_case(reference),
+            &|one| {
+                let spelt =
+                    |prefix| links::key(one.id.as_str(), prefix) == links::key(reference, prefix);
+                one.source == Source::Adr && spelt("adr")
+                    || one.source == Source::DecisionMemory && spelt("dec")
+            },
             &|one| !phrase.is_empty() && one.text.to_lowercase().contains(&phrase),
         ];
         let found =

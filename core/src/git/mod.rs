@@ -2,6 +2,7 @@
 
 mod commit;
 mod default_branch;
+mod diff;
 pub(crate) mod fetch;
 mod id;
 pub(crate) mod messages;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
+use super::deep::DeepSearch;
 use super::history::{History, Node, PathKey};
 use super::window::Window;
 use crate::git::{Entry, ObjectId};
@@ -42,6 +43,8 @@ pub(super) struct Tracer<'a> {
     history: &'a History<'a>,
     window: &'a Window,
     pub tip: Node,
+    /// Set when even a change that is too old to have known is to be found exactly.
+    pub deep: Option<DeepSearch<'a>>,
     ignored: once_cell::unsync::OnceCell<HashSet<ObjectId>>,
     moves: RefCell<HashMap<(Node, Node), Moves>>,
 }
@@ -52,6 +55,7 @@ impl<'a> Tracer<'a> {
             history,
             window,
             tip,
+            deep: None,
             ignored: once_cell::unsync::OnceCell::new(),
             moves: RefCell::default(),
         }
@@ -65,7 +69,10 @@ impl<'a> Tracer<'a> {
         may_stop: &dyn Fn(Node) -> Result<bool>,
     ) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
-        self.walk(path, |node, path| {
+        self.walk(path, |mut node, path| {
+            if let Some(deep) = self.deep.as_ref().filter(|_| !self.window.contains(node)) {
+                node = deep.last_touch(self.history, node, path)?;
+            }
             let is_exact = !self.history.header(node)?.is_cut
                 && (self.window.contains(node) || !may_stop(node)?);
             let next = if is_exact { self.stepped_over(node, path)? } else { Vec::new() };
@@ -74,6 +81,8 @@ impl<'a> Tracer<'a> {
             }
             Ok(next)
         })?;
+        changes.sort_unstable();
+        changes.dedup();
         let mut latest = Vec::new();
         'changes: for change in &changes {
             for other in changes.iter().filter(|other| other.is_exact && other.node != change.node)

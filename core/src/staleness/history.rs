@@ -232,7 +232,7 @@ impl<'a> History<'a> {
         mut differs: impl FnMut(&str),
     ) -> Result<BTreeMap<RepoPath, RepoPath>> {
         let (mut added, mut removed) = (Vec::new(), BTreeMap::<ObjectId, Vec<RepoPath>>::new());
-        self.repo.diff(Some(self.tree(old)?), Some(self.tree(new)?), &mut |path, old, new| {
+        self.repo.diff([self.tree(old)?, self.tree(new)?], &|_| true, &mut |path, old, new| {
             differs(path);
             match (old, new) {
                 (None, Some(new)) if !new.is_empty_file() => {

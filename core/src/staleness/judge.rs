@@ -21,13 +21,6 @@ pub(super) struct Case<'a> {
     pub changes: Vec<(Change, Option<Finding>)>,
 }
 
-/// How far back to look for a change that is known to be too old to have known.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Depth {
-    UntilDecided,
-    ToTheCommit,
-}
-
 pub(super) struct Judge<'a> {
     pub timeline: &'a Timeline<'a>,
     pub knowledge: Knowledge<'a>,
@@ -49,13 +42,8 @@ impl<'a> Judge<'a> {
     }
 
     /// A case for each reversal that reaches `path`, out of those that are `wanted`.
-    pub fn cases(
-        &self,
-        path: &RepoPath,
-        depth: Depth,
-        wanted: &dyn Fn(usize) -> bool,
-    ) -> Result<Vec<Case<'a>>> {
-        let mut cases = self.cases_at(&self.tracer, path, depth, wanted)?;
+    pub fn cases(&self, path: &RepoPath, wanted: &dyn Fn(usize) -> bool) -> Result<Vec<Case<'a>>> {
+        let mut cases = self.cases_at(&self.tracer, path, wanted)?;
         if cases.iter().any(|case| case.verdict == Verdict::Flagged) {
             self.mark_behind(path, &mut cases)?;
         }
@@ -66,7 +54,6 @@ impl<'a> Judge<'a> {
         &self,
         tracer: &Tracer<'_>,
         path: &RepoPath,
-        depth: Depth,
         wanted: &dyn Fn(usize) -> bool,
     ) -> Result<Vec<Case<'a>>> {
         let former = tracer.former_names(path)?;
@@ -91,7 +78,7 @@ impl<'a> Judge<'a> {
         let names: Vec<_> = [path].into_iter().chain(former.iter().map(|(name, _)| name)).collect();
         let covering: Vec<_> =
             cases.iter().map(|case| self.knowledge.covering(case.reversal, &names)).collect();
-        let changes = self.deciding_changes(tracer, path, depth, &covering)?;
+        let changes = self.deciding_changes(tracer, path, &covering)?;
         for (case, covering) in cases.iter_mut().zip(&covering) {
             for change in &changes {
                 case.changes.push((
@@ -115,7 +102,6 @@ impl<'a> Judge<'a> {
         &self,
         tracer: &Tracer<'_>,
         path: &RepoPath,
-        depth: Depth,
         covering: &[Vec<Covering<'_>>],
     ) -> Result<Vec<Change>> {
         let is_decided = |node| {
@@ -124,7 +110,7 @@ impl<'a> Judge<'a> {
                     return Ok(false);
                 }
             }
-            Ok(depth == Depth::UntilDecided)
+            Ok(tracer.deep.is_none())
         };
         let changes = tracer.latest_changes(path, &is_decided)?;
         let exact: Vec<_> =
@@ -151,7 +137,7 @@ impl<'a> Judge<'a> {
                 if history.file(base, path)?.map(|file| file.id)
                     == history.file(self.tracer.tip, path)?.map(|file| file.id) =>
             {
-                Some(self.cases_at(&ahead.tracer, path, Depth::UntilDecided, &|_| true)?)
+                Some(self.cases_at(&ahead.tracer, path, &|_| true)?)
             }
             None if history.repo.is_shallow() => None,
             _ => return Ok(()),

@@ -5,6 +5,7 @@
 //! second condition.
 
 mod changes;
+mod deep;
 mod history;
 mod holdings;
 mod judge;

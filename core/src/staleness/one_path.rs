@@ -1,7 +1,8 @@
 //! What bears on one path, and why.
 
+use super::deep::DeepSearch;
 use super::holdings::Standing;
-use super::judge::{Case, Depth, Judge, Line, lines};
+use super::judge::{Case, Judge, Line, lines};
 use super::reversals::Reversal;
 use super::timeline::Timeline;
 use super::{Explanation, JudgedChange, Reversed, Ruling, Verdict};
@@ -41,7 +42,7 @@ impl Checkout {
         };
         let timeline = Timeline::read(self, book, reversals, tip)?;
         let judge = Judge::new(&timeline, tip);
-        let cases = judge.cases(path, Depth::UntilDecided, &|_| true)?;
+        let cases = judge.cases(path, &|_| true)?;
         let describe = |line: &Line<'_, '_>| {
             let (tip, record) = (judge.tracer.tip, line.latest.reversal);
             let reversal = &timeline.reversals[record];
@@ -69,7 +70,8 @@ impl Checkout {
             return Ok(vec![Vec::new(); paths.len()]);
         };
         let timeline = Timeline::read(self, book, reversals, tip)?;
-        let judge = Judge::new(&timeline, tip);
+        let mut judge = Judge::new(&timeline, tip);
+        judge.tracer.deep = Some(DeepSearch::new(self.cache(), paths));
         let explain = |case: Case<'_>| {
             let reversal = &timeline.reversals[case.reversal];
             let judged =
@@ -89,9 +91,7 @@ impl Checkout {
         };
         paths
             .iter()
-            .map(|path| {
-                judge.cases(path, Depth::ToTheCommit, &|_| true)?.into_iter().map(explain).collect()
-            })
+            .map(|path| judge.cases(path, &|_| true)?.into_iter().map(explain).collect())
             .collect()
     }
 }

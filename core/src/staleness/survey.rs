@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::holdings::Standing;
-use super::judge::{Depth, Judge, lines};
+use super::judge::{Judge, lines};
 use super::reversals::Reversal;
 use super::timeline::Timeline;
 use super::{Cited, Flag, Report, Selection, Verdict};
@@ -61,7 +61,7 @@ impl Checkout {
                 (is_changed || is_judged_whole(reversal))
                     && reached_by.as_ref().is_none_or(|some| some.contains(&reversal))
             };
-            let cases = judge.cases(&path, Depth::UntilDecided, &wanted)?;
+            let cases = judge.cases(&path, &wanted)?;
             for line in lines(&timeline.reversals, &cases) {
                 let list = match line.decisive.verdict {
                     Verdict::Clear => continue,
