@@ -60,7 +60,7 @@ impl Comparison<'_> {
     fn entries(&mut self, old: Option<Entry>, new: Option<Entry>) -> Result<()> {
         match old.or(new).filter(|_| (self.is_wanted)(&self.path)) {
             Some(either) if either.is_folder() => {
-                self.trees(old.map(|old| old.id), new.map(|new| new.id))?
+                self.trees(old.map(|old| old.id), new.map(|new| new.id))?;
             }
             Some(_) => (self.visit)(&self.path, old, new),
             None => {}
