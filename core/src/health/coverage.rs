@@ -1,6 +1,6 @@
 //! Which files a scope covers, without matching it against every file.
 
-use crate::{RepoPath, Scope};
+use crate::{Checkout, RepoPath, Result, Scope};
 
 /// A sorted list of files.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,13 @@ impl Files {
         paths.sort();
         paths.dedup();
         Self(paths)
+    }
+
+    /// The tracked files, or where there is no work tree in view, those of the judged commit.
+    pub fn tracked_in(checkout: &Checkout) -> Result<Self> {
+        let repo = checkout.repo();
+        let of_commit = |commit| repo.files(commit, &RepoPath::default());
+        checkout.view().commit.map_or_else(|| repo.tracked(), of_commit).map(Self::new)
     }
 
     /// Every file.

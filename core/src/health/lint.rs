@@ -100,7 +100,7 @@ pub fn lint(checkout: &Checkout, known: &[Problem]) -> Result<Vec<Lint>> {
         .filter(|one| one.origin.is_none() && !one.scope.is_empty())
         .collect();
     if !live.is_empty() {
-        let files = Files::new(checkout.repo().tracked()?);
+        let files = Files::tracked_in(checkout)?;
         found.extend(dead_scopes(checkout, &live, &files)?);
         found.extend(broad_scopes(&live, &files));
     }

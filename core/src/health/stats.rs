@@ -93,8 +93,8 @@ pub fn stats(checkout: &Checkout) -> Result<Stats> {
             report => Some(report?),
         };
     let log = checkout.fires();
-    let tracked = if log.is_empty() { Vec::new() } else { checkout.repo().tracked()? };
-    let judge = Judge::new(book, report.as_ref(), Files::new(tracked));
+    let tracked = if log.is_empty() { Files::default() } else { Files::tracked_in(checkout)? };
+    let judge = Judge::new(book, report.as_ref(), tracked);
 
     let (mut totals, mut fires) = (Totals::default(), Vec::new());
     for showings in by_file_and_reversal(&log) {

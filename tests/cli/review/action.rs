@@ -130,3 +130,20 @@ fn a_release_is_installed_only_if_its_checksum_fits() {
     repo.write(&format!("{release}/{name}.tar.gz"), "damaged");
     assert_says(&script(&job, "action-install.sh").exits(1).stdout, &["FAILED"]);
 }
+
+#[test]
+fn the_gitlab_job_in_the_manual_reports_and_fails() {
+    let (_, job_text) = include_str!("../../../docs/ci.md").split_once("## GitLab").unwrap();
+    let yaml = job_text.split("```").nth(1).unwrap().trim_start_matches("yaml");
+    let config: serde_json::Value = serde_yaml::from_str(yaml).unwrap();
+    let steps =
+        config["forewarn"]["script"].as_array().unwrap().iter().map(|step| step.as_str().unwrap());
+    let steps: Vec<&str> = steps.filter(|step| !step.starts_with("cargo install")).collect();
+
+    let (repo, _) = with_unaware_branch();
+    let job = job(&repo, &repo.git(["rev-parse", "work"]), &[])
+        .with_var("CI_DEFAULT_BRANCH", "main")
+        .with_var("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main");
+    assert_says(&job.run("sh", ["-ec", &steps.join("\n")], b"").exits(1).stdout, &[LOGIN]);
+    assert_says(&job.read("forewarn.json"), &[LOGIN]);
+}

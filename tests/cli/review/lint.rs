@@ -21,6 +21,7 @@ fn move_and_commit(repo: &TestRepo, from: &str, to: &str) {
 fn a_sound_ledger_passes() {
     let (repo, _) = reversed();
     assert_eq!(repo.forewarn(["lint"]).exits(0).stdout, "Nothing wrong in 2 decisions.\n");
+    repo.cloned("bare.git", &["--bare"]).forewarn(["lint"]).exits(0);
 }
 
 #[test]

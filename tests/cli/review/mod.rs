@@ -56,8 +56,7 @@ fn publish(repo: &TestRepo) -> TestRepo {
 
 /// Makes the push guard git's pre-push hook.
 fn guard(repo: &TestRepo) {
-    repo.write(".git/hooks/pre-push", "#!/bin/sh\nexec forewarn guard \"$@\"\n");
-    repo.run("chmod", ["+x", ".git/hooks/pre-push"], b"").exits(0);
+    repo.forewarn(["install", "git", "--no-rules"]).exits(0);
 }
 
 #[track_caller]
