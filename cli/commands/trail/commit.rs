@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use forewarn_core::git::ObjectId;
 use forewarn_core::settings::Gate;
 use forewarn_core::trail::{self, Draft, Finding, FindingKind, Key, Kind};
-use forewarn_core::{Checkout, Scope};
+use forewarn_core::{Checkout, Error, Scope};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -166,7 +166,7 @@ pub fn answer(args: &Args, context: &Context) -> Result<Committed, Failure> {
     let rejects = || super::gate::mode(&checkout, context) == Gate::Reject;
     if findings.iter().any(is_mistake) || (!findings.is_empty() && rejects()) {
         let failure = Failure::new("nothing was committed");
-        let hint = "stage the files that the record shaped, correct the options, and run it again";
+        let hint = "correct the options, or stage the files that a new rule shaped";
         return Err(failure.with_details(findings.iter().map(sentence)).with_hint(hint));
     }
     if args.dry_run {
@@ -175,9 +175,11 @@ pub fn answer(args: &Args, context: &Context) -> Result<Committed, Failure> {
     let options = ["commit", "--quiet", "--cleanup=whitespace", "--message", &message];
     let made =
         checkout.repo().run(options.into_iter().chain(may_be_empty.then_some("--allow-empty")));
-    made.map_err(|error| {
-        let hint = "stage your changes with `git add`; `git status` shows what is staged";
-        Failure::new(format!("the commit failed ({error})")).with_hint(hint)
+    made.map_err(|error| match error {
+        // git reports an empty commit on standard output, which is not kept.
+        Error::Git(said) if said.is_empty() => Failure::new("nothing is staged, or a hook refused")
+            .with_hint("stage your changes with `git add`"),
+        error => Failure::new(error).with_hint("nothing was committed; mend that and run it again"),
     })?;
     Ok(Committed { commit: checkout.reopen()?.tip(), message, findings })
 }

@@ -25,17 +25,14 @@ use crate::ui::Render;
 ///
 /// With no subcommand, builds the page from all sources and opens it in a browser.
 #[derive(clap::Args)]
-#[command(
-    args_conflicts_with_subcommands = true,
-    after_help = "\
+#[command(after_help = "\
 Examples:
   forewarn trail
   forewarn trail --out decisions.html
   forewarn trail active --scope billing/money.rs
-  forewarn trail check --range origin/main..HEAD"
-)]
+  forewarn trail check --range origin/main..HEAD")]
 pub struct Args {
-    /// Only write the page, to FILE, leaving out private decisions
+    /// Only write the page, to FILE or with - to standard output, leaving out private decisions
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(subcommand)]
@@ -73,6 +70,10 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    if args.out.is_some() && args.command.is_some() {
+        let failure = Failure::new("--out goes with no subcommand");
+        return Err(failure.with_hint("run `forewarn trail --out FILE` on its own"));
+    }
     match &args.command {
         None => page::build(args.out.as_deref(), context),
         Some(Command::Active(args)) => active::run(args, context),

@@ -52,12 +52,18 @@ pub fn build(out: Option<&Path>, context: &Context) -> Result<Outcome, Failure> 
         let file = keep(&checkout, &html(&checkout, None, context)?)?;
         return show(file, true, context);
     };
+    let checkout = context.checkout_viewed(View::PUBLIC)?;
+    if out == "-" || out == "/dev/stdout" {
+        context.ui.print_document(&html(&checkout, None, context)?)?;
+        return Ok(Outcome::Done);
+    }
     let file = context.environment.cwd.join(out);
-    if file.exists() && !file.is_file() {
+    // These lead to whatever a stream is redirected to, which is not ours to replace.
+    let is_stream = file == Path::new("/dev/stderr") || file.starts_with("/dev/fd");
+    if is_stream || (file.exists() && !file.is_file()) {
         let cause = format!("{} is not a regular file", file.display());
         return Err(Failure::new(cause).with_hint("give --out a file name, such as decisions.html"));
     }
-    let checkout = context.checkout_viewed(View::PUBLIC)?;
     // A cloned link must not lead the page out of the repository.
     let below = file.strip_prefix(checkout.root()).ok().map(Path::to_string_lossy);
     if let Some(path) = below.and_then(|below| RepoPath::default().join(&below)) {

@@ -39,6 +39,12 @@ fn active_prints_a_line_per_record_or_nothing() {
 }
 
 #[test]
+fn global_options_may_come_before_the_subcommand() {
+    let active = shop().forewarn(["trail", "--json", "-C", "billing", "active"]).exits(0).json();
+    assert_eq!(active["records"][0]["id"], "integer-cents");
+}
+
+#[test]
 fn log_lists_every_record_with_no_escape_code() {
     insta::assert_snapshot!(shop().forewarn(["trail", "log"]), @r"
     Goal: Match the bank
@@ -109,7 +115,7 @@ fn commit_refuses_trailers_that_would_not_work() {
     error: nothing was committed
       bet is only a note: type hypothesis needs Predicts or Invalidated-By; supply that, or leave the record out and keep `Why:`
       `Supersedes: integer-cent` names no record; did you mean `Supersedes: integer-cents`?
-    hint: stage the files that the record shaped, correct the options, and run it again
+    hint: correct the options, or stage the files that a new rule shaped
     [exit 2]
     ");
     let dry_run = commit(&repo, "-m Done --resolves integer-cents --outcome refuted --dry-run");

@@ -9,8 +9,7 @@ use crate::support::TestRepo;
 
 /// The exported page, without its style and script.
 fn exported(repo: &TestRepo) -> String {
-    repo.forewarn(["trail", "--out", "../page.html"]).exits(0);
-    let page = repo.read("../page.html");
+    let page = repo.forewarn(["trail", "--out", "-"]).exits(0).stdout;
     page[page.find("<body").unwrap()..page.find("<script").unwrap()].to_owned()
 }
 
@@ -49,7 +48,8 @@ fn private_decisions_stay_out_of_an_exported_page() {
     let public = repo.decide("Everyone may know", "src/");
     repo.record(&["reverse", &public, "Only I know", "--private"]);
 
-    let page = exported(&repo);
+    repo.forewarn(["trail", "--out", "page.html"]).exits(0);
+    let page = repo.read("page.html");
     assert!(page.contains("Everyone may know") && !page.contains("Only I know"));
     let own = repo.forewarn(["trail", "--json"]).exits(0).json();
     assert!(repo.read(own["file"].as_str().unwrap()).contains("Only I know"));
@@ -114,6 +114,15 @@ fn a_cloned_link_does_not_lead_the_page_out_of_the_repository() {
     std::os::unix::fs::symlink("../victim", repo.root.join("page.html")).unwrap();
     repo.forewarn(["trail", "--out", "page.html"]).exits(2);
     assert_eq!(repo.read("../victim"), "mine");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_behind_standard_output_is_not_replaced() {
+    let repo = TestRepo::new();
+    repo.write("log", "earlier\n");
+    repo.run("sh", ["-c", "forewarn trail --out /dev/stdout >> log"], b"").exits(0);
+    assert!(repo.read("log").starts_with("earlier\n<!DOCTYPE html>"));
 }
 
 #[test]

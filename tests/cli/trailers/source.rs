@@ -217,6 +217,20 @@ fn a_superseded_commitment_flags_files_in_every_worktree() {
 }
 
 #[test]
+fn a_commitment_reaches_an_agents_hook() {
+    let repo = TestRepo::new();
+    repo.commit_saying("billing/money.rs", "i64", CENTS);
+    repo.forewarn(["init"]).exits(0);
+    let edit = json!({
+        "session_id": "s", "hook_event_name": "PreToolUse", "cwd": repo.root, "tool_name": "Write",
+        "transcript_path": repo.home.join(".claude/projects/s.jsonl"), "tool_use_id": "toolu_1",
+        "tool_input": {"file_path": repo.root.join("db/new.sql"), "content": ""},
+    });
+    let reply = repo.run("forewarn-claude-code", [""; 0], edit.to_string().as_bytes()).exits(0);
+    assert!(reply.stdout.contains("Keep prices as integer cents"), "{reply}");
+}
+
+#[test]
 fn a_shallow_clone_cannot_tell_until_it_is_deepened() {
     let repo = TestRepo::new();
     say(&repo, FLOATS);
