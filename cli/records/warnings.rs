@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::Outcome;
 use crate::failure::Failure;
-use crate::ui::{Lines, Render, Ui};
+use crate::ui::{Render, Ui};
 
 /// More would bury the answer.
 const MAX_PROBLEMS: usize = 5;
@@ -33,14 +33,6 @@ impl<T: Render> Warned<T> {
         if ui.json { ui.show_json(self) } else { ui.show(&self.answer) }?;
         self.warnings.iter().for_each(|warning| ui.warn(warning));
         Ok(Outcome::Done)
-    }
-}
-
-/// For a reader that has no stderr.
-impl<T: Render> Render for Warned<T> {
-    fn render(&self, out: &mut Lines) {
-        self.answer.render(out);
-        self.warnings.iter().for_each(|warning| out.line(format!("warning: {warning}")));
     }
 }
 

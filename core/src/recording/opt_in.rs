@@ -3,15 +3,13 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use super::store::Store;
+use super::store::{LEFTOVER_PREFIX, Store};
 use super::{RecordError, turn_on};
 use crate::sources::ledger::{self, edit};
 use crate::{Checkout, Error, RepoPath, Result, Source, files, settings, text};
 
 const ATTRIBUTES: &str = ".gitattributes";
 const IGNORE: &str = ".gitignore";
-/// What a write that is killed can leave beside a ledger.
-const LEFTOVERS: &str = ".forewarn-*";
 
 /// Opts the repository in, and has hooks read the formats that are found. Returns the files that
 /// it changed, which are none the second time.
@@ -75,7 +73,7 @@ pub(super) fn keep_private(checkout: &Checkout, store: &Store) -> Result<(), Rec
         // git does not follow a link that stands for an ignore file.
         return Err(Error::UnsafeLink(beside).into());
     }
-    let mut rules = vec![literal_rule(path.name()), LEFTOVERS.to_owned()];
+    let mut rules = vec![literal_rule(path.name()), format!("{LEFTOVER_PREFIX}*")];
     if folder.as_str() == ledger::FOLDER && !ignore.exists() {
         // Ignoring itself, it stays when the branch changes and leaves the checkout clean.
         rules.insert(0, literal_rule(IGNORE));

@@ -64,12 +64,13 @@ pub fn decide(checkout: &Checkout, draft: &Draft) -> Result<Decision, RecordErro
 /// The decision that [`decide`] would record.
 pub fn preview(checkout: &Checkout, draft: &Draft) -> Result<Decision, RecordError> {
     let book = checkout.book()?;
-    draft.supersedes.iter().try_for_each(|old| check_replaceable(book, old))?;
+
     let kept = draft.supersedes.last().filter(|_| draft.text.is_none());
     let text = tidy("the text", draft.text.as_deref().or(kept.map(|old| old.text.as_str())))?;
     let why = draft.why.as_deref().or(kept.and_then(|old| old.why.as_deref()));
     let is_private = draft.private || draft.supersedes.iter().any(is_private);
     let source = if is_private { Source::Private } else { Source::Ledger };
+    draft.supersedes.iter().try_for_each(|old| check_replaceable(book, old, source))?;
     let is_reversal = !draft.supersedes.is_empty();
     let decision = Decision {
         id: new_id('d', book),
@@ -108,13 +109,20 @@ fn is_private(decision: &Decision) -> bool {
     decision.source == Source::Private
 }
 
-fn check_replaceable(book: &Book, old: &Decision) -> Result<(), RecordError> {
+fn check_replaceable(book: &Book, old: &Decision, target: Source) -> Result<(), RecordError> {
     let id = old.id.clone();
     if !old.source.is_ledger() {
         return Err(RecordError::NotInLedger { id, kept_in: old.source });
     }
-    match (old.status, book.line(old).last()) {
+    let line = book.line(old);
+    match (old.status, line.last()) {
         (Status::Active, _) => Ok(()),
+        // For everyone else it is still in force, and a private trial may now go public.
+        (Status::Superseded, _)
+            if target == Source::Ledger && line[1..].iter().all(|one| is_private(one)) =>
+        {
+            Ok(())
+        }
         (Status::Superseded, Some(newest)) => {
             Err(RecordError::AlreadySuperseded { id, by: newest.id.clone() })
         }

@@ -1,12 +1,15 @@
 //! Changing one of the two ledger files, safely.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use super::{RecordError, opt_in};
 use crate::sources::ledger::write::NewRow;
 use crate::sources::ledger::{self, Versions, edit};
 use crate::{Checkout, Error, ProblemKind, Records, RepoPath, Source, files};
 
+/// How [`files::replace`] names a file that it has not finished.
+pub(super) const LEFTOVER_PREFIX: &str = ".forewarn-";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// The public or the private ledger of a checkout.
@@ -78,11 +81,12 @@ pub(super) fn count(records: &Records) -> usize {
 
 /// As [`files::edit`], on the text that follows any byte order mark.
 pub(super) fn edit_text<T>(
-    file: &std::path::Path,
+    file: &Path,
     name: &str,
     change: impl FnOnce(&str) -> Result<(String, T), RecordError>,
 ) -> Result<T, RecordError> {
     files::edit(file, |bytes| {
+        remove_leftovers(file);
         let whole = str::from_utf8(bytes).map_err(|_| RecordError::NotUtf8(name.to_owned()))?;
         let text = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
         let (edited, outcome) = change(text)?;
@@ -90,4 +94,15 @@ pub(super) fn edit_text<T>(
         bytes.extend(edited.as_bytes());
         Ok(outcome)
     })
+}
+
+/// A write that was killed leaves its unfinished copy. Under the folder's lock, none is in use.
+fn remove_leftovers(file: &Path) {
+    let folder = file.parent().filter(|folder| folder.ends_with(ledger::FOLDER));
+    for entry in folder.and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten()
+    {
+        if entry.file_name().to_string_lossy().starts_with(LEFTOVER_PREFIX) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }

@@ -1,0 +1,234 @@
+//! `init`, `decide` and `reverse`.
+
+use serde_json::json;
+
+use super::*;
+use crate::support::paths_in;
+
+#[test]
+fn init_keeps_what_is_there_and_changes_nothing_the_second_time() {
+    let repo = TestRepo::new();
+    repo.write(".gitignore", "target\r\ndist");
+    repo.write(".gitattributes", "*.png binary\n");
+
+    insta::assert_snapshot!(numbered(repo.forewarn(["init", "--goal", "An API"])), @"");
+    assert_eq!(repo.read(".gitignore"), "target\r\ndist\r\n.trailstone/private.yml\r\n");
+    assert_eq!(repo.git(["check-attr", "merge", LEDGER]), format!("{LEDGER}: merge: union"));
+
+    repo.commit_all("Start");
+    repo.in_folder(".trailstone").forewarn(["init", "--goal", "An API"]).exits(0);
+    assert_eq!(repo.git(["status", "--porcelain"]), "");
+}
+
+#[test]
+fn a_reversal_names_what_it_flags_and_appends_one_row() {
+    let repo = project().with_var("FOREWARN_NOW", "2026-02-01T10:00:00.5Z");
+    let decided = repo.forewarn(["decide", "Sessions use JWT", "--scope", "src/auth/"]);
+    let reversed = repo.forewarn(["reverse", "jwt", "Sessions use a cookie", "--why", "replay"]);
+
+    insta::assert_snapshot!(numbered(format!("{decided}\n{reversed}\n{}", repo.read(LEDGER))), @"");
+}
+
+#[test]
+fn scopes_are_stored_from_the_root_however_they_are_typed() {
+    let repo = project();
+    repo.commit("app/[id]/page.tsx", "page\n");
+    repo.commit("app/i/page.tsx", "other\n");
+    repo.commit("docs/a, b.md", "notes\n");
+    let absolute = repo.root.join("src/auth");
+    let cases = [
+        ("", "./src/auth/", json!(["src/auth/"]), 2),
+        ("", "src\\auth", json!(["src/auth"]), 2),
+        ("", absolute.to_str().unwrap(), json!(["src/auth"]), 2),
+        ("src/auth", "login.ts,../api/", json!([LOGIN, "src/api/"]), 2),
+        ("src/auth", ".", json!(["src/auth"]), 2),
+        ("src", "**/*.{ts,tsx}", json!(["src/**/*.{ts,tsx}"]), 3),
+        ("", "app/[id]/**", json!(["app/[id]/**"]), 1),
+        ("", "docs/a, b.md", json!(["docs/a, b.md"]), 1),
+        ("", ".", json!([".", "**"]), 10),
+    ];
+    for (folder, typed, stored, covered) in cases {
+        let answer = repo
+            .in_folder(folder)
+            .forewarn(["decide", "Rule", "--json", "--scope", typed])
+            .exits(0)
+            .json();
+        assert_eq!((&answer["decision"]["scope"], &answer["covered"]), (&stored, &json!(covered)));
+    }
+}
+
+#[test]
+fn a_scope_that_matches_nothing_is_recorded_with_the_nearest_path() {
+    let repo = project();
+    let cases = [
+        ("src/atuh/", "src/auth/"),
+        ("login.ts", LOGIN),
+        ("src/Auth", "src/auth/"),
+        ("scr/api/**/*.ts", "src/api/"),
+        ("src/auth/sesion.ts", SESSION),
+    ];
+    for (typed, nearest) in cases {
+        let run = repo.forewarn(["decide", "Rule", "--scope", typed]).exits(0);
+        warned(&run, &[&format!("{typed} matches no file; the nearest path is {nearest}\n")]);
+    }
+    assert_eq!(decisions(&repo).len(), cases.len());
+}
+
+#[test]
+fn a_file_that_is_not_committed_yet_counts_as_a_match() {
+    let repo = project();
+    repo.write("src/new/a.ts", "new\n");
+
+    let run = repo.forewarn(["decide", "Rule", "--scope", "src/new/*.ts", "--json"]).exits(0);
+
+    assert_eq!((&run.json()["covered"], run.stderr.as_str()), (&json!(1), ""));
+}
+
+#[test]
+fn missing_and_broad_scopes_are_warned_of() {
+    let repo = project();
+    (0..16).for_each(|number| repo.write(&format!("src/many/{number}.ts"), "x\n"));
+    repo.commit_all("Add many");
+
+    warned(&repo.forewarn(["decide", "Rule"]).exits(0), &["governs no file"]);
+    warned(&repo.forewarn(["decide", "Rule", "--scope", "src/"]), &["whole top-level directory"]);
+    warned(&repo.forewarn(["decide", "Rule", "--scope", "src/many"]), &["covers 16 files"]);
+}
+
+#[test]
+fn bad_decisions_are_refused_and_nothing_is_written() {
+    let repo = project();
+    let (long, brackets) = ("x".repeat(100_000), "[".repeat(2000));
+    let cases: [(&[&str], &str); 7] = [
+        (&["Rule", "--scope", "../elsewhere"], "outside the repository"),
+        (&["Rule", "--scope", "src/auth,/etc"], "outside the repository"),
+        (&["Rule", "--scope", ""], "it is empty"),
+        (&["Rule", "--scope", &"{a,b}".repeat(20)], "braces expand"),
+        (&["  "], "the text is empty"),
+        (&[&long, &long, &long], "limit of 256 KiB"),
+        (&[&brackets], "limit of 1000"),
+    ];
+    for (args, cause) in cases {
+        refused(repo.forewarn(["decide"].iter().chain(args)), &[cause, "hint:"]);
+    }
+    assert_eq!(repo.git(["status", "--porcelain"]), "");
+}
+
+#[test]
+fn an_unknown_or_ambiguous_reference_lists_the_candidates() {
+    let repo = project();
+    repo.decide("Sessions use JWT", "src/auth/");
+    repo.decide("Sessions expire daily", "src/auth/");
+
+    let runs = ["sessions", "expire hourly"].map(|typed| repo.forewarn(["reverse", typed, "New"]));
+
+    insta::assert_snapshot!(numbered(format!("{}\n{}", runs[0], runs[1])), @"");
+}
+
+#[test]
+fn only_a_decision_in_force_can_be_reversed() {
+    let (repo, old, new) = reversed_project();
+    let proposal = repo.record(&["decide", "Maybe", "--proposed"]);
+
+    refused(repo.forewarn(["reverse", &old, "Again"]), &[&format!("reverse {new} instead")]);
+    refused(repo.forewarn(["reverse", &proposal, "No"]), &[&format!("forewarn reject {proposal}")]);
+    refused(repo.forewarn(["reverse", &new]), &["already has this text and this scope"]);
+    assert_eq!(decision(&repo, &repo.reverse("JWT", "Third"))["supersedes"], json!([new]));
+}
+
+#[test]
+fn a_new_scope_alone_flags_only_the_files_that_it_adds() {
+    let repo = project();
+    let old = repo.record(&[
+        "decide",
+        "Errors are typed",
+        "--why",
+        "callers match",
+        "--scope",
+        "src/auth",
+    ]);
+
+    let run = repo.forewarn(["reverse", &old, "--scope", LOGIN, "src/api/", "--json"]).exits(0);
+
+    assert_eq!(run.json()["decision"]["text"], "Errors are typed");
+    assert_eq!(run.json()["decision"]["why"], "callers match");
+    assert_eq!(paths_in(&run.json()["flags"]), ["src/api/orders.ts"]);
+    warned(&run, &[&format!("leaves 1 file without the rule: {SESSION}")]);
+}
+
+#[test]
+fn a_dry_run_shows_the_flags_and_writes_nothing() {
+    let repo = project();
+    let old = repo.decide("Sessions use JWT", "src/auth/");
+    repo.commit_all("Decide");
+
+    insta::assert_snapshot!(numbered(repo.forewarn(["reverse", &old, "Cookies", "--dry-run"])), @"");
+    assert_eq!(repo.git(["status", "--porcelain"]), "");
+}
+
+#[test]
+fn the_scope_can_come_from_the_diff() {
+    let repo = project();
+    refused(repo.forewarn(["decide", "Rule", "--from-diff"]), &["no file has uncommitted changes"]);
+    repo.write(LOGIN, "changed\n");
+
+    let id = repo.record(&["decide", "Rule", "--from-diff", "--scope", "README.md"]);
+
+    assert_eq!(decision(&repo, &id)["scope"], json!(["README.md", LOGIN]));
+}
+
+#[test]
+fn a_reversal_in_the_second_of_a_commit_still_flags_it() {
+    let repo = project().on_the_real_clock();
+    let old = repo.decide("Sessions use JWT", LOGIN);
+    repo.write(LOGIN, "jwt\n");
+    repo.commit_all("Use JWT");
+
+    repo.reverse(&old, "Sessions use a cookie");
+
+    assert_eq!(repo.flagged(), [LOGIN]);
+}
+
+#[test]
+fn a_branch_older_than_the_ledger_can_reverse_and_validate_what_main_holds() {
+    let repo = TestRepo::new();
+    repo.commit(LOGIN, "login\n");
+    let old_branch = repo.worktree("old");
+    repo.forewarn(["init"]).exits(0);
+    let old = repo.decide("Sessions use JWT", "src/auth/");
+    repo.commit_all("Start a ledger");
+
+    let new = old_branch.reverse(&old, "Sessions use a cookie");
+    assert_eq!(old_branch.flagged(), [LOGIN]);
+    old_branch.forewarn(["validate", &old]).exits(0);
+    assert!(!old_branch.read(LEDGER).contains("Sessions use JWT"));
+
+    old_branch.commit_all("Reverse");
+    old_branch.git(["merge", "--quiet", "--no-edit", "main"]);
+    assert_eq!(each(&old_branch.forewarn(["list", "--json"]).json()["decisions"], "id"), [new]);
+    assert!(old_branch.flagged().is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_cannot_lead_a_write_out_of_the_repository() {
+    for (link, command) in [(".trailstone", "decide"), (LEDGER, "goal"), (".gitattributes", "init")]
+    {
+        let repo = TestRepo::new();
+        let outside = repo.sibling("outside");
+        std::fs::create_dir_all(&outside).unwrap();
+        std::fs::write(outside.join("file"), "").unwrap();
+        let (link, is_folder) = (repo.root.join(link), link == ".trailstone");
+        std::fs::create_dir_all(link.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(
+            if is_folder { outside.clone() } else { outside.join("file") },
+            link,
+        )
+        .unwrap();
+
+        let text = (command != "init").then_some("Rule");
+        refused(repo.forewarn([command].into_iter().chain(text)), &["link"]);
+        assert_eq!(std::fs::read_dir(&outside).unwrap().count(), 1);
+        assert_eq!(std::fs::read(outside.join("file")).unwrap(), b"");
+    }
+}

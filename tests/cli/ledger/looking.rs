@@ -1,0 +1,134 @@
+//! `list`, `show` and `governing`.
+
+use serde_json::json;
+
+use super::*;
+use crate::support::paths_in;
+
+#[track_caller]
+fn governing(repo: &TestRepo, args: &[&str]) -> Vec<String> {
+    let answer = repo.forewarn(["governing", "--json"].iter().chain(args)).exits(0).json();
+    each(&answer["decisions"], "text").into_iter().map(str::to_owned).collect()
+}
+
+#[test]
+fn list_and_show_tell_who_decided_what() {
+    let (repo, old, new) = reversed_project();
+    repo.with_var("CODEX_THREAD_ID", "1").record(&[
+        "decide",
+        "Maybe",
+        "--why",
+        "untried",
+        "--proposed",
+    ]);
+    repo.forewarn(["validate", &new, LOGIN, "--note", "no header is read"]).exits(0);
+
+    let runs = [&["list"][..], &["list", "--all"], &["show", &old], &["show", "a", "cookie"]];
+
+    insta::assert_snapshot!(numbered(runs.map(|args| repo.forewarn(args).to_string()).join("\n")), @"");
+}
+
+#[test]
+fn governing_answers_for_every_way_to_name_a_path() {
+    let repo = project();
+    repo.decide("Broad", "src/**/*.ts");
+    repo.decide("Narrow", LOGIN);
+    let absolute = repo.root.join(LOGIN);
+
+    for args in [&["./src/auth/login.ts"][..], &["README.md", LOGIN], &[absolute.to_str().unwrap()]]
+    {
+        assert_eq!(governing(&repo, args), ["Narrow", "Broad"]);
+    }
+    assert_eq!(governing(&repo.in_folder("src/auth"), &["login.ts"]), ["Narrow", "Broad"]);
+    assert_eq!(governing(&repo, &["src/auth"]), ["Broad", "Narrow"]);
+    assert_eq!(governing(&repo, &["src/api/"]), ["Broad"]);
+    assert_eq!(governing(&repo, &["src/not/yet.ts"]), ["Broad"]);
+    warned(&repo.forewarn(["governing", "scr/a.ts"]).exits(0), &["scr/a.ts does not exist"]);
+    refused(repo.forewarn(["governing", "../a.ts"]), &["outside the repository"]);
+}
+
+#[test]
+fn governing_shows_ids_flags_and_what_is_ungoverned() {
+    let (repo, ..) = reversed_project();
+
+    insta::assert_snapshot!(numbered(repo.forewarn(["governing", LOGIN, "README.md"])), @"");
+}
+
+#[test]
+fn governing_says_what_only_waits_for_a_merge() {
+    let repo = project();
+    let old = repo.decide("Sessions use JWT", "src/auth/");
+    repo.commit_all("Decide");
+    let branch = repo.worktree("older");
+    repo.reverse(&old, "Sessions use a cookie");
+    repo.write(LOGIN, "cookie\n");
+    repo.commit_all("Reverse and fix");
+
+    insta::assert_snapshot!(numbered(branch.forewarn(["governing", "src/auth"])), @"");
+}
+
+#[test]
+fn a_reviewer_gets_the_public_decisions_on_what_a_branch_changed() {
+    let repo = project();
+    repo.decide("On auth", "src/auth/");
+    repo.decide("On the API", "src/api/");
+    repo.record(&["decide", "Secret", "--scope", "src/auth/", "--private"]);
+    repo.commit_all("Decide");
+    let branch = repo.worktree("feature");
+    branch.commit(LOGIN, "changed\n");
+    repo.commit("src/api/orders.ts", "changed on main\n");
+
+    assert_eq!(governing(&branch, &["--changed", "main"]), ["On auth"]);
+    assert!(governing(&branch, &["--changed", "main", "src/api"]).is_empty());
+    refused(branch.forewarn(["governing", "--changed", "nowhere"]), &["nowhere"]);
+}
+
+#[test]
+fn the_past_is_asked_for_by_revision_or_by_date() {
+    let on = |day: &str, repo: &TestRepo| {
+        let noon = format!("{day}T12:00:00Z");
+        let names = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE", "FOREWARN_NOW"];
+        names.iter().fold(repo.clone(), |repo, name| repo.with_var(name, &noon))
+    };
+    let repo = project();
+    let old = on("2026-02-01", &repo).decide("Old", "src/auth/");
+    on("2026-02-01", &repo).commit_all("Decide");
+    let repo = on("2026-03-01", &repo);
+    repo.reverse(&old, "New");
+    repo.commit_all("Reverse");
+    repo.decide("Uncommitted", LOGIN);
+
+    for (past, text) in [
+        ("HEAD~1", "Old"),
+        ("2026-02-01", "Old"),
+        ("2026-03-01T11:00", "Old"),
+        ("2026-03-01", "New"),
+    ] {
+        let listed = repo.forewarn(["list", "--json", "--as-of", past]).exits(0).json();
+        assert_eq!(each(&listed["decisions"], "text"), [text], "{past}");
+        assert_eq!(governing(&repo, &[LOGIN, "--as-of", past]), [text]);
+    }
+    refused(repo.forewarn(["list", "--as-of", "2020-01-01"]), &["no commit as old as"]);
+    refused(repo.forewarn(["list", "--as-of", "01/02/2026"]), &["a date such as"]);
+    let shallow = repo.cloned("shallow", &["--depth=1"]);
+    refused(shallow.forewarn(["list", "--as-of", "2026-02-01"]), &["shallow"]);
+}
+
+#[test]
+fn a_shallow_clone_still_learns_the_rules_and_that_its_flags_are_unknown() {
+    let (repo, ..) = reversed_project();
+    repo.commit_all("Reverse");
+    repo.commit("README.md", "later\n");
+    let shallow = repo.cloned("shallow", &["--depth=1"]);
+
+    let run = shallow.forewarn(["governing", LOGIN, "--json"]).exits(0);
+
+    assert_eq!(each(&run.json()["decisions"], "text"), ["Sessions use a cookie, not JWT"]);
+    assert_eq!(
+        (&run.json()["cannot_tell"], paths_in(&run.json()["flags"])),
+        (&json!(true), vec![])
+    );
+    warned(&run, &["git fetch --unshallow"]);
+    refused(shallow.forewarn(["why", LOGIN]), &["cannot tell"]);
+    refused(shallow.forewarn(["validate", "--all"]), &["cannot tell"]);
+}

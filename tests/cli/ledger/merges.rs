@@ -1,0 +1,184 @@
+//! What we write comes whole through git's merges.
+
+use forewarn_core::recording::{self, Check, Draft};
+use forewarn_core::sources::ledger;
+use forewarn_core::{Records, Scope, Source};
+use serde_json::json;
+
+use super::*;
+
+/// Commits in both checkouts, and merges `theirs` into `ours`.
+pub fn merge(ours: &TestRepo, theirs: &TestRepo) {
+    theirs.commit_all("Theirs");
+    ours.commit_all("Ours");
+    ours.git(["merge", "--quiet", "--no-edit", &theirs.git(["rev-parse", "HEAD"])]);
+}
+
+/// Two branches of `repo` that do not see each other's rows.
+pub fn branches(repo: &TestRepo) -> [TestRepo; 2] {
+    repo.commit_all("Base");
+    [repo.worktree("ours"), repo.worktree("theirs")]
+}
+
+/// The records of a ledger, in an order and a form that a merge does not change.
+pub fn contents(text: &str) -> Vec<String> {
+    let Records { decisions, validations, goals, problems } =
+        ledger::parse(text.as_bytes(), Source::Ledger, LEDGER);
+    assert_eq!(problems, [], "{text}");
+    let rows = [json!(decisions), json!(validations), json!(goals)];
+    let unplaced = |mut row: Value| {
+        row["location"].take();
+        row.to_string()
+    };
+    let mut rows: Vec<String> =
+        rows.iter().flat_map(|rows| rows.as_array().unwrap().clone()).map(unplaced).collect();
+    rows.sort();
+    rows
+}
+
+#[test]
+fn look_alike_rows_survive_union_merges() {
+    let repo = project();
+    let old = repo.decide("Old", "src/auth/");
+    let base = repo.read(LEDGER);
+    let mut random = fastrand::Rng::with_seed(3);
+    let checkouts = [repo.clone(), repo.with_var("CLAUDECODE", "1")];
+    let mut side = |name: &str| {
+        repo.write(LEDGER, &base);
+        for _ in 0..random.usize(1..4) {
+            let checkout = checkouts[random.usize(..2)].checkout();
+            let old = checkout.book().unwrap().find(&old)[0].clone();
+            let (scope, remark) =
+                (Scope::new(["src/auth/"]), random.bool().then(|| "The same".to_owned()));
+            let draft = Draft {
+                text: Some("Same".into()),
+                why: remark.clone(),
+                scope: scope.clone(),
+                proposed: random.bool(),
+                ..Draft::default()
+            };
+            match random.u8(..4) {
+                0 => drop(recording::decide(&checkout, &draft).unwrap()),
+                1 => drop(
+                    recording::decide(
+                        &checkout,
+                        &Draft { proposed: true, supersedes: vec![old], ..draft },
+                    )
+                    .unwrap(),
+                ),
+                2 => drop(recording::set_goal(&checkout, "Same", draft.proposed).unwrap()),
+                _ => drop(
+                    recording::validate(
+                        &checkout,
+                        &[&old],
+                        &Check { scope, wrong: random.bool(), note: remark },
+                    )
+                    .unwrap(),
+                ),
+            }
+        }
+        repo.write(name, repo.read(LEDGER));
+        repo.read(name)
+    };
+    repo.write("base", &base);
+    for _ in 0..60 {
+        let (ours, theirs) = (side("ours"), side("theirs"));
+
+        let merged = repo.git(["merge-file", "--union", "--stdout", "ours", "base", "theirs"]);
+
+        let expected = ours + &theirs[base.len()..];
+        assert_eq!(contents(&merged), contents(&expected), "{merged}");
+    }
+}
+
+#[test]
+fn two_branches_merge_and_rebase_with_every_row_whole() {
+    for command in ["merge", "rebase"] {
+        let [ours, theirs] = branches(&project());
+        let mut expected = String::new();
+        for side in [&ours, &theirs] {
+            side.record(&["decide", "Same", "--why", "same", "--scope", "src/auth/", "--proposed"]);
+            side.forewarn(["goal", "Same"]).exits(0);
+            side.commit_all("Decide");
+            expected += &side.read(LEDGER);
+        }
+
+        ours.git([command, "--quiet", "theirs"]);
+
+        assert_eq!(contents(&ours.read(LEDGER)), contents(&expected));
+    }
+}
+
+#[test]
+fn a_ratification_survives_a_row_added_on_another_branch() {
+    let theirs = "- id: d_1\n  at: 2026-01-01\n  by: Sam\n  decision: Rule\n  status: proposed\n";
+    for (written_by_trailstone, ratified_on_ours) in
+        [(false, true), (false, false), (true, true), (true, false)]
+    {
+        let repo = project();
+        let id = if written_by_trailstone {
+            repo.write(LEDGER, theirs);
+            "d_1".to_owned()
+        } else {
+            repo.record(&["decide", "Rule", "--proposed"])
+        };
+        let sides = branches(&repo);
+        sides[usize::from(!ratified_on_ours)].forewarn(["ratify", &id]).exits(0);
+        let other = sides[usize::from(ratified_on_ours)].record(&["decide", "Other", "--proposed"]);
+
+        merge(&sides[0], &sides[1]);
+
+        assert_eq!(decision(&sides[0], &id)["status"], "active");
+        assert_eq!(decision(&sides[0], &other)["status"], "proposed");
+        let repaired = sides[0].forewarn(["repair", "--json"]).exits(0).json();
+        assert!(written_by_trailstone || repaired["repairs"] == json!([]));
+        assert!(!trailstone::read(&sides[0].read(LEDGER))[0].contains_key("status"));
+    }
+}
+
+#[test]
+fn two_people_may_answer_one_proposal() {
+    for (their_answer, status) in [("ratify", "active"), ("reject", "proposed")] {
+        let repo = project();
+        let old = repo.decide("Old", LOGIN);
+        let id = repo.with_var("CLAUDECODE", "1").record(&["reverse", &old, "New", "--proposed"]);
+        let [ours, theirs] = branches(&repo);
+        ours.forewarn(["ratify", &id]).exits(0);
+        theirs.as_author("Sam").forewarn([their_answer, &id]).exits(0);
+
+        merge(&ours, &theirs);
+
+        assert_eq!(decision(&ours, &id)["status"], status);
+        if status == "proposed" {
+            warned(&ours.forewarn(["list"]), &["ratified on one branch and rejected on another"]);
+            ours.forewarn(["ratify", &id]).exits(0);
+        }
+        ours.forewarn(["repair"]).exits(0);
+        assert_eq!(ours.forewarn(["list"]).exits(0).stderr, "");
+        assert_eq!(decision(&ours, &id)["by"], "Dana, ratified by Dana");
+    }
+}
+
+#[test]
+fn two_reversals_of_one_decision_are_shown_until_a_person_keeps_one() {
+    let repo = project();
+    let old = repo.decide("Sessions use JWT", "src/auth/");
+    let [ours, theirs] = branches(&repo);
+    let (cookies, ids) = (ours.reverse(&old, "Use cookies"), theirs.reverse(&old, "Use ids"));
+    merge(&ours, &theirs);
+
+    let forked = ours.forewarn(["list", "--json"]).exits(0);
+    assert_eq!(each(&forked.json()["decisions"], "text"), ["Use cookies", "Use ids"]);
+    warned(&forked, &[&cookies, &ids, "forewarn reverse"]);
+
+    let kept = ours.record(&["reverse", &cookies, "--keep", &ids]);
+    let settled = ours.forewarn(["list", "--json"]).exits(0);
+    assert_eq!(
+        (each(&settled.json()["decisions"], "text"), settled.stderr.as_str()),
+        (vec!["Use ids"], "")
+    );
+    assert_eq!(trailstone::read(&ours.read(LEDGER))[3]["supersedes"], cookies.as_str());
+    assert_eq!(ours.flagged(), [LOGIN, SESSION]);
+    ours.forewarn(["validate", &kept]).exits(0);
+    assert!(ours.flagged().is_empty());
+}

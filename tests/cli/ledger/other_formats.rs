@@ -1,0 +1,97 @@
+//! `init`, `sources` and `scope`, where decisions are kept in another format.
+
+use forewarn_core::recording;
+use serde_json::json;
+
+use super::*;
+
+const SETTINGS: &str = ".trailstone/forewarn.yml";
+
+fn adr(number: u8, title: &str, status: &str) -> (String, String) {
+    let text = format!(
+        "# {number}. {title}\n\nDate: 2026-06-0{number}\n\n## Status\n\n{status}\n\n## Decision\n\n{title}.\n"
+    );
+    (format!("docs/adr/000{number}-storage.md"), text)
+}
+
+fn project_with_adrs() -> TestRepo {
+    let repo = TestRepo::new();
+    repo.commit("src/db/pool.ts", "mysql\n");
+    let repo = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE", "FOREWARN_NOW"]
+        .iter()
+        .fold(repo, |repo, name| repo.with_var(name, "2026-07-01T00:00:00Z"));
+    let old = adr(1, "Use MySQL", "Superseded by [2. Use Postgres](0002-storage.md)");
+    for (path, text) in [old, adr(2, "Use Postgres", "Accepted")] {
+        repo.write(&path, text);
+    }
+    repo.commit_all("Move to Postgres");
+    repo
+}
+
+#[test]
+fn adrs_are_listed_before_init_and_init_turns_them_on_for_hooks() {
+    let repo = project_with_adrs();
+
+    let runs =
+        ["list", "sources", "init", "sources"].map(|command| repo.forewarn([command]).to_string());
+
+    insta::assert_snapshot!(runs.join("\n"), @"");
+    assert_eq!(repo.read(SETTINGS), "sources:\n- adr\n");
+}
+
+#[test]
+fn a_scope_makes_an_adr_govern_and_its_reversal_flag() {
+    let repo = project_with_adrs();
+
+    let run = repo.in_folder("src").forewarn(["scope", "Postgres", "db/"]);
+
+    insta::assert_snapshot!(format!("{run}\n{}", repo.read(SETTINGS)), @"");
+    assert_eq!(repo.git(["status", "--porcelain"]), "?? .trailstone/");
+    assert_eq!(repo.flagged(), ["src/db/pool.ts"]);
+    refused(
+        repo.forewarn(["reverse", "Postgres", "Use SQLite"]),
+        &["write an ADR that supersedes it"],
+    );
+
+    repo.forewarn(["validate", "--all"]).exits(0);
+    assert!(repo.flagged().is_empty());
+    assert_eq!(trailstone::read(&repo.read(LEDGER))[0]["decisionSource"], "adr");
+}
+
+#[test]
+fn a_ledger_decision_gets_its_scope_in_a_new_row() {
+    let repo = project();
+    let old = repo.record(&["decide", "Errors are typed"]);
+
+    let new = decision(&repo, &repo.record(&["scope", &old, LOGIN]));
+
+    assert_eq!(
+        json!([new["text"], new["scope"], new["supersedes"]]),
+        json!(["Errors are typed", [LOGIN], [old]])
+    );
+}
+
+#[test]
+fn a_setting_changes_and_all_else_in_the_file_stays() {
+    let repo = project();
+    let cases = [
+        ("guard: all # strict", "guard: all # strict\nscopes:\n  adr:\n    '7':\n    - b\n"),
+        (
+            "# top\r\nscopes:\r\n    adr:\r\n        # why\r\n        7: [a]  # old\r\n        8: [c]\r\n\r\nguard: all\r\n",
+            "# top\r\nscopes:\r\n    adr:\r\n        # why\r\n        # old\r\n        '7':\r\n        - b\r\n        8: [c]\r\n\r\nguard: all\r\n",
+        ),
+        (
+            "scopes:\n  adr:\n    '8':\n    - c\n# next\nguard: all\n",
+            "scopes:\n  adr:\n    '8':\n    - c\n    '7':\n    - b\n# next\nguard: all\n",
+        ),
+        ("scopes: {adr: {'8': [c]}}\n", "scopes:\n  adr:\n    '7':\n    - b\n    '8':\n    - c\n"),
+        ("scopes: {adr: {'7': [b]}} # same\n", "scopes: {adr: {'7': [b]}} # same\n"),
+    ];
+    for (before, after) in cases {
+        repo.write(SETTINGS, before);
+
+        recording::set_setting(&repo.checkout(), &["scopes", "adr", "7"], &["b"]).unwrap();
+
+        assert_eq!(repo.read(SETTINGS), after);
+    }
+}

@@ -1,0 +1,86 @@
+//! Decisions that stay on this machine.
+
+use super::*;
+
+const PRIVATE: &str = ".trailstone/private.yml";
+
+#[track_caller]
+fn assert_nothing_leaks(repo: &TestRepo) {
+    repo.commit_all("Everything");
+    assert!(!repo.git(["log", "--all", "--patch"]).contains("Secret"));
+}
+
+#[test]
+fn what_follows_from_a_private_decision_is_private_too() {
+    let repo = project();
+    let head = repo.git(["rev-parse", "HEAD"]);
+    let old = repo.record(&["decide", "Secret one", "--scope", "src/auth/", "--private"]);
+
+    let new = repo.reverse(&old, "Secret two");
+    repo.forewarn(["validate", &new, LOGIN, "--note", "Secret three"]).exits(0);
+
+    assert_eq!(repo.flagged(), [SESSION]);
+    assert_eq!(repo.git(["status", "--porcelain"]), "");
+    let rows = trailstone::read(&repo.read(PRIVATE));
+    assert!(rows.len() == 3 && rows.iter().all(|row| row["head"] == head.as_str()));
+    assert_nothing_leaks(&repo);
+}
+
+#[test]
+fn the_first_private_decision_in_a_worktree_is_ignored_in_the_main_checkout() {
+    let repo = TestRepo::new();
+    repo.commit(LOGIN, "login\n");
+    let worktree = repo.worktree("feature");
+    // Nothing can be written below `.git/info`, whoever runs the test.
+    repo.write(".git/info", "");
+
+    let id = worktree.record(&["decide", "Secret", "--scope", LOGIN, "--private"]);
+
+    assert_eq!(decision(&repo, &id)["source"], "private");
+    assert_eq!(repo.git(["status", "--porcelain"]) + &worktree.git(["status", "--porcelain"]), "");
+    assert_nothing_leaks(&repo);
+}
+
+#[test]
+fn a_cloned_ignore_file_cannot_expose_the_private_ledger() {
+    let repo = project();
+    repo.commit(".trailstone/.gitignore", "/private.yml\n!*\n");
+
+    repo.record(&["decide", "Secret", "--private"]);
+
+    assert_nothing_leaks(&repo);
+}
+
+#[test]
+fn a_private_ledger_that_git_tracks_takes_no_row() {
+    let repo = project();
+    repo.write(PRIVATE, "# tracked by mistake\n");
+    repo.git(["add", "--force", PRIVATE]);
+
+    refused(repo.forewarn(["decide", "Secret", "--private"]), &["git rm --cached"]);
+    assert_nothing_leaks(&repo);
+}
+
+#[test]
+fn a_validation_reaches_the_team_although_a_private_reversal_follows() {
+    let (repo, old, new) = reversed_project();
+    let secret = repo.record(&["reverse", &new, "Secret", "--private"]);
+
+    repo.forewarn(["validate", &old]).exits(0);
+
+    assert!(repo.flagged().is_empty() && !repo.read(LEDGER).contains(&secret));
+    assert_nothing_leaks(&repo);
+    assert!(repo.cloned("teammate", &[]).flagged().is_empty());
+}
+
+#[test]
+fn a_reversal_tried_in_private_can_be_made_for_everyone() {
+    let repo = project();
+    let old = repo.decide("Sessions use JWT", "src/auth/");
+    repo.record(&["reverse", &old, "Secret", "--private"]);
+
+    let new = repo.reverse(&old, "Sessions use a cookie");
+
+    assert_eq!(decision(&repo, &new)["source"], "ledger");
+    assert_nothing_leaks(&repo);
+}

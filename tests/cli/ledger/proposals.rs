@@ -1,0 +1,74 @@
+//! `goal`, `proposed`, `ratify` and `reject`.
+
+use super::*;
+
+#[test]
+fn a_proposed_reversal_flags_nothing_until_it_is_ratified() {
+    let repo = project();
+    let old = repo.decide("Sessions use JWT", LOGIN);
+    let proposal = repo.record(&["reverse", &old, "Sessions use a cookie", "--proposed"]);
+    assert!(repo.flagged().is_empty());
+
+    let runs = [&["proposed"][..], &["ratify", &proposal], &["proposed"], &["reject", &proposal]];
+
+    insta::assert_snapshot!(numbered(runs.map(|args| repo.forewarn(args).to_string()).join("\n")), @"");
+    assert_eq!(repo.flagged(), [LOGIN]);
+}
+
+#[test]
+fn an_answer_changes_only_the_author_and_the_status() {
+    let repo = project();
+    let cases = [
+        (
+            "- id: d_1 # first\r\n  by: Sam  # a note\r\n  decision: Rule\r\n  ticket: 7\r\n  status: proposed\r\n",
+            "- id: d_1 # first\r\n  by: Sam, ratified by Dana  # a note\r\n  decision: Rule\r\n  ticket: 7\r\n",
+            "- id: d_1 # first\r\n  by: Sam, rejected by Dana  # a note\r\n  decision: Rule\r\n  ticket: 7\r\n  status: rejected\r\n",
+        ),
+        (
+            "- status: 'proposed'\n  id: d_1\n  decision: |\n    status: proposed\n",
+            "- id: d_1\n  by: unknown, ratified by Dana\n  decision: |\n    status: proposed\n",
+            "- status: rejected\n  id: d_1\n  by: unknown, rejected by Dana\n  decision: |\n    status: proposed\n",
+        ),
+    ];
+    for (proposed, ratified, rejected) in cases {
+        for (command, expected) in [("ratify", ratified), ("reject", rejected)] {
+            let around = |row: &str| {
+                format!("# top\n{row}\n# between\n- id: d_2\n  decision: Other\n  status: proposed")
+            };
+            repo.write(LEDGER, around(proposed));
+
+            repo.forewarn([command, "d_1"]).exits(0);
+
+            assert_eq!(repo.read(LEDGER), around(expected));
+        }
+    }
+}
+
+#[test]
+fn an_agent_only_proposes_a_goal_and_cannot_ratify_on_its_own() {
+    let repo = project();
+    let agent = repo.with_var("CLAUDECODE", "1");
+    repo.forewarn(["goal", "The", "user's", "goal"]).exits(0);
+    let goal = || repo.forewarn(["goal", "--json"]).json()["goal"].take();
+
+    let proposed = agent.forewarn(["goal", "The agent's goal", "--json"]).exits(0).json();
+    let id = proposed["recorded"]["id"].as_str().unwrap();
+    refused(agent.forewarn(["ratify", id]), &["--user-approved"]);
+    assert_eq!(goal()["text"], "The user's goal");
+    assert_eq!(each(&repo.forewarn(["proposed", "--json"]).json()["goals"], "id"), [id]);
+
+    agent.forewarn(["ratify", id, "--user-approved"]).exits(0);
+    assert_eq!(goal()["text"], "The agent's goal");
+    assert_eq!(goal()["by"], "Dana, ratified by Dana through an agent");
+}
+
+#[test]
+fn a_proposal_on_another_branch_is_answered_there() {
+    let repo = project();
+    let branch = repo.worktree("feature");
+    let id = repo.record(&["decide", "Maybe", "--proposed"]);
+    repo.commit_all("Propose");
+
+    refused(branch.forewarn(["ratify", &id]), &["only on main", "merge that branch"]);
+    assert_eq!(branch.git(["status", "--porcelain"]), "");
+}

@@ -1,0 +1,189 @@
+//! `repair`.
+
+use serde_json::json;
+
+use super::merges::{branches, contents, merge};
+use super::*;
+
+/// Appends rows in trailstone's layout, which share as many lines as they can.
+fn append_look_alikes(repo: &TestRepo, random: &mut fastrand::Rng) -> String {
+    let mut rows = String::new();
+    for _ in 0..random.usize(1..4) {
+        let id = format!(
+            "id: x_{:08x}\n  at: 2025-06-01T10:00:{:02}.{:03}Z\n  by: Dana\n",
+            random.u32(..),
+            random.u8(..60),
+            random.u16(..1000)
+        );
+        let mut maybe = |line: &'static str| if random.bool() { line } else { "" };
+        let scope = ["  scope:\n    - src/auth/\n", maybe("    - src/api/\n")].concat();
+        let (replaces, status, wrong) =
+            (maybe("  supersedes: d_0\n"), maybe("  status: proposed\n"), maybe("  wrong: true\n"));
+        rows += &match random.u8(..4) {
+            0 => format!("- kind: validation\n  {id}  decisionId: d_0\n{scope}{wrong}"),
+            1 => format!("- kind: goal\n  {id}  decision: Aim {}\n{status}", random.u8(..2)),
+            _ => format!("- {id}  decision: Rule {}\n{scope}{replaces}{status}", random.u8(..2)),
+        };
+    }
+    repo.write(LEDGER, repo.read(LEDGER) + &rows);
+    rows
+}
+
+/// Merges such rows in several ways, and checks that a repair gives back exactly both sides' rows.
+fn repairs_every_merge(attributes: &str, seed: u64) {
+    let base = "- id: d_0\n  decision: Old\n";
+    let repo = project();
+    repo.write(LEDGER, base);
+    repo.write(".gitattributes", attributes);
+    let [ours, theirs] = branches(&repo);
+    let mut random = fastrand::Rng::with_seed(seed);
+    let ways = [
+        "merge --no-edit",
+        "merge --no-commit",
+        "rebase",
+        "-c merge.conflictStyle=diff3 merge --no-edit",
+    ];
+    let mut repaired = 0;
+    for way in ways.iter().cycle().take(24) {
+        let mut expected = base.to_owned();
+        for side in [&ours, &theirs] {
+            side.git(["reset", "--quiet", "--hard", "main"]);
+            expected += &append_look_alikes(side, &mut random);
+            side.commit_all("Add rows");
+        }
+        ours.run("git", way.split(' ').chain(["theirs"]), b"");
+        let merged = ours.read(LEDGER);
+
+        let answer = ours.forewarn(["repair", "--json"]).exits(0).json();
+
+        assert_eq!(contents(&ours.read(LEDGER)), contents(&expected), "{way}:\n{merged}");
+        repaired += answer["repairs"].as_array().unwrap().len();
+        ours.run("git", ["rebase", "--abort"], b"");
+    }
+    assert!(repaired >= 8, "only {repaired} merges did damage");
+}
+
+#[test]
+fn rows_that_a_union_merge_ran_together_are_restored() {
+    repairs_every_merge(&format!("{LEDGER} merge=union\n"), 1);
+}
+
+#[test]
+fn conflict_markers_give_way_to_the_rows_of_both_sides() {
+    repairs_every_merge("", 2);
+}
+
+#[test]
+fn silent_damage_is_reported_shown_and_mended_long_after_the_merge() {
+    let [ours, theirs] = branches(&project());
+    let row = |id: &str| {
+        format!(
+            "- id: {id}\n  decision: Rule {id}\n  scope:\n    - src/auth/\n  status: proposed\n"
+        )
+    };
+    ours.write(LEDGER, ours.read(LEDGER) + &row("d_a"));
+    theirs.write(LEDGER, theirs.read(LEDGER) + &row("d_b"));
+    merge(&ours, &theirs);
+    let whole = ours.git(["rev-parse", "--short=10", "HEAD^"]);
+    ours.write(LEDGER, ours.read(LEDGER) + &row("d_c"));
+    ours.commit_all("Go on");
+    let clone = ours.cloned("clone", &[]);
+    assert_eq!(decision(&clone, "d_a")["status"], "active");
+
+    let runs =
+        [&["sources"][..], &["repair", "--dry-run"]].map(|args| clone.forewarn(args).to_string());
+    insta::assert_snapshot!(runs.join("\n").replace(&whole, "COMMIT"), @"");
+    assert_eq!(clone.git(["status", "--porcelain"]), "");
+
+    clone.forewarn(["repair"]).exits(0);
+    assert_eq!(decision(&clone, "d_a")["status"], "proposed");
+    assert_eq!(clone.forewarn(["repair"]).stdout, "Nothing to repair.\n");
+}
+
+#[test]
+fn an_edit_made_by_hand_is_not_undone() {
+    let repo = project();
+    let proposal = "- id: d_1\n  decision: Rule\n  scope:\n    - a\n    - b\n  status: proposed\n";
+    repo.commit(LEDGER, proposal);
+    repo.commit(LEDGER, &proposal.replace("    - b\n  status: proposed\n", ""));
+    repo.commit(LEDGER, &(repo.read(LEDGER) + &proposal.replace("d_1", "d_2")));
+
+    assert_eq!(repo.forewarn(["repair"]).exits(0).stdout, "Nothing to repair.\n");
+}
+
+#[test]
+fn a_conflict_between_a_ratification_and_a_new_row_keeps_both() {
+    let repo = project();
+    repo.write(".gitattributes", "");
+    repo.write(LEDGER, "- id: d_1\n  by: Sam\n  decision: Rule\n  status: proposed\n");
+    let [ours, theirs] = branches(&repo);
+    ours.decide("Other", LOGIN);
+    theirs.forewarn(["ratify", "d_1"]).exits(0);
+    for side in [&ours, &theirs] {
+        side.commit_all("Change");
+    }
+    ours.run("git", ["merge", "theirs"], b"").exits(1);
+
+    assert_eq!(ours.forewarn(["repair"]).exits(0).stderr, "");
+
+    assert_eq!(each(&json!(decisions(&ours)), "status"), ["active", "active"]);
+}
+
+#[test]
+fn unquoted_text_is_quoted_as_trailstone_read_it() {
+    let repo = project();
+    let before = "# kept\r\n- id: d_1\r\n  decision: The order is:\r\n  why: a\tb\r\n  scope:\r\n    - **/*.sql\r\n\
+                  - id: d_2\r\n  decision: Rule: money is cents\r\n  why: \"already quoted\"\r\n  scope: [*.ts, src/]\r\n";
+    repo.write(LEDGER, before);
+
+    repo.forewarn(["repair"]).exits(0);
+
+    let after = repo.read(LEDGER);
+    assert_eq!(
+        serde_yaml::from_str::<Vec<trailstone::Row>>(&after).unwrap(),
+        trailstone::read(before)
+    );
+    assert_eq!(trailstone::read(&after), trailstone::read(before));
+    assert!(after.starts_with("# kept\r\n") && !after.contains('\t'));
+}
+
+#[test]
+fn copies_are_dropped_but_different_rows_with_one_id_both_stay() {
+    let repo = project();
+    let row = |text: &str| format!("- id: d_1\n  decision: {text}\n");
+    repo.write(LEDGER, [row("One"), row("One"), row("Two")].concat());
+
+    warned(&repo.forewarn(["repair"]).exits(0), &["the id d_1 is already taken"]);
+
+    assert_eq!(repo.read(LEDGER), row("One") + &row("Two"));
+}
+
+#[test]
+fn what_cannot_be_mended_is_named_and_nothing_is_written() {
+    let repo = project();
+    let text = "<<<<<<< ours\n- id: d_1\n  decision: One\n=======\n- id: d_2\n  why: no rule\n>>>>>>> theirs\n";
+    repo.write(LEDGER, text);
+
+    refused(repo.forewarn(["repair"]), &["decisions.yml:5: this row has no `decision`", "by hand"]);
+
+    assert_eq!(repo.read(LEDGER), text);
+}
+
+#[test]
+fn a_repair_can_be_pushed_while_origin_is_still_broken() {
+    let origin = project();
+    origin.commit(
+        LEDGER,
+        "<<<<<<< a\n- id: d_1\n  decision: One\n=======\n- id: d_2\n  decision: Two\n>>>>>>> b\n",
+    );
+    origin.git(["config", "receive.denyCurrentBranch", "updateInstead"]);
+    let clone = origin.cloned("clone", &[]);
+    clone.forewarn(["repair"]).exits(0);
+    clone.forewarn(["install", "claude-code"]).exits(0);
+    assert!(clone.root.join(".git/hooks/pre-push").exists());
+    clone.commit_all("Repair");
+
+    clone.git(["push", "--quiet"]);
+
+    assert_eq!(decisions(&origin).len(), 2);
+}

@@ -1,0 +1,136 @@
+//! Sharing one ledger with trailstone, whose reader works line by line.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::*;
+
+pub const WRITTEN_BY_TRAILSTONE: &str = include_str!("written-by-trailstone.yml");
+
+pub type Row = BTreeMap<String, Value>;
+
+/// The rows as trailstone 0.3.8 reads them. Panics on a line that it would report.
+#[track_caller]
+pub fn read(ledger: &str) -> Vec<Row> {
+    let mut rows: Vec<Row> = Vec::new();
+    let mut open_list: Option<&str> = None;
+    for line in ledger.split('\n').map(str::trim_end) {
+        assert!(!line.contains(['\r', '\u{2028}', '\u{2029}']), "a raw line break in {line:?}");
+        let content = line.trim_start();
+        if content.is_empty() || content.starts_with('#') || line == "---" {
+            continue;
+        }
+        if let Some(item) = content.strip_prefix("- ").filter(|_| line.starts_with("  ")) {
+            let list = rows.last_mut().unwrap().get_mut(open_list.unwrap()).unwrap();
+            list.as_array_mut().unwrap().push(scalar(item));
+            continue;
+        }
+        if line.starts_with("- ") {
+            rows.push(Row::new());
+        } else {
+            assert!(line.starts_with("  "), "unreadable: {line:?}");
+        }
+        let (key, rest) = line[2..].split_once(':').unwrap();
+        assert!(key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'), "unreadable: {line:?}");
+        open_list = rest.is_empty().then_some(key);
+        let value = match (key, rest.strip_prefix(' ')) {
+            (_, None) => json!([]),
+            ("scope", Some(list)) if list.starts_with('[') => items(&list[1..list.len() - 1]),
+            ("scope", Some(entry)) => json!([scalar(entry)]),
+            ("wrong", Some("true")) => json!(true),
+            (_, Some(text)) => scalar(text),
+        };
+        rows.last_mut().unwrap().insert(key.to_owned(), value);
+    }
+    rows
+}
+
+fn scalar(text: &str) -> Value {
+    match text.chars().next() {
+        Some('"') => serde_json::from_str(text).unwrap(),
+        Some('\'') => json!(text[1..text.len() - 1].replace("''", "'")),
+        _ => json!(text),
+    }
+}
+
+/// An item keeps its commas only if it is quoted, with no space before the quote.
+fn items(mut list: &str) -> Value {
+    let mut items = Vec::new();
+    while !list.is_empty() {
+        let mut quoted = serde_json::Deserializer::from_str(list).into_iter::<String>();
+        let is_quoted = list.starts_with('"') && quoted.next().unwrap().is_ok();
+        let end =
+            if is_quoted { quoted.byte_offset() } else { list.find(',').unwrap_or(list.len()) };
+        items.push(scalar(list[..end].trim()));
+        list = list[end..].trim_start_matches(',');
+    }
+    json!(items)
+}
+
+#[test]
+fn its_ledger_is_read_whole() {
+    let repo = TestRepo::new().with_var("FOREWARN_NOW", "2027-02-01T00:00:00Z");
+    repo.write(LEDGER, WRITTEN_BY_TRAILSTONE);
+
+    let theirs = read(WRITTEN_BY_TRAILSTONE);
+    let theirs: Vec<&Row> = theirs.iter().filter(|row| !row.contains_key("kind")).collect();
+    let ours = decisions(&repo);
+    assert_eq!((ours.len(), theirs.len()), (16, 16));
+    for (ours, theirs) in ours.iter().zip(theirs) {
+        for (our_key, their_key) in
+            [("id", "id"), ("text", "decision"), ("why", "why"), ("by", "by")]
+        {
+            assert_eq!(&ours[our_key], theirs.get(their_key).unwrap_or(&Value::Null));
+        }
+        assert_eq!(&ours["scope"], theirs.get("scope").unwrap_or(&json!([])));
+    }
+    insta::assert_snapshot!(repo.forewarn(["sources"]), @"");
+    insta::assert_snapshot!(numbered(repo.forewarn(["goal"])), @"");
+}
+
+#[test]
+fn it_reads_every_kind_of_row_that_we_add_to_its_ledger() {
+    let repo = project();
+    repo.commit(LEDGER, WRITTEN_BY_TRAILSTONE);
+    let agent = repo.with_var("CLAUDECODE", "1");
+    let scope = "src/**/*.{ts,tsx},README.md";
+    let first = repo.record(&["decide", "Rule: one", "--why", "0x1F", "--scope", scope]);
+    let second = agent.record(&["reverse", &first, "no", "--proposed"]);
+    repo.forewarn(["ratify", &second]).exits(0);
+    repo.forewarn(["reject", "d_d9989eff"]).exits(0);
+    agent.forewarn(["validate", &second, LOGIN, "--wrong", "--note", "see #4"]).exits(0);
+    repo.forewarn(["goal", "Ship it"]).exits(0);
+
+    let rows = read(&repo.read(LEDGER));
+    assert_eq!(rows.len(), 25);
+    assert_eq!(rows[17]["status"], "rejected");
+    assert_eq!(rows[17]["by"], "Zoë O'Neil, rejected by Dana");
+    insta::assert_snapshot!(numbered(rows[21..].iter().map(|row| json!(row).to_string() + "\n").collect::<String>()), @"");
+    serde_yaml::from_str::<Vec<Row>>(&repo.read(LEDGER)).unwrap();
+}
+
+#[test]
+fn text_that_it_leaves_unquoted_is_read_with_a_warning() {
+    for text in ["The order is:", "colour \x1b[31m codes", "a\u{2028}b", "one\rtwo"] {
+        let repo = TestRepo::new();
+        repo.write(LEDGER, format!("- id: d_1\n  decision: {text}\n  scope:\n    - src/\n"));
+
+        let run = repo.forewarn(["list", "--json"]).exits(0);
+        assert_eq!(each(&run.json()["decisions"], "text"), [text]);
+        warned(&run, &["decisions.yml:2", "forewarn repair"]);
+    }
+}
+
+#[test]
+fn its_variables_are_honoured() {
+    let repo = project();
+    let elsewhere = repo.sibling("mine.yml");
+    let repo = repo.with_var("TRAILSTONE_PRIVATE", &elsewhere).with_var("TRAILSTONE_AGENT", "1");
+
+    let id = repo.record(&["decide", "Kept outside", "--private"]);
+
+    assert_eq!(read(&std::fs::read_to_string(elsewhere).unwrap())[0]["id"], id.as_str());
+    assert_eq!(decision(&repo, &id)["by_agent"], true);
+    assert_eq!(repo.git(["status", "--porcelain", "--ignored"]), "");
+}
