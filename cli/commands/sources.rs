@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::future_dated;
 use crate::ui::{BOLD, DIM, Lines, NOTABLE, PLAIN, Render};
 
 /// List where decisions are kept here, with counts and problems
@@ -110,7 +111,9 @@ impl Render for Sources {
 fn answer(checkout: &Checkout) -> Result<Sources, Failure> {
     let book = checkout.readable_book()?;
     let configured = &checkout.settings().sources;
-    let problems = [book.problems.clone(), recording::damaged_rows(checkout)?].concat();
+    let problems =
+        [book.problems.clone(), recording::damaged_rows(checkout)?, future_dated(checkout)?]
+            .concat();
     let found = |source: Source| Found {
         source,
         read_by_hooks: source.is_ledger() || configured.contains(&source),

@@ -1,13 +1,13 @@
 //! What is said beside an answer.
 
-use forewarn_core::{Checkout, Problem};
+use forewarn_core::{Checkout, Decision, Problem, ProblemKind};
 use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Outcome;
 use crate::failure::Failure;
-use crate::ui::{Render, Ui};
+use crate::ui::{Lines, Render, Ui};
 
 /// More would bury the answer.
 const MAX_PROBLEMS: usize = 5;
@@ -30,9 +30,15 @@ impl<T: Render> Warned<T> {
 
     /// Prints the answer, and the warnings to stderr.
     pub fn show(&self, ui: Ui) -> Result<Outcome, Failure> {
-        if ui.json { ui.show_json(self) } else { ui.show(&self.answer) }?;
+        ui.show(self)?;
         self.warnings.iter().for_each(|warning| ui.warn(warning));
         Ok(Outcome::Done)
+    }
+}
+
+impl<T: Render> Render for Warned<T> {
+    fn render(&self, out: &mut Lines) {
+        self.answer.render(out);
     }
 }
 
@@ -48,19 +54,26 @@ fn problems(checkout: &Checkout) -> Result<Vec<String>, Failure> {
         Some(fix) => format!("{problem}; {fix}"),
         None => problem.to_string(),
     };
-    let now = checkout.environment().now();
-    let future = book.decisions.iter().filter(|one| !one.supersedes.is_empty()).filter_map(|one| {
-        let at = one.at.filter(|at| at.duration_since(now) > CLOCK_SLACK)?;
-        let place = one.location.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
-        Some(format!(
-            "{place}{} is dated in the future ({at}), so no commit can clear its flags; correct the date",
-            one.id
-        ))
-    });
-    let mut all: Vec<String> = book.problems.iter().map(worded).chain(future).collect();
+    let future = future_dated(checkout)?;
+    let mut all: Vec<String> = book.problems.iter().chain(&future).map(worded).collect();
     if all.len() > MAX_PROBLEMS + 1 {
         let rest = all.split_off(MAX_PROBLEMS).len();
         all.push(format!("{rest} more problems; `forewarn sources` lists them"));
     }
     Ok(all)
+}
+
+/// The reversals that no commit can clear yet. This depends on the clock, so no book holds it.
+pub fn future_dated(checkout: &Checkout) -> Result<Vec<Problem>, Failure> {
+    let now = checkout.environment().now();
+    let problem = |one: &Decision| {
+        let at = one.at.filter(|at| at.duration_since(now) > CLOCK_SLACK)?;
+        let message =
+            format!("{} is dated in the future ({at}), so no commit can clear its flags", one.id);
+        let problem = Problem::new(one.source, ProblemKind::Malformed, message);
+        let (location, origin) = (one.location.clone(), one.origin.clone());
+        Some(Problem { location, origin, ..problem }.fix("correct the date"))
+    };
+    let decisions = checkout.readable_book()?.decisions.iter();
+    Ok(decisions.filter(|one| !one.supersedes.is_empty()).filter_map(problem).collect())
 }

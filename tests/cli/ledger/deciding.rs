@@ -11,7 +11,15 @@ fn init_keeps_what_is_there_and_changes_nothing_the_second_time() {
     repo.write(".gitignore", "target\r\ndist");
     repo.write(".gitattributes", "*.png binary\n");
 
-    insta::assert_snapshot!(numbered(repo.forewarn(["init", "--goal", "An API"])), @"");
+    insta::assert_snapshot!(numbered(repo.forewarn(["init", "--goal", "An API"])), @"
+    wrote .trailstone/decisions.yml
+    wrote .gitattributes
+    wrote .gitignore
+    g#1 recorded as the goal
+    The ledger is as public as the repository; --private keeps a decision here.
+    Next: commit these files, run `forewarn install`, then `forewarn decide`.
+    [exit 0]
+    ");
     assert_eq!(repo.read(".gitignore"), "target\r\ndist\r\n.trailstone/private.yml\r\n");
     assert_eq!(repo.git(["check-attr", "merge", LEDGER]), format!("{LEDGER}: merge: union"));
 
@@ -26,7 +34,39 @@ fn a_reversal_names_what_it_flags_and_appends_one_row() {
     let decided = repo.forewarn(["decide", "Sessions use JWT", "--scope", "src/auth/"]);
     let reversed = repo.forewarn(["reverse", "jwt", "Sessions use a cookie", "--why", "replay"]);
 
-    insta::assert_snapshot!(numbered(format!("{decided}\n{reversed}\n{}", repo.read(LEDGER))), @"");
+    insta::assert_snapshot!(numbered(format!("{decided}\n{reversed}\n{}", repo.read(LEDGER))), @r#"
+    d#1 recorded
+      scope: src/auth/ (covers 2 files)
+    [exit 0]
+    d#2 recorded (supersedes d#1)
+      scope: src/auth/ (covers 2 files)
+
+    now stale (2):
+    was: Sessions use JWT (d#1)
+    now: Sessions use a cookie (d#2)
+      flagged  src/auth/login.ts
+      flagged  src/auth/session.ts
+      Fix and commit each file that breaks the new rule. For those that hold:
+        forewarn validate d#2 PATH...
+    [exit 0]
+    # Decisions, and the files that each governs. forewarn and trailstone both read this file.
+    # Add rows at the end. To change a decision, add a row that `supersedes` it.
+    # A row's `# end` line keeps it whole when git merges two branches.
+    - id: d#1
+      decision: Sessions use JWT
+      scope: ["src/auth/"]
+      at: 2026-02-01T10:00:00.500Z
+      by: Dana
+      # end d#1
+    - id: d#2
+      decision: Sessions use a cookie
+      why: replay
+      scope: ["src/auth/"]
+      at: 2026-02-01T10:00:00.500Z
+      by: Dana
+      supersedes: d#1
+      # end d#2
+    "#);
 }
 
 #[test]
@@ -122,7 +162,20 @@ fn an_unknown_or_ambiguous_reference_lists_the_candidates() {
 
     let runs = ["sessions", "expire hourly"].map(|typed| repo.forewarn(["reverse", typed, "New"]));
 
-    insta::assert_snapshot!(numbered(format!("{}\n{}", runs[0], runs[1])), @"");
+    insta::assert_snapshot!(numbered(format!("{}\n{}", runs[0], runs[1])), @r#"
+    --- stderr
+    error: "sessions" matches 2 decisions:
+      d#1  Sessions use JWT
+      d#2  Sessions expire daily
+    hint: give one of these ids
+    [exit 2]
+    --- stderr
+    error: no decision matches "expire hourly"; the closest are:
+      d#2  Sessions expire daily
+      d#1  Sessions use JWT
+    hint: give an id, or a piece of the text; `forewarn list --all` shows them all
+    [exit 2]
+    "#);
 }
 
 #[test]
@@ -162,7 +215,14 @@ fn a_dry_run_shows_the_flags_and_writes_nothing() {
     let old = repo.decide("Sessions use JWT", "src/auth/");
     repo.commit_all("Decide");
 
-    insta::assert_snapshot!(numbered(repo.forewarn(["reverse", &old, "Cookies", "--dry-run"])), @"");
+    insta::assert_snapshot!(numbered(repo.forewarn(["reverse", &old, "Cookies", "--dry-run"])), @"
+    Dry run: nothing is recorded (supersedes d#1)
+      scope: src/auth/ (covers 2 files)
+    would be stale (2):
+      src/auth/login.ts
+      src/auth/session.ts
+    [exit 0]
+    ");
     assert_eq!(repo.git(["status", "--porcelain"]), "");
 }
 

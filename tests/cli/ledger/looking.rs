@@ -25,7 +25,46 @@ fn list_and_show_tell_who_decided_what() {
 
     let runs = [&["list"][..], &["list", "--all"], &["show", &old], &["show", "a", "cookie"]];
 
-    insta::assert_snapshot!(numbered(runs.map(|args| repo.forewarn(args).to_string()).join("\n")), @"");
+    insta::assert_snapshot!(numbered(runs.map(|args| repo.forewarn(args).to_string()).join("\n")), @"
+    d#1  Sessions use a cookie, not JWT
+      scope: src/auth/
+      2026-01-01, Dana; supersedes d#2
+    [exit 0]
+    d#2  Sessions use JWT [superseded]
+      scope: src/auth/
+      2026-01-01, Dana; superseded by d#1
+
+    d#1  Sessions use a cookie, not JWT
+      scope: src/auth/
+      2026-01-01, Dana; supersedes d#2
+
+    d#3  Maybe [proposed]
+      why: untried
+      scope: none
+      2026-01-01, Dana; written by an agent
+    [exit 0]
+    d#2  Sessions use JWT [superseded]
+      scope: src/auth/
+      2026-01-01, Dana; superseded by d#1
+      covers: 2 files
+      written in: .trailstone/decisions.yml:4
+
+    Replaced by
+      d#1  Sessions use a cookie, not JWT
+    [exit 0]
+    d#1  Sessions use a cookie, not JWT
+      scope: src/auth/
+      2026-01-01, Dana; supersedes d#2
+      covers: 2 files
+      written in: .trailstone/decisions.yml:10
+
+    Replaces
+      d#2  Sessions use JWT [superseded]
+
+    Validations
+      v#4  src/auth/login.ts: holds (2026-01-01, Dana): no header is read
+    [exit 0]
+    ");
 }
 
 #[test]
@@ -51,7 +90,21 @@ fn governing_answers_for_every_way_to_name_a_path() {
 fn governing_shows_ids_flags_and_what_is_ungoverned() {
     let (repo, ..) = reversed_project();
 
-    insta::assert_snapshot!(numbered(repo.forewarn(["governing", LOGIN, "README.md"])), @"");
+    insta::assert_snapshot!(numbered(repo.forewarn(["governing", LOGIN, "README.md"])), @"
+    d#1  Sessions use a cookie, not JWT
+      scope: src/auth/
+      2026-01-01, Dana; supersedes d#2
+      governs: src/auth/login.ts
+
+    ungoverned: README.md
+
+    was: Sessions use JWT (d#2)
+    now: Sessions use a cookie, not JWT (d#1)
+      flagged  src/auth/login.ts
+      Fix and commit each file that breaks the new rule. For those that hold:
+        forewarn validate d#1 PATH...
+    [exit 0]
+    ");
 }
 
 #[test]
@@ -64,7 +117,20 @@ fn governing_says_what_only_waits_for_a_merge() {
     repo.write(LOGIN, "cookie\n");
     repo.commit_all("Reverse and fix");
 
-    insta::assert_snapshot!(numbered(branch.forewarn(["governing", "src/auth"])), @"");
+    insta::assert_snapshot!(numbered(branch.forewarn(["governing", "src/auth"])), @"
+    d#1  Sessions use a cookie
+      scope: src/auth/
+      2026-01-01, Dana; supersedes d#2; from main, not in this checkout yet
+
+    was: Sessions use JWT (d#2)
+    now: Sessions use a cookie (d#1)
+      flagged  src/auth/session.ts
+      behind   src/auth/login.ts
+      Fix and commit each file that breaks the new rule. For those that hold:
+        forewarn validate d#1 PATH...
+      What is behind is settled on the default branch: merge that first.
+    [exit 0]
+    ");
 }
 
 #[test]

@@ -35,7 +35,29 @@ fn adrs_are_listed_before_init_and_init_turns_them_on_for_hooks() {
     let runs =
         ["list", "sources", "init", "sources"].map(|command| repo.forewarn([command]).to_string());
 
-    insta::assert_snapshot!(runs.join("\n"), @"");
+    insta::assert_snapshot!(runs.join("\n"), @"
+    0002  Use Postgres [adr]
+      scope: none
+      2026-06-02; supersedes 0001
+    [exit 0]
+    adr              1 in force, 1 superseded
+      1 in force without a scope; `forewarn scope` gives one
+      hooks do not read it; `forewarn init` adds it to .trailstone/forewarn.yml
+    [exit 0]
+    wrote .trailstone/decisions.yml
+    wrote .gitattributes
+    wrote .gitignore
+    wrote .trailstone/forewarn.yml
+    Hooks also read: adr. See `forewarn sources`.
+    1 decision in force. See `forewarn list`.
+    The ledger is as public as the repository; --private keeps a decision here.
+    Next: commit these files, run `forewarn install`, then `forewarn decide`.
+    [exit 0]
+    ledger           0 in force
+    adr              1 in force, 1 superseded
+      1 in force without a scope; `forewarn scope` gives one
+    [exit 0]
+    ");
     assert_eq!(repo.read(SETTINGS), "sources:\n- adr\n");
 }
 
@@ -45,7 +67,26 @@ fn a_scope_makes_an_adr_govern_and_its_reversal_flag() {
 
     let run = repo.in_folder("src").forewarn(["scope", "Postgres", "db/"]);
 
-    insta::assert_snapshot!(format!("{run}\n{}", repo.read(SETTINGS)), @"");
+    insta::assert_snapshot!(format!("{run}\n{}", repo.read(SETTINGS)), @"
+    0002 has the scope src/db/ (covers 1 file)
+      Commit .trailstone/forewarn.yml to share it.
+
+    was: Use MySQL (0001)
+    now: Use Postgres (0002)
+      flagged  src/db/pool.ts
+      Fix and commit each file that breaks the new rule. For those that hold:
+        forewarn validate adr:0002 PATH...
+
+    To accept 1 flag as a baseline:
+      forewarn validate --all --note baseline
+    [exit 0]
+    scopes:
+      adr:
+        '0002':
+        - src/db/
+    sources:
+    - adr
+    ");
     assert_eq!(repo.git(["status", "--porcelain"]), "?? .trailstone/");
     assert_eq!(repo.flagged(), ["src/db/pool.ts"]);
     refused(

@@ -11,7 +11,29 @@ fn a_proposed_reversal_flags_nothing_until_it_is_ratified() {
 
     let runs = [&["proposed"][..], &["ratify", &proposal], &["proposed"], &["reject", &proposal]];
 
-    insta::assert_snapshot!(numbered(runs.map(|args| repo.forewarn(args).to_string()).join("\n")), @"");
+    insta::assert_snapshot!(numbered(runs.map(|args| repo.forewarn(args).to_string()).join("\n")), @"
+    d#1  Sessions use a cookie [proposed]
+      scope: src/auth/login.ts
+      2026-01-01, Dana; supersedes d#2
+
+    Answer with `forewarn ratify ID` or `forewarn reject ID`.
+    [exit 0]
+    d#1 ratified: Sessions use a cookie
+
+    now stale (1):
+    was: Sessions use JWT (d#2)
+    now: Sessions use a cookie (d#1)
+      flagged  src/auth/login.ts
+      Fix and commit each file that breaks the new rule. For those that hold:
+        forewarn validate d#1 PATH...
+    [exit 0]
+    nothing proposed
+    [exit 0]
+    --- stderr
+    error: d#1 is not a proposal that waits for an answer
+    hint: `forewarn proposed` lists those that do
+    [exit 2]
+    ");
     assert_eq!(repo.flagged(), [LOGIN]);
 }
 

@@ -92,11 +92,39 @@ fn silent_damage_is_reported_shown_and_mended_long_after_the_merge() {
 
     let runs =
         [&["sources"][..], &["repair", "--dry-run"]].map(|args| clone.forewarn(args).to_string());
-    insta::assert_snapshot!(runs.join("\n").replace(&whole, "COMMIT"), @"");
+    insta::assert_snapshot!(runs.join("\n").replace(&whole, "COMMIT"), @"
+    ledger           1 in force, 2 proposed
+      1 in force without a scope; `forewarn scope` gives one
+      problem: .trailstone/decisions.yml:4: a merge moved some lines of d_a into another row
+        run `forewarn repair`
+    [exit 0]
+    .trailstone/decisions.yml
+      restored d_a as it was in commit COMMIT
+
+    @@ -3,6 +3,9 @@
+     # A row's `# end` line keeps it whole when git merges two branches.
+     - id: d_a
+       decision: Rule d_a
+    +  scope:
+    +    - src/auth/
+    +  status: proposed
+     - id: d_b
+       decision: Rule d_b
+       scope:
+
+    Dry run: nothing was written.
+    [exit 0]
+    ");
     assert_eq!(clone.git(["status", "--porcelain"]), "");
 
     clone.forewarn(["repair"]).exits(0);
-    assert_eq!(decision(&clone, "d_a")["status"], "proposed");
+    assert_eq!(trailstone::read(&clone.read(LEDGER))[0], trailstone::read(&row("d_a"))[0]);
+    clone.commit_all("Repair");
+    assert!(!clone.forewarn(["sources"]).stdout.contains("problem"));
+
+    // The same lines, removed on purpose this time.
+    clone.commit(LEDGER, &ours.read(LEDGER));
+    assert!(!clone.forewarn(["sources"]).stdout.contains("problem"));
     assert_eq!(clone.forewarn(["repair"]).stdout, "Nothing to repair.\n");
 }
 

@@ -98,7 +98,7 @@ fn any_text_comes_back_as_it_was_recorded() {
         let strict: Vec<trailstone::Row> = serde_yaml::from_str(written).unwrap();
         prop_assert_eq!(&strict, &trailstone::read(written));
         prop_assert_eq!(&strict[0]["decision"], text.trim());
-        prop_assert_eq!(strict[0].get("scope").unwrap_or(&json!([])), &json!(draft.scope));
+        prop_assert_eq!(strict[0].get("scope").cloned().unwrap_or(json!([])), json!(draft.scope));
         Ok(())
     });
     outcome.unwrap();

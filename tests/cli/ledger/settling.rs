@@ -12,7 +12,20 @@ fn a_validation_says_what_it_cleared_and_what_is_left() {
     let run =
         repo.in_folder("src/auth").forewarn(["validate", &old, "login.ts", "--note", "holds"]);
 
-    insta::assert_snapshot!(numbered(format!("{run}\n{}", repo.read(LEDGER).rsplit("\n- ").next().unwrap())), @"");
+    insta::assert_snapshot!(numbered(format!("{run}\n{}", repo.read(LEDGER).rsplit("\n- ").next().unwrap())), @r#"
+    v#1 recorded (checked against d#2)
+      cleared  src/auth/login.ts
+    1 flag left; see `forewarn stale`.
+    [exit 0]
+    id: v#1
+      kind: validation
+      decisionId: d#2
+      scope: ["src/auth/login.ts"]
+      at: 2026-01-01T00:01:40.000Z
+      by: Dana
+      note: holds
+      # end v#1
+    "#);
     assert_eq!(repo.flagged(), [SESSION]);
 }
 
@@ -67,7 +80,27 @@ fn init_lists_the_flags_and_one_command_accepts_them_all() {
     repo.reverse(&repo.decide("Pages by offset", "src/api/"), "Pages by cursor");
 
     let run = repo.forewarn(["init"]).exits(0);
-    insta::assert_snapshot!(numbered(&run), @"");
+    insta::assert_snapshot!(numbered(&run), @"
+    .trailstone/decisions.yml is already set up.
+    2 decisions in force. See `forewarn list`.
+
+    was: Pages by offset (d#1)
+    now: Pages by cursor (d#2)
+      flagged  src/api/orders.ts
+      Fix and commit each file that breaks the new rule. For those that hold:
+        forewarn validate d#2 PATH...
+
+    was: Sessions use JWT (d#3)
+    now: Sessions use a cookie, not JWT (d#4)
+      flagged  src/auth/login.ts
+      flagged  src/auth/session.ts
+      Fix and commit each file that breaks the new rule. For those that hold:
+        forewarn validate d#4 PATH...
+
+    To accept 3 flags as a baseline:
+      forewarn validate --all --note baseline
+    [exit 0]
+    ");
 
     repo.forewarn(["validate", "--all", "src/api"]).exits(0);
     assert_eq!(repo.flagged(), [LOGIN, SESSION]);
@@ -86,7 +119,26 @@ fn why_explains_a_flag_and_gives_the_command_that_settles_it() {
     auth.forewarn(run.stdout.lines().last().unwrap().split_whitespace().skip(1)).exits(0);
 
     let both = format!("{run}\n{}", auth.forewarn(["why", "login.ts"]));
-    insta::assert_snapshot!(numbered(both.replace(&start, "COMMIT")), @"");
+    insta::assert_snapshot!(numbered(both.replace(&start, "COMMIT")), @"
+    src/auth/login.ts: flagged
+
+    was: Sessions use JWT (d#1)
+    now: Sessions use a cookie, not JWT (d#2)
+      reversed: 2026-01-01 00:01:30 UTC by Dana
+      last change: 2026-01-01 00:00:30 UTC by Dana, COMMIT Start
+      It could not have known: it was written before the reversal.
+      Fix and commit the file if it breaks the new rule. If it holds:
+        forewarn validate d#2 login.ts
+    [exit 0]
+    src/auth/login.ts: not flagged
+
+    was: Sessions use JWT (d#1)
+    now: Sessions use a cookie, not JWT (d#2)
+      reversed: 2026-01-01 00:01:30 UTC by Dana
+      last change: 2026-01-01 00:00:30 UTC by Dana, COMMIT Start
+      It did not know, but the validation v#3 settles it.
+    [exit 0]
+    ");
 }
 
 #[test]

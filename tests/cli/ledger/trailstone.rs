@@ -85,8 +85,18 @@ fn its_ledger_is_read_whole() {
         }
         assert_eq!(&ours["scope"], theirs.get("scope").unwrap_or(&json!([])));
     }
-    insta::assert_snapshot!(repo.forewarn(["sources"]), @"");
-    insta::assert_snapshot!(numbered(repo.forewarn(["goal"])), @"");
+    insta::assert_snapshot!(repo.forewarn(["sources"]), @"
+    ledger           11 in force, 3 superseded, 1 proposed, 1 rejected, 3 validations
+      1 in force without a scope; `forewarn scope` gives one
+    [exit 0]
+    ");
+    insta::assert_snapshot!(numbered(repo.forewarn(["goal"])), @"
+    g#1  Goal: An invoicing API: command line first, no web UI
+      2027-01-02, Dana Okafor
+    g#2  Goal: An invoicing API with a web dashboard [proposed]
+      2027-01-02, Zoë O'Neil
+    [exit 0]
+    ");
 }
 
 #[test]
@@ -106,7 +116,12 @@ fn it_reads_every_kind_of_row_that_we_add_to_its_ledger() {
     assert_eq!(rows.len(), 25);
     assert_eq!(rows[17]["status"], "rejected");
     assert_eq!(rows[17]["by"], "Zoë O'Neil, rejected by Dana");
-    insta::assert_snapshot!(numbered(rows[21..].iter().map(|row| json!(row).to_string() + "\n").collect::<String>()), @"");
+    insta::assert_snapshot!(numbered(rows[21..].iter().map(|row| json!(row).to_string() + "\n").collect::<String>()), @r#"
+    {"at":"2026-01-01T00:01:20.000Z","by":"Dana","decision":"Rule: one","id":"d#1","scope":["src/**/*.{ts,tsx}","README.md"],"why":"0x1F"}
+    {"agent":"true","at":"2026-01-01T00:01:30.000Z","by":"Dana, ratified by Dana","decision":"no","id":"d#2","scope":["src/**/*.{ts,tsx}","README.md"],"supersedes":"d#1"}
+    {"agent":"true","at":"2026-01-01T00:02:00.000Z","by":"Dana","decisionId":"d#2","id":"v#3","kind":"validation","note":"see #4","scope":["src/auth/login.ts"],"wrong":true}
+    {"at":"2026-01-01T00:02:10.000Z","by":"Dana","decision":"Ship it","id":"g#4","kind":"goal"}
+    "#);
     serde_yaml::from_str::<Vec<Row>>(&repo.read(LEDGER)).unwrap();
 }
 

@@ -3,25 +3,27 @@
 //! Such a merge deletes no line. It puts one side's new rows into the middle of the other's, so
 //! that a row ends early and its last lines turn up in a later row.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
 
 use super::split;
-use crate::git::{Commit, ObjectId, Repo};
-use crate::recording::store::Store;
+use crate::files;
+use crate::git::ObjectId;
 use crate::sources::ledger::layout::{Layout, key_lines, row_id, says_something};
-use crate::{Checkout, RepoPath, Result, files, text};
 
-/// What is being merged into the working copy.
-const INCOMING: [&str; 3] = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
+/// What merges did to rows. The order in which commits are examined does not matter.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Damage {
+    /// By the lines that the row was left with.
+    injuries: BTreeMap<Vec<String>, Injury>,
+    /// Lines that a row was changed away from. If they come back, someone meant them.
+    outgrown: BTreeSet<Vec<String>>,
+}
 
-/// The rows that some merge damaged, by id.
-#[derive(Default)]
-pub(super) struct Damage(HashMap<String, Injury>);
-
+#[derive(Serialize, Deserialize)]
 struct Injury {
-    /// The row's lines after the merge.
-    lines: Vec<String>,
-    /// Its text before.
+    /// The row's text before.
     whole: String,
     /// A commit that holds that text.
     commit: ObjectId,
@@ -62,36 +64,8 @@ impl Version {
 }
 
 impl Damage {
-    pub fn find(checkout: &Checkout, store: &Store) -> Result<Self> {
-        let mut damage = Self::default();
-        let (repo, path) = (checkout.repo(), RepoPath::new(store.name.replace('\\', "/")));
-        let Some(tip) = checkout.tip() else { return Ok(damage) };
-        let read = |commit| -> Result<(ObjectId, String)> {
-            Ok((commit, text::decode(&repo.read(commit, &path)?.unwrap_or_default()).into_owned()))
-        };
-        let tip_name = tip.to_string();
-        // A rebase leaves the commit as it was written in the reflog.
-        let abandoned = commits(repo, &["--reflog", "--no-merges", "--not", &tip_name], &path)?;
-        for commit in
-            commits(repo, &["--full-history", "--topo-order", "--reverse", &tip_name], &path)?
-        {
-            let is_twin = |other: &&Commit| {
-                (other.authored, &other.subject) == (commit.authored, &commit.subject)
-            };
-            let twins = abandoned.iter().filter(is_twin).map(|twin| twin.id);
-            let inputs = commit.parents.iter().copied().chain(twins).map(read);
-            // A shallow clone lacks the parents of its oldest commits.
-            let inputs = inputs.filter(|input| input.is_ok() || !repo.is_shallow());
-            damage.examine(&read(commit.id)?.1, &inputs.collect::<Result<Vec<_>>>()?);
-        }
-        let incoming = INCOMING.iter().filter_map(|name| repo.resolve(name).ok());
-        let inputs: Vec<_> = [tip].into_iter().chain(incoming).map(read).collect::<Result<_>>()?;
-        damage.examine(&text::decode(&files::read(&store.file)?.unwrap_or_default()), &inputs);
-        Ok(damage)
-    }
-
     /// Notes what making `text` out of `inputs`, the first parent first, did to their rows.
-    fn examine(&mut self, text: &str, inputs: &[(ObjectId, String)]) {
+    pub fn examine(&mut self, text: &str, inputs: &[(ObjectId, String)]) {
         let only_appends = |(_, old): &(ObjectId, String)| {
             text.strip_prefix(old.as_str())
                 .is_some_and(|added| added.is_empty() || added.starts_with("- "))
@@ -102,12 +76,9 @@ impl Damage {
         let new = Version::of(text);
         let inputs: Vec<_> =
             inputs.iter().map(|(commit, text)| (*commit, Version::of(text))).collect();
-        // Once a row has been restored or edited, later edits of it are meant.
-        self.0.retain(|id, injury| {
-            let is_injured =
-                |version: &Version| version.row(id).map(|row| row.lines == injury.lines);
-            is_injured(&inputs[0].1) != Some(true) || is_injured(&new) != Some(false)
-        });
+        let was_changed = |old: &&Row| new.row(&old.id).is_some_and(|row| row.lines != old.lines);
+        let first_parents = inputs[0].1.rows.iter().filter(was_changed);
+        self.outgrown.extend(first_parents.map(|old| old.lines.clone()));
 
         let mut changed: Vec<(&Row, &Row, ObjectId, bool)> = Vec::new();
         for (position, row) in new.rows.iter().enumerate() {
@@ -129,14 +100,14 @@ impl Damage {
         for &(row, old, commit, is_cut) in &changed {
             let is_explained = |line: &String| old.lines.contains(line) || strays.contains(line);
             if is_cut || (!strays.is_empty() && row.lines.iter().all(is_explained)) {
-                let injury = Injury { lines: row.lines.clone(), whole: old.text.clone(), commit };
-                self.0.insert(row.id.clone(), injury);
+                let injury = Injury { whole: old.text.clone(), commit };
+                self.injuries.insert(row.lines.clone(), injury);
             }
         }
     }
 
     fn injury(&self, row: &Row) -> Option<&Injury> {
-        self.0.get(&row.id).filter(|injury| injury.lines == row.lines)
+        self.injuries.get(&row.lines).filter(|_| !self.outgrown.contains(&row.lines))
     }
 
     /// The line and the id of each row that is still damaged.
@@ -176,13 +147,6 @@ impl Damage {
         }
         mended
     }
-}
-
-/// The commits that `selection` names and that change `path`.
-fn commits(repo: &Repo, selection: &[&str], path: &RepoPath) -> Result<Vec<Commit>> {
-    let listed = repo
-        .run([&["--literal-pathspecs", "rev-list"], selection, &["--", path.as_str()]].concat())?;
-    text::decode(&listed).lines().filter_map(ObjectId::parse).map(|id| repo.commit(id)).collect()
 }
 
 /// Whether `lines` all come, in their order, among `others`.

@@ -2,6 +2,7 @@
 
 mod conflicts;
 mod fusion;
+mod history;
 mod tidy;
 
 use std::collections::HashSet;
@@ -10,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::fusion::Damage;
+use self::history::Purpose;
 use super::RecordError;
 use super::store::{Store, edit_text};
 use crate::sources::ledger::layout::{KeyLine, Layout};
@@ -50,7 +52,7 @@ pub fn repair(checkout: &Checkout, mode: Mode) -> Result<Vec<Repair>, RecordErro
         }
         // The history is read before the lock is taken, since that can be slow.
         let damage = if source == Source::Ledger {
-            Damage::find(checkout, &store)?
+            history::damage(checkout, &store, Purpose::Restore)?
         } else {
             Damage::default()
         };
@@ -80,7 +82,7 @@ pub fn damaged_rows(checkout: &Checkout) -> Result<Vec<Problem>> {
         let problem = Problem::new(Source::Ledger, ProblemKind::Malformed, message);
         problem.at(ledger::PATH, Some(line)).fix(RUN_REPAIR)
     };
-    let damage = Damage::find(checkout, &store)?;
+    let damage = history::damage(checkout, &store, Purpose::Notice)?;
     Ok(damage.rows_in(&text::decode(&bytes)).into_iter().map(problem).collect())
 }
 

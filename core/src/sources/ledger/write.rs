@@ -9,6 +9,8 @@ use super::quoting::{quoted, scalar};
 use crate::{Decision, DecisionId, Goal, Scope, Status, Validation};
 
 const MAX_SHARED_RUN: usize = 3;
+/// Starts the last line of a row.
+pub(crate) const END_MARK: &str = "  # end ";
 
 /// The lines of one row, without their indent and line ends.
 pub(crate) struct NewRow {
@@ -59,7 +61,7 @@ impl NewRow {
     }
 
     pub fn render(&self, indent: &str, line_end: &str) -> String {
-        let end = format!("  # end {}", self.id);
+        let end = format!("{END_MARK}{}", self.id);
         self.lines.iter().chain([&end]).flat_map(|line| [indent, line, line_end]).collect()
     }
 
