@@ -54,6 +54,8 @@ impl Server {
         }
         let mut answer = Value::Object(answer);
         make_printable(&mut answer);
+        // Others show it only the text.
+        let said = if said.is_empty() { answer.to_string() } else { said };
         let mut result = CallToolResult::success(vec![ContentBlock::text(said)]);
         result.structured_content = Some(answer);
         Ok(result)

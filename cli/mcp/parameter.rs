@@ -35,10 +35,6 @@ impl Parameter {
         Self { required: true, ..self }
     }
 
-    pub fn carried_by(self, option: &str) -> Self {
-        Self { option: Some(option.to_owned()), ..self }
-    }
-
     pub fn of(argument: &clap::Arg) -> Self {
         let kind = match argument.get_action() {
             ArgAction::Append => Kind::List,

@@ -140,7 +140,7 @@ fn ledger_tools() -> Vec<Tool> {
             "Clear a file's flag, once you have checked that the file holds under the decision in force.",
             vec![
                 reference(),
-                file().carried_by("scope"),
+                file(),
                 Parameter::new("wrong", Switch, "The reversal has nothing to do with this file"),
                 Parameter::new("note", Text, "What you checked"),
             ],

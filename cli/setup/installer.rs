@@ -20,12 +20,12 @@ pub struct Installer<'a> {
     site: Site<'a>,
     plan: Plan,
     summary: Summary,
-    hint: Option<String>,
+    failures: Vec<Failure>,
 }
 
 impl<'a> Installer<'a> {
     pub fn new(site: Site<'a>) -> Self {
-        Self { site, plan: site.plan(), summary: Summary::default(), hint: None }
+        Self { site, plan: site.plan(), summary: Summary::default(), failures: Vec::new() }
     }
 
     pub fn leave_to_do(&mut self, step: impl Into<String>) {
@@ -36,12 +36,8 @@ impl<'a> Installer<'a> {
     }
 
     fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<(), Failure>) {
-        if let Err(failure) = step(self) {
-            if !self.summary.errors.contains(&failure.cause) {
-                self.summary.errors.push(failure.cause);
-            }
-            self.hint = self.hint.take().or(failure.hint);
-        }
+        let failure = step(self).err();
+        self.failures.extend(failure);
     }
 
     fn in_project(&mut self, step: impl FnOnce(&mut Self, &Checkout) -> Result<(), Failure>) {
@@ -188,13 +184,12 @@ impl<'a> Installer<'a> {
 
     /// Writes the changes, unless this is a dry run, and shows them.
     pub fn finish(mut self, dry_run: bool, ui: Ui) -> Result<Outcome, Failure> {
-        self.summary.dry_run = dry_run;
-        self.summary.changes = if dry_run { self.plan.preview() } else { self.plan.apply()? };
-        ui.show(&self.summary)?;
-        let mut errors = self.summary.errors.into_iter();
-        match errors.next() {
-            Some(cause) => Err(Failure { cause, details: errors.collect(), hint: self.hint }),
-            None => Ok(Outcome::Done),
-        }
+        let (changes, unwritten) = if dry_run { (self.plan.preview(), Vec::new()) } else { self.plan.apply_each() };
+        self.failures.extend(unwritten);
+        self.failures.dedup_by(|one, other| one.cause == other.cause);
+        let errors: Vec<_> = self.failures.iter().map(|failure| failure.cause.clone()).collect();
+        let others = errors.iter().skip(1).cloned().collect::<Vec<_>>();
+        ui.show(&Summary { dry_run, changes, errors, ..self.summary })?;
+        self.failures.into_iter().next().map_or(Ok(Outcome::Done), |first| Err(first.with_details(others)))
     }
 }

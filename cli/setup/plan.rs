@@ -46,12 +46,14 @@ struct Pending {
     file: PathBuf,
     old: Option<Vec<u8>>,
     new: Option<Vec<u8>>,
-    executable: bool,
+    /// The permissions that it gets if it is new.
+    mode: Option<u32>,
 }
 
 pub struct Plan {
     base: PathBuf,
     base_name: &'static str,
+    new_mode: Option<u32>,
     store: PathBuf,
     receipts: Receipts,
     moves: Vec<(PathBuf, PathBuf)>,
@@ -66,14 +68,16 @@ impl Plan {
     pub fn for_user(home: &Path, environment: &Environment) -> Self {
         let state = environment.var("XDG_STATE_HOME");
         let state = state.map_or_else(|| home.join(".local/state"), PathBuf::from);
-        Self::new(&files::real_path(home), "~/", &state.join("forewarn"))
+        let plan = Self::new(&files::real_path(home), "~/", &state.join("forewarn"));
+        // Hosts go on to keep keys in these files.
+        Self { new_mode: Some(0o600), ..plan }
     }
 
     fn new(base: &Path, base_name: &'static str, state: &Path) -> Self {
         let store = state.join("install.json");
         let receipts = Receipts::load(&store);
         let base = base.to_owned();
-        Self { base, base_name, store, receipts, moves: Vec::new(), pending: Vec::new() }
+        Self { base, base_name, new_mode: None, store, receipts, moves: Vec::new(), pending: Vec::new() }
     }
 
     /// A path as it is shown.
@@ -125,11 +129,11 @@ impl Plan {
     }
 
     pub fn make_executable(&mut self, file: &Path) -> Result<(), Failure> {
-        self.pending(file)?.executable = true;
+        self.pending(file)?.mode = Some(0o755);
         Ok(())
     }
 
-    /// Moves a file or a link before anything is written, over whatever is at `to`.
+    /// Moves a file or a link, over whatever is at `to`.
     pub fn rename(&mut self, from: &Path, to: &Path) -> Result<(), Failure> {
         let moved = self.pending(from)?.old.clone();
         for (file, content) in [(from, None), (to, moved)] {
@@ -146,7 +150,7 @@ impl Plan {
         if known.is_none() {
             let old = files::read(file)?;
             let new = old.clone();
-            self.pending.push(Pending { file: file.to_owned(), old, new, executable: false });
+            self.pending.push(Pending { file: file.to_owned(), old, new, mode: self.new_mode });
         }
         Ok(&mut self.pending[position])
     }
@@ -191,29 +195,47 @@ impl Plan {
         moved.chain(written).collect()
     }
 
-    pub fn apply(mut self) -> Result<Vec<Change>, Failure> {
-        let changes = self.changes(false);
-        if changes.is_empty() {
-            return Ok(changes);
-        }
-        let written = self.write_all();
-        // Receipts only refine a later removal, so a read-only `.git` must not fail the edits.
-        self.receipts.save(&self.store).ok();
-        written.map(|()| changes)
+    pub fn apply(self) -> Result<Vec<Change>, Failure> {
+        let (changes, failures) = self.apply_each();
+        failures.into_iter().next().map_or(Ok(changes), Err)
     }
 
-    fn write_all(&mut self) -> Result<(), Failure> {
-        for (from, to) in &self.moves {
+    /// Writes all the files that can be written. Returns what was done, and what failed.
+    pub fn apply_each(mut self) -> (Vec<Change>, Vec<Failure>) {
+        let mut changes = self.changes(false);
+        let (mut failures, pending) = (Vec::new(), std::mem::take(&mut self.pending));
+        for one in &pending {
+            let moved_to = self.moves.iter().find(|(from, _)| *from == one.file);
+            let moved_to = moved_to.map(|(_, to)| to.clone());
+            if let Err(failure) = self.carry_out(one, moved_to.as_deref()) {
+                let undone = [Some(&one.file), moved_to.as_ref()].map(|file| Some(self.name(file?)));
+                changes.retain(|change| !undone.iter().flatten().any(|name| *name == change.path));
+                failures.push(failure);
+            }
+        }
+        if !changes.is_empty() {
+            // Receipts only refine a later removal, so a read-only `.git` must not fail the edits.
+            self.receipts.save(&self.store).ok();
+        }
+        (changes, failures)
+    }
+
+    fn carry_out(&mut self, one: &Pending, moved_to: Option<&Path>) -> Result<(), Failure> {
+        if let Some(to) = moved_to {
             self.receipts.note_folders_of(to);
             let made = to.parent().map_or(Ok(()), fs::create_dir_all);
-            made.and_then(|()| fs::rename(from, to)).map_err(Error::io("move", from))?;
-            self.receipts.remove_folders_of(from);
+            made.and_then(|()| fs::rename(&one.file, to)).map_err(Error::io("move", &one.file))?;
         }
-        for one in self.pending.iter().filter(|one| one.old != one.new) {
+        if one.old != one.new {
             self.receipts.note_folders_of(&one.file);
-            one.write()?;
-            self.receipts.remove_folders_of(&one.file);
+            one.write().inspect_err(|_| {
+                // A hook must not be left where nothing runs it.
+                moved_to.map(|to| fs::rename(to, &one.file));
+            })?;
+        } else if moved_to.is_none() {
+            return Ok(());
         }
+        self.receipts.remove_folders_of(&one.file);
         Ok(())
     }
 }
@@ -242,8 +264,8 @@ impl Pending {
             None => fs::remove_file(file).map_err(Error::io("delete", file))?,
         }
         #[cfg(unix)]
-        if self.executable && self.old.is_none() {
-            let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+        if let Some(mode) = self.mode.filter(|_| self.old.is_none()) {
+            let mode = std::os::unix::fs::PermissionsExt::from_mode(mode);
             fs::set_permissions(file, mode).map_err(Error::io("write", file))?;
         }
         Ok(())

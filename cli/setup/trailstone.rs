@@ -75,8 +75,7 @@ pub fn leftovers(site: Site<'_>, plan: &mut Plan) -> Vec<(PathBuf, impl Part + u
         found.extend(file.map(|file| (file, Leftover::Entries(config.key))));
     }
     if let Some(checkout) = site.checkout() {
-        let hook = PUSH_GUARD.file(checkout).ok().filter(|file| !file.is_symlink());
-        found.extend(hook.map(|file| (file, Leftover::PushHook)));
+        found.extend(PUSH_GUARD.own_file(checkout).map(|file| (file, Leftover::PushHook)));
         let rules = [
             ("AGENTS.md", Leftover::Rules),
             (".cursor/rules/trailstone.mdc", Leftover::CursorRules),

@@ -5,7 +5,8 @@ use std::path::Path;
 use forewarn_core::{Checkout, text};
 use jiff::SignedDuration;
 
-use super::{Diagnosis, Notes, ago, replay, trust};
+use super::trust::Subject;
+use super::{Diagnosis, Notes, ago, replay};
 use crate::failure::Failure;
 use crate::setup::hook_entries::{HookEntries, Installed};
 use crate::setup::programs;
@@ -29,6 +30,7 @@ pub fn check(sites: &[Site<'_>], diagnosis: &mut Diagnosis) {
                 },
             );
         }
+        is_set_up |= sites.last().is_some_and(|&user| check_plugin(hooks, user, nearest.checkout(), &mut notes));
         if let Some(checkout) = nearest.checkout().filter(|_| is_set_up) {
             check_activity(hooks, checkout, &mut notes);
         } else if !is_set_up && hooks.is_default() && nearest.uses(hooks.host) {
@@ -81,9 +83,26 @@ fn check_config(
     } else {
         notes.warn(format!("the hooks in {name} differ from this version's"), &reinstall);
     }
-    trust::check(hooks, site, checkout, &installed, notes);
+    // A project may be set up for a host that only a teammate uses.
+    if Site::user(site.environment()).is_ok_and(|user| user.uses(hooks.host)) {
+        Subject { hooks, site, checkout, plugin: None }.check(&installed, notes);
+    }
     check_shim(hooks, site, &entries, edit, notes);
     Ok(true)
+}
+
+/// Returns whether our plugin is enabled. It holds the same entries as a project's config.
+fn check_plugin(hooks: Hooks, site: Site<'_>, checkout: Option<&Checkout>, notes: &mut Notes<'_>) -> bool {
+    let mut subject = Subject { hooks, site, checkout, plugin: None };
+    subject.plugin = subject.enabled_plugin();
+    let (Some(name), Ok((_, entries))) = (&subject.plugin, site.hook_config(hooks)) else { return false };
+    notes.ok(format!("the plugin {name} is enabled"));
+    let installed = entries.installed(hooks.dialect.config);
+    subject.check(&installed, notes);
+    if let Some(edit) = installed.iter().find(|one| one.event == hooks.dialect.sample_edit.0) {
+        check_shim(hooks, site, &entries, edit, notes);
+    }
+    true
 }
 
 fn check_shim(

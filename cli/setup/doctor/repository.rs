@@ -1,12 +1,13 @@
 //! The ledger, the other sources, the push guard and the fetch.
 
-use forewarn_core::health::{self, Check, Severity};
+use forewarn_core::health::{Check, Severity};
 use forewarn_core::notices::FetchOutcome;
 use forewarn_core::sources::ledger;
 use forewarn_core::text::{counted, shell_word};
-use forewarn_core::{Checkout, Environment, Error, RepoPath, Status, recording, settings};
+use forewarn_core::{Checkout, Environment, Error, RepoPath, Status, settings};
 
 use super::{Diagnosis, Health, Notes};
+use crate::commands::lint;
 use crate::failure::Failure;
 use crate::setup::git_hook::PUSH_GUARD;
 
@@ -54,26 +55,11 @@ fn records(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
             [Status::Active, Status::Proposed].map(|one| book.with_status(one).count());
         notes.ok(format!("{} in force, {proposed} proposed", counted(active, "decision")));
     }
-    for lint in health::lint(checkout, &recording::damaged_rows(checkout).unwrap_or_default())? {
-        let health = if lint.severity == Severity::Error { Health::Dead } else { Health::Warning };
-        let (message, fix) = match lint.check {
-            Check::Record { problem } => (problem.to_string(), problem.fix),
-            Check::DeadScope { decision, entries, .. } => {
-                let entries: Vec<_> = entries.into_iter().map(|dead| dead.entry).collect();
-                (
-                    format!(
-                        "no file matches {} in the scope of {}",
-                        entries.join(", "),
-                        decision.id
-                    ),
-                    None,
-                )
-            }
-            Check::BroadScope { .. } | Check::OldProposal { .. } => continue,
-        };
-        let fix =
-            fix.unwrap_or_else(|| "`forewarn lint` shows the command that mends it".to_owned());
-        notes.note(health, message, Some(fix));
+    for found in lint::findings(checkout)? {
+        if matches!(found.lint.check, Check::Record { .. } | Check::DeadScope { .. }) {
+            let health = if found.lint.severity == Severity::Error { Health::Dead } else { Health::Warning };
+            notes.note(health, found.message, found.fix.or_else(|| Some("run `forewarn lint`".into())));
+        }
     }
     Ok(())
 }

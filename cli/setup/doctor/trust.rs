@@ -12,31 +12,54 @@ use crate::setup::mcp_entry::parse_toml;
 use crate::setup::site::Site;
 use crate::setup::targets::Hooks;
 
-/// One config of ours, and the repository in which it is to run.
-struct Subject<'a> {
-    hooks: Hooks,
-    site: Site<'a>,
-    checkout: Option<&'a Checkout>,
+const CLAUDE_SETTINGS: [&str; 2] = [".claude/settings.local.json", ".claude/settings.json"];
+const CODEX_CONFIG: &str = ".codex/config.toml";
+
+fn is_enabled(table: &toml_edit::Item) -> bool {
+    table.get("enabled").and_then(toml_edit::Item::as_bool) != Some(false)
 }
 
-pub fn check(
-    hooks: Hooks,
-    site: Site<'_>,
-    checkout: Option<&Checkout>,
-    installed: &[Installed],
-    notes: &mut Notes<'_>,
-) {
-    let subject = Subject { hooks, site, checkout };
-    match hooks.host.name {
-        "claude-code" => subject.claude_code(notes),
-        "codex" => subject.codex(installed, notes),
-        "gemini" => subject.gemini(notes),
-        "copilot" => subject.copilot(notes),
-        _ => {}
-    }
+/// One config of ours, and the repository in which it is to run.
+pub struct Subject<'a> {
+    pub hooks: Hooks,
+    pub site: Site<'a>,
+    pub checkout: Option<&'a Checkout>,
+    /// The name of the plugin that holds the config, if one does.
+    pub plugin: Option<String>,
 }
 
 impl Subject<'_> {
+    pub fn check(&self, installed: &[Installed], notes: &mut Notes<'_>) {
+        match self.hooks.host.name {
+            "claude-code" => self.claude_code(notes),
+            "codex" => self.codex(installed, notes),
+            "gemini" => self.gemini(notes),
+            "copilot" => self.copilot(notes),
+            _ => {}
+        }
+    }
+
+    /// Such as `forewarn@MARKETPLACE`.
+    pub fn enabled_plugin(&self) -> Option<String> {
+        let is_ours = |name: &str| name.starts_with("forewarn@");
+        match self.hooks.host.name {
+            "claude-code" => {
+                let configs = self.configs(&CLAUDE_SETTINGS, CLAUDE_SETTINGS[1]);
+                let mut plugins = configs.iter().filter_map(|one| one["enabledPlugins"].as_object()).flatten();
+                let (name, is_enabled) = plugins.find(|(name, _)| is_ours(name))?;
+                (*is_enabled == true).then(|| name.clone())
+            }
+            "codex" => {
+                let config = self.at_home(CODEX_CONFIG);
+                let config = parse_toml(&config).ok()?;
+                let mut plugins = config.get("plugins")?.as_table_like()?.iter();
+                let (name, _) = plugins.find(|(name, plugin)| is_ours(name) && is_enabled(plugin))?;
+                Some(name.to_owned())
+            }
+            _ => None,
+        }
+    }
+
     fn text(&self, site: Option<Site<'_>>, path: &str) -> String {
         let bytes =
             site.and_then(|site| files::read(&site.file(self.hooks.host, path).ok()?).ok()?);
@@ -47,16 +70,19 @@ impl Subject<'_> {
         self.text(Site::user(self.site.environment()).ok(), path)
     }
 
-    /// A setting, from the first of the project's files that has it, or else from the user's.
-    fn setting(&self, project: &[&str], user: &str, pointer: &str) -> Value {
+    /// The project's files and then the user's: an earlier one overrules a later one.
+    fn configs(&self, project: &[&str], user: &str) -> Vec<Value> {
         let texts = project.iter().map(|path| self.text(self.checkout.map(Site::Project), path));
-        let mut configs = texts.chain([self.at_home(user)]).filter_map(|text| json::read(&text));
-        configs.find_map(|config| config.pointer(pointer).cloned()).unwrap_or_default()
+        texts.chain([self.at_home(user)]).filter_map(|text| json::read(&text)).collect()
+    }
+
+    fn setting(&self, project: &[&str], user: &str, pointer: &str) -> Value {
+        let configs = self.configs(project, user);
+        configs.iter().find_map(|config| config.pointer(pointer).cloned()).unwrap_or_default()
     }
 
     fn claude_code(&self, notes: &mut Notes<'_>) {
-        let project = [".claude/settings.local.json", ".claude/settings.json"];
-        if self.setting(&project, ".claude/settings.json", "/disableAllHooks") == true {
+        if self.setting(&CLAUDE_SETTINGS, CLAUDE_SETTINGS[1], "/disableAllHooks") == true {
             notes.dead(
                 "Claude Code's settings turn all hooks off",
                 "remove `disableAllHooks` from them",
@@ -65,7 +91,7 @@ impl Subject<'_> {
     }
 
     fn codex(&self, installed: &[Installed], notes: &mut Notes<'_>) {
-        let config = self.at_home(".codex/config.toml");
+        let config = self.at_home(CODEX_CONFIG);
         let config = match parse_toml(&config) {
             Ok(config) => config,
             Err(cause) => {
@@ -98,10 +124,14 @@ impl Subject<'_> {
             let ending = format!(":{}:{group}:{index}", entry.event.to_lowercase());
             states.iter().flat_map(|states| states.iter()).any(|(key, state)| {
                 let place = key.rsplitn(4, ':').last().unwrap_or_default();
+                let is_in_this_config = match &self.plugin {
+                    Some(plugin) => place.split(':').next() == Some(plugin),
+                    None => files::real_path(Path::new(place)) == file,
+                };
                 key.replace('_', "").ends_with(&ending)
-                    && files::real_path(Path::new(place)) == file
+                    && is_in_this_config
                     && state.get("trusted_hash").is_some()
-                    && state.get("enabled").and_then(toml_edit::Item::as_bool) != Some(false)
+                    && is_enabled(state)
             })
         };
         let waiting: Vec<_> = installed

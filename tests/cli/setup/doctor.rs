@@ -137,6 +137,7 @@ fn a_config_that_the_host_skips_or_overrules_is_dead() {
     );
     repo.write(CLAUDE, good.replace("Edit|", ""));
     assert_found(&repo, "warning", "claude-code: the hooks in .claude/settings.json differ");
+    write_script(&repo, "../tools/claude", "");
     repo.write(".claude/settings.local.json", "{\"disableAllHooks\": true}");
     assert_found(&repo, "dead", "claude-code: Claude Code's settings turn all hooks off");
 }
@@ -156,8 +157,10 @@ fn a_command_from_a_cloned_config_is_never_run() {
 }
 
 #[test]
-fn codex_is_dead_until_the_project_and_each_hook_are_trusted() {
+fn codex_if_it_is_on_this_machine_is_dead_until_the_project_and_each_hook_are_trusted() {
     let repo = installed("codex");
+    assert_alive(&repo);
+    write_script(&repo, "../tools/codex", "");
     assert_found(&repo, "dead", "codex: Codex does not trust this project");
     let root = repo.root.display();
     let mut config = format!("[projects.\"{root}\"]\ntrust_level = \"trusted\"\n");
@@ -202,6 +205,21 @@ fn gemini_is_dead_until_its_nearest_rule_trusts_the_folder() {
 }
 
 #[test]
+fn a_plugin_counts_as_set_up_while_it_is_enabled() {
+    let repo = installed("git");
+    home(&repo).write(CLAUDE, r#"{"enabledPlugins": {"forewarn@forewarn": true}}"#);
+    assert_alive(&repo);
+    assert_found(&repo, "ok", "claude-code: forewarn-claude-code warned of a reversal");
+    repo.write(CLAUDE, r#"{"enabledPlugins": {"forewarn@forewarn": false}}"#);
+    assert_found(&repo, "dead", "hosts: no host runs");
+
+    let approval = "[hooks.state.'forewarn@forewarn:hooks/hooks.json:post_tool_use:0:0']";
+    let config = format!("[plugins.'forewarn@forewarn']\n{approval}\ntrusted_hash = 'x'\n");
+    home(&repo).write(".codex/config.toml", config);
+    assert_found(&repo, "dead", "codex: Codex skips the hooks that are not approved: PreToolUse");
+}
+
+#[test]
 fn it_says_when_a_hook_last_fired_and_what_it_last_failed_on() {
     let repo = installed("claude-code");
     let start = json!({"hook_event_name": "SessionStart", "session_id": "s", "source": "startup", "cwd": repo.root, "transcript_path": "t"});
@@ -230,7 +248,8 @@ fn faults_of_the_ledger_are_named() {
     let repo = installed("claude-code");
     repo.git(["mv", "src", "lib"]);
     repo.commit_all("Move");
-    assert!(repo.forewarn(["doctor"]).stdout.contains("no file matches src/ in the scope of d_"));
+    let said = repo.forewarn(["doctor"]).exits(1).stdout;
+    assert!(said.contains("matches no file") && said.contains("--scope lib/"), "{said}");
     repo.write(".trailstone/private.yml", "");
     repo.git(["add", "--force", ".trailstone/private.yml"]);
     assert_found(&repo, "dead", "ledger: git tracks the private ledger");

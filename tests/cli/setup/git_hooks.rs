@@ -154,14 +154,15 @@ fn under_lefthook_it_gives_the_config_to_add() {
     let repo = project();
     repo.write("lefthook.yml", "pre-commit:\n");
     write_script(&repo, ".git/hooks/pre-commit", "#!/bin/sh\nlefthook run pre-commit\n");
-    insta::assert_snapshot!(step_by_hand(&repo), @"
+    insta::assert_snapshot!(step_by_hand(&repo), @r#"
     lefthook owns the hooks. Add this to lefthook.yml, then run `lefthook install`:
     pre-push:
       commands:
         forewarn:
-          run: if command -v forewarn >/dev/null; then forewarn guard {0}; fi
+          run: "if command -v forewarn >/dev/null; then forewarn guard {0}; fi # {files}"
+          files: echo lefthook.yml # or lefthook skips a push of any branch but the current one
           use_stdin: true
-    ");
+    "#);
 }
 
 #[test]
@@ -171,6 +172,15 @@ fn a_hooks_folder_that_other_repositories_share_is_not_touched() {
     assert!(
         step_by_hand(&repo).starts_with("core.hooksPath names a folder outside this repository")
     );
+}
+
+#[test]
+fn a_hook_that_cannot_be_written_costs_only_the_guard() {
+    let repo = project();
+    repo.write(".git/hooks", "not a folder");
+    let run = repo.forewarn(["install", "codex"]).exits(2);
+    assert!(run.stderr.contains(".git/hooks") && !run.stdout.contains("pre-push"), "{run}");
+    assert!(repo.read("AGENTS.md").contains("forewarn governing"));
 }
 
 #[test]

@@ -245,13 +245,14 @@ fn user_configs_work_without_the_path_even_from_an_awkward_folder() {
 }
 
 #[test]
-fn a_variable_that_moves_a_hosts_folder_is_followed() {
+fn a_variable_that_moves_a_hosts_folder_is_followed_and_new_files_are_private() {
     let repo = project();
     let moved = repo.home.join("elsewhere");
     let repo = repo.with_var("CLAUDE_CONFIG_DIR", &moved).with_var("GEMINI_CLI_HOME", &moved);
     installs_and_comes_back(&repo, &["--user", "--mcp", "claude-code", "gemini"], || {
         for path in ["settings.json", ".claude.json", ".gemini/settings.json"] {
-            assert!(moved.join(path).exists(), "{path}");
+            let mode = std::os::unix::fs::MetadataExt::mode(&moved.join(path).metadata().unwrap());
+            assert_eq!(mode & 0o777, 0o600, "{path}");
         }
     });
 }

@@ -1,22 +1,19 @@
 //! Our marked part of a git hook, beside whatever else the hook does.
 
+mod script;
+
 use std::path::{Path, PathBuf};
 
 use forewarn_core::{Checkout, RepoPath, files, text};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::marked::{Markers, spliced};
+use self::script::{Script, Wrapper, can_park, is_plain_script, parked};
 use super::plan::{Part, Plan};
 use super::programs;
 use crate::failure::Failure;
 use crate::ui::{Lines, NOTABLE, Render};
 
-const SHEBANG: &str = "#!/bin/sh\n";
-const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
-/// Added to the name of the hooks folder. A hook that we cannot edit moves there, which keeps its
-/// name and its depth: many find their task from the one and the repository from the other.
-const PARKING: &str = ".before-forewarn";
 const LEFTHOOK_NAMES: [&str; 3] = ["lefthook", ".lefthook", ".config/lefthook"];
 const LEFTHOOK_ENDINGS: [&str; 4] = ["yml", "yaml", "toml", "json"];
 
@@ -92,8 +89,7 @@ impl GitHook {
     /// Reads the file that git would run, and changes nothing.
     pub fn check(self, checkout: &Checkout) -> Result<HookReport, Failure> {
         let (owner, file) = self.locate(checkout)?;
-        let runs =
-            matches!(owner, Owner::Husky | Owner::Lefthook) || programs::is_executable(&file);
+        let runs = programs::is_executable(&checkout.repo().hooks_folder()?.join(self.name));
         let installed = runs && self.is_called_in(&files::read(&file)?.unwrap_or_default());
         let name = Plan::for_project(checkout).name(&file);
         let by_hand = self.instructions(owner, &file, &name).filter(|_| !installed);
@@ -150,9 +146,10 @@ impl GitHook {
         Script { hook: self, fallback: None }
     }
 
-    /// The file that says what the hook does.
-    pub fn file(self, checkout: &Checkout) -> Result<PathBuf, Failure> {
-        Ok(self.locate(checkout)?.1)
+    /// The hook's script, if it is this repository's alone.
+    pub fn own_file(self, checkout: &Checkout) -> Option<PathBuf> {
+        let (owner, file) = self.locate(checkout).ok()?;
+        (matches!(owner, Owner::Git | Owner::Team) && !file.is_symlink()).then_some(file)
     }
 
     fn locate(self, checkout: &Checkout) -> Result<(Owner, PathBuf), Failure> {
@@ -194,10 +191,9 @@ impl GitHook {
             Owner::Elsewhere => "core.hooksPath names a folder outside this repository",
         };
         let (step, lines) = if owner == Owner::Lefthook {
-            (format!("Add this to {name}, then run `lefthook install`:"), self.for_lefthook())
+            (format!("Add this to {name}, then run `lefthook install`:"), self.for_lefthook(name))
         } else {
-            let script = Script { hook: self, fallback: None };
-            (format!("Have {name} run this first:"), script.markers().around(&script.body(), ""))
+            (format!("Have {name} run this first:"), Script { hook: self, fallback: None }.block())
         };
         Some(
             [format!("{cause}. {step}")]
@@ -207,11 +203,18 @@ impl GitHook {
         )
     }
 
-    fn for_lefthook(self) -> String {
+    fn for_lefthook(self, config: &str) -> String {
         let Self { name, command } = self;
         let run = format!("if command -v forewarn >/dev/null; then forewarn {command} {{0}}; fi");
-        let input = if self.reads_input() { "      use_stdin: true\n" } else { "" };
-        format!("{name}:\n  commands:\n    forewarn:\n      run: {run}\n{input}")
+        let start = format!("{name}:\n  commands:\n    forewarn:\n");
+        if !self.reads_input() {
+            return format!("{start}      run: {run}\n");
+        }
+        format!(
+            "{start}      run: \"{run} # {{files}}\"\n      \
+             files: echo {config} # or lefthook skips a push of any branch but the current one\n      \
+             use_stdin: true\n"
+        )
     }
 
     fn reads_input(self) -> bool {
@@ -232,106 +235,3 @@ fn lefthook_config(checkout: &Checkout, hook: &Path) -> Option<PathBuf> {
     files.find(|file| file.is_file()).filter(|_| hooks.into_iter().any(is_lefthooks))
 }
 
-/// Whether `file` is absent, or a shell script that git runs and that is no link to another file.
-fn is_plain_script(file: &Path) -> bool {
-    if file.symlink_metadata().is_err() {
-        return true;
-    }
-    let script = std::fs::read_to_string(file).ok().filter(|text| !text.contains(['\0', '\r']));
-    let names_a_shell = |script: String| {
-        let interpreter = script.lines().next().and_then(|line| line.strip_prefix("#!"));
-        interpreter.is_none_or(|line| line.split([' ', '/']).any(|word| SHELLS.contains(&word)))
-    };
-    !file.is_symlink() && programs::is_executable(file) && script.is_some_and(names_a_shell)
-}
-
-fn parked(file: &Path) -> PathBuf {
-    let mut folder = file.parent().unwrap_or(file).as_os_str().to_owned();
-    folder.push(PARKING);
-    Path::new(&folder).join(file.file_name().unwrap_or_default())
-}
-
-/// Whether the place is free, and a link would lead to the same file from there.
-fn can_park(file: &Path) -> bool {
-    let leaves_the_folder = |target: PathBuf| target.is_absolute() || target.starts_with("..");
-    parked(file).symlink_metadata().is_err() && file.read_link().map_or(true, leaves_the_folder)
-}
-
-/// The lines that call forewarn. They come first, since the rest of a hook may `exit` or `exec`.
-struct Script {
-    hook: GitHook,
-    /// For git clients that lack the shell's PATH.
-    fallback: Option<PathBuf>,
-}
-
-impl Script {
-    fn markers(&self) -> Markers {
-        let command = self.hook.command;
-        Markers {
-            open: format!("# >>> forewarn {command}"),
-            close: format!("# <<< forewarn {command}"),
-        }
-    }
-
-    fn body(&self) -> String {
-        let fallback = self.fallback.as_ref().map_or_else(
-            || "true".to_owned(),
-            |file| format!("printf %s {}", shell_words::quote(&file.to_string_lossy())),
-        );
-        let call = format!("\"$forewarn\" {} \"$@\" || exit", self.hook.command);
-        let run = if self.hook.reads_input() {
-            // The here-document gives the rest of the hook the input that we have used up.
-            format!(
-                "if [ -x \"$forewarn\" ] && forewarn_input=$(cat) && [ -n \"$forewarn_input\" ]; then\n  \
-                 printf '%s\\n' \"$forewarn_input\" | {call}\n  \
-                 exec <<FOREWARN\n$forewarn_input\nFOREWARN\nfi"
-            )
-        } else {
-            format!("if [ -x \"$forewarn\" ]; then\n  {call}\nfi")
-        };
-        format!("forewarn=$(command -v forewarn || {fallback})\n{run}")
-    }
-}
-
-impl Part for Script {
-    fn add(&self, text: &str) -> Result<String, String> {
-        let block = self.markers().around(&self.body(), text);
-        if let Some(range) = self.markers().find(text)? {
-            return Ok(spliced(text, range, &block));
-        }
-        let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-        Ok(if first.starts_with("#!") {
-            format!("{first}\n{block}{rest}")
-        } else {
-            format!("{SHEBANG}{block}{text}")
-        })
-    }
-
-    fn remove(&self, text: &str) -> Result<String, String> {
-        let Some(range) = self.markers().find(text)? else { return Ok(text.to_owned()) };
-        Ok(Some(spliced(text, range, "")).filter(|rest| rest != SHEBANG).unwrap_or_default())
-    }
-}
-
-/// A script that runs the parked hook.
-struct Wrapper(GitHook);
-
-impl Wrapper {
-    fn text(&self) -> String {
-        format!(
-            "{SHEBANG}earlier=\"$(dirname \"$0\"){PARKING}/{}\"\n\
-             if [ -x \"$earlier\" ]; then exec \"$earlier\" \"$@\"; fi\n",
-            self.0.name
-        )
-    }
-}
-
-impl Part for Wrapper {
-    fn add(&self, _text: &str) -> Result<String, String> {
-        Ok(self.text())
-    }
-
-    fn remove(&self, text: &str) -> Result<String, String> {
-        Ok(text.replace(&self.text(), ""))
-    }
-}
