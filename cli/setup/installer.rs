@@ -184,12 +184,16 @@ impl<'a> Installer<'a> {
 
     /// Writes the changes, unless this is a dry run, and shows them.
     pub fn finish(mut self, dry_run: bool, ui: Ui) -> Result<Outcome, Failure> {
-        let (changes, unwritten) = if dry_run { (self.plan.preview(), Vec::new()) } else { self.plan.apply_each() };
+        let (changes, unwritten) =
+            if dry_run { (self.plan.preview(), Vec::new()) } else { self.plan.apply_each() };
         self.failures.extend(unwritten);
         self.failures.dedup_by(|one, other| one.cause == other.cause);
         let errors: Vec<_> = self.failures.iter().map(|failure| failure.cause.clone()).collect();
         let others = errors.iter().skip(1).cloned().collect::<Vec<_>>();
         ui.show(&Summary { dry_run, changes, errors, ..self.summary })?;
-        self.failures.into_iter().next().map_or(Ok(Outcome::Done), |first| Err(first.with_details(others)))
+        self.failures
+            .into_iter()
+            .next()
+            .map_or(Ok(Outcome::Done), |first| Err(first.with_details(others)))
     }
 }

@@ -77,7 +77,15 @@ impl Plan {
         let store = state.join("install.json");
         let receipts = Receipts::load(&store);
         let base = base.to_owned();
-        Self { base, base_name, new_mode: None, store, receipts, moves: Vec::new(), pending: Vec::new() }
+        Self {
+            base,
+            base_name,
+            new_mode: None,
+            store,
+            receipts,
+            moves: Vec::new(),
+            pending: Vec::new(),
+        }
     }
 
     /// A path as it is shown.
@@ -208,7 +216,8 @@ impl Plan {
             let moved_to = self.moves.iter().find(|(from, _)| *from == one.file);
             let moved_to = moved_to.map(|(_, to)| to.clone());
             if let Err(failure) = self.carry_out(one, moved_to.as_deref()) {
-                let undone = [Some(&one.file), moved_to.as_ref()].map(|file| Some(self.name(file?)));
+                let undone =
+                    [Some(&one.file), moved_to.as_ref()].map(|file| Some(self.name(file?)));
                 changes.retain(|change| !undone.iter().flatten().any(|name| *name == change.path));
                 failures.push(failure);
             }

@@ -30,7 +30,9 @@ pub fn check(sites: &[Site<'_>], diagnosis: &mut Diagnosis) {
                 },
             );
         }
-        is_set_up |= sites.last().is_some_and(|&user| check_plugin(hooks, user, nearest.checkout(), &mut notes));
+        is_set_up |= sites
+            .last()
+            .is_some_and(|&user| check_plugin(hooks, user, nearest.checkout(), &mut notes));
         if let Some(checkout) = nearest.checkout().filter(|_| is_set_up) {
             check_activity(hooks, checkout, &mut notes);
         } else if !is_set_up && hooks.is_default() && nearest.uses(hooks.host) {
@@ -92,10 +94,17 @@ fn check_config(
 }
 
 /// Returns whether our plugin is enabled. It holds the same entries as a project's config.
-fn check_plugin(hooks: Hooks, site: Site<'_>, checkout: Option<&Checkout>, notes: &mut Notes<'_>) -> bool {
+fn check_plugin(
+    hooks: Hooks,
+    site: Site<'_>,
+    checkout: Option<&Checkout>,
+    notes: &mut Notes<'_>,
+) -> bool {
     let mut subject = Subject { hooks, site, checkout, plugin: None };
     subject.plugin = subject.enabled_plugin();
-    let (Some(name), Ok((_, entries))) = (&subject.plugin, site.hook_config(hooks)) else { return false };
+    let (Some(name), Ok((_, entries))) = (&subject.plugin, site.hook_config(hooks)) else {
+        return false;
+    };
     notes.ok(format!("the plugin {name} is enabled"));
     let installed = entries.installed(hooks.dialect.config);
     subject.check(&installed, notes);

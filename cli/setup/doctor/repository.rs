@@ -57,8 +57,13 @@ fn records(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
     }
     for found in lint::findings(checkout)? {
         if matches!(found.lint.check, Check::Record { .. } | Check::DeadScope { .. }) {
-            let health = if found.lint.severity == Severity::Error { Health::Dead } else { Health::Warning };
-            notes.note(health, found.message, found.fix.or_else(|| Some("run `forewarn lint`".into())));
+            let health =
+                if found.lint.severity == Severity::Error { Health::Dead } else { Health::Warning };
+            notes.note(
+                health,
+                found.message,
+                found.fix.or_else(|| Some("run `forewarn lint`".into())),
+            );
         }
     }
     Ok(())

@@ -45,7 +45,8 @@ impl Subject<'_> {
         match self.hooks.host.name {
             "claude-code" => {
                 let configs = self.configs(&CLAUDE_SETTINGS, CLAUDE_SETTINGS[1]);
-                let mut plugins = configs.iter().filter_map(|one| one["enabledPlugins"].as_object()).flatten();
+                let mut plugins =
+                    configs.iter().filter_map(|one| one["enabledPlugins"].as_object()).flatten();
                 let (name, is_enabled) = plugins.find(|(name, _)| is_ours(name))?;
                 (*is_enabled == true).then(|| name.clone())
             }
@@ -53,7 +54,8 @@ impl Subject<'_> {
                 let config = self.at_home(CODEX_CONFIG);
                 let config = parse_toml(&config).ok()?;
                 let mut plugins = config.get("plugins")?.as_table_like()?.iter();
-                let (name, _) = plugins.find(|(name, plugin)| is_ours(name) && is_enabled(plugin))?;
+                let (name, _) =
+                    plugins.find(|(name, plugin)| is_ours(name) && is_enabled(plugin))?;
                 Some(name.to_owned())
             }
             _ => None,

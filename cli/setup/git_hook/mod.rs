@@ -234,4 +234,3 @@ fn lefthook_config(checkout: &Checkout, hook: &Path) -> Option<PathBuf> {
     let hooks = ["pre-push", "pre-commit", "commit-msg", "prepare-commit-msg"];
     files.find(|file| file.is_file()).filter(|_| hooks.into_iter().any(is_lefthooks))
 }
-

@@ -141,7 +141,11 @@ fn a_file_with_an_odd_name_is_validated_alone() {
     let repo = governed();
     repo.commit("src/a, b.ts", "jwt\n");
     repo.reverse("JWT", "Use cookies");
-    answer(&repo, "validate", &json!({"decision_ref": "cookies", "file": repo.root.join("src/a, b.ts")}));
+    answer(
+        &repo,
+        "validate",
+        &json!({"decision_ref": "cookies", "file": repo.root.join("src/a, b.ts")}),
+    );
     assert_eq!(repo.flagged(), [FILE]);
 }
 
@@ -152,21 +156,36 @@ fn the_conventions_are_written_through_their_tools() {
     repo.forewarn(["journal", "init"]).exits(0);
     let entry = json!({"title": "Queue mail", "category": "pattern", "context": "a", "decision": "b", "rationale": "c", "consequences": "d", "scope": ["src/"]});
     answer(&repo, "memory_propose", &entry);
-    assert_eq!(repo.forewarn(["show", "DEC-001", "--json"]).json()["decision"]["status"], "proposed");
-    let log = answer(&repo, "memory_log", &json!({"action": "Queued it", "confidence": 85, "file": [FILE]}));
+    assert_eq!(
+        repo.forewarn(["show", "DEC-001", "--json"]).json()["decision"]["status"],
+        "proposed"
+    );
+    let log = answer(
+        &repo,
+        "memory_log",
+        &json!({"action": "Queued it", "confidence": 85, "file": [FILE]}),
+    );
     assert!(repo.read(log["file"].as_str().unwrap()).contains(FILE));
     assert!(refusal(&repo, "memory_propose", &json!({"from_block": FILE})).contains("no argument"));
 
     answer(&repo, "journal_new", &json!({"slug": "cache", "decision": ["Key by hash"]}));
     assert!(repo.forewarn(["journal", "markers"]).stdout.contains("Key by hash"));
 
-    answer(&repo, "drift_add", &json!({"session": "s1", "scope": "reports", "approach": "Use CSV"}));
+    answer(
+        &repo,
+        "drift_add",
+        &json!({"session": "s1", "scope": "reports", "approach": "Use CSV"}),
+    );
     let turn = json!({"session": "s1", "id": "D-1", "class": "conflict", "statement": "Use Parquet", "impact": "tests"});
     answer(&repo, "drift_classify", &turn);
     call(&repo, "drift_replace", &json!({"session": "s1", "id": "D-1"}));
     let list = || repo.forewarn(["list"]).stdout;
     assert!(list().contains("Use CSV"), "replaced without the gate's answers");
-    answer(&repo, "drift_replace", &json!({"session": "s1", "id": "D-1", "touches": ["data-shape"], "confirmed": true}));
+    answer(
+        &repo,
+        "drift_replace",
+        &json!({"session": "s1", "id": "D-1", "touches": ["data-shape"], "confirmed": true}),
+    );
     assert!(list().contains("Use Parquet"));
 }
 
