@@ -107,6 +107,17 @@ fn a_committed_entry_takes_no_transcript() {
 }
 
 #[test]
+fn a_log_that_links_to_itself_is_no_transcript() {
+    let repo = TestRepo::new();
+    repo.write(
+        LOG,
+        entry("2025-01-01 — a", "t\n- session-file: trail/log.md", "o", "[!DECISION] One"),
+    );
+    assert_eq!(each(&run(&repo, "journal markers --json").json()["markers"], "text"), ["One"]);
+    run(&repo, "journal verify").exits(0);
+}
+
+#[test]
 fn a_session_file_outside_the_repository_is_never_read() {
     let repo = TestRepo::new();
     std::fs::write(repo.home.join("x.md"), "[!DECISION] Secret\n").unwrap();

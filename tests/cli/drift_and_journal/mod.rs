@@ -2,6 +2,7 @@
 
 mod drift;
 mod drift_files;
+mod hooks;
 mod journal;
 mod journal_checks;
 

@@ -89,6 +89,8 @@ impl Journal<'_> {
                 links.entry(path).or_default().push(entry);
             }
         }
+        // Some entries name the log itself as their session-file.
+        links.remove(&self.path);
         links.into_iter().map(|(file, entries)| self.transcript(file, &entries)).collect()
     }
 

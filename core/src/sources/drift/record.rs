@@ -13,7 +13,6 @@ use crate::sources::markdown::{after_words, cells, first_word, unmarked, without
 /// Cells of the form `name: text`. Their text is never searched for marks.
 const NOTES: [&str; 8] =
     ["at", "criterion", "assumption", "changes", "stays", "reviewed", "imported", "promoted"];
-const DECORATION: [char; 6] = ['*', '_', '`', '~', '|', ' '];
 
 /// Names a record within its file, as `D-3`.
 #[derive(
@@ -38,10 +37,16 @@ impl RecordId {
         (!rest.starts_with(char::is_alphanumeric)).then_some((id, rest))
     }
 
-    /// The id that a line opens with, behind any bullet, pipe or emphasis.
+    /// The id that a line opens with, behind any bullet, checkbox, pipe, emoji or emphasis.
     pub(super) fn opening(line: &str) -> Option<Self> {
-        let text = without_bullet(line).trim_start_matches(DECORATION).trim_start();
-        Self::leading(text).map(|(id, _)| id)
+        Self::leading(undecorated(line)).map(|(id, _)| id)
+    }
+
+    /// An id that stands anywhere in the first of three or more cells, as in `Decision D-4 | a | b`.
+    pub(super) fn misplaced(line: &str) -> Option<Self> {
+        let cells = cells(line);
+        let mut words = cells.first().filter(|_| cells.len() >= 3)?.split_whitespace().take(3);
+        words.find_map(Self::opening)
     }
 
     /// The ids that `text` starts with, as in `: D-1, D-2 and D-4`.
@@ -140,7 +145,7 @@ impl Record {
         let [first, scope, approach, rest @ ..] = cells.as_slice() else {
             return Err("it has fewer than three cells");
         };
-        if first.trim_matches(DECORATION).parse() != Ok(id) {
+        if undecorated(first).parse() != Ok(id) {
             return Err("its first cell holds more than the id");
         }
         if approach.is_empty() {
@@ -201,6 +206,12 @@ impl Record {
     }
 }
 
+fn undecorated(text: &str) -> &str {
+    let text = without_bullet(text);
+    let text = text.strip_prefix("[x]").or(text.strip_prefix("[X]")).unwrap_or(text);
+    text.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
 /// What two scopes have in common if they are the same.
 pub(crate) fn scope_key(scope: &str) -> String {
     folded(unmarked(scope).trim_start_matches("./").trim_end_matches('/'))
@@ -221,6 +232,7 @@ mod tests {
         for line in [
             "- D-1 | a \\| b | CSV | accepted",
             "| **D-1** | a \\| b | CSV | accepted |",
+            "- [x] ✅ D-1 | a \\| b | CSV | accepted",
             "1. `d-01`|a \\| b|CSV|accepted",
         ] {
             assert_eq!(Record::parse(line).as_ref(), Ok(&plain), "{line}");

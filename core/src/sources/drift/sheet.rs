@@ -31,7 +31,9 @@ impl Sheet {
             let below_a_record = indent_of_open_record.is_some_and(|open| line.indent() > open);
             let id = RecordId::opening(line.text())
                 .filter(|_| line.text().contains('|') || (line.is_prose() && !below_a_record));
-            let Some(id) = id else {
+            let Some(id) =
+                id.or_else(|| RecordId::misplaced(line.text()).filter(|_| !below_a_record))
+            else {
                 match sheet.records.last_mut().filter(|_| below_a_record && line.is_prose()) {
                     Some(record) => {
                         for cell in cells(without_bullet(line.text())) {
@@ -149,6 +151,11 @@ mod tests {
                     See D-1.\n  superseded\n```\nD-2 | s | b | ok\n```\n<!-- D-3 | s | c -->\n";
         assert_eq!(active(text), [1]);
         assert_eq!(read(text).problems, []);
+    }
+
+    #[test]
+    fn an_id_behind_a_word_is_reported() {
+        assert_eq!(read("Decision D-1 | s | a").problems.len(), 1);
     }
 
     #[test]
