@@ -6,10 +6,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::draft::{Draft, wording};
 use super::{Change, DriftError, Gate};
-use crate::conventions::journal::slug;
 use crate::sources::drift::{self, FOLDER, Record, Sheet, session_name};
 use crate::sources::markdown::{cell, edit_file};
-use crate::text::clipped;
+use crate::text::{clipped, slug};
 use crate::{
     Checkout, Environment, Error, Problem, RepoPath, Result, Source, Status, files, recording,
 };

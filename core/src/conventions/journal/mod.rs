@@ -9,7 +9,6 @@ mod writing;
 
 pub(super) use advice::advise;
 pub use reports::{Found, Report, Run, Totals};
-pub(super) use transcripts::slug;
 pub use transcripts::{Fidelity, Transcript};
 pub use writing::{Appended, NewEntry};
 

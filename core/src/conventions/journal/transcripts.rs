@@ -10,7 +10,7 @@ use super::{Journal, JournalError, Reading};
 use crate::sources::Tree;
 use crate::sources::markdown::{Document, Edits, Field, edit_file, unmarked};
 use crate::sources::trail_log::Entry;
-use crate::text::decode;
+use crate::text::{decode, slug};
 use crate::{RepoPath, Result, files};
 
 const NOT_INDEPENDENT: &str =
@@ -186,11 +186,4 @@ fn set_field(edits: &mut Edits, entry: &Entry, name: &str, value: &str) {
         let last = entry.fields.values().map(|field| field.lines.end - 1).max();
         edits.insert_after(last.unwrap_or(entry.line), text);
     }
-}
-
-/// At most `limit` bytes of lower-case ASCII words joined by `-`, safe as a file name.
-pub(in crate::conventions) fn slug(text: &str, limit: usize) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let joined = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
-    joined[..joined.len().min(limit)].trim_end_matches('-').to_owned()
 }
