@@ -1,136 +1,94 @@
 //! What an agent hears of both conventions, through Claude Code's hook.
 
-use std::cell::Cell;
-
-use serde_json::{Value, json};
+use forewarn_core::notices::Response;
+use serde_json::json;
 
 use super::{LOG, drift, entry, replace_by_parquet, run, with_csv_accepted};
+use crate::hooks::agent::{Agent, Expect};
 use crate::support::TestRepo;
 
 const WRITER: &str = "src/export/writer.rs";
 
-struct Agent<'a> {
-    repo: &'a TestRepo,
-    session: &'a str,
-    calls: Cell<u32>,
+fn agent_of(repo: &TestRepo, session: &str) -> Agent {
+    Agent::new(repo).with("session_id", session)
 }
 
-impl<'a> Agent<'a> {
-    fn new(repo: &'a TestRepo, session: &'a str) -> Self {
-        Self { repo, session, calls: Cell::new(0) }
-    }
-
-    /// The hook's whole reply.
-    fn send(&self, event: &str, mut payload: Value) -> String {
-        payload["hook_event_name"] = event.into();
-        payload["session_id"] = self.session.into();
-        payload["cwd"] = json!(self.repo.root);
-        payload["transcript_path"] = json!(self.repo.home.join(".claude/projects/p/s.jsonl"));
-        let host = self.repo.with_var("CLAUDECODE", "1");
-        host.run("forewarn-claude-code", [""; 0], payload.to_string().as_bytes()).exits(0).stdout
-    }
-
-    fn start(&self, source: &str) -> String {
-        self.send("SessionStart", json!({"source": source}))
-    }
-
-    fn prompt(&self, text: &str) -> String {
-        self.send("UserPromptSubmit", json!({"prompt": text}))
-    }
-
-    /// Writes a file unless the hook refuses, and returns the refusal.
-    fn edit(&self, path: &str) -> Option<String> {
-        let number = self.calls.replace(self.calls.get() + 1);
-        let content = format!("fn version_{number}() {{}}\n");
-        let input = json!({"file_path": self.repo.root.join(path), "content": content});
-        let call =
-            json!({"tool_name": "Write", "tool_input": input, "tool_use_id": format!("t{number}")});
-        let refusal =
-            Some(self.send("PreToolUse", call.clone())).filter(|reply| reply.contains("\"deny\""));
-        if refusal.is_none() {
-            self.repo.write(path, content);
-            self.send("PostToolUse", call);
-        }
-        self.send("PostToolBatch", json!({}));
-        refusal
-    }
-
-    fn is_asked_for_an_entry(&self) -> bool {
-        self.send("Stop", json!({"stop_hook_active": false})).contains("trail log")
-    }
+#[track_caller]
+fn assert_lacks(response: &Response, words: &str) {
+    assert!(!response.text().unwrap_or_default().contains(words), "{response:?}");
 }
 
 #[test]
 fn an_agent_is_told_the_id_that_names_its_file() {
     let repo = with_csv_accepted();
-    let told = Agent::new(&repo, "a/b $(c)").start("startup");
     let added = run(&repo, "drift add --session 'a/b $(c)' s a --json").json();
-    assert!(told.contains(&format!("--session={} ", added["session"].as_str().unwrap())), "{told}");
-    assert!(!told.contains("CSV"));
+    let option = format!("--session={} ", added["session"].as_str().unwrap());
+    assert!(!agent_of(&repo, "a/b $(c)").starts("startup").informs(&option).contains("CSV"));
 }
 
 #[test]
 fn a_cue_shows_the_records_and_the_classes_and_does_nothing_else() {
     let repo = with_csv_accepted();
-    let agent = Agent::new(&repo, "s1");
-    agent.start("startup");
-    assert!(!agent.prompt("Add a test").contains("supersession"));
-    let told = agent.prompt("Actually, make them Parquet");
-    for words in [
-        "Reports are CSV",
-        "same:",
-        "refinement:",
-        "branch:",
-        "supersession:",
-        "conflict:",
-        "unclear:",
-    ] {
-        assert!(told.contains(words), "{words} is missing from {told}");
+    let mut agent = agent_of(&repo, "s1");
+    agent.starts("startup");
+    agent.is_asked("Add a test").is_silent();
+    let told = agent.is_asked("Actually, make them Parquet").informs("Reports are CSV");
+    for class in ["same:", "refinement:", "branch:", "supersession:", "conflict:", "unclear:"] {
+        assert!(told.contains(class), "{class} is missing from {told}");
     }
-    assert_eq!(agent.edit(WRITER), None);
-    assert!(!Agent::new(&repo, "s2").prompt("Actually, reports are Parquet").contains("CSV"));
+    agent.thinks();
+    agent.edits("src/other.rs").is_silent();
+    assert_lacks(&agent_of(&repo, "s2").is_asked("Actually, reports are Parquet"), "CSV");
 }
 
 #[test]
 fn an_open_gate_interrupts_one_edit_and_is_repeated_until_it_is_answered() {
     let repo = with_csv_accepted();
-    let agent = Agent::new(&repo, "s1");
+    let mut agent = agent_of(&repo, "s1");
+    agent.starts("startup");
     drift(&repo, "add src/export/ 'Reports are Parquet'").exits(1);
-    assert_eq!(Agent::new(&repo, "s2").edit(WRITER), None);
-    assert!(agent.edit("src/other.rs").unwrap().contains("paused at gate 1"));
-    assert_eq!(agent.edit("src/other.rs"), None);
+    agent_of(&repo, "s2").edits(WRITER).is_silent();
+    agent.runs("forewarn drift list --session s1").is_silent();
+    agent.edits("src/other.rs").interrupts("paused at gate 1");
+    agent.edits("src/parallel.rs").interrupts("");
+    agent.thinks();
+    agent.edits("src/other.rs").is_silent();
     for _ in 0..2 {
-        assert!(agent.prompt("Hm").contains("paused at gate 1"));
+        agent.is_asked("Hm").informs("paused at gate 1");
     }
-    assert_eq!(agent.edit("src/other.rs"), None);
+    agent.edits("src/other.rs").is_silent();
     drift(&repo, "replace D-1").exits(1);
-    assert!(agent.edit("src/other.rs").unwrap().contains("paused at gate 2"));
+    agent.edits("src/other.rs").interrupts("paused at gate 2");
     drift(&repo, "keep D-1").exits(0);
-    assert!(!agent.prompt("Go on").contains("gate"));
+    agent.is_asked("Go on").is_silent();
 }
 
 #[test]
 fn the_active_records_come_back_after_a_compaction() {
     let repo = with_csv_accepted();
-    let agent = Agent::new(&repo, "s1");
-    agent.start("startup");
+    let agent = agent_of(&repo, "s1");
+    agent.starts("startup");
     drift(&repo, "add retries 'Three tries'").exits(0);
-    assert!(!agent.prompt("Go on").contains("Three tries"));
-    agent.send("PreCompact", json!({"trigger": "auto"}));
-    assert!(agent.start("compact").contains("Three tries"));
+    agent.is_asked("Go on").is_silent();
+    agent.starts("compact").informs("Three tries");
+    // Some hosts say only that they are about to compact.
+    agent.event("PreCompact", json!({"trigger": "auto"}));
+    agent.edits("src/other.rs").informs("Three tries");
 }
 
 #[test]
 fn a_replaced_record_interrupts_an_edit_of_its_own_session_only() {
     let repo = with_csv_accepted();
     replace_by_parquet(&repo);
-    assert!(!Agent::new(&repo, "s2").start("startup").contains("Parquet"));
-    let agent = Agent::new(&repo, "s1");
-    assert_eq!(agent.edit("src/other.rs"), None);
-    let refusal = agent.edit(WRITER).unwrap();
-    assert!(refusal.contains("Reports are CSV") && refusal.contains("Reports are Parquet"));
-    assert_eq!(agent.edit(WRITER), None);
-    assert_eq!(Agent::new(&repo, "s2").edit(WRITER), None);
+    let other = agent_of(&repo, "s2");
+    assert_lacks(&other.starts("startup"), "Parquet");
+    other.reads(WRITER).is_silent();
+    let mut agent = agent_of(&repo, "s1");
+    agent.starts("startup");
+    assert!(agent.edits(WRITER).interrupts("Reports are CSV").contains("Reports are Parquet"));
+    agent.thinks();
+    agent.edits(WRITER).is_silent();
+    other.edits(WRITER).is_silent();
 }
 
 fn with_a_log() -> TestRepo {
@@ -143,48 +101,57 @@ fn with_a_log() -> TestRepo {
 
 #[test]
 fn a_turn_that_changes_files_without_an_entry_is_asked_for_one_once() {
-    let repo = with_a_log();
-    let agent = Agent::new(&repo, "s1");
-    agent.prompt("Just look");
-    assert!(!agent.is_asked_for_an_entry());
-    for _ in 0..2 {
-        agent.prompt("Change it");
-        agent.edit("src/a.rs");
-        assert!(agent.is_asked_for_an_entry());
-        assert!(!agent.is_asked_for_an_entry());
+    let mut agent = Agent::new(&with_a_log());
+    for content in ["fn b() {}\n", "fn c() {}\n"] {
+        agent.is_asked("Change it");
+        agent.writes("src/a.rs", content);
+        agent.thinks();
+        agent.stops().continues("trail log");
+        agent.stops().is_silent();
     }
+    agent.is_asked("Just look");
+    agent.stops().is_silent();
+}
+
+#[test]
+fn a_change_by_a_script_counts_as_work() {
+    let repo = with_a_log();
+    repo.commit("change.sh", "echo changed > src/a.rs\n");
+    let agent = Agent::new(&repo);
+    agent.is_asked("Change it");
+    agent.runs("bash change.sh");
+    agent.stops().continues("trail log");
+
+    agent.is_asked("Run the tests");
+    agent.runs("bash /dev/null");
+    agent.stops().is_silent();
 }
 
 #[test]
 fn an_entry_counts_whether_it_comes_before_the_work_or_after() {
-    let repo = with_a_log();
-    let agent = Agent::new(&repo, "s1");
-    agent.edit("src/a.rs");
-    run(&repo, "journal new --slug after").exits(0);
-    assert!(!agent.is_asked_for_an_entry());
+    let agent = Agent::new(&with_a_log());
+    agent.edits("src/a.rs");
+    agent.runs("forewarn journal new --slug after");
+    agent.stops().is_silent();
 
-    agent.prompt("Change it again");
-    run(&repo, "journal new --slug before").exits(0);
-    agent.edit("src/a.rs");
-    assert!(!agent.is_asked_for_an_entry());
+    agent.is_asked("Change it again");
+    agent.runs("forewarn journal new --slug before");
+    agent.writes("src/a.rs", "fn again() {}\n");
+    agent.stops().is_silent();
 }
 
 #[test]
 fn no_entry_is_asked_for_where_there_is_no_log() {
     let repo = with_a_log();
     repo.git(["rm", "--quiet", LOG]);
-    let agent = Agent::new(&repo, "s1");
-    agent.edit("src/a.rs");
-    assert!(!agent.is_asked_for_an_entry());
+    let agent = Agent::new(&repo);
+    agent.edits("src/a.rs");
+    agent.stops().is_silent();
 }
 
 #[test]
 fn a_decision_in_the_log_reaches_the_agent() {
     let repo = with_a_log();
     repo.commit(LOG, &entry("2025-01-01 — a", "src/", "o", "[!DECISION] Key by hash"));
-    let read =
-        json!({"tool_name": "Read", "tool_input": {"file_path": repo.root.join("src/a.rs")}});
-    let agent = Agent::new(&repo, "s1");
-    let told = agent.send("PreToolUse", read.clone()) + &agent.send("PostToolUse", read);
-    assert!(told.contains("Key by hash"), "{told}");
+    Agent::new(&repo).reads("src/a.rs").informs("Key by hash");
 }

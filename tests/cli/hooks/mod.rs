@@ -1,6 +1,6 @@
 //! What an agent is told, through the real shims. Each host's exact replies are in `conformance`.
 
-mod agent;
+pub mod agent;
 mod bad_input;
 mod edits;
 mod fetch;

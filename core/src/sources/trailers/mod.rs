@@ -78,3 +78,23 @@ fn as_stated(commitment: Commitment) -> Decision {
     };
     Decision { details, status, superseded_by: Vec::new(), ..commitment.decision }
 }
+
+/// The records of a straight history with these messages, oldest first. For the fuzz target.
+#[doc(hidden)]
+pub fn records_of(messages: &[&str]) -> Records {
+    let entry = |(text, rank): (&&str, i64)| {
+        Some(entry::Entry {
+            commit: ObjectId::parse(&format!("{rank:040x}"))?,
+            rank,
+            at: jiff::Timestamp::UNIX_EPOCH,
+            by: String::new(),
+            message: message::Message::parse(text),
+            shortfall: None,
+            is_garbled: false,
+        })
+    };
+    let entries: Vec<_> = messages.iter().zip(1..).filter_map(entry).collect();
+    let Trail { commitments, goals, problems, .. } = Trail::of(&entries);
+    let decisions = commitments.into_iter().map(as_stated).collect();
+    Records { decisions, goals, problems, ..Records::default() }
+}
