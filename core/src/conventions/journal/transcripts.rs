@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::writing::one_line;
 use super::{Journal, JournalError, Reading};
 use crate::sources::Tree;
-use crate::sources::markdown::{Document, Edits, Field, edit_file, unmarked};
+use crate::sources::markdown::{Document, Edits, Field, edit_file, inline, unmarked};
 use crate::sources::trail_log::Entry;
 use crate::text::{decode, slug};
 use crate::{RepoPath, Result, files};
@@ -143,11 +142,11 @@ impl Journal<'_> {
                 return Err(JournalError::HasTranscript(entry.key.clone()));
             }
             let authorship = match author {
-                Some(author) => format!("- author: {}\n", one_line(author)),
+                Some(author) => format!("- author: {}\n", inline(author)),
                 None if fidelity == Fidelity::Verbatim => String::new(),
                 None => format!("\n> {NOT_INDEPENDENT}\n"),
             };
-            let (date, title, level) = (entry.date, one_line(&entry.slug), fidelity.name());
+            let (date, title, level) = (entry.date, inline(&entry.slug), fidelity.name());
             let text = format!(
                 "# {date} — {title}\n\n- fidelity: {level}\n{authorship}\n---\n\n{content}"
             );

@@ -4,9 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Journal, JournalError};
-use crate::sources::markdown::edit_file;
+use crate::sources::markdown::{edit_file, inline};
 use crate::sources::trail_log::{MarkerKind, lines_of};
-use crate::text::printable;
 use crate::{Error, RepoPath, Source, recording};
 
 const PREAMBLE: &str = "# Trail log\n\nThis log is append-only, with the newest entry last.\n\n---";
@@ -51,15 +50,10 @@ pub struct Appended {
     pub rebuilt: Vec<RepoPath>,
 }
 
-/// `text` on one line, unable to open a comment.
-pub(super) fn one_line(text: &str) -> String {
-    printable(text).trim().replace("<!--", "<\\!--")
-}
-
 /// `text` as paragraphs that cannot open an entry, a section or a fence.
 fn paragraphs(text: &str) -> String {
     let line = |line| {
-        let line = one_line(line);
+        let line = inline(line);
         let opens_a_block =
             ["#", "```", "~~~", "<", "---", "==="].iter().any(|mark| line.starts_with(mark));
         if opens_a_block { format!("\\{line}") } else { line }
@@ -68,14 +62,14 @@ fn paragraphs(text: &str) -> String {
 }
 
 fn given(text: Option<&str>) -> Option<&str> {
-    text.filter(|text| !one_line(text).is_empty())
+    text.filter(|text| !inline(text).is_empty())
 }
 
 fn section(title: &str, prose: Option<&str>, marked: Option<(MarkerKind, &[String])>) -> String {
     let mut parts: Vec<String> = given(prose).map(paragraphs).into_iter().collect();
     if let Some((kind, texts)) = marked {
         let texts = texts.iter().filter_map(|text| given(Some(text)));
-        parts.extend(texts.map(|text| format!("{} {}", kind.tag(), one_line(text))));
+        parts.extend(texts.map(|text| format!("{} {}", kind.tag(), inline(text))));
         if parts.is_empty() && kind == MarkerKind::Decision {
             parts.push(format!("{} {TODO}", kind.tag()));
         }
@@ -94,7 +88,7 @@ impl NewEntry<'_> {
             ("outcome", self.outcome),
             ("delta", self.delta),
         ];
-        let field = |(name, value)| format!("- {name}: {}", one_line(given(value).unwrap_or(TODO)));
+        let field = |(name, value)| format!("- {name}: {}", inline(given(value).unwrap_or(TODO)));
         [
             fields.map(field).join("\n"),
             section("Interpretation of the ask", self.interpretation, None),
@@ -126,7 +120,7 @@ impl Journal<'_> {
 
     /// Appends an entry under today's date, creating the log if need be.
     pub fn append(&self, entry: &NewEntry<'_>) -> Result<Appended, JournalError> {
-        let slug = one_line(given(Some(entry.slug)).ok_or(JournalError::Blank("slug"))?);
+        let slug = inline(given(Some(entry.slug)).ok_or(JournalError::Blank("slug"))?);
         let date = self.checkout.environment().today();
         let text = format!("## {date} — {slug}\n\n{}", entry.body());
         if !self.exists() {

@@ -2,6 +2,7 @@
 
 mod record;
 mod sheet;
+mod subject;
 
 use std::borrow::Cow;
 
@@ -10,10 +11,11 @@ use xxhash_rust::xxh3::xxh3_128;
 pub(crate) use record::scope_key;
 pub use record::{Record, RecordId};
 pub(crate) use sheet::Sheet;
+pub(super) use subject::possible_paths;
 
-use super::markdown::{first_moment, unmarked};
+use super::markdown::first_moment;
 use super::{Format, Search, SourceFile, Tree};
-use crate::{Decision, DecisionId, Location, Records, RepoPath, Result, Scope, Source};
+use crate::{Decision, DecisionId, Location, Records, RepoPath, Result, Source};
 
 /// Where the sessions' files are, from the top of the work tree.
 pub const FOLDER: &str = ".agents/decision-ledger/sessions";
@@ -43,15 +45,10 @@ pub(crate) fn files(tree: &dyn Tree) -> Result<Vec<RepoPath>> {
 }
 
 impl Record {
-    /// The parts of the scope, each of which may name a path.
-    pub(crate) fn possible_paths(&self) -> Scope {
-        Scope::new(Scope::split_list(unmarked(&self.scope)).map(unmarked))
-    }
-
     fn into_decision(self, session: &str, path: &RepoPath) -> Decision {
         let id = |id: RecordId| id.in_session(session);
         // From its promotion on, the shared ledger's row governs the files.
-        let scope = self.promoted_as().is_none().then(|| self.possible_paths());
+        let scope = self.promoted_as().is_none().then(|| possible_paths(&self.scope));
         let mut details = self.notes;
         let at = details.remove("at").and_then(|at| first_moment(&at));
         let why = details.remove("assumption").map(|text| format!("no longer holds: {text}"));

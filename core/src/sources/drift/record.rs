@@ -7,6 +7,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::subject::unquoted;
 use crate::Status;
 use crate::sources::markdown::{after_words, cells, first_word, unmarked, without_bullet};
 
@@ -214,7 +215,7 @@ fn undecorated(text: &str) -> &str {
 
 /// What two scopes have in common if they are the same.
 pub(crate) fn scope_key(scope: &str) -> String {
-    folded(unmarked(scope).trim_start_matches("./").trim_end_matches('/'))
+    folded(unquoted(scope).trim_start_matches("./").trim_end_matches('/'))
 }
 
 fn folded(text: &str) -> String {

@@ -13,7 +13,7 @@ pub(crate) use entry::{dated_heading_level, lines_of, malformed_heading};
 pub(crate) use marker::markers;
 pub use marker::{Marker, MarkerKind};
 
-use super::markdown::unmarked;
+use super::drift::possible_paths;
 use super::{Format, Search, SourceFile, Tree};
 use crate::{
     Decision, DecisionId, Environment, Location, Records, RepoPath, Result, Scope, Source, Status,
@@ -70,8 +70,7 @@ impl Format for TrailLog {
 }
 
 fn decisions(entry: &Entry, path: &RepoPath, earlier: &mut HashSet<String>) -> Vec<Decision> {
-    let target = entry.field("target").unwrap_or_default();
-    let scope = Scope::new(Scope::split_list(unmarked(target)).map(unmarked));
+    let scope = possible_paths(entry.field("target").unwrap_or_default());
     let day = TimeZone::UTC.to_timestamp(entry.date.into()).ok();
     let decision = |(id, marker): (String, &Marker)| {
         let supersedes = match marker.kind {
