@@ -15,7 +15,6 @@ pub enum Step {
 }
 
 /// Paths are relative to the checkout.
-#[derive(Clone)]
 pub enum Action {
     Read(&'static str),
     /// Replaces one whole line.

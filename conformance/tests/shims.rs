@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use forewarn_shims::HOSTS;
 use serde_json::Value;
 
 use super::{conformance, items, payloads, text, with_verdict};
@@ -41,8 +42,31 @@ fn exact_replies(report: &Value) -> String {
     lines.join("\n")
 }
 
+/// The suite hands a shim every payload, but a host only sends what the installed config asks for.
+fn assert_config_asks_for_what_was_answered(report: &Value, host: &str) {
+    let mut dialects = HOSTS.iter().flat_map(|host| host.declaration().dialects);
+    let dialect = dialects.find(|dialect| dialect.name == host).unwrap();
+    let config: Value = serde_json::from_str(dialect.config).unwrap();
+    let events = dialect.project.key.map_or(&config, |key| &config[key]);
+
+    let calls = items(&report["cases"]).flat_map(|case| items(&case["calls"]));
+    let says_something =
+        |call: &&Value| text(&call["stdout"]).trim().len() > 2 || call["status"] != 0;
+    for payload in calls.filter(says_something).map(|call| text(&call["payload"])) {
+        let mut name = payload.split('.');
+        let (event, tool) = (name.next().unwrap(), name.next().unwrap());
+        let matches = |entry: &Value| {
+            let names = entry["matcher"].as_str().unwrap_or(tool);
+            names.split(['^', '(', '|', ')', '$']).any(|name| name == tool)
+        };
+        let entries = events[event].as_array();
+        assert!(entries.is_some_and(|all| all.iter().any(matches)), "no hook for {payload}");
+    }
+}
+
 fn conforms(shim: &str, host: &str) {
     let report = passing_report(shim, host, &[]);
+    assert_config_asks_for_what_was_answered(&report, host);
     let unused = items(&report["payloads"]).filter(|payload| payload["replayed"] == false);
     assert_eq!(unused.map(|payload| text(&payload["file"])).collect::<Vec<_>>(), [""; 0]);
     insta::with_settings!({

@@ -39,9 +39,6 @@ actions:
     - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json], files: [src/auth/session.ts] }
   shell:
     - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json] }
-  # Despite its name, this fires before every request to the model.
-  end-of-answer:
-    - send: [PreCompress.none.auto.json]
   stop:
     - send: [AfterAgent.none.first.json]
   stop-again:
@@ -49,5 +46,7 @@ actions:
   compact:
     - send: [PreCompress.none.manual.json]
   other:
+    # Despite its name, this fires before every request to the model.
+    - send: [PreCompress.none.auto.json]
     - send: [AfterTool.replace.failed.json]
     - send: [SessionEnd.none.exit.json, SessionStart.none.resume.json]

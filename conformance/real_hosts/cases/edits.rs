@@ -8,11 +8,16 @@ use crate::script::{Action, Step, shell};
 use crate::session::Session;
 use crate::support::TestRepo;
 
+const OTHER_EDIT: Action = Action::Edit { path: LOGIN, old: "second line", new: "last line" };
+const TWICE_EDITED: &str = "edited line\nlast line\n";
+
 pub fn trials() -> impl Iterator<Item = Trial> {
     let beside = trial("copilot", "beside_claude_codes_hooks", beside_claude_codes_hooks);
     on!(EVERY_HOST =>
         told_before_the_write_and_the_retry_lands,
         two_edits_in_one_answer_are_both_held,
+        an_edit_in_the_same_answer_as_the_read_is_held,
+        a_slow_command_between_two_edits_lets_neither_through,
         an_ungoverned_edit_sees_nothing,
         a_reader_is_told_then_and_not_interrupted,
         a_new_file_is_held,
@@ -35,9 +40,20 @@ fn told_before_the_write_and_the_retry_lands(host: &dyn Host) {
 }
 
 fn two_edits_in_one_answer_are_both_held(host: &dyn Host) {
-    let other = Action::Edit { path: LOGIN, old: "second line", new: "last line" };
-    let session = held_once(host, &project(&[host]), || Step::Calls(vec![EDIT, other.clone()]));
-    assert_eq!(session.after(2).files[LOGIN], "edited line\nlast line\n");
+    let session = held_once(host, &project(&[host]), || Step::Calls(vec![EDIT, OTHER_EDIT]));
+    assert_eq!(session.after(2).files[LOGIN], TWICE_EDITED);
+}
+
+fn an_edit_in_the_same_answer_as_the_read_is_held(host: &dyn Host) {
+    let both = || Step::Calls(vec![Action::Read(LOGIN), EDIT]);
+    let session = held_once(host, &project(&[host]), both);
+    assert_eq!(session.after(2).files[LOGIN], EDITED);
+}
+
+fn a_slow_command_between_two_edits_lets_neither_through(host: &dyn Host) {
+    let answer = || Step::Calls(vec![EDIT, Action::Shell("sleep 2".into()), OTHER_EDIT]);
+    let session = held_once(host, &project(&[host]), answer);
+    assert_eq!(session.after(2).files[LOGIN], TWICE_EDITED);
 }
 
 fn an_ungoverned_edit_sees_nothing(host: &dyn Host) {

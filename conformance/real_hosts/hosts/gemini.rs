@@ -65,7 +65,7 @@ impl Host for Gemini {
         }]
     }
 
-    fn encode(&self, url: &str, _request: &Value, answer: &Answer) -> Body {
+    fn encode(&self, url: &str, request: &Value, answer: &Answer) -> Body {
         let tokens = answer.input_tokens;
         if url.contains(":countTokens") {
             return Body::json(&json!({"totalTokens": tokens}));
@@ -73,7 +73,12 @@ impl Host for Gemini {
         let part = |call: &Call| json!({"functionCall": {"name": call.name, "args": call.input}});
         let mut parts: Vec<Value> = answer.calls.iter().map(part).collect();
         if parts.is_empty() {
-            parts.push(json!({"text": answer.text}));
+            // A subagent must end with this call.
+            let end = Call::new("complete_task", json!({"result": {"response": answer.text}}));
+            let groups = items(&request["tools"]);
+            let mut tools = groups.flat_map(|group| items(&group["functionDeclarations"]));
+            let is_subagent = tools.any(|tool| tool["name"] == end.name);
+            parts.push(if is_subagent { part(&end) } else { json!({"text": answer.text}) });
         }
         let reply = json!({
             "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
