@@ -17,6 +17,7 @@ const HARMLESS_IN_GIT: &str = "add blame branch cat-file commit config describe 
     worktree";
 const MERGING_IN_GIT: &str =
     "am checkout cherry-pick merge pull rebase reset restore revert stash switch";
+const WRAPPERS: &str = "builtin command doas env exec nice nohup sudo time timeout";
 const MAX_WRAPPERS: usize = 8;
 
 fn is_among(name: &str, names: &str) -> bool {
@@ -73,8 +74,13 @@ impl<'a> Arguments<'a> {
 }
 
 impl Walk {
-    pub(super) fn run(&mut self, words: &[Word]) {
-        let Some((program, words)) = unwrapped(words).split_first() else { return };
+    pub(super) fn run(&mut self, typed: &[Word]) {
+        let command = unwrapped(typed);
+        let inner = (command.len() < typed.len()).then_some(command);
+        for words in [Some(typed), inner, launched(command)].into_iter().flatten() {
+            self.action.commands.push(words.iter().map(|word| word.text.clone()).collect());
+        }
+        let Some((program, words)) = command.split_first() else { return };
         let operands = |valued| Arguments::new(words, valued).operands;
         let has_word = |names| words.iter().any(|word| is_among(&word.text, names));
         match name_of(program) {
@@ -231,15 +237,34 @@ fn name_of(program: &Word) -> &str {
 
 /// The command that `sudo`, `env` and their like go on to run.
 fn unwrapped(mut words: &[Word]) -> &[Word] {
-    let is_setting = |word: &&Word| {
-        word.text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.text.contains('=')
-    };
     for _ in 0..MAX_WRAPPERS {
-        let Some((first, rest)) = words.split_first() else { break };
-        if !is_among(name_of(first), "builtin command env exec nice nohup sudo time timeout") {
-            break;
+        match words.split_first() {
+            Some((first, rest)) if is_among(name_of(first), WRAPPERS) => {
+                words = after_options(rest, "-u -g -s -k");
+            }
+            _ => break,
         }
-        words = &rest[rest.iter().take_while(is_setting).count()..];
+    }
+    words
+}
+
+/// The command that `xargs` and its like run, with arguments or from a place that cannot be told.
+fn launched(words: &[Word]) -> Option<&[Word]> {
+    let (program, rest) = words.split_first()?;
+    let command = match name_of(program) {
+        "xargs" | "npx" | "bunx" | "uvx" => after_options(rest, "-I -d -a -E"),
+        "find" => &rest[rest.iter().position(|word| word.text.starts_with("-exec"))? + 1..],
+        _ => return None,
+    };
+    Some(unwrapped(command))
+}
+
+/// Skips options, numbers and `NAME=value`. `valued` names the options that take a word.
+fn after_options<'a>(mut words: &'a [Word], valued: &str) -> &'a [Word] {
+    while let [Word { text, .. }, rest @ ..] = words
+        && (text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || text.contains('='))
+    {
+        words = rest.get(usize::from(is_among(text, valued))..).unwrap_or_default();
     }
     words
 }

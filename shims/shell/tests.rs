@@ -92,6 +92,14 @@ fn what_cannot_be_told_is_not_guessed() {
 }
 
 #[test]
+fn a_wrapped_command_is_also_listed_bare() {
+    for wrapper in ["sudo -u root", "env A=1 nice -n 5", "ls | xargs -n 1", "find . -exec"] {
+        let commands = in_project(&format!("{wrapper} rm -rf build")).commands;
+        assert_eq!(commands.last().unwrap(), &["rm", "-rf", "build"], "{wrapper}");
+    }
+}
+
+#[test]
 fn a_huge_here_document_does_not_hide_its_target() {
     let command = format!("cat > a <<'EOF'\n{}EOF\nrm b", "${x} ((( \n".repeat(200_000));
     assert_eq!(in_project(&command).writes, paths("a,b"));
@@ -106,5 +114,21 @@ fn deep_nesting_does_not_overflow_the_stack() {
             let command = format!("{}true{}", open.repeat(depth), close.repeat(depth));
             assert_eq!(in_project(&command).writes, paths(""));
         }
+    }
+}
+
+#[test]
+fn any_jumble_of_shell_syntax_gives_absolute_paths_and_a_command() {
+    let pieces = "rm|cd|sed -i|mv|cp -t|git -C|sh -c|for f in|do|done|if|then|fi|case|esac|a|é|-é|*|[|]|~|\
+                  $f|f=|${|$(|$((|(|)|{|}|`|'|\"|\\|>|>&|<<|<<-|<<<|<(|E|;|&|#| | | |\n|\t";
+    let pieces: Vec<_> = pieces.split('|').chain(["|"]).collect();
+    let (mut random, folder) = (fastrand::Rng::with_seed(7), TempDir::new().unwrap());
+    for _ in 0..2_000 {
+        let command: String =
+            (0..random.usize(1..14)).filter_map(|_| random.choice(&pieces).copied()).collect();
+
+        let action = action(&command, &folder, None);
+        assert!(action.writes.iter().all(|path| path.is_absolute()), "{command:?}");
+        assert!(!action.commands.is_empty(), "{command:?}");
     }
 }

@@ -134,7 +134,6 @@ impl Walk {
             self.item(item, &mut words);
         }
         if !words.is_empty() {
-            self.action.commands.push(words.iter().map(|word| word.text.clone()).collect());
             self.run(&words);
         }
     }

@@ -93,12 +93,14 @@ impl Agent {
     /// Brings what the agent has read up to the moment at which it makes `call`.
     pub fn catch_up(&mut self, call: &ToolCall, batches: Batches, now: Timestamp) {
         self.unread.retain(|sent| {
-            let age = now.duration_since(sent.at).abs();
-            match batches {
-                Batches::Marked => age < LONGEST_BATCH,
-                Batches::SharedId => age < LONGEST_BATCH && sent.call == call.id,
-                Batches::Timed => age < TIMED_BATCH,
-            }
+            // A call may arrive while another process is still working on the notice.
+            let age = now.duration_since(sent.at);
+            age.abs() < LONGEST_BATCH
+                && match batches {
+                    Batches::Marked => true,
+                    Batches::SharedId => sent.call == call.id,
+                    Batches::Timed => age < TIMED_BATCH,
+                }
         });
         let may_hide_a_read =
             batches != Batches::SharedId && call.id.is_some() && !call.action.writes.is_empty();

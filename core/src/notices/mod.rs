@@ -3,6 +3,7 @@
 //! [`respond`] is the way in. It finds the checkouts that an [`Event`] concerns, and visits each:
 //! a visit gathers topics, drops those that the agent has heard, and words the rest.
 
+mod budget;
 mod event;
 mod log;
 mod memory;
@@ -19,7 +20,6 @@ mod visit;
 mod wording;
 
 use std::path::Path;
-use std::time::Instant;
 
 pub use crate::git::fetch::{FetchOutcome, LastFetch};
 pub use event::{Action, Batches, Capabilities, Channel, Event, Moment, Response};
@@ -28,22 +28,24 @@ pub use log::{Fire, HookFailure, HostActivity, Surface};
 pub use places::work_tree_of;
 
 use crate::{Environment, Result};
+use budget::Budget;
 use places::Place;
 use visit::Visit;
 
 /// Answers one hook call. It never fails: a fault is logged for `doctor`, and says nothing.
 pub fn respond(event: &Event, environment: &Environment) -> Response {
-    let began = Instant::now();
-    let places = places::concerned(event, environment);
-    let answers = places.iter().enumerate().map(|(index, place)| {
+    let budget = Budget::new(event.capabilities.max_bytes);
+    let mut response = Response::Silent;
+    for (index, place) in places::concerned(event, environment).iter().enumerate() {
         place.checkout.note_fired(event.host);
-        let visit = Visit::new(event, &place.checkout, places.len());
-        answer(&visit, place, index == 0, began).unwrap_or_else(|error| {
-            visit.note_failure(&error);
-            Response::Silent
-        })
-    });
-    answers.fold(Response::Silent, Response::and).within(event.capabilities.max_bytes)
+        let visit = Visit::new(event, &place.checkout, &budget);
+        match answer(&visit, place, index == 0) {
+            Ok(answer) => response = response.and(answer),
+            Err(error) => visit.note_failure(&error),
+        }
+        budget.hold(response.text().unwrap_or_default());
+    }
+    response.within(event.capabilities.max_bytes)
 }
 
 /// Logs why a hook call that never reached [`respond`] failed, if `folder` has opted in.
@@ -53,7 +55,7 @@ pub fn note_failure(host: &str, folder: &Path, environment: &Environment, cause:
     }
 }
 
-fn answer(visit: &Visit<'_>, place: &Place, is_first: bool, began: Instant) -> Result<Response> {
+fn answer(visit: &Visit<'_>, place: &Place, is_first: bool) -> Result<Response> {
     let moment = &visit.event.moment;
     if !matches!(moment, Moment::TurnEnd) {
         visit.checkout.fetch_in_background();
@@ -68,6 +70,6 @@ fn answer(visit: &Visit<'_>, place: &Place, is_first: bool, began: Instant) -> R
         Moment::Prompt(prompt) => visit.prompt(prompt, &place.reads, is_first),
         Moment::Before(call) => visit.before(call, place),
         Moment::After(call) => visit.after(call, place),
-        Moment::TurnEnd => visit.turn_end(began),
+        Moment::TurnEnd => visit.turn_end(),
     }
 }

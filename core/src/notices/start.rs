@@ -28,6 +28,7 @@ impl Visit<'_> {
 
         let book = self.checkout.readable_book()?;
         let summary = self.writer().summary(&self.summary(book));
+        self.budget.hold(&summary);
         let advice = self.advice(Step::Start);
         let rest = self.remembering(|listener| {
             let mut topics = Topics::default();
@@ -36,8 +37,7 @@ impl Visit<'_> {
             }
             topics.add_advice(&advice);
             topics.retain(|key| !listener.agent.was_told(key));
-            let frame = Frame::AfterSummary { bytes: summary.len() };
-            let notice = self.notice(frame, Surface::Prompt, topics)?;
+            let notice = self.notice(Frame::AfterSummary, Surface::Prompt, topics)?;
             listener.agent.tell(notice.keys);
             Some(Response::Inform(notice.text))
         });

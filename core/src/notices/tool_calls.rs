@@ -88,7 +88,7 @@ impl Visit<'_> {
                 let is_follower = reasons.iter().all(|key| agent.was_told(key));
                 let frame = Frame::Refusal { is_shell, is_follower };
                 let notice = self.notice(frame, surface_of(call), topics)?;
-                agent.tell_during(call, notice.keys, self.now);
+                agent.tell_during(call, notice.keys, self.checkout.environment().now());
                 agent.refuse(call, reasons);
                 return Some(Response::Interrupt(notice.text));
             }
@@ -173,7 +173,7 @@ impl Visit<'_> {
         topics.retain(|key| !agent.was_told(key));
         let surface = if frame == Frame::AfterScript { Surface::Shell } else { surface_of(call) };
         self.notice(frame, surface, topics).map_or(Response::Silent, |notice| {
-            agent.tell_during(call, notice.keys, self.now);
+            agent.tell_during(call, notice.keys, self.checkout.environment().now());
             Response::Inform(notice.text)
         })
     }

@@ -53,8 +53,17 @@ impl Topic<'_> {
         }
     }
 
+    /// The decision in force that it quotes.
+    pub fn decision(&self) -> Option<&Decision> {
+        match self {
+            Self::Reversal(reversal) => Some(&reversal.line().now),
+            Self::Governing(decision, _) | Self::Related(decision) => Some(decision),
+            Self::Unreadable(_) | Self::Advice(_) => None,
+        }
+    }
+
     pub fn is_decision(&self) -> bool {
-        matches!(self, Self::Reversal(_) | Self::Governing(..) | Self::Related(_))
+        self.decision().is_some()
     }
 }
 

@@ -1,7 +1,6 @@
 //! The last chance to speak: reasons to keep a turn going, each used once.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, Instant};
 
 use super::memory::Key;
 use super::topics::{Topics, reversal_key};
@@ -12,9 +11,6 @@ use super::{Channel, Response, Surface};
 use crate::conventions::{Advice, Force, Step};
 use crate::staleness::{Reversed, Ruling, Verdict};
 use crate::{RepoPath, Result};
-
-/// Once the hook has run this long, further checkouts do not wait for a fetch of their own.
-const LATEST_FETCH: Duration = Duration::from_millis(500);
 
 /// The session's edits, and which of them differ from HEAD.
 struct Edits {
@@ -41,16 +37,15 @@ impl Edits {
 }
 
 impl Visit<'_> {
-    pub(super) fn turn_end(&self, began: Instant) -> Result<Response> {
+    pub(super) fn turn_end(&self) -> Result<Response> {
         if !self.event.capabilities.has(Channel::TurnEnd) {
             return Ok(Response::Silent);
         }
         let mut files = self.touched();
         files.retain(|_, file| file.ever > Touch::Read);
-        let waits = !files.is_empty() && began.elapsed() < LATEST_FETCH;
-        if waits && self.checkout.fetch_and_wait().is_some() {
+        if !files.is_empty() && self.budget.wait_once(|| self.checkout.fetch_and_wait()).is_some() {
             let fetched = self.checkout.reopen()?;
-            return Visit::new(self.event, &fetched, self.sharers).review(files);
+            return Visit::new(self.event, &fetched, self.budget).review(files);
         }
         self.checkout.fetch_in_background();
         self.review(files)

@@ -1,10 +1,10 @@
 //! One event in one checkout: the steps that every moment shares.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+use super::budget::Budget;
 use super::memory::{Agent, Session};
 use super::store::Stored;
 use super::topics::{Topic, Topics};
@@ -15,16 +15,12 @@ use crate::sources::drift::session_name;
 use crate::staleness::{Ruling, Verdict};
 use crate::{Checkout, Decision, Error, RepoPath, Result};
 
-/// After this, history is left unread and only the governing decisions are named.
-const DEADLINE: Duration = Duration::from_secs(3);
-const MAX_DECISIONS: usize = 10;
-
 pub(super) struct Visit<'a> {
     pub event: &'a Event,
     pub checkout: &'a Checkout,
+    /// When the event arrived.
     pub now: Timestamp,
-    /// How many checkouts share the notice and the time.
-    pub sharers: usize,
+    pub budget: &'a Budget,
 }
 
 /// What a closure may see and change of the agent, under the session's lock.
@@ -40,10 +36,9 @@ pub(super) struct Remembered<T> {
 }
 
 impl<'a> Visit<'a> {
-    pub fn new(event: &'a Event, checkout: &'a Checkout, sharers: usize) -> Self {
-        let share = DEADLINE / u32::try_from(sharers).unwrap_or(u32::MAX);
-        checkout.repo().set_deadline(Instant::now() + share);
-        Self { event, checkout, now: checkout.environment().now(), sharers }
+    pub fn new(event: &'a Event, checkout: &'a Checkout, budget: &'a Budget) -> Self {
+        checkout.repo().set_deadline(budget.deadline());
+        Self { event, checkout, now: checkout.environment().now(), budget }
     }
 
     pub fn session_file(&self) -> PathBuf {
@@ -123,8 +118,7 @@ impl<'a> Visit<'a> {
     pub fn writer(&self) -> Writer<'_> {
         let root = self.checkout.root();
         Writer {
-            max_bytes: self.event.capabilities.max_bytes / self.sharers - 2,
-            max_decisions: (MAX_DECISIONS / self.sharers).max(1),
+            budget: self.budget,
             root: (self.event.folder() != root).then_some(root),
             default_branch: self.checkout.default_branch().map(|branch| branch.name.as_str()),
         }

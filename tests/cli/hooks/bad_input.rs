@@ -2,7 +2,10 @@ use std::fs;
 use std::io::Write;
 use std::process::Stdio;
 
-use forewarn_shims::HOSTS;
+use forewarn_core::Environment;
+use forewarn_core::notices::{Event, Response};
+use forewarn_shims::hosts::cursor::Cursor;
+use forewarn_shims::{Call, Declaration, DecodeError, HOSTS, Host, Reply};
 use serde_json::json;
 
 use super::agent::*;
@@ -83,4 +86,34 @@ fn a_session_id_is_no_file_name() {
     let (repo, _) = reversed();
     Agent::new(&repo).with("session_id", "../../../escaped\n").edits(LOGIN).interrupts(NEW);
     assert_eq!(repo.git(["status", "--porcelain"]), "");
+}
+
+/// The test runs itself as the shim of a host that panics.
+#[test]
+fn a_panic_gets_the_hosts_no_op_and_is_logged() {
+    struct Panicking;
+    impl Host for Panicking {
+        fn declaration(&self) -> &'static Declaration {
+            Cursor.declaration()
+        }
+        fn decode(&self, _: &Call<'_>) -> Result<Option<Event>, DecodeError> {
+            panic!("a surprise")
+        }
+        fn encode(&self, call: &Call<'_>, response: &Response) -> Reply {
+            Cursor.encode(call, response)
+        }
+        fn silence(&self) -> Reply {
+            Cursor.silence()
+        }
+    }
+    if Environment::of_process().var("BE_THE_SHIM").is_some() {
+        forewarn_shims::serve(&Panicking);
+        return;
+    }
+    let repo = governed().0.with_var("BE_THE_SHIM", "1");
+    let (this, name) = (std::env::current_exe().unwrap(), std::thread::current());
+    let run = repo.run(this.to_str().unwrap(), [name.name().unwrap(), "--exact"], b"{}").exits(0);
+    assert!(run.stdout.ends_with("{}\n"), "{run}");
+    let failure = repo.checkout().host_activity("cursor").last_failure.unwrap();
+    assert!(failure.message.contains("a surprise"));
 }

@@ -43,7 +43,7 @@ impl Writer<'_> {
 
     /// The end of a turn names every file that it can; elsewhere a few suffice.
     fn room_for_paths(&self, frame: Frame) -> usize {
-        self.max_bytes / if frame == Frame::TurnEnd { 4 } else { 16 }
+        self.budget.bytes() / if frame == Frame::TurnEnd { 4 } else { 16 }
     }
 
     fn reversal(&self, reversal: &Reversal<'_>, frame: Frame) -> String {

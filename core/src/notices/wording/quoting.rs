@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::{Decision, RepoPath, Source, text};
 
-const MAX_NAME_BYTES: usize = 300;
+const MAX_NAME_BYTES: usize = 500;
 
 /// At most `max_bytes` of printable text.
 pub(super) fn bounded(words: &str, max_bytes: usize) -> String {
