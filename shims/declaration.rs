@@ -24,8 +24,10 @@ pub struct Declaration {
     pub mcp: Mcp,
     /// The file of standing instructions that it reads in a project.
     pub rules_file: &'static str,
-    /// What the user still has to do after an install, as sentences.
+    /// What the user still has to do after an install in a project, as sentences.
     pub after_install: &'static [&'static str],
+    /// The same, after an install for the user.
+    pub after_user_install: &'static [&'static str],
     /// How its behaviour is known.
     pub evidence: Evidence,
 }

@@ -39,6 +39,7 @@ static DECLARATION: Declaration = Declaration {
     after_install: &[
         "Start Claude Code at the repository root: in a subfolder it skips the project's hooks.",
     ],
+    after_user_install: &[],
     evidence: Evidence::Run("2.1.358"),
 };
 

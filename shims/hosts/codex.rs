@@ -42,6 +42,7 @@ static DECLARATION: Declaration = Declaration {
     after_install: &[
         "In Codex, trust the project and approve the hooks with /hooks: until then it skips them.",
     ],
+    after_user_install: &["In Codex, approve the hooks with /hooks: until then it skips them."],
     evidence: Evidence::Run("0.177.4"),
 };
 

@@ -39,6 +39,7 @@ static DECLARATION: Declaration = Declaration {
     mcp: Mcp { project: ".mcp.json", user: ".copilot/mcp-config.json", names_transport: false },
     rules_file: "AGENTS.md",
     after_install: &["Trust the folder in Copilot CLI: until then it skips the project's hooks."],
+    after_user_install: &[],
     evidence: Evidence::Run("1.0.102"),
 };
 

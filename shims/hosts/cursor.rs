@@ -39,6 +39,7 @@ static DECLARATION: Declaration = Declaration {
     mcp: Mcp { project: ".cursor/mcp.json", user: ".cursor/mcp.json", names_transport: true },
     rules_file: "AGENTS.md",
     after_install: &["Trust the workspace in Cursor: it runs a project's hooks only then."],
+    after_user_install: &[],
     evidence: Evidence::Read,
 };
 

@@ -41,6 +41,7 @@ static DECLARATION: Declaration = Declaration {
     },
     rules_file: "GEMINI.md",
     after_install: &["Trust the folder in Gemini CLI, and start it at the repository root."],
+    after_user_install: &["Trust each folder in Gemini CLI: elsewhere it runs no hook."],
     evidence: Evidence::Run("0.72.0"),
 };
 

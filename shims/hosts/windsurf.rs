@@ -57,6 +57,7 @@ static DECLARATION: Declaration = Declaration {
     },
     rules_file: "AGENTS.md",
     after_install: &["Start a new session in Windsurf or Devin: hooks are read at its start."],
+    after_user_install: &["Start a new session in Windsurf or Devin: hooks are read at its start."],
     evidence: Evidence::Read,
 };
 

@@ -25,6 +25,16 @@ const STACK_BYTES: usize = 64 << 20;
 /// The parser backtracks, so some short commands would take it for ever.
 const PATIENCE: Duration = Duration::from_secs(2);
 
+const PARSER_THREAD: &str = "shell parser";
+
+/// For a panic hook. The parser panics on a few odd commands, and a release build cannot unwind,
+/// so its thread stops here for good and the caller goes on as it does after a timeout.
+pub(crate) fn stall_if_parsing() {
+    while std::thread::current().name() == Some(PARSER_THREAD) {
+        std::thread::park();
+    }
+}
+
 /// What `command` does when it is run in `folder`.
 pub fn action(command: &str, folder: &Path, home: Option<&Path>) -> Action {
     let script =
@@ -36,7 +46,11 @@ pub fn action(command: &str, folder: &Path, home: Option<&Path>) -> Action {
             walk.script(&script);
             sender.send(walk.action).ok();
         };
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(parse).ok();
+        std::thread::Builder::new()
+            .name(PARSER_THREAD.into())
+            .stack_size(STACK_BYTES)
+            .spawn(parse)
+            .ok();
     } else {
         drop(sender);
     }

@@ -126,7 +126,6 @@ fn any_jumble_of_shell_syntax_gives_absolute_paths_and_a_command() {
     for _ in 0..2_000 {
         let command: String =
             (0..random.usize(1..14)).filter_map(|_| random.choice(&pieces).copied()).collect();
-
         let action = action(&command, &folder, None);
         assert!(action.writes.iter().all(|path| path.is_absolute()), "{command:?}");
         assert!(!action.commands.is_empty(), "{command:?}");

@@ -41,8 +41,12 @@ impl Visit<'_> {
         }
     }
 
-    pub(super) fn record_turn_end(&self) {
-        store::append(&self.work_tree_file("files"), &[Entry::TurnEnd]);
+    /// Makes the changes among `touched` those of an earlier turn.
+    pub(super) fn close_turn(&self, touched: &BTreeMap<RepoPath, Touched>) {
+        let has_changes = touched.values().any(|file| file.this_turn > Some(Touch::Read));
+        if has_changes && self.event.agent.is_none() {
+            store::append(&self.work_tree_file("files"), &[Entry::TurnEnd]);
+        }
     }
 
     /// A subagent's own files, or for the main agent those of the whole session.

@@ -65,9 +65,7 @@ impl Visit<'_> {
             advice = self.advice(Step::TurnEnd(&changed));
             advice.retain(|one| one.force == Force::Continue);
             advice.extend(self.capture_request(&changed));
-            if edits.files.values().any(|file| file.this_turn.is_some()) {
-                self.record_turn_end();
-            }
+            self.close_turn(&edits.files);
         }
         let Remembered { outcome, is_saved } =
             self.remembering(|listener| self.reason_to_go_on(&rulings, &edits, &advice, listener));

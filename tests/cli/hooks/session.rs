@@ -140,6 +140,10 @@ fn only_a_turn_that_changed_files_is_asked_for_its_decisions() {
     agent.is_asked(&request).is_silent();
     agent.edits("README.md");
     agent.stops().is_silent();
+    agent.edits("README.md");
+    agent.event("Stop", json!({"stop_hook_active": true})).is_silent();
+    agent.is_asked("What did you do?");
+    agent.stops().is_silent();
     agent.is_asked("And now the rest");
     agent.edits("README.md");
     agent.stops().continues("--proposed");

@@ -72,3 +72,8 @@ fn a_file_that_a_script_changed_counts_at_the_end_of_the_turn() {
     repo.reverse(&old, NEW);
     agent.stops().continues(LOGIN);
 }
+
+#[test]
+fn a_command_that_the_parser_panics_on_is_reported_afterwards() {
+    Agent::new(&reversed().0).runs("echo 99999999999>src/auth/login.ts").informs(NEW);
+}

@@ -1,0 +1,62 @@
+//! The room and the time that all checkouts of one event share.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+const MAX_DECISIONS: usize = 10;
+/// After this, history is left unread and only the governing decisions are named.
+const TIME: Duration = Duration::from_secs(3);
+
+pub(super) struct Budget {
+    max_bytes: usize,
+    held_bytes: Cell<usize>,
+    decisions: Cell<usize>,
+    deadline: Cell<Instant>,
+    may_wait: Cell<bool>,
+}
+
+impl Budget {
+    pub fn new(max_bytes: usize) -> Self {
+        Self {
+            max_bytes,
+            held_bytes: Cell::new(0),
+            decisions: Cell::new(MAX_DECISIONS),
+            deadline: Cell::new(Instant::now() + TIME),
+            may_wait: Cell::new(true),
+        }
+    }
+
+    /// `text` is all that the response holds so far.
+    pub fn hold(&self, text: &str) {
+        self.held_bytes.set(if text.is_empty() { 0 } else { text.len() + "\n\n".len() });
+    }
+
+    pub fn is_untouched(&self) -> bool {
+        self.held_bytes.get() == 0
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.max_bytes.saturating_sub(self.held_bytes.get())
+    }
+
+    pub fn decisions(&self) -> usize {
+        self.decisions.get()
+    }
+
+    pub fn spend_decisions(&self, count: usize) {
+        self.decisions.update(|left| left.saturating_sub(count));
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.deadline.get()
+    }
+
+    /// Runs `wait` off the clock, unless an earlier one has already returned something.
+    pub fn wait_once<T>(&self, wait: impl FnOnce() -> Option<T>) -> Option<T> {
+        let began = Instant::now();
+        let outcome = self.may_wait.get().then(wait)??;
+        self.may_wait.set(false);
+        self.deadline.update(|deadline| deadline + began.elapsed());
+        Some(outcome)
+    }
+}
