@@ -195,6 +195,6 @@ pub enum Batches {
     Marked,
     /// They share one [`ToolCall::id`].
     SharedId,
-    /// It does not, so a batch ends a second after the notice.
+    /// It does not, so a batch ends after a second in which none of its calls starts or runs.
     Timed,
 }

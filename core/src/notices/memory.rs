@@ -28,6 +28,8 @@ pub(super) struct Agent {
     told: BTreeSet<Key>,
     /// Notices of the current batch. The calls that follow them in it were written unawares.
     unread: Vec<Sent>,
+    /// The fingerprints of the calls that were let through in a timed batch, and still run.
+    running: Vec<u64>,
     /// The newest notice given at a read, for hosts that open each edit with a hidden one.
     at_read: Option<Sent>,
     refusals: Vec<Refusal>,
@@ -40,6 +42,8 @@ pub(super) struct Agent {
 #[derive(Clone, Serialize, Deserialize)]
 struct Sent {
     at: Timestamp,
+    /// The last sign that the host was still working through the batch.
+    busy_at: Timestamp,
     call: Option<String>,
     keys: Vec<Key>,
 }
@@ -83,7 +87,7 @@ impl Agent {
         if keys.is_empty() {
             return;
         }
-        let sent = Sent { at: now, call: call.id.clone(), keys };
+        let sent = Sent { at: now, busy_at: now, call: call.id.clone(), keys };
         if call.action.writes.is_empty() {
             self.at_read = Some(sent.clone());
         }
@@ -94,14 +98,19 @@ impl Agent {
     pub fn catch_up(&mut self, call: &ToolCall, batches: Batches, now: Timestamp) {
         self.unread.retain(|sent| {
             // A call may arrive while another process is still working on the notice.
-            let age = now.duration_since(sent.at);
-            age.abs() < LONGEST_BATCH
+            now.duration_since(sent.at).abs() < LONGEST_BATCH
                 && match batches {
                     Batches::Marked => true,
                     Batches::SharedId => sent.call == call.id,
-                    Batches::Timed => age < TIMED_BATCH,
+                    Batches::Timed => now.duration_since(sent.busy_at) < TIMED_BATCH,
                 }
         });
+        for sent in &mut self.unread {
+            sent.busy_at = sent.busy_at.max(now);
+        }
+        if self.unread.is_empty() {
+            self.end_batch();
+        }
         let may_hide_a_read =
             batches != Batches::SharedId && call.id.is_some() && !call.action.writes.is_empty();
         if let Some(hidden) = self.at_read.take_if(|sent| may_hide_a_read && sent.call == call.id) {
@@ -128,13 +137,27 @@ impl Agent {
         self.refusals.push(Refusal { fingerprint, call, keys: reasons });
     }
 
-    /// `call` has run, so the next one like it is no repeat of a refusal.
-    pub fn ran(&mut self, call: &ToolCall) {
+    pub fn lets_run(&mut self, call: &ToolCall, batches: Batches) {
+        if batches == Batches::Timed && !self.unread.is_empty() {
+            self.running.push(call.fingerprint);
+        }
+    }
+
+    /// The next call like `call` is no repeat of a refusal. And however long it took, the model
+    /// has had no turn meanwhile, so its batch goes on.
+    pub fn ran(&mut self, call: &ToolCall, now: Timestamp) {
         self.refusals.retain(|old| old.fingerprint != call.fingerprint);
+        if let Some(index) = self.running.iter().position(|&one| one == call.fingerprint) {
+            self.running.swap_remove(index);
+            for sent in &mut self.unread {
+                (sent.at, sent.busy_at) = (now, now);
+            }
+        }
     }
 
     pub fn end_batch(&mut self) {
         self.unread.clear();
+        self.running.clear();
     }
 
     pub fn forget(&mut self) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::memory::{Attempt, Key};
+use super::memory::{Agent, Attempt, Key};
 use super::places::Place;
 use super::topics::{Topic, Topics};
 use super::touches::Touch;
@@ -98,10 +98,12 @@ impl Visit<'_> {
             // The user reads this text and the model does not, so the rest waits for the result.
             return Some(Response::Ask(self.writer().question(&bearings.questions)));
         }
-        if !capabilities.has(Channel::BeforeTool) {
-            return Some(Response::Silent);
+        let mut response = Response::Silent;
+        if capabilities.has(Channel::BeforeTool) {
+            response = self.inform(call, Frame::Context, topics, agent);
         }
-        Some(self.inform(call, Frame::Context, topics, Listener { agent, ..listener }))
+        agent.lets_run(call, capabilities.batches);
+        Some(response)
     }
 
     /// The topics on what a call changes that the agent must read first, and has not.
@@ -150,7 +152,7 @@ impl Visit<'_> {
         self.record_touch(Touch::Read, &read);
         self.record_touch(Touch::Written, &written);
         let answer = self.remembering(|listener| {
-            listener.agent.ran(call);
+            listener.agent.ran(call, self.checkout.environment().now());
             if !self.event.capabilities.has(Channel::AfterTool) {
                 return Response::Silent;
             }
@@ -158,7 +160,7 @@ impl Visit<'_> {
             topics.add_rulings(&writes, &listener);
             topics.add_rulings(&reads, &listener);
             topics.add_advice(&advice);
-            self.inform(call, frame, topics, listener)
+            self.inform(call, frame, topics, listener.agent)
         });
         Ok(answer.outcome)
     }
@@ -168,7 +170,7 @@ impl Visit<'_> {
         call: &ToolCall,
         frame: Frame,
         mut topics: Topics<'_>,
-        Listener { agent, .. }: Listener<'_>,
+        agent: &mut Agent,
     ) -> Response {
         topics.retain(|key| !agent.was_told(key));
         let surface = if frame == Frame::AfterScript { Surface::Shell } else { surface_of(call) };

@@ -1,5 +1,6 @@
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use forewarn_shims::{HOSTS, command_at};
 use serde_json::{Value, json};
@@ -129,4 +130,24 @@ fn shims_use_no_crate_of_the_command_line() {
             assert!(!crates.iter().any(|name| source.contains(name)), "{}", path.display());
         }
     }
+}
+
+#[test]
+fn a_slow_command_between_two_edits_of_one_answer_does_not_end_a_timed_batch() {
+    let (repo, _) = reversed();
+    let start = repo.environment().now();
+    let send = |milliseconds, event, command: &str| {
+        let call = json!({"tool_name": "Bash", "tool_input": {"command": command}});
+        let now = start + Duration::from_millis(milliseconds);
+        let payload = Agent::new(&repo).payload(event, call);
+        repo.with_var("FOREWARN_NOW", now.to_string())
+            .run("forewarn-codex", [""; 0], &payload)
+            .stdout
+    };
+    let is_held = |at| send(at, "PreToolUse", &format!("echo {at} > {LOGIN}")).contains("deny");
+    assert!(is_held(0) && is_held(700) && is_held(1_400));
+    send(1_500, "PreToolUse", "sleep 60");
+    send(61_500, "PostToolUse", "sleep 60");
+    assert!(is_held(61_600));
+    assert!(!is_held(62_700));
 }
