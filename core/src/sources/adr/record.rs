@@ -137,11 +137,24 @@ impl<'a> Page<'a> {
         let details = [
             ("title", constraint.map(|_| title.to_owned())),
             ("decision", opening(DECISION)),
+            ("alternatives", self.options_not_taken()),
             ("remarks", Some(excerpt(&self.remarks().join("; ")))),
         ];
         let details = details.into_iter().filter_map(|(name, value)| Some((name.into(), value?)));
         decision.details = details.filter(|(_, value)| !value.is_empty()).collect();
         decision
+    }
+
+    /// MADR's considered options less the chosen one, if it is plain which that is.
+    fn options_not_taken(&self) -> Option<String> {
+        let (choice, _) = value_among(self.section(DECISION)?.own_lines(), "Chosen option")?;
+        let (chosen, _) = choice.strip_prefix('"')?.split_once('"')?;
+        let lines = self.section(&["Considered Options"])?.own_lines().iter();
+        let items =
+            lines.filter(|line| line.indent() == 0 && without_bullet(line.text()) != line.text());
+        let options = items.map(|item| without_bullet(item.text()));
+        let (taken, others): (Vec<_>, Vec<_>) = options.partition(|option| option.contains(chosen));
+        (taken.len() == 1).then(|| excerpt(&others.join(" | ")))
     }
 
     /// The headers and the status section.

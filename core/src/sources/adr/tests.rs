@@ -341,3 +341,13 @@ fn a_merge_conflict_is_named() {
     let named = "adr/0004-old.md:4: a merge conflict starts here";
     assert!(records.problems.iter().any(|problem| problem.to_string() == named));
 }
+
+#[test]
+fn options_not_taken_are_kept_only_if_the_chosen_one_is_plain() {
+    let choosing = |chosen: &str| {
+        let options = "## Considered Options\n* Poll\n* Push\n  * over HTTP\n* Cron";
+        one(&format!("# T\n{options}\n## Decision Outcome\nChosen option: \"{chosen}\", because"))
+    };
+    assert_eq!(choosing("Push").details["alternatives"], "Poll | Cron");
+    assert!(!choosing("Option 2").details.contains_key("alternatives"));
+}

@@ -185,10 +185,11 @@ fn visible_part<'a>(raw: &'a str, start: usize, hidden: &[Range<usize>]) -> Opti
     (!visible.trim().is_empty()).then_some(Cow::Owned(visible))
 }
 
-/// Drops the colour codes and zero-width characters that come with pasted text.
+/// Undoes what pasting brings: colour codes, zero-width characters and no-break spaces.
 fn without_pasted_codes(text: Cow<'_, str>) -> Cow<'_, str> {
     const UNSEEN: [char; 4] = ['\x1b', '\0', '\u{200b}', '\u{feff}'];
-    if !text.contains(UNSEEN) {
+    const NO_BREAK_SPACE: char = '\u{a0}';
+    if !text.contains(|c| c == NO_BREAK_SPACE || UNSEEN.contains(&c)) {
         return text;
     }
     let mut pieces = text.split("\x1b[");
@@ -197,7 +198,8 @@ fn without_pasted_codes(text: Cow<'_, str>) -> Cow<'_, str> {
         let after_numbers = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
         after_numbers.strip_prefix('m').unwrap_or(piece)
     });
-    Cow::Owned(first.into_iter().chain(uncoloured).collect::<String>().replace(UNSEEN, ""))
+    let uncoloured: String = first.into_iter().chain(uncoloured).collect();
+    Cow::Owned(uncoloured.replace(UNSEEN, "").replace(NO_BREAK_SPACE, " "))
 }
 
 /// What the Markdown parser finds, as byte offsets in order.

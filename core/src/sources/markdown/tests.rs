@@ -45,7 +45,7 @@ fn a_day_comes_before_its_month_unless_it_cannot() {
 
 #[test]
 fn a_heading_pasted_from_a_terminal_is_a_heading() {
-    let document = Document::parse("\x1b[1;32m## A\x1b[0m\0\n\u{200b}## B\n");
+    let document = Document::parse("\x1b[1;32m## A\x1b[0m\0\n\u{200b}## B\u{a0}C\n");
     let lines: Vec<_> = document.lines.iter().map(|line| (line.level(), line.text())).collect();
-    assert_eq!(lines, [(Some(2), "A"), (Some(2), "B")]);
+    assert_eq!(lines, [(Some(2), "A"), (Some(2), "B C")]);
 }
