@@ -151,15 +151,10 @@ fn a_reviewer_gets_the_public_decisions_on_what_a_branch_changed() {
 
 #[test]
 fn the_past_is_asked_for_by_revision_or_by_date() {
-    let on = |day: &str, repo: &TestRepo| {
-        let noon = format!("{day}T12:00:00Z");
-        let names = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE", "FOREWARN_NOW"];
-        names.iter().fold(repo.clone(), |repo, name| repo.with_var(name, &noon))
-    };
     let repo = project();
-    let old = on("2026-02-01", &repo).decide("Old", "src/auth/");
-    on("2026-02-01", &repo).commit_all("Decide");
-    let repo = on("2026-03-01", &repo);
+    let old = on_day(&repo, "2026-02-01").decide("Old", "src/auth/");
+    on_day(&repo, "2026-02-01").commit_all("Decide");
+    let repo = on_day(&repo, "2026-03-01");
     repo.reverse(&old, "New");
     repo.commit_all("Reverse");
     repo.decide("Uncommitted", LOGIN);

@@ -42,6 +42,12 @@ fn reversed_project() -> (TestRepo, String, String) {
     (repo, old, new)
 }
 
+/// The same checkout, with the clock stopped at noon of `day`.
+fn on_day(repo: &TestRepo, day: &str) -> TestRepo {
+    let names = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE", "FOREWARN_NOW"];
+    names.iter().fold(repo.clone(), |repo, name| repo.with_var(name, format!("{day}T12:00:00Z")))
+}
+
 /// Every decision, whatever its status.
 #[track_caller]
 fn decisions(repo: &TestRepo) -> Vec<Value> {

@@ -17,9 +17,7 @@ fn adr(number: u8, title: &str, status: &str) -> (String, String) {
 fn project_with_adrs() -> TestRepo {
     let repo = TestRepo::new();
     repo.commit("src/db/pool.ts", "mysql\n");
-    let repo = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE", "FOREWARN_NOW"]
-        .iter()
-        .fold(repo, |repo, name| repo.with_var(name, "2026-07-01T00:00:00Z"));
+    let repo = on_day(&repo, "2026-07-01");
     let old = adr(1, "Use MySQL", "Superseded by [2. Use Postgres](0002-storage.md)");
     for (path, text) in [old, adr(2, "Use Postgres", "Accepted")] {
         repo.write(&path, text);

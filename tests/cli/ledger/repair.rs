@@ -10,7 +10,7 @@ fn append_look_alikes(repo: &TestRepo, random: &mut fastrand::Rng) -> String {
     let mut rows = String::new();
     for _ in 0..random.usize(1..4) {
         let id = format!(
-            "id: x_{:08x}\n  at: 2025-06-01T10:00:{:02}.{:03}Z\n  by: Dana\n",
+            "{:08x}\n  at: 2025-06-01T10:00:{:02}.{:03}Z\n  by: Dana\n",
             random.u32(..),
             random.u8(..60),
             random.u16(..1000)
@@ -19,11 +19,15 @@ fn append_look_alikes(repo: &TestRepo, random: &mut fastrand::Rng) -> String {
         let scope = ["  scope:\n    - src/auth/\n", maybe("    - src/api/\n")].concat();
         let (replaces, status, wrong) =
             (maybe("  supersedes: d_0\n"), maybe("  status: proposed\n"), maybe("  wrong: true\n"));
-        rows += &match random.u8(..4) {
-            0 => format!("- kind: validation\n  {id}  decisionId: d_0\n{scope}{wrong}"),
-            1 => format!("- kind: goal\n  {id}  decision: Aim {}\n{status}", random.u8(..2)),
-            _ => format!("- {id}  decision: Rule {}\n{scope}{replaces}{status}", random.u8(..2)),
+        let row = match random.u8(..4) {
+            0 => format!("- kind: validation\n  id: v_{id}  decisionId: d_0\n{scope}{wrong}"),
+            1 => format!("- kind: goal\n  id: g_{id}  decision: Aim {}\n{status}", random.u8(..2)),
+            _ => format!(
+                "- id: d_{id}  decision: Rule {}\n{scope}{replaces}{status}",
+                random.u8(..2)
+            ),
         };
+        rows += &row;
     }
     repo.write(LEDGER, repo.read(LEDGER) + &rows);
     rows
@@ -133,8 +137,11 @@ fn an_edit_made_by_hand_is_not_undone() {
     let repo = project();
     let proposal = "- id: d_1\n  decision: Rule\n  scope:\n    - a\n    - b\n  status: proposed\n";
     repo.commit(LEDGER, proposal);
+    let older = repo.worktree("older");
     repo.commit(LEDGER, &proposal.replace("    - b\n  status: proposed\n", ""));
     repo.commit(LEDGER, &(repo.read(LEDGER) + &proposal.replace("d_1", "d_2")));
+    older.write(LOGIN, "changed\n");
+    merge(&repo, &older);
 
     assert_eq!(repo.forewarn(["repair"]).exits(0).stdout, "Nothing to repair.\n");
 }
@@ -214,4 +221,40 @@ fn a_repair_can_be_pushed_while_origin_is_still_broken() {
     clone.git(["push", "--quiet"]);
 
     assert_eq!(decisions(&origin).len(), 2);
+}
+
+#[test]
+fn a_fused_row_gets_its_own_kind_back() {
+    let goal = |id: &str| format!("- kind: goal\n  id: g_{id}\n  decision: Aim {id}\n");
+    let rule = "- id: d_1\n  decision: Rule\n  scope:\n    - src/\n";
+    let [ours, theirs] = branches(&project());
+    ours.write(LEDGER, ours.read(LEDGER) + &goal("a") + rule);
+    theirs.write(LEDGER, theirs.read(LEDGER) + &goal("b"));
+    merge(&ours, &theirs);
+    refused(ours.forewarn(["list"]), &["`id` twice", "forewarn repair"]);
+
+    ours.forewarn(["repair"]).exits(0);
+
+    assert_eq!(contents(&ours.read(LEDGER)), contents(&(goal("a") + rule + &goal("b"))));
+}
+
+#[test]
+fn a_row_that_was_rebased_in_another_clone_is_inferred_or_else_named() {
+    let row = |id: &str, end: &str| {
+        format!("- id: {id}\n  by: Sam\n  decision: Rule\n  scope:\n    - a\n{end}")
+    };
+    for (their_end, is_certain) in [("    - b\n", true), ("", false)] {
+        let [ours, theirs] = branches(&project());
+        let rows = [row("d_a", "  status: proposed\n"), row("d_b", their_end)];
+        for (side, row) in [&ours, &theirs].into_iter().zip(&rows) {
+            side.commit(LEDGER, &(side.read(LEDGER) + row));
+        }
+        theirs.git(["rebase", "--quiet", "ours"]);
+        let clone = theirs.cloned("clone", &[]);
+
+        let run = clone.forewarn(["repair"]).exits(0);
+
+        assert_eq!(contents(&clone.read(LEDGER)) == contents(&rows.concat()), is_certain, "{run}");
+        assert_eq!(run.stdout.contains("check d_b"), !is_certain, "{run}");
+    }
 }

@@ -3,14 +3,18 @@
 //! Such a merge deletes no line. It puts one side's new rows into the middle of the other's, so
 //! that a row ends early and its last lines turn up in a later row.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::split;
+use super::version::{Row, Version, parted};
 use crate::files;
 use crate::git::ObjectId;
-use crate::sources::ledger::layout::{Layout, key_lines, row_id, says_something};
+use crate::sources::ledger::layout::{KeyLine, Layout, says_something};
+
+/// git keeps one copy of this many lines in a run, wherever both sides have them.
+const SHARED_RUN: usize = 4;
 
 /// What merges did to rows. The order in which commits are examined does not matter.
 #[derive(Default, Serialize, Deserialize)]
@@ -25,42 +29,23 @@ pub(super) struct Damage {
 struct Injury {
     /// The row's text before.
     whole: String,
-    /// A commit that holds that text.
-    commit: ObjectId,
+    /// A commit that holds that text. Without one, the text is inferred.
+    commit: Option<ObjectId>,
+    /// Rows that no commit holds as they were written, and that may have kept some of its lines.
+    suspects: Vec<String>,
 }
 
-/// One version of the ledger, as lines.
-struct Version {
-    rows: Vec<Row>,
-    positions: HashMap<String, usize>,
-}
-
-struct Row {
-    id: String,
-    text: String,
-    /// Without comments, blank lines and line ends.
-    lines: Vec<String>,
-}
-
-impl Row {
-    fn of(text: &str) -> Self {
-        let lines = text.lines().filter(|line| says_something(line));
-        let lines = lines.map(|line| line.trim_end().to_owned()).collect();
-        Self { id: row_id(text).unwrap_or_default().to_owned(), text: text.to_owned(), lines }
-    }
-}
-
-impl Version {
-    fn of(text: &str) -> Self {
-        let parts = split(text).1.into_iter().flat_map(|row| parted(&row));
-        let rows: Vec<Row> = parts.map(|row| Row::of(&row)).collect();
-        let positions = rows.iter().map(|row| row.id.clone()).zip(0..).collect();
-        Self { rows, positions }
-    }
-
-    fn row(&self, id: &str) -> Option<&Row> {
-        self.positions.get(id).map(|&position| &self.rows[position])
-    }
+/// A row of a merge's result, beside what its inputs had.
+enum Fate<'a> {
+    Kept,
+    /// No input has it: it comes from a commit that was rebased elsewhere.
+    New,
+    /// Other lines were put into it.
+    Disturbed {
+        old: &'a Row,
+        commit: ObjectId,
+        is_cut: bool,
+    },
 }
 
 impl Damage {
@@ -80,29 +65,50 @@ impl Damage {
         let first_parents = inputs[0].1.rows.iter().filter(was_changed);
         self.outgrown.extend(first_parents.map(|old| old.lines.clone()));
 
-        let mut changed: Vec<(&Row, &Row, ObjectId, bool)> = Vec::new();
-        for (position, row) in new.rows.iter().enumerate() {
-            for (commit, input) in &inputs {
-                let Some(old) = input.row(&row.id).filter(|old| old.lines != row.lines) else {
-                    continue;
-                };
-                let later = new.rows[position..].iter().flat_map(|row| &row.lines);
-                if !row.id.is_empty() && is_within(&old.lines, later) {
-                    let next = new.rows.get(position + 1);
-                    let is_cut = !is_within(&old.lines, row.lines.iter())
-                        && next.is_some_and(|next| input.row(&next.id).is_none());
-                    changed.push((row, old, *commit, is_cut));
+        let fates = (0..new.rows.len()).map(|at| (&new.rows[at], fate(&new.rows[at..], &inputs)));
+        let is_cut = |fate: &Fate<'_>| matches!(fate, Fate::Disturbed { is_cut: true, .. });
+        self.note(&fates.skip_while(|(_, fate)| !is_cut(fate)).collect::<Vec<_>>());
+    }
+
+    /// `rows` start at the first that was cut short.
+    fn note(&mut self, rows: &[(&Row, Fate<'_>)]) {
+        let mut inferred: Vec<(&Row, Vec<String>)> = Vec::new();
+        // The row that was cut last, and the lines that it lost.
+        let mut cut: Option<(&Row, &[String])> = None;
+        let mut doubts: Vec<(&Row, &Row)> = Vec::new();
+        for &(row, ref fate) in rows {
+            match *fate {
+                Fate::Kept => {}
+                Fate::New => {
+                    let (lines, is_doubtful) =
+                        disentangled(&row.lines, cut.map_or(&[], |(_, lost)| lost));
+                    doubts.extend(cut.filter(|_| is_doubtful).map(|(victim, _)| (victim, row)));
+                    inferred.push((row, lines));
+                }
+                Fate::Disturbed { old, commit, is_cut } => {
+                    let injury = Injury {
+                        whole: old.text.clone(),
+                        commit: Some(commit),
+                        suspects: Vec::new(),
+                    };
+                    self.injuries.insert(row.lines.clone(), injury);
+                    let common =
+                        row.lines.iter().zip(&old.lines).take_while(|(a, b)| a == b).count();
+                    if let Some((_, lines)) = inferred.last_mut() {
+                        lines.extend_from_slice(&row.lines[common..]);
+                    }
+                    cut = is_cut.then(|| (row, &old.lines[common..]));
                 }
             }
         }
-        let cut = changed.iter().filter(|(.., is_cut)| *is_cut);
-        let strays: HashSet<&String> = cut.flat_map(|(_, old, ..)| &old.lines).collect();
-        for &(row, old, commit, is_cut) in &changed {
-            let is_explained = |line: &String| old.lines.contains(line) || strays.contains(line);
-            if is_cut || (!strays.is_empty() && row.lines.iter().all(is_explained)) {
-                let injury = Injury { whole: old.text.clone(), commit };
-                self.injuries.insert(row.lines.clone(), injury);
-            }
+        for (victim, suspect) in doubts {
+            self.injuries
+                .entry(victim.lines.clone())
+                .and_modify(|injury| injury.suspects.push(suspect.id.clone()));
+        }
+        for (row, lines) in inferred.into_iter().filter(|(row, lines)| row.lines != *lines) {
+            let injury = Injury { whole: lines.join("\n"), commit: None, suspects: Vec::new() };
+            self.injuries.insert(row.lines.clone(), injury);
         }
     }
 
@@ -133,11 +139,16 @@ impl Damage {
                     mended += &row.text;
                     continue;
                 };
-                mends.push(format!(
-                    "restored {} as it was in commit {}",
-                    row.id,
-                    injury.commit.short()
-                ));
+                mends.push(match injury.commit {
+                    Some(commit) => {
+                        format!("restored {} as it was in commit {}", row.id, commit.short())
+                    }
+                    None => {
+                        format!("sorted out the lines of {} from those of its neighbours", row.id)
+                    }
+                });
+                mends.extend(injury.suspects.iter().map(|suspect| format!(
+    "check {suspect}: its last lines may be only {}'s, and no commit here holds it as written", row.id)));
                 let is_new_comment = |line: &&str| {
                     !says_something(line) && injury.whole.lines().all(|old| old != *line)
                 };
@@ -154,13 +165,52 @@ fn is_within<'a>(lines: &[String], mut others: impl Iterator<Item = &'a String>)
     lines.iter().all(|line| others.any(|other| other == line))
 }
 
-/// A piece with several ids, as one row for each. What came before the first id was common to all.
-fn parted(piece: &str) -> Vec<String> {
-    let ids: Vec<_> = key_lines(piece).filter(|(_, line)| line.id().is_some()).collect();
-    let [(first, first_line), ..] = &ids[..] else { return vec![piece.to_owned()] };
-    let lines: Vec<&str> = piece.split_inclusive('\n').collect();
-    let lead = lines[..*first].concat() + &lines[*first][..first_line.column];
-    let ends = ids.iter().skip(1).map(|(index, _)| *index).chain([lines.len()]);
-    let rows = ids.iter().zip(ends).map(|((start, line), end)| (&lines[*start..end], line.column));
-    rows.map(|(lines, column)| format!("{lead}{}", &lines.concat()[column..])).collect()
+/// What became of the first of `rows`.
+fn fate<'a>(rows: &[Row], inputs: &'a [(ObjectId, Version)]) -> Fate<'a> {
+    let row = &rows[0];
+    let olds =
+        || inputs.iter().filter_map(|(commit, input)| Some((*commit, input, input.row(&row.id)?)));
+    let was_settled_twice = row.lines.iter().filter(|line| key_of(line) == Some("by")).count() > 1;
+    if row.id.is_empty() || was_settled_twice || olds().any(|(.., old)| old.lines == row.lines) {
+        return Fate::Kept;
+    }
+    let lost_nothing = |old: &Row| is_within(&old.lines, rows.iter().flat_map(|row| &row.lines));
+    match olds().find(|(.., old)| lost_nothing(old)) {
+        Some((commit, input, old)) => {
+            let is_cut = !is_within(&old.lines, row.lines.iter())
+                && rows.get(1).is_some_and(|next| input.row(&next.id).is_none());
+            Fate::Disturbed { old, commit, is_cut }
+        }
+        None if olds().next().is_none() => Fate::New,
+        None => Fate::Kept,
+    }
+}
+
+/// The lines of a new row without those that only the row before it `lost`, and whether that is
+/// in doubt: past a shared run, a line may be both rows' or only the other's.
+fn disentangled(lines: &[String], lost: &[String]) -> (Vec<String>, bool) {
+    let run_at = |start: usize| lines[start..].iter().zip(lost).take_while(|(a, b)| a == b).count();
+    let longest = (0..lines.len()).map(|start| (run_at(start), start)).max();
+    let Some((run, start)) = longest.filter(|(run, _)| *run > SHARED_RUN) else {
+        return (lines.to_vec(), false);
+    };
+    let readings = (SHARED_RUN..=run)
+        .rev()
+        .map(|kept| [&lines[..start + kept], &lines[start + run..]].concat());
+    let mut readings = readings.filter(|lines| is_well_formed(lines));
+    (readings.next().unwrap_or_else(|| lines.to_vec()), readings.next().is_some())
+}
+
+/// Whether no key comes twice, and list items follow only a key that opens a list.
+fn is_well_formed(lines: &[String]) -> bool {
+    let (mut keys, mut in_list) = (BTreeSet::new(), false);
+    lines.iter().all(|line| {
+        let Some(entry) = KeyLine::of(line) else { return in_list };
+        in_list = entry.value.is_empty();
+        keys.insert(entry.key)
+    })
+}
+
+fn key_of(line: &str) -> Option<&str> {
+    KeyLine::of(line).map(|entry| entry.key)
 }

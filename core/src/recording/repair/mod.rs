@@ -4,6 +4,7 @@ mod conflicts;
 mod fusion;
 mod history;
 mod tidy;
+mod version;
 
 use std::collections::HashSet;
 
