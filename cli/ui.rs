@@ -48,11 +48,6 @@ impl Lines {
         }
         self.blank();
     }
-
-    /// The text without colour.
-    pub fn plain(&self) -> String {
-        anstream::adapter::strip_str(&self.0).to_string()
-    }
 }
 
 #[derive(Clone, Copy)]

@@ -83,7 +83,7 @@ struct Subjects {
 impl Subjects {
     fn find(bench: &Bench) -> &'static Self {
         let checkout =
-            Checkout::discover(&bench.workload.root, &bench.environment, View::COMMAND).unwrap();
+            Checkout::discover(&bench.workload.root, &bench.environment, View::HOOK).unwrap();
         let flags = checkout.stale(&Selection::default()).unwrap().flags;
         let (book, files) = (checkout.book().unwrap(), checkout.repo().tracked().unwrap());
         let is_calm = |path: &RepoPath| checkout.ruling(path).unwrap().reversed.is_empty();
