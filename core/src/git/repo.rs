@@ -32,7 +32,9 @@ impl Repo {
             return Err(Error::NoRepository(start));
         };
         let options = gix::open::Options::default().lossy_config(true);
-        let gix = gix::open_opts(root, options).map_err(failed)?;
+        let mut gix = gix::open_opts(root, options).map_err(failed)?;
+        // Caches take an id to stand for its content, and other clones lack `git replace` refs.
+        gix.objects.ignore_replacements = true;
         // A linked worktree names it as `../..`.
         let common = gix.common_dir();
         let common_dir =
