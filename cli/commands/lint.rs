@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::reference;
+use crate::records::{future_dated, reference};
 use crate::review::path_arguments;
 use crate::ui::{BAD, GOOD, Lines, NOTABLE, PLAIN, Render};
 
@@ -48,7 +48,9 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 /// Every finding, errors first.
 pub fn findings(checkout: &Checkout) -> Result<Vec<Worded>, Failure> {
-    let found = health::lint(checkout, &recording::damaged_rows(checkout)?)?;
+    // An unreadable ledger has no dates to check, and is a finding itself.
+    let known = [recording::damaged_rows(checkout)?, future_dated(checkout).unwrap_or_default()];
+    let found = health::lint(checkout, &known.concat())?;
     let here = checkout.path(".".as_ref())?;
     Ok(found.into_iter().map(|lint| worded(lint, &here)).collect())
 }

@@ -140,24 +140,32 @@ impl Walk {
             self.ui.while_busy("Reading the history", || checkout.stale(&selection))?.flags;
         flags.sort_by(|one, other| one.now.id.cmp(&other.now.id));
         self.flags = flags.len();
-        for (index, flag) in flags.iter().enumerate() {
+        let written =
+            self.ui.while_busy("Reading the history", || Written::of_all(checkout, &flags))?;
+        for (index, (flag, written)) in flags.iter().zip(&written).enumerate() {
             if !self.has_quit() {
-                let answer = self.flag(checkout, flag, index + 1)?;
+                let answer = self.flag(checkout, flag, written, index + 1)?;
                 self.answers.push(answer);
             }
         }
         Ok(())
     }
 
-    fn flag(&self, checkout: &Checkout, flag: &Flag, number: usize) -> Result<Answer, Failure> {
+    fn flag(
+        &self,
+        checkout: &Checkout,
+        flag: &Flag,
+        written: &Written,
+        number: usize,
+    ) -> Result<Answer, Failure> {
         let Some(now) = checkout.book()?.get(flag.now.source, &flag.now.id) else {
             return Ok(Answer::Skip);
         };
-        let written = Written::of_all(checkout, std::slice::from_ref(flag))?.remove(0);
+
         let mut out = Lines::default();
         out.blank();
         out.styled(BOLD, format!("Flag {number}/{}  {}", self.flags, flag.path));
-        render_flag(&mut out, checkout, flag, now, &written);
+        render_flag(&mut out, checkout, flag, now, written);
         self.ui.print(&out)?;
         loop {
             let answer = self.ask([Answer::Holds, Answer::Wrong])?;

@@ -25,6 +25,9 @@ pub struct Written {
 impl Written {
     /// One for each of `flags`.
     pub fn of_all(checkout: &Checkout, flags: &[Flag]) -> Result<Vec<Self>> {
+        if flags.is_empty() {
+            return Ok(Vec::new());
+        }
         let paths: Vec<RepoPath> = flags.iter().map(|flag| flag.path.clone()).collect();
         let reasons = checkout.explain(&paths)?;
         Ok(flags.iter().zip(reasons).map(|(flag, why)| Self::of(checkout, flag, &why)).collect())

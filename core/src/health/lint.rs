@@ -90,7 +90,7 @@ pub struct DeadEntry {
     pub deleted_in: Option<ObjectId>,
 }
 
-/// Checks every source. `known` are faults that only the ledger's history shows. Errors come first.
+/// Checks every source. `known` are faults that the book does not hold. Errors come first.
 pub fn lint(checkout: &Checkout, known: &[Problem]) -> Result<Vec<Lint>> {
     let book = checkout.readable_book()?;
     let mut found: Vec<Lint> = book.problems.iter().chain(known).map(of_problem).collect();

@@ -152,3 +152,10 @@ fn a_record_in_another_format_is_mended_too() {
     run_suggested(&repo, &repo.forewarn(["lint"]).exits(1).stdout, "fix: ");
     assert!(findings(&repo, 0).is_empty());
 }
+
+#[test]
+fn a_reversal_dated_in_the_future_is_an_error() {
+    let (repo, old) = governed();
+    repo.with_var("FOREWARN_NOW", "2030-01-01T00:00:00Z").reverse(&old, NEW_RULE);
+    assert_says(&repo.forewarn(["lint"]).exits(1).stdout, &["in the future"]);
+}
