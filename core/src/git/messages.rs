@@ -1,6 +1,7 @@
 //! Reading commit messages in bulk.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::sync::mpsc;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -17,6 +18,9 @@ const BATCH: usize = 256;
 /// How many batches it may run ahead.
 const BACKLOG: usize = 64;
 
+/// A map that does not hash ids again.
+pub(crate) type IdMap<V> = HashMap<ObjectId, V, gix::hashtable::hash::Builder>;
+
 /// A commit that is parsed no further than it is asked. Unlike gix's own parser, it survives the
 /// malformed signatures that old histories hold.
 pub(crate) struct RawCommit {
@@ -28,14 +32,20 @@ pub(crate) struct RawCommit {
 }
 
 impl RawCommit {
-    fn read(objects: &impl Find, id: ObjectId, shallow_edge: &[ObjectId]) -> Result<Self> {
-        let mut buffer = Vec::new();
-        let object = objects.try_find(&id.0, &mut buffer).map_err(failed)?;
+    fn read(
+        objects: &impl Find,
+        id: ObjectId,
+        shallow_edge: &[ObjectId],
+        buffer: &mut Vec<u8>,
+    ) -> Result<Self> {
+        let object = objects.try_find(&id.0, buffer).map_err(failed)?;
         let bytes = object.ok_or_else(|| Error::MissingObject(id.to_string()))?.data.to_vec();
         let headers_end = bytes.find(b"\n\n").unwrap_or(bytes.len());
         let mut commit = Self { id, parents: Vec::new(), bytes, headers_end };
         if shallow_edge.binary_search(&id).is_err() {
-            let parents = commit.headers("parent ").map(gix::ObjectId::from_hex);
+            let lines =
+                commit.bytes.lines().skip(1).map_while(|line| line.strip_prefix(b"parent "));
+            let parents = lines.map(gix::ObjectId::from_hex);
             commit.parents = parents.flatten().map(ObjectId).collect();
         }
         Ok(commit)
@@ -89,7 +99,7 @@ impl Messages<'_> {
     }
 
     pub fn read(&self, id: ObjectId) -> Result<RawCommit> {
-        RawCommit::read(&self.repo.gix.objects, id, &self.shallow_edge)
+        RawCommit::read(&self.repo.gix.objects, id, &self.shallow_edge, &mut Vec::new())
     }
 
     /// Visits each commit behind `tips` once, in no set order, stopping where `is_known`.
@@ -105,13 +115,15 @@ impl Messages<'_> {
         let shallow_edge = &self.shallow_edge;
         let (sender, receiver) = mpsc::sync_channel(BACKLOG);
         let unpack = move || {
-            let mut seen = HashSet::default();
+            let (mut seen, mut buffer) = (HashSet::default(), Vec::new());
             let mut is_new = |id: &ObjectId| !is_known(id) && seen.insert(id.0);
             let mut waiting: Vec<ObjectId> = tips.iter().copied().filter(&mut is_new).collect();
             let mut commits = std::iter::from_fn(|| {
-                Some(RawCommit::read(&objects, waiting.pop()?, shallow_edge).inspect(|commit| {
-                    waiting.extend(commit.parents.iter().copied().filter(&mut is_new));
-                }))
+                Some(RawCommit::read(&objects, waiting.pop()?, shallow_edge, &mut buffer).inspect(
+                    |commit| {
+                        waiting.extend(commit.parents.iter().copied().filter(&mut is_new));
+                    },
+                ))
             });
             loop {
                 let batch: Vec<_> = commits.by_ref().take(BATCH).collect();

@@ -4,14 +4,12 @@
 //! (an old commit, a merge of an unseen branch, rewritten history) is answered from the remembered
 //! graph of all commits seen. Both depend on commit ids alone, so neither can go out of date.
 
-use std::collections::HashMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
 use crate::Result;
 use crate::cache::{Cache, Shelf, Slot, digest};
-use crate::git::messages::{Messages, RawCommit};
+use crate::git::messages::{IdMap, Messages, RawCommit};
 use crate::git::{ObjectId, Repo};
 
 const TIPS: Shelf = Shelf { name: "trailer-tip", slots: 256 };
@@ -150,7 +148,7 @@ impl<'a> History<'a> {
         let slot = self.slot(GRAPH, &());
         let mut graph: Graph = slot.load().unwrap_or_default();
         let mut places: Places = graph.nodes.iter().map(|node| node.id).zip(0..).collect();
-        let mut unplaced = HashMap::new();
+        let mut unplaced = IdMap::default();
         let visit = |commit: RawCommit| {
             let entry = Entry::of(self.repo, &commit)?.map(Box::new);
             let authored = commit.authored().as_second();
@@ -168,7 +166,7 @@ impl<'a> History<'a> {
 }
 
 /// Where each commit is in [`Graph::nodes`].
-type Places = HashMap<ObjectId, usize>;
+type Places = IdMap<usize>;
 
 /// Commits with all their ancestors, parents first.
 #[derive(Default, Serialize, Deserialize)]
@@ -196,7 +194,7 @@ impl Graph {
     fn extend(
         &mut self,
         tip: ObjectId,
-        mut unplaced: HashMap<ObjectId, Unplaced>,
+        mut unplaced: IdMap<Unplaced>,
         places: &mut Places,
     ) -> usize {
         places.reserve(unplaced.len());
