@@ -17,33 +17,33 @@ const BROAD_FROM_FILES: usize = 16;
 const MAX_NAMED: usize = 3;
 
 /// Record a decision, and the files that it governs
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  forewarn decide \"Sessions use JWT, not cookies\" --scope src/auth/ --why \"the CLI has no cookie jar\"
+  forewarn decide \"Sessions use JWT, not cookies\" --scope src/auth/ --why \"no cookie jar\"
   forewarn decide \"Money is integer cents, not floats\" --from-diff
   forewarn decide \"Retries live in the client\" --scope 'src/**/*.{ts,tsx}' --proposed")]
 pub struct Args {
     /// The rule, best as "X, not Y"
     #[arg(value_name = "TEXT")]
-    pub words: Vec<String>,
+    words: Vec<String>,
     #[command(flatten)]
-    pub entry: Entry,
+    entry: Entry,
     /// Also govern the files with uncommitted changes, as `forewarn suggest` groups them
     #[arg(long)]
-    pub from_diff: bool,
+    from_diff: bool,
 }
 
 /// A decision that was just recorded.
 #[derive(Serialize, JsonSchema)]
 pub struct Recorded {
-    pub decision: Decision,
+    decision: Decision,
     /// How many files its scope covers.
-    pub covered: usize,
+    covered: usize,
     /// The files that it flags; null if the history cannot tell.
-    pub flags: Option<Vec<Flag>>,
+    flags: Option<Vec<Flag>>,
     /// Whether nothing was written.
-    pub dry_run: bool,
+    dry_run: bool,
 }
 
 impl Render for Recorded {
@@ -84,7 +84,7 @@ impl Render for Recorded {
     }
 }
 
-pub fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
+fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
     let checkout = context.checkout()?;
     let (words, paths) = args.entry.scope.sort(&args.words, 1, &context.environment.cwd);
     let mut scope = recording::scope_from(&checkout, &paths)?;

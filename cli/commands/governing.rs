@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use forewarn_core::git::ObjectId;
 use forewarn_core::health::Files;
+use forewarn_core::notices::FetchOutcome;
 use forewarn_core::sources::Tree;
 use forewarn_core::staleness::{Flag, Report};
 use forewarn_core::text::counted;
@@ -19,7 +20,7 @@ use crate::ui::{Lines, Render};
 const MAX_NAMED: usize = 8;
 
 /// Show the decisions that govern files, and their flags
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   forewarn governing src/auth/login.ts
@@ -28,35 +29,35 @@ Examples:
 pub struct Args {
     /// Files or directories, which need not exist yet
     #[arg(value_name = "PATH", required_unless_present = "changed")]
-    pub paths: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
     /// For a reviewer: the files that this branch changed since it left BASE. Leaves out private
     /// decisions
     #[arg(long, value_name = "BASE")]
-    pub changed: Option<String>,
+    changed: Option<String>,
     #[command(flatten)]
-    pub as_of: AsOf,
+    as_of: AsOf,
 }
 
 /// What bears on some paths.
 #[derive(Serialize, JsonSchema)]
-pub struct Governing {
+struct Governing {
     /// The decisions in force. For each path, the most specific scope comes first.
-    pub decisions: Vec<Decision>,
+    decisions: Vec<Decision>,
     /// The proposals, which bind nobody yet.
-    pub proposed: Vec<Decision>,
-    pub flags: Vec<Flag>,
-    pub behind: Vec<Flag>,
+    proposed: Vec<Decision>,
+    flags: Vec<Flag>,
+    behind: Vec<Flag>,
     /// Whether the history is too short to know the flags, so that both lists are empty.
-    pub cannot_tell: bool,
+    cannot_tell: bool,
     /// Each path that was asked about.
-    pub paths: Vec<Governed>,
+    paths: Vec<Governed>,
 }
 
 /// One path and the decisions in force for it.
 #[derive(Serialize, JsonSchema)]
-pub struct Governed {
-    pub path: RepoPath,
-    pub decisions: Vec<DecisionId>,
+struct Governed {
+    path: RepoPath,
+    decisions: Vec<DecisionId>,
 }
 
 impl Render for Governing {
@@ -102,12 +103,15 @@ fn named(paths: &[&Governed]) -> String {
     }
 }
 
-pub fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> {
+fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> {
     let view = if args.changed.is_some() { View::PUBLIC } else { View::COMMAND };
     let checkout = args.as_of.checkout(context, view)?;
     let book = checkout.book()?;
     let mut paths = repo_paths(&checkout, &args.paths)?;
     let mut warnings = Vec::new();
+    if checkout.view() == View::COMMAND && checkout.is_opted_in() {
+        warnings.extend(refresh(&checkout));
+    }
     if let Some(base) = &args.changed {
         let is_asked_for = |file: &RepoPath| {
             paths.is_empty() || paths.iter().any(|path| file.is_within(path.as_str()))
@@ -165,6 +169,15 @@ pub fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failu
         paths: paths.into_iter().zip(&in_force).map(governed).collect(),
     };
     Warned::new(&checkout, governing, warnings)
+}
+
+/// For an agent without hooks, nothing else fetches the team's reversals. Returns a warning if
+/// the last try failed.
+fn refresh(checkout: &Checkout) -> Option<String> {
+    let last = checkout.last_fetch().filter(|_| checkout.environment().may_fetch());
+    checkout.fetch_in_background();
+    let FetchOutcome::Failed(cause) = last?.outcome else { return None };
+    Some(format!("newer decisions may be missing, since the last fetch failed: {cause}"))
 }
 
 fn changed_since(checkout: &Checkout, base: ObjectId) -> Result<Vec<RepoPath>, Error> {

@@ -81,7 +81,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Initialised>, Failure
         new_goal.map(|text| recording::set_goal(&checkout, text, args.proposed)).transpose()?;
 
     let checkout = checkout.reopen()?;
-    let mut warnings = Vec::new();
+    let mut warnings = recording::damaged_rows(&checkout)?.iter().map(records::worded).collect();
     let initialised = Initialised {
         changed,
         sources: checkout.settings().sources.clone(),

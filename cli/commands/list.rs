@@ -10,7 +10,7 @@ use crate::records::{self, AsOf, Warned};
 use crate::ui::{Lines, Render};
 
 /// List the decisions in force, from every source
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   forewarn list
@@ -19,12 +19,12 @@ Examples:
 pub struct Args {
     /// Also those that are superseded, proposed, rejected or retired
     #[arg(long)]
-    pub all: bool,
+    all: bool,
     /// Only those from this source; may be repeated
     #[arg(long, value_parser = source_name())]
-    pub source: Vec<Source>,
+    source: Vec<Source>,
     #[command(flatten)]
-    pub as_of: AsOf,
+    as_of: AsOf,
 }
 
 fn source_name() -> impl TypedValueParser<Value = Source> {
@@ -34,10 +34,10 @@ fn source_name() -> impl TypedValueParser<Value = Source> {
 
 /// Decisions, in the order of their sources.
 #[derive(Serialize, JsonSchema)]
-pub struct Listed {
-    pub decisions: Vec<Decision>,
+struct Listed {
+    decisions: Vec<Decision>,
     /// How many more `--all` would list.
-    pub not_in_force: usize,
+    not_in_force: usize,
 }
 
 impl Render for Listed {
@@ -50,7 +50,7 @@ impl Render for Listed {
     }
 }
 
-pub fn answer(args: &Args, context: &Context) -> Result<Warned<Listed>, Failure> {
+fn answer(args: &Args, context: &Context) -> Result<Warned<Listed>, Failure> {
     let checkout = args.as_of.checkout(context, View::COMMAND)?;
     let is_asked_for =
         |one: &&Decision| args.source.is_empty() || args.source.contains(&one.source);

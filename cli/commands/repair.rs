@@ -6,7 +6,7 @@ use similar::TextDiff;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::Warned;
+use crate::records::{self, Warned};
 use crate::ui::{BAD, BOLD, DIM, GOOD, Lines, PLAIN, Render};
 
 /// Mend a ledger after a merge, without losing a row
@@ -84,8 +84,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let shallow =
         "this clone is shallow, so older damage may go unseen; run `git fetch --unshallow`";
     let warnings = checkout.repo().is_shallow().then(|| shallow.to_owned()).into_iter().collect();
-    if args.dry_run && !answer.repairs.is_empty() {
-        return Warned { answer, warnings }.show(context.ui);
+    let is_pending = args.dry_run && !answer.repairs.is_empty();
+    Warned { answer, warnings }.show(context.ui)?;
+    if !is_pending {
+        records::warn_of_problems(&checkout.reopen()?, context.ui)?;
     }
-    Warned::new(&checkout.reopen()?, answer, warnings)?.show(context.ui)
+    Ok(Outcome::Done)
 }

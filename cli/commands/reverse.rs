@@ -7,7 +7,7 @@ use crate::failure::Failure;
 use crate::records::{Entry, Warned};
 
 /// Replace a decision, and flag the files that were written under it
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(
     override_usage = "forewarn reverse [OPTIONS] <REF> [TEXT]...",
     after_help = "\
@@ -23,19 +23,19 @@ Examples:
 pub struct Args {
     /// The decision in force: its id, or a piece of its text
     #[arg(value_name = "REF", add = super::completions::decision_ids())]
-    pub reference: Option<String>,
+    reference: Option<String>,
     /// The new rule
     #[arg(value_name = "TEXT")]
-    pub words: Vec<String>,
+    words: Vec<String>,
     #[command(flatten)]
-    pub entry: Entry,
+    entry: Entry,
     /// Settle two competing reversals: replace both by one with the text of this other decision
     #[arg(long, value_name = "OTHER", conflicts_with = "words")]
     #[arg(add = super::completions::decision_ids())]
-    pub keep: Option<String>,
+    keep: Option<String>,
 }
 
-pub fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
+fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
     let checkout = context.checkout()?;
     let given: Vec<String> = args.reference.iter().chain(&args.words).cloned().collect();
     let (words, paths) = args.entry.scope.sort(&given, 2, &context.environment.cwd);

@@ -14,7 +14,7 @@ use crate::records::{self, ScopeArgs, Warned};
 use crate::ui::{BOLD, GOOD, Lines, PLAIN, Render};
 
 /// Record that flagged files were checked and still hold
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(
     override_usage = "forewarn validate [OPTIONS] <REF> [PATH]...\n       \
                       forewarn validate [OPTIONS] --all [PATH]...",
@@ -30,31 +30,31 @@ Examples:
 pub struct Args {
     /// The old or the new decision: its id, or a piece of its text
     #[arg(value_name = "REF", add = super::completions::decision_ids())]
-    pub reference: Option<String>,
+    reference: Option<String>,
     /// The files or directories that were checked; without any, all under that reversal
     #[arg(value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
-    pub paths: Vec<String>,
+    paths: Vec<String>,
     #[command(flatten)]
-    pub scope: ScopeArgs,
+    scope: ScopeArgs,
     /// Accept the flags of every reversal, as a baseline
     #[arg(long)]
-    pub all: bool,
+    all: bool,
     /// The flag was a false one: the rule has nothing to do with the file
     #[arg(long)]
-    pub wrong: bool,
+    wrong: bool,
     /// What was checked, or why it holds
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = records::free_text)]
-    pub note: Option<String>,
+    note: Option<String>,
 }
 
 /// The validations that were just recorded.
 #[derive(Serialize, JsonSchema)]
-pub struct Validated {
-    pub validations: Vec<Validation>,
+struct Validated {
+    validations: Vec<Validation>,
     /// The flags that they settled.
-    pub cleared: Vec<Flag>,
+    cleared: Vec<Flag>,
     /// The flags of the same decisions that are left.
-    pub remaining: Vec<Flag>,
+    remaining: Vec<Flag>,
 }
 
 impl Render for Validated {
@@ -81,7 +81,7 @@ impl Render for Validated {
     }
 }
 
-pub fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> {
+fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> {
     let checkout = context.checkout()?;
     let book = checkout.book()?;
     let given: Vec<String> = args.reference.iter().chain(&args.paths).cloned().collect();

@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction, ArgMatches, ValueHint};
 use forewarn_core::Scope;
 
 /// What a new decision says besides its text.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Entry {
     /// The reason
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = free_text)]
@@ -45,9 +45,9 @@ pub fn free_text(text: &str) -> Result<String, &'static str> {
 #[derive(Default)]
 pub struct ScopeArgs {
     /// The values that directly follow a `--scope`.
-    pub paths: Vec<String>,
+    paths: Vec<String>,
     /// The values after those, which may be paths or words of the text.
-    pub trailing: Vec<String>,
+    trailing: Vec<String>,
 }
 
 impl ScopeArgs {

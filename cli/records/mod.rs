@@ -13,4 +13,4 @@ pub use as_of::AsOf;
 pub use decisions::{byline, render_decision, render_decisions, render_goal, summary};
 pub use flags::{all_flags, render_baseline, render_cited, render_flags};
 pub use lookup::{reference, resolve, resolve_preferring};
-pub use warnings::{Warned, future_dated, warn_of_problems};
+pub use warnings::{Warned, future_dated, warn_of_problems, worded};

@@ -50,10 +50,6 @@ pub fn warn_of_problems(checkout: &Checkout, ui: Ui) -> Result<(), Failure> {
 
 fn problems(checkout: &Checkout) -> Result<Vec<String>, Failure> {
     let book = checkout.book()?;
-    let worded = |problem: &Problem| match &problem.fix {
-        Some(fix) => format!("{problem}; {fix}"),
-        None => problem.to_string(),
-    };
     let future = future_dated(checkout)?;
     let mut all: Vec<String> = book.problems.iter().chain(&future).map(worded).collect();
     if all.len() > MAX_PROBLEMS + 1 {
@@ -76,4 +72,9 @@ pub fn future_dated(checkout: &Checkout) -> Result<Vec<Problem>, Failure> {
     };
     let decisions = checkout.readable_book()?.decisions.iter();
     Ok(decisions.filter(|one| !one.supersedes.is_empty()).filter_map(problem).collect())
+}
+
+/// A problem and its fix, as one warning.
+pub fn worded(problem: &Problem) -> String {
+    problem.fix.as_ref().map_or_else(|| problem.to_string(), |fix| format!("{problem}; {fix}"))
 }

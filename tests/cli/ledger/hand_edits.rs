@@ -119,6 +119,7 @@ fn an_unreadable_ledger_is_named_with_its_line_and_never_overwritten() {
         (format!("{CLEAN}- kind: validation\n  id: v_1\n"), 12, "has no `decisionId`"),
         (format!("{CLEAN}  id: d_3\n"), 12, "`id` twice"),
         (format!("{CLEAN}- just text\n"), 12, "`key: value`"),
+        (CLEAN.replace("supersedes: ", "supersedes:\u{a0}"), 11, "no-break space"),
         (format!("decisions:\n{CLEAN}"), 1, "a list of rows"),
         (
             CLEAN.replace("- id: d_2", "<<<<<<< HEAD\n- id: d_2") + "=======\n>>>>>>> b\n",

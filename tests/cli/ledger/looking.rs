@@ -1,5 +1,6 @@
 //! `list`, `show` and `governing`.
 
+use forewarn_core::notices::FetchOutcome;
 use serde_json::json;
 
 use super::*;
@@ -192,4 +193,24 @@ fn a_shallow_clone_still_learns_the_rules_and_that_its_flags_are_unknown() {
     warned(&run, &["git fetch --unshallow"]);
     refused(shallow.forewarn(["why", LOGIN]), &["cannot tell"]);
     refused(shallow.forewarn(["validate", "--all"]), &["cannot tell"]);
+}
+
+#[test]
+fn governing_fetches_for_the_next_question_and_says_when_it_cannot() {
+    let origin = project();
+    let [clone, cut_off] =
+        ["clone", "cut-off"].map(|name| origin.cloned(name, &[]).with_var("FOREWARN_FETCH", "1"));
+    cut_off.git(["remote", "set-url", "origin", origin.sibling("gone").to_str().unwrap()]);
+    origin.decide("Pushed since", LOGIN);
+    origin.commit_all("Decide");
+
+    for repo in [&clone, &cut_off] {
+        governing(repo, &[LOGIN]);
+        while repo.checkout().last_fetch().unwrap().outcome == FetchOutcome::Running {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+    }
+
+    assert_eq!(governing(&clone, &[LOGIN]), ["Pushed since"]);
+    warned(&cut_off.forewarn(["governing", LOGIN]).exits(0), &["the last fetch failed"]);
 }

@@ -186,11 +186,11 @@ fn unquoted_text_is_quoted_as_trailstone_read_it() {
 fn copies_are_dropped_but_different_rows_with_one_id_both_stay() {
     let repo = project();
     let row = |text: &str| format!("- id: d_1\n  decision: {text}\n");
-    repo.write(LEDGER, [row("One"), row("One"), row("Two")].concat());
+    repo.write(LEDGER, [row("One"), row("One"), "# a remark\n".into(), row("Two")].concat());
 
     warned(&repo.forewarn(["repair"]).exits(0), &["the id d_1 is already taken"]);
 
-    assert_eq!(repo.read(LEDGER), row("One") + &row("Two"));
+    assert_eq!(repo.read(LEDGER), row("One") + "# a remark\n" + &row("Two"));
 }
 
 #[test]

@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::split;
 use super::version::{Row, Version, parted};
+use super::{split, with_comments_of};
 use crate::files;
 use crate::git::ObjectId;
-use crate::sources::ledger::layout::{KeyLine, Layout, says_something};
+use crate::sources::ledger::layout::{KeyLine, Layout};
 
 /// git keeps one copy of this many lines in a run, wherever both sides have them.
 const SHARED_RUN: usize = 4;
@@ -149,11 +149,7 @@ impl Damage {
                 });
                 mends.extend(injury.suspects.iter().map(|suspect| format!(
     "check {suspect}: its last lines may be only {}'s, and no commit here holds it as written", row.id)));
-                let is_new_comment = |line: &&str| {
-                    !says_something(line) && injury.whole.lines().all(|old| old != *line)
-                };
-                let lines = injury.whole.lines().chain(row.text.lines().filter(is_new_comment));
-                mended.extend(lines.flat_map(|line| [line, line_end]));
+                mended += &with_comments_of(&injury.whole, &row.text, line_end);
             }
         }
         mended

@@ -15,7 +15,7 @@ use self::fusion::Damage;
 use self::history::Purpose;
 use super::RecordError;
 use super::store::{Store, edit_text};
-use crate::sources::ledger::layout::{KeyLine, Layout};
+use crate::sources::ledger::layout::{KeyLine, Layout, says_something};
 use crate::sources::ledger::{self, RUN_REPAIR};
 use crate::{Checkout, Error, Problem, ProblemKind, Result, Source, files, text};
 
@@ -45,33 +45,39 @@ pub enum Mode {
 
 /// Mends both ledgers. One that would still be unreadable is left as it is, with an error.
 pub fn repair(checkout: &Checkout, mode: Mode) -> Result<Vec<Repair>, RecordError> {
-    let mut repairs = Vec::new();
-    for source in [Source::Ledger, Source::Private] {
-        let store = Store::of(checkout, source)?;
-        if !store.file.is_file() {
-            continue;
-        }
-        // The history is read before the lock is taken, since that can be slow.
-        let damage = if source == Source::Ledger {
-            history::damage(checkout, &store, Purpose::Restore)?
-        } else {
-            Damage::default()
-        };
-        repairs.extend(edit_text(&store.file, &store.name, |before| {
-            let mut mends = Vec::new();
-            let after = conflicts::resolve(before, &mut mends);
-            let after = damage.undo(&after, &mut mends);
-            let after = tidy::tidy(&after, &mut mends);
-            if mends.is_empty() {
-                return check(&store, before, before).map(|()| (before.to_owned(), None));
-            }
-            check(&store, before, &after)?;
-            let written = if mode == Mode::Write { after.clone() } else { before.to_owned() };
-            let (file, before) = (store.name.clone(), before.to_owned());
-            Ok((written, Some(Repair { file, mends, before, after })))
-        })?);
+    // An error must mean that neither file was written.
+    repair_one(checkout, Source::Private, Mode::DryRun)?;
+    let public = repair_one(checkout, Source::Ledger, mode)?;
+    Ok(public.into_iter().chain(repair_one(checkout, Source::Private, mode)?).collect())
+}
+
+fn repair_one(
+    checkout: &Checkout,
+    source: Source,
+    mode: Mode,
+) -> Result<Option<Repair>, RecordError> {
+    let store = Store::of(checkout, source)?;
+    if !store.file.is_file() {
+        return Ok(None);
     }
-    Ok(repairs)
+    // The history is read before the lock is taken, since that can be slow.
+    let damage = match source {
+        Source::Private => Damage::default(),
+        _ => history::damage(checkout, &store, Purpose::Restore)?,
+    };
+    edit_text(&store.file, &store.name, |before| {
+        let mut mends = Vec::new();
+        let after = conflicts::resolve(before, &mut mends);
+        let after = damage.undo(&after, &mut mends);
+        let after = tidy::tidy(&after, &mut mends);
+        if mends.is_empty() {
+            return check(&store, before, before).map(|()| (before.to_owned(), None));
+        }
+        check(&store, before, &after)?;
+        let written = if mode == Mode::Write { after.clone() } else { before.to_owned() };
+        let (file, before) = (store.name.clone(), before.to_owned());
+        Ok((written, Some(Repair { file, mends, before, after })))
+    })
 }
 
 /// The rows that a union merge cut short. They are valid YAML, so only the history shows them.
@@ -122,4 +128,10 @@ fn split(text: &str) -> (String, Vec<String>) {
     let pieces = Layout::of(text).map(|layout| layout.pieces).unwrap_or_default();
     let preamble = &text[..pieces.first().map_or(text.len(), |first| first.start)];
     (ended(preamble), pieces.iter().map(|piece| ended(piece.text)).collect())
+}
+
+/// `row`, followed by the comments that only the row which it `replaces` had.
+fn with_comments_of(row: &str, replaces: &str, line_end: &str) -> String {
+    let is_lost = |line: &&str| !says_something(line) && row.lines().all(|kept| kept != *line);
+    row.lines().chain(replaces.lines().filter(is_lost)).flat_map(|line| [line, line_end]).collect()
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::split;
-use crate::Scope;
+use super::version::Row;
+use super::{split, with_comments_of};
 use crate::sources::ledger::edit::{as_settled, fields_of};
-use crate::sources::ledger::fields::{self, Fields};
-use crate::sources::ledger::layout::{key_lines, row_id};
+use crate::sources::ledger::fields;
+use crate::sources::ledger::layout::{KeyLine, key_lines, row_id};
 use crate::sources::ledger::quoting::{quote_bare_text, quoted, rewrite_values};
+use crate::{Scope, files};
 
 pub(super) fn tidy(text: &str, mends: &mut Vec<String>) -> String {
     let (preamble, mut rows) = split(text);
@@ -76,27 +77,30 @@ fn without_copies(rows: Vec<String>, mends: &mut Vec<String>) -> Vec<String> {
     for row in rows {
         let id = row_id(&row).map(str::to_owned);
         let first = id.clone().map_or(kept.len(), |id| *positions.entry(id).or_insert(kept.len()));
-        let both = kept.get(first).and_then(|earlier| fields_of(earlier).zip(fields_of(&row)));
-        match both {
-            Some((earlier, later)) if outdoes(&earlier, &later) => {}
-            Some((earlier, later)) if outdoes(&later, &earlier) => kept[first] = row,
+        let line_end = files::line_end(row.as_bytes());
+        kept[first] = match kept.get(first) {
+            Some(earlier) if outdoes(earlier, &row) => with_comments_of(earlier, &row, line_end),
+            Some(earlier) if outdoes(&row, earlier) => with_comments_of(&row, earlier, line_end),
             _ => {
                 kept.push(row);
                 continue;
             }
-        }
+        };
         mends.push(format!("removed a second copy of {}", id.unwrap_or_default()));
     }
     kept
 }
 
 /// Whether `copy` says nothing that `row` does not, other than that it was once a proposal.
-fn outdoes(row: &Fields, copy: &Fields) -> bool {
-    let substance = |fields: &Fields| {
-        let known = fields.known.iter().filter(|(key, _)| !matches!(*key, "by" | "status"));
-        (known.cloned().collect::<Vec<_>>(), fields.unknown.clone())
+fn outdoes(row: &str, copy: &str) -> bool {
+    let substance = |row: &str| {
+        let mut lines = Row::of(row).lines;
+        lines.retain(|line| {
+            KeyLine::of(line).is_none_or(|line| !matches!(line.key, "by" | "status"))
+        });
+        lines
     };
-    let (status, copys_status) = (row.text("status"), copy.text("status"));
+    let status = |row: &str| fields_of(row).and_then(|fields| fields.text("status"));
     substance(row) == substance(copy)
-        && (status == copys_status || copys_status.as_deref() == Some("proposed"))
+        && (status(row) == status(copy) || status(copy).as_deref() == Some("proposed"))
 }

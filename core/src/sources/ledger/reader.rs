@@ -123,7 +123,8 @@ fn read_piece(text: &str) -> Option<Result<Rc<Row>, Fault>> {
 
 /// `starts` are the lines on which rows seem to start.
 fn read_whole(text: &str, starts: &[usize]) -> Result<Vec<Placed>, Fault> {
-    let rows = fields::read(text).map_err(|fault| conflict_in(text).unwrap_or(fault))?;
+    let rows = fields::read(text)
+        .map_err(|fault| conflict_in(text).unwrap_or_else(|| clarified(fault, text)))?;
     let mut lines = text.lines().zip(1..).peekable();
     let mut line_of = |index: usize, id: Option<String>| {
         if starts.len() == rows.len() {
@@ -144,6 +145,17 @@ fn conflict_in(text: &str) -> Option<Fault> {
     let index = text.lines().position(is_conflict_marker)?;
     let fix = format!("{RUN_REPAIR}, which keeps the rows of both sides");
     Some(Fault::new(index + 1, "a merge left conflict markers here", fix))
+}
+
+/// Text pasted from a web page brings spaces that look like any other.
+fn clarified(fault: Fault, text: &str) -> Fault {
+    let near = text.lines().zip(1..).skip(fault.line.saturating_sub(2)).take(2);
+    let is_misplaced = |line: &str| {
+        line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}')
+    };
+    near.filter(|(line, _)| is_misplaced(line)).last().map_or(fault, |(_, line)| {
+        Fault::new(line, "YAML takes a no-break space for text", "replace it with a plain space")
+    })
 }
 
 fn shifted(fault: &Fault, first_line: usize) -> Fault {
