@@ -17,7 +17,7 @@
     - { agent: edit, files: [src/auth/session.ts], expect: [silent] }
 
 - name: governed-again
-  about: Whatever a first governed edit is told, the next one sees nothing
+  about: Whatever a governed edit is told, the next one sees nothing
   steps:
     - { agent: edit, files: [src/auth/login.ts] }
     - { agent: edit, files: [src/auth/login.ts], expect: [silent] }
@@ -59,7 +59,7 @@
     - { agent: edit, files: [src/auth/tokens/refresh.ts], expect: [interrupt], hears: *both }
 
 - name: flagged
-  about: A reversal from before the session holds an edit to a file that predates it
+  about: An edit to a file flagged before the session began is held
   given: [reverse, commit]
   steps: [*held, *lands]
 
@@ -70,7 +70,7 @@
     - { agent: edit, files: [src/auth/login.ts], expect: [inform], hears: ["{{new}}"] }
 
 - name: worktree
-  about: A reversal in the main checkout reaches an agent in a linked worktree
+  about: A reversal in the main checkout reaches a linked worktree
   in: worktree
   steps: [*reverse, *held, *lands]
 
@@ -90,7 +90,7 @@
     - { agent: edit, files: [src/auth/login.ts], by: another-session, expect: [interrupt], hears: *both }
 
 - name: every-edit
-  about: Each way to edit, create, delete or move a file is held once, for each of its files
+  about: Each way to edit, create, delete or move a file is held once
   each: edit
   steps:
     - *reverse
@@ -135,7 +135,7 @@
       hears: ["{{old}}", src/auth/login.ts]
 
 - name: start
-  about: A session starts with the goal, and that summary does not count as telling
+  about: A session starts with the goal; the summary is no warning
   each: start
   given: [reverse, commit]
   steps:
@@ -160,7 +160,7 @@
     - { agent: prompt, expect: [silent, inform] }
 
 - name: late-reversal
-  about: A reversal after the last edit keeps the turn going once, with the file named
+  about: A reversal after the last edit keeps the turn going once
   each: stop
   steps:
     - &edits { agent: edit, files: [src/auth/login.ts] }
@@ -207,14 +207,14 @@
     - { agent: other, expect: [silent, inform] }
 
 - name: thousand-decisions
-  about: Among 1,000 decisions the notice fits the host's cap and holds the reversal
+  about: Among 1,000 decisions the reversal is told, within the host's cap
   steps:
     - *reverse
     - { person: add-thousand-decisions }
     - *held
 
 - name: bad-input
-  about: Nothing, garbage and broken JSON get the host's no-op, and cost no warning
+  about: Nothing, garbage and broken JSON get the host's no-op
   steps:
     - *reverse
     - { agent: edit, files: [src/auth/login.ts], input: empty, expect: [silent] }

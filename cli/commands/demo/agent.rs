@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::Event;
-use super::story::{installed, unexpected};
+use super::{Event, installed, unexpected};
 use crate::commands::conformance::runner::process::{self, Input};
 use crate::commands::conformance::runner::sandbox::Sandbox;
 use crate::failure::Failure;

@@ -3,6 +3,7 @@ mod story;
 
 use std::path::PathBuf;
 
+use forewarn_core::files;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -61,8 +62,24 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     Ok(Outcome::Done)
 }
 
+/// One of our programs: beside this one, or else on the PATH.
+fn installed(name: &str) -> PathBuf {
+    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    let beside = std::env::current_exe().map(|own| files::real_path(&own).with_file_name(&file));
+    beside.ok().filter(|path| path.is_file()).unwrap_or_else(|| file.into())
+}
+
+fn unexpected(cause: String) -> Failure {
+    Failure::new(cause).with_hint("install forewarn again, with all of its forewarn-* programs")
+}
+
 impl Render for Demo {
     fn render(&self, out: &mut Lines) {
+        out.styled(
+            DIM,
+            "A throwaway repository. The hooks are real; the agents are played by this demo.",
+        );
+        out.blank();
         for (number, scene) in (1..).zip(&self.scenes) {
             out.styled(BOLD, format!("{number}. {}", scene.title));
             for event in &scene.events {

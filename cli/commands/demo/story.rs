@@ -1,11 +1,9 @@
 //! The demo's story. Every output in it comes from a real run.
 
-use std::path::PathBuf;
-
 use forewarn_core::files;
 
 use super::agent::Agent;
-use super::{Event, Scene};
+use super::{Event, Scene, installed, unexpected};
 use crate::commands::conformance::runner::Error::Scratch;
 use crate::commands::conformance::runner::sandbox::Sandbox;
 use crate::failure::Failure;
@@ -85,15 +83,4 @@ fn forewarn(sandbox: &mut Sandbox, args: &[&str], status: i32) -> Result<Event, 
     }
     sandbox.advance(30);
     Ok(Event { action, output })
-}
-
-/// One of our programs: beside this one, or else on the PATH.
-pub fn installed(name: &str) -> PathBuf {
-    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    let beside = std::env::current_exe().map(|own| files::real_path(&own).with_file_name(&file));
-    beside.ok().filter(|path| path.is_file()).unwrap_or_else(|| file.into())
-}
-
-pub fn unexpected(cause: String) -> Failure {
-    Failure::new(cause).with_hint("install forewarn again, with all of its forewarn-* programs")
 }
