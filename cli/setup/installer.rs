@@ -74,7 +74,9 @@ impl<'a> Installer<'a> {
                     "Put the folder that holds forewarn and its hook programs on the PATH.",
                 );
             }
-            for step in hooks.host.after_install.iter().filter(|_| !was_current) {
+            let steps =
+                if is_project { hooks.host.after_install } else { hooks.host.after_user_install };
+            for step in steps.iter().filter(|_| !was_current) {
                 this.leave_to_do(*step);
             }
             Ok(())

@@ -113,6 +113,9 @@ impl Plan {
             let old = self.content(file)?;
             let stripped = self.edited(file, &old, |text| part.remove(text))?;
             let original = self.receipts.take(file, &stripped);
+            if !text::decode(&stripped).contains("forewarn") {
+                self.receipts.forget(file);
+            }
             self.pending(file)?.new = original.or((!stripped.is_empty()).then_some(stripped));
         }
         Ok(())

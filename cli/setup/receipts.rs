@@ -85,6 +85,11 @@ impl Receipts {
         Some(original)
     }
 
+    /// Drops the receipts that an edit of `file` has made useless.
+    pub fn forget(&mut self, file: &Path) {
+        self.files.retain(|one| one.file != file);
+    }
+
     /// Notes the folders that writing `file` is about to create.
     pub fn note_folders_of(&mut self, file: &Path) {
         let missing = file.ancestors().skip(1).take_while(|folder| !folder.exists());

@@ -267,6 +267,17 @@ fn a_source_that_hooks_do_not_read_is_named_until_init_adds_it() {
 }
 
 #[test]
+fn a_shallow_clone_is_dead_only_if_it_is_too_shallow() {
+    let repo = installed("claude-code");
+    let is_named =
+        |name| findings(&repo.cloned(name, &["--depth=1"]), "dead").concat().contains("shallow");
+    assert!(!is_named("before"));
+    repo.reverse("Use one", "Use two");
+    repo.commit_all("Reverse");
+    assert!(is_named("after"));
+}
+
+#[test]
 fn it_tries_the_fetch() {
     let clone = installed("claude-code").cloned("clone", &[]).with_var("FOREWARN_FETCH", "1");
     assert_found(&clone, "ok", "fetch: fetched main from origin");

@@ -200,6 +200,18 @@ fn uninstall_keeps_what_the_user_has_added_since() {
 }
 
 #[test]
+fn no_note_is_left_at_home_although_the_host_has_rewritten_its_config() {
+    let home = home(&project());
+    home.write(CLAUDE, "{\"hooks\": {}}");
+    let said = home.forewarn(["install", "--user", "claude-code"]).exits(0).stdout;
+    assert!(!said.contains("project's hooks"), "{said}");
+    home.write(CLAUDE, home.read(CLAUDE).replacen('{', "{\"model\": \"x\",", 1));
+    home.forewarn(["uninstall", "--user"]).exits(0);
+    assert_eq!(config(&home, CLAUDE), json!({"model": "x"}));
+    assert!(!home.root.join(".local").exists());
+}
+
+#[test]
 fn the_guard_the_rules_and_a_shared_server_go_with_the_last_host() {
     let repo = project();
     let before = everything(&repo);
