@@ -147,15 +147,14 @@ pub fn without(
     unwanted: &dyn Fn(&str) -> bool,
     leftovers: &[String],
 ) -> Result<String, String> {
-    let document = Document::parse(text)?;
-    let holder = key.map(|key| json::property(&document.top, key)).transpose()?;
-    let events =
-        holder.as_ref().map_or(Some(document.top.clone()), |one| one.as_ref()?.object_value());
-    if !events.is_some_and(|events| prune_events(&events, unwanted, &|_| true)) {
-        return Ok(text.to_owned());
-    }
-    holder.into_iter().flatten().for_each(json::remove_if_hollow);
-    Ok(document.remainder(leftovers))
+    json::without(text, leftovers, |top| {
+        let Some(key) = key else { return Ok(prune_events(top, unwanted, &|_| true)) };
+        let Some(holder) = json::property(top, key)? else { return Ok(false) };
+        let pruned =
+            holder.object_value().is_some_and(|events| prune_events(&events, unwanted, &|_| true));
+        json::remove_if_hollow(holder);
+        Ok(pruned)
+    })
 }
 
 fn prune_events(

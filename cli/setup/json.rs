@@ -2,7 +2,9 @@
 
 use forewarn_core::files::line_end;
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{
+    CstComment, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode,
+};
 
 fn options(allow_comments: bool, allow_trailing_commas: bool) -> ParseOptions {
     ParseOptions {
@@ -48,33 +50,53 @@ impl Document {
         self.root.to_string()
     }
 
-    /// The text after a removal: nothing, if only `leftovers` remain.
-    pub fn remainder(&self, leftovers: &[String]) -> String {
-        let is_leftover = |one: &CstObjectProp| {
-            let is_scalar = one.value().is_some_and(|value| value.children().is_empty());
-            is_scalar && one.decoded_name().is_some_and(|name| leftovers.contains(&name))
-        };
-        let is_commented = self.root.children().iter().any(has_comment);
-        if !is_commented && self.top.properties().iter().all(is_leftover) {
-            return String::new();
-        }
-        self.text()
+    fn comments(&self) -> Vec<CstComment> {
+        self.root.children().iter().flat_map(comments_in).collect()
     }
 }
 
-fn has_comment(node: &CstNode) -> bool {
-    node.is_comment() || node.children().iter().any(has_comment)
+/// `text` after `remove`, which says whether it took anything out. If only settings named in
+/// `leftovers` remain, that is nothing.
+pub fn without(
+    text: &str,
+    leftovers: &[String],
+    remove: impl Fn(&CstObject) -> Result<bool, String>,
+) -> Result<String, String> {
+    let mut document = Document::parse(text)?;
+    let comments = document.comments();
+    if !remove(&document.top)? {
+        return Ok(text.to_owned());
+    }
+    // The parser drops the comments on a removed value's line, so move those away and start again.
+    if document.comments().len() < comments.len() {
+        let (spread, end) = (Document::parse(text)?, line_end(text.as_bytes()));
+        let lost = spread
+            .comments()
+            .into_iter()
+            .zip(&comments)
+            .filter(|(_, old)| old.root_node().is_none());
+        lost.for_each(|(one, _)| one.set_raw_value(format!("{end}{}{end}", one.raw_value())));
+        document = Document::parse(&spread.text())?;
+        remove(&document.top)?;
+    }
+    let is_leftover = |one: &CstObjectProp| {
+        let is_scalar = one.value().is_some_and(|value| value.children().is_empty());
+        is_scalar && one.decoded_name().is_some_and(|name| leftovers.contains(&name))
+    };
+    let is_blank =
+        document.comments().is_empty() && document.top.properties().iter().all(is_leftover);
+    Ok(if is_blank { String::new() } else { document.text() })
 }
 
-/// Removes a property whose object or list holds nothing, unless a comment would go with it.
+fn comments_in(node: &CstNode) -> Vec<CstComment> {
+    let below = || node.children().iter().flat_map(comments_in).collect();
+    node.as_comment().map_or_else(below, |comment| vec![comment])
+}
+
+/// Removes a property whose object or list holds nothing, not even a comment.
 pub fn remove_if_hollow(property: CstObjectProp) {
-    let is_beside = |node: &CstNode| (node.is_trivia() || node.is_comma()) && !node.is_newline();
-    let before = property.previous_siblings().take_while(is_beside);
-    let after = property.next_siblings().take_while(is_beside);
-    let is_commented =
-        before.chain(after).chain(property.children()).any(|node| has_comment(&node));
     let is_empty = |value: CstNode| value.children_exclude_trivia_and_tokens().is_empty();
-    if !is_commented && property.value().is_some_and(is_empty) {
+    if property.value().is_some_and(is_empty) && comments_in(&property.clone().into()).is_empty() {
         property.remove();
     }
 }

@@ -49,16 +49,14 @@ impl Part for InJson {
         if !text.contains(NAME) {
             return Ok(text.to_owned());
         }
-        let document = json::Document::parse(text)?;
-        let servers = json::property(&document.top, JSON_KEY)?;
-        let Some((servers, entry)) =
-            servers.and_then(|servers| Some((servers.clone(), servers.object_value()?.get(NAME)?)))
-        else {
-            return Ok(text.to_owned());
-        };
-        entry.remove();
-        json::remove_if_hollow(servers);
-        Ok(document.remainder(&[]))
+        json::without(text, &[], |top| {
+            let Some(servers) = json::property(top, JSON_KEY)? else { return Ok(false) };
+            let entry = servers.object_value().and_then(|all| all.get(NAME));
+            let Some(entry) = entry else { return Ok(false) };
+            entry.remove();
+            json::remove_if_hollow(servers);
+            Ok(true)
+        })
     }
 }
 

@@ -92,7 +92,7 @@ schema
 version
 "#;
 
-pub fn schema_names(repo: &TestRepo) -> Vec<String> {
+fn schema_names(repo: &TestRepo) -> Vec<String> {
     repo.forewarn(["schema"]).exits(0).stdout.lines().map(str::to_owned).collect()
 }
 

@@ -15,9 +15,11 @@ const CONFIGS: [(&str, &[&str]); 4] = [
 ];
 
 /// `FOREWARN_CASES=N` tries more.
-fn seeds() -> std::ops::Range<u64> {
+fn seeds() -> impl Iterator<Item = u64> {
     let environment = forewarn_core::Environment::of_process();
-    0..environment.var("FOREWARN_CASES").map_or(30, |count| count.parse().unwrap())
+    let count = environment.var("FOREWARN_CASES").map_or(30, |count| count.parse().unwrap());
+    // This one has a comment just before the end of a list that we add to.
+    (0..count).chain([78])
 }
 
 struct Style {
