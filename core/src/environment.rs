@@ -69,7 +69,7 @@ impl Environment {
 
     /// The current time, unless `FOREWARN_NOW` pins it (RFC 3339).
     pub fn now(&self) -> Timestamp {
-        self.var("FOREWARN_NOW").and_then(|now| now.parse().ok()).unwrap_or_else(Timestamp::now)
+        self.option("NOW").and_then(|now| now.parse().ok()).unwrap_or_else(Timestamp::now)
     }
 
     /// Today's date where the user is.

@@ -12,6 +12,7 @@ mod hooks;
 mod ledger;
 mod mcp;
 mod memory;
+mod project;
 mod review;
 mod setup;
 mod trailers;

@@ -259,7 +259,7 @@ pub(crate) fn now_after_head(checkout: &Checkout) -> Timestamp {
         let next_second = Timestamp::from_second(head.authored.as_second() + 1).ok()?;
         Duration::try_from(next_second.duration_since(now(checkout))).ok()
     });
-    let is_pinned = checkout.environment().var("FOREWARN_NOW").is_some();
+    let is_pinned = checkout.environment().option("NOW").is_some();
     if let Some(wait) = wait.filter(|wait| *wait <= MAX_WAIT && !is_pinned) {
         std::thread::sleep(wait + CLOCK_MARGIN);
     }
