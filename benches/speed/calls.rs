@@ -86,7 +86,10 @@ impl Subjects {
             Checkout::discover(&bench.workload.root, &bench.environment, View::HOOK).unwrap();
         let flags = checkout.stale(&Selection::default()).unwrap().flags;
         let (book, files) = (checkout.book().unwrap(), checkout.repo().tracked().unwrap());
-        let is_calm = |path: &RepoPath| checkout.ruling(path).unwrap().reversed.is_empty();
+        let is_calm = |path: &RepoPath| {
+            book.covering(path, Status::Superseded).is_empty()
+                && checkout.ruling(path).unwrap().reversed.is_empty()
+        };
         let find = |is_governed| {
             let fits = |path: &&RepoPath| {
                 book.covering(path, Status::Active).is_empty() != is_governed && is_calm(path)

@@ -94,8 +94,7 @@ pub(crate) struct Messages<'a> {
 impl Messages<'_> {
     /// What, besides a commit's id, decides the history behind it.
     pub fn grafts(&self) -> impl std::hash::Hash + use<> {
-        let replacements: Vec<_> = self.repo.gix.objects.store_ref().replacements().collect();
-        (self.shallow_edge.clone(), replacements)
+        self.shallow_edge.clone()
     }
 
     pub fn read(&self, id: ObjectId) -> Result<RawCommit> {

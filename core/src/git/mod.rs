@@ -5,6 +5,7 @@ mod default_branch;
 mod diff;
 pub(crate) mod fetch;
 mod id;
+mod index;
 pub(crate) mod messages;
 mod objects;
 mod program;

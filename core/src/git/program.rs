@@ -66,9 +66,9 @@ impl Repo {
         self.status(roots, "--untracked-files=all")
     }
 
-    /// As [`uncommitted`](Self::uncommitted), without the search for untracked files.
-    pub(crate) fn modified(&self, roots: &[RepoPath]) -> Result<Vec<RepoPath>> {
-        self.status(roots, "--untracked-files=no")
+    /// Those of `files`, which `head` holds, that have uncommitted changes.
+    pub(crate) fn modified(&self, head: ObjectId, files: &[RepoPath]) -> Result<Vec<RepoPath>> {
+        self.status(&self.maybe_modified(head, files)?, "--untracked-files=no")
     }
 
     fn status(&self, roots: &[RepoPath], untracked: &str) -> Result<Vec<RepoPath>> {

@@ -4,12 +4,16 @@ use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 use once_cell::unsync::OnceCell;
 
 use super::objects::TreeCache;
 use super::{ObjectId, Person, failed};
 use crate::files::real_path;
 use crate::{Environment, Error, Result};
+
+/// Keeps unpacked objects, on which the older versions in a pack are built.
+const DELTA_CACHE_BYTES: usize = 32 << 20;
 
 /// An open repository, seen from one work tree.
 pub struct Repo {
@@ -35,6 +39,7 @@ impl Repo {
         let mut gix = gix::open_opts(root, options).map_err(failed)?;
         // Caches take an id to stand for its content, and other clones lack `git replace` refs.
         gix.objects.ignore_replacements = true;
+        gix.objects.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
         // A linked worktree names it as `../..`.
         let common = gix.common_dir();
         let common_dir =

@@ -1,6 +1,8 @@
 //! Globs as trailstone reads them. globset matches each name; it has no rule for dot files and no
 //! `+(a|b)`, so paths are taken apart here.
 
+use std::borrow::Cow;
+
 use globset::{GlobBuilder, GlobSet};
 
 /// The most alternatives that the braces of one entry may expand to.
@@ -73,7 +75,7 @@ fn matches_names(segments: &[Segment], names: &[&str]) -> bool {
 impl NamePattern {
     fn new(text: &str) -> Self {
         let compile = |negated: bool| {
-            let translated = translate_groups(text, negated);
+            let translated = translate_groups(&one_byte_each(text, text), negated);
             let mut builder = GlobBuilder::new(&translated);
             let glob = builder.backslash_escape(false).empty_alternates(true).build().ok()?;
             GlobSet::builder().add(glob).build().ok()
@@ -88,10 +90,28 @@ impl NamePattern {
         if name == self.text {
             return true;
         }
-        let is_in = |set: &Option<GlobSet>| set.as_ref().is_some_and(|set| set.is_match(name));
+        let bytes = one_byte_each(name, &self.text);
+        let is_in = |set: &Option<GlobSet>| set.as_ref().is_some_and(|set| set.is_match(&*bytes));
         let is_hidden = name.starts_with('.') && !self.text.starts_with('.');
         !is_hidden && (self.text == "*" || is_in(&self.wanted)) && !is_in(&self.unwanted)
     }
+}
+
+/// globset's `?` and `[…]` take a byte. So each wider character becomes a control code: one of its
+/// own if `pattern` has it, and otherwise one that they all share.
+fn one_byte_each<'a>(text: &'a str, pattern: &str) -> Cow<'a, str> {
+    if text.is_ascii() {
+        return Cow::Borrowed(text);
+    }
+    let mut wide: Vec<char> = pattern.chars().filter(|c| !c.is_ascii()).collect();
+    wide.sort_unstable();
+    wide.dedup();
+    let code = |c: char| match wide.binary_search(&c) {
+        _ if c.is_ascii() => c,
+        Ok(rank) => ('\x01'..'\x20').nth(rank).unwrap_or(c),
+        Err(_) => '\x7f',
+    };
+    Cow::Owned(text.chars().map(code).collect())
 }
 
 /// Rewrites `@(a|b)` and its kin as braces. `!(a|b)` becomes `*`, or if `negated`, what it forbids.

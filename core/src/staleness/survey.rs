@@ -19,10 +19,11 @@ impl Checkout {
         let subject = (&selection.within, selection.changed_since);
         let mut report: Report =
             self.memoised(REPORTS, &subject, || Ok((self.survey(self.tip(), selection)?, true)))?;
-        if !selection.include_uncommitted && self.view().commit.is_none() {
+        let skips_modified = !selection.include_uncommitted && self.view().commit.is_none();
+        if let Some(head) = self.tip().filter(|_| skips_modified) {
             let paths: Vec<_> =
                 report.flags.iter().chain(&report.behind).map(|flag| flag.path.clone()).collect();
-            let modified = self.repo().modified(&paths)?;
+            let modified = self.repo().modified(head, &paths)?;
             report.flags.retain(|flag| modified.binary_search(&flag.path).is_err());
             report.behind.retain(|flag| modified.binary_search(&flag.path).is_err());
         }

@@ -12,7 +12,7 @@ fn covers(entry: &str, path: &str) -> bool {
 
 #[test]
 fn entries_match_as_trailstones_do() {
-    let cases: [(&str, &[&str], &[&str]); 14] = [
+    let cases: [(&str, &[&str], &[&str]); 16] = [
         ("src/auth", &["src/auth", "src/auth/a/.env"], &["src/author", "Src/auth/a", "x/src/auth"]),
         ("./src/auth/", &["src/auth/a.ts"], &["src/a.ts"]),
         (".", &["a", ".github/ci.yml"], &[]),
@@ -22,6 +22,8 @@ fn entries_match_as_trailstones_do() {
         ("**/*.sql", &["a.sql", "db/x/a.sql"], &[".db/a.sql"]),
         ("src/**/*.{ts,tsx}", &["src/a.ts", "src/a/b.tsx"], &["src/a.js"]),
         ("{src/api,lib}/?.rs", &["src/api/a.rs", "lib/b.rs"], &["lib/ab.rs", "src/a.rs"]),
+        ("src/?.rs", &["src/é.rs", "src/日.rs"], &["src/éé.rs"]),
+        ("[äö]*é", &["öl-é"], &["ü-é", "ö-è"]),
         ("**/.env", &[".env", "a/.env"], &["a/env"]),
         ("v[12]/a", &["v1/a"], &["v3/a"]),
         ("+(a|b).js", &["a.js", "abba.js"], &[".js", "c.js"]),

@@ -1,0 +1,48 @@
+//! What the index can vouch for, without starting git.
+
+use gix::index::entry::{Stage, Stat};
+use gix::index::fs::Metadata;
+
+use super::{ObjectId, Repo, failed};
+use crate::{RepoPath, Result};
+
+impl Repo {
+    /// Leaves out those of `files` that are staged as `head` has them and untouched since.
+    pub(super) fn maybe_modified(
+        &self,
+        head: ObjectId,
+        files: &[RepoPath],
+    ) -> Result<Vec<RepoPath>> {
+        // Checking the index's own checksum would take longer than all the rest.
+        let read = || {
+            let options = gix::index::decode::Options::default();
+            gix::index::File::at(self.gix.index_path(), self.gix.object_hash(), true, options).ok()
+        };
+        let Some(index) = (!files.is_empty()).then(read).flatten() else {
+            return Ok(files.to_vec());
+        };
+        let (tree, options) = (self.root_tree(head)?, self.gix.stat_options().map_err(failed)?);
+        let is_nothing_staged =
+            index.tree().is_some_and(|root| root.num_entries.is_some() && root.id == tree.0);
+        let is_untouched = |file: &RepoPath| {
+            let entry = index.entry_by_path_and_stage(file.as_str().into(), Stage::Unconflicted)?;
+            let stat = Stat::from_fs(
+                &Metadata::from_path_no_follow(&self.root().join(file.as_str())).ok()?,
+            )
+            .ok()?;
+            let is_as_committed =
+                is_nothing_staged || self.entry(tree, file.as_str()).ok()??.id.0 == entry.id;
+            // gix compares whole seconds unless told otherwise, which would miss a quick edit.
+            let is_same = entry
+                .stat
+                .matches(&stat, gix::index::entry::stat::Options { use_nsec: true, ..options });
+            Some(
+                is_as_committed
+                    && is_same
+                    && !entry.mode.is_submodule()
+                    && !entry.stat.is_racy(index.timestamp(), options),
+            )
+        };
+        Ok(files.iter().filter(|file| is_untouched(file) != Some(true)).cloned().collect())
+    }
+}
