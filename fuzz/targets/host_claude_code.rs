@@ -1,0 +1,6 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| forewarn_fuzz::hosts::decode(
+    "forewarn-claude-code",
+    data
+));
