@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+/// The most files that one event judges under one decision. No notice could name more.
+pub(super) const MAX_JUDGED: usize = 200;
 const MAX_DECISIONS: usize = 10;
 /// After this, history is left unread and only the governing decisions are named.
 const TIME: Duration = Duration::from_secs(3);

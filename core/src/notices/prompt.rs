@@ -45,7 +45,7 @@ impl Visit<'_> {
 
         let touched = self.touched();
         self.close_turn(&touched);
-        let touched = self.reversal_rulings(touched.keys())?;
+        let touched = self.reversal_rulings(&touched.keys())?;
         let named = self.rulings(named)?;
         let related = if is_own { self.related(prompt)? } else { Vec::new() };
         let advice = if is_own { self.advice(Step::Prompt(prompt)) } else { Vec::new() };

@@ -14,10 +14,6 @@ use crate::settings::Interrupt;
 use crate::staleness::Ruling;
 use crate::{Decision, RepoPath, Result};
 
-/// Up to this many paths, each is judged. Past it, a sample under each decision is.
-const MAX_JUDGED: usize = 200;
-const SAMPLE: usize = 20;
-
 /// What bears on a call that is about to run.
 struct Bearings {
     reads: Vec<(RepoPath, Ruling)>,
@@ -38,7 +34,7 @@ impl Visit<'_> {
         let can_ask = self.event.capabilities.has(Channel::Ask);
         let (questions, advice) =
             advice.into_iter().partition(|one| can_ask && one.force == Force::Ask);
-        let (reads, judged) = (self.judge(&place.reads)?, self.judge(&writes)?);
+        let (reads, judged) = (self.rulings(&place.reads)?, self.rulings(&writes)?);
         let bearings = Bearings { reads, writes: judged, advice, questions };
 
         let Remembered { outcome, is_saved } =
@@ -143,7 +139,7 @@ impl Visit<'_> {
         written.sort();
         written.dedup();
 
-        let (reads, writes) = (self.judge(&read)?, self.judge(&written)?);
+        let (reads, writes) = (self.rulings(&read)?, self.rulings(&written)?);
         let mut advice = Vec::new();
         if !written.is_empty() {
             let decisions = governing(&writes);
@@ -197,20 +193,6 @@ impl Visit<'_> {
             }
         }
         Ok(files)
-    }
-
-    /// Rulings on enough of `paths` to meet every decision that governs any of them.
-    fn judge(&self, paths: &[RepoPath]) -> Result<Vec<(RepoPath, Ruling)>> {
-        if paths.len() <= MAX_JUDGED {
-            return self.rulings(paths);
-        }
-        let decisions = self.checkout.readable_book()?.decisions.iter();
-        let samples = decisions.filter(|one| one.status.has_bound()).flat_map(|decision| {
-            let size = if decision.superseded_by.is_empty() { 1 } else { SAMPLE };
-            paths.iter().filter(|path| decision.scope.covers(path)).take(size)
-        });
-        let sample: BTreeSet<_> = samples.chain(&paths[..1]).cloned().collect();
-        self.rulings(&Vec::from_iter(sample))
     }
 }
 

@@ -52,7 +52,7 @@ impl Visit<'_> {
     }
 
     fn review(&self, files: BTreeMap<RepoPath, Touched>) -> Result<Response> {
-        let rulings = self.reversal_rulings(files.keys())?;
+        let rulings = self.reversal_rulings(&files.keys())?;
         let unconfirmed = files.iter().filter(|(_, file)| file.this_turn == Some(Touch::Attempted));
         let doubtful =
             unconfirmed.map(|(path, _)| path).chain(rulings.iter().map(|(path, _)| path));

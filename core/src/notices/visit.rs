@@ -1,10 +1,11 @@
 //! One event in one checkout: the steps that every moment shares.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::budget::Budget;
+use super::budget::{Budget, MAX_JUDGED};
 use super::memory::{Agent, Session};
 use super::store::Stored;
 use super::topics::{Topic, Topics};
@@ -78,32 +79,52 @@ impl<'a> Visit<'a> {
             .is_none_or(|session| session == session_name(&self.event.session))
     }
 
+    /// Rulings on enough of `paths` to meet every decision that governs any of them.
     pub fn rulings(&self, paths: &[RepoPath]) -> Result<Vec<(RepoPath, Ruling)>> {
+        if paths.len() <= MAX_JUDGED {
+            return self.rule_on(paths);
+        }
+        let mut sample = self.sample(&paths.iter(), 1)?;
+        // Any ruling also names the ledgers that cannot be read.
+        sample.insert(&paths[0]);
+        self.rule_on(sample)
+    }
+
+    /// Rulings on those of `paths` that a reversal reaches.
+    pub fn reversal_rulings<'p>(
+        &self,
+        paths: &(impl ExactSizeIterator<Item = &'p RepoPath> + Clone),
+    ) -> Result<Vec<(RepoPath, Ruling)>> {
+        if paths.len() == 0 { Ok(Vec::new()) } else { self.rule_on(self.sample(paths, 0)?) }
+    }
+
+    /// The first [`MAX_JUDGED`] paths under each side of each reversal, and the first `otherwise`
+    /// under each other decision.
+    fn sample<'p>(
+        &self,
+        paths: &(impl Iterator<Item = &'p RepoPath> + Clone),
+        otherwise: usize,
+    ) -> Result<BTreeSet<&'p RepoPath>> {
+        let decisions = self.checkout.readable_book()?.decisions.iter();
+        let samples = decisions.filter(|one| one.status.has_bound()).flat_map(|decision| {
+            let stands_alone = decision.supersedes.is_empty() && decision.superseded_by.is_empty();
+            let size = if stands_alone { otherwise } else { MAX_JUDGED };
+            paths.clone().filter(|path| decision.scope.covers(path)).take(size)
+        });
+        Ok(samples.collect())
+    }
+
+    fn rule_on<'p>(
+        &self,
+        paths: impl IntoIterator<Item = &'p RepoPath>,
+    ) -> Result<Vec<(RepoPath, Ruling)>> {
         let ruling = |path: &RepoPath| {
             let mut ruling = self.checkout.ruling(path)?;
             ruling.governing.retain(|decision| self.concerns(decision));
             ruling.reversed.retain(|line| self.concerns(&line.now));
             Ok((path.clone(), ruling))
         };
-        paths.iter().map(ruling).collect()
-    }
-
-    /// The rulings on those of `paths` that any reversal reaches.
-    pub fn reversal_rulings<'p>(
-        &self,
-        paths: impl Iterator<Item = &'p RepoPath>,
-    ) -> Result<Vec<(RepoPath, Ruling)>> {
-        let mut paths = paths.peekable();
-        if paths.peek().is_none() {
-            return Ok(Vec::new());
-        }
-        let book = self.checkout.readable_book()?;
-        let is_in_a_line = |one: &&Decision| {
-            one.status.has_bound() && !(one.supersedes.is_empty() && one.superseded_by.is_empty())
-        };
-        let lines: Vec<_> = book.decisions.iter().filter(is_in_a_line).collect();
-        let reached = paths.filter(|path| lines.iter().any(|one| one.scope.covers(path)));
-        self.rulings(&reached.cloned().collect::<Vec<_>>())
+        paths.into_iter().map(ruling).collect()
     }
 
     pub fn advice(&self, step: Step<'_>) -> Vec<Advice> {

@@ -20,7 +20,7 @@ fn the_start_sums_up_and_does_not_count_as_telling() {
 }
 
 #[test]
-fn six_hundred_flags_are_one_line_at_the_start() {
+fn six_hundred_flags_make_a_short_notice() {
     let (repo, old) = governed();
     for n in 2..600 {
         repo.write(&format!("src/auth/{n}.ts"), n.to_string());
@@ -28,6 +28,7 @@ fn six_hundred_flags_are_one_line_at_the_start() {
     repo.commit_all("More");
     repo.reverse(&old, NEW);
     assert!(Agent::new(&repo).starts("startup").informs("600 files").len() < 1_000);
+    assert!(Agent::new(&repo).runs("rm -r src").interrupts("and many more files").len() < 3_000);
 }
 
 #[test]

@@ -118,7 +118,7 @@ impl Writer<'_> {
         paths.sort();
         paths.dedup();
         let command = match fitting(paths, 200) {
-            (paths, 0) if !paths.is_empty() => format!("governing {}", paths.join(" ")),
+            (paths, None) if !paths.is_empty() => format!("governing {}", paths.join(" ")),
             _ => "list".to_owned(),
         };
         let count = counted(cut.len(), "more decision");

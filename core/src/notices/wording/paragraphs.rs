@@ -4,7 +4,6 @@ use super::quoting::{bounded, cited, fitting, listed, quoted, reference, word};
 use super::{Frame, Writer, unsigned};
 use crate::notices::topics::{Reversal, Topic};
 use crate::staleness::{Reversed, Verdict};
-use crate::text::counted;
 use crate::{Decision, Problem, Source};
 
 const RULE_BYTES: usize = 700;
@@ -97,8 +96,7 @@ impl Writer<'_> {
         } else {
             "A commit made here will not clear the flag. Once a file complies"
         };
-        let more = counted(left_over, "more file");
-        let more = if left_over == 0 { String::new() } else { format!(" (likewise for {more})") };
+        let more = left_over.map(|more| format!(" (likewise for {more})")).unwrap_or_default();
         let (program, id, paths) = (self.program(), reference(&line.now), paths.join(" "));
         Some(format!("{occasion}{more}, run: {program} validate {id} {paths}"))
     }

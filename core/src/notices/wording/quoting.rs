@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::notices::budget::MAX_JUDGED;
 use crate::{Decision, RepoPath, Source, text};
 
 const MAX_NAME_BYTES: usize = 500;
@@ -42,11 +43,11 @@ pub(super) fn cited(decision: &Decision, max_bytes: usize) -> String {
     }
 }
 
-/// As many of `paths` as fit, each as a word, and the count of those left over.
+/// As many of `paths` as fit, each as a word, and words for any that are left over.
 pub(super) fn fitting<'a>(
     paths: impl IntoIterator<Item = &'a RepoPath>,
     max_bytes: usize,
-) -> (Vec<String>, usize) {
+) -> (Vec<String>, Option<String>) {
     let (mut words, mut bytes, mut left_over) = (Vec::new(), 0, 0);
     for path in paths {
         if !words.is_empty() && bytes + path.as_str().len() > max_bytes {
@@ -57,7 +58,10 @@ pub(super) fn fitting<'a>(
         words.push(word(&format!("{guard}{path}")));
         bytes += words.last().map_or(0, String::len) + 2;
     }
-    (words, left_over)
+    let is_sample = words.len() + left_over >= MAX_JUDGED;
+    let more =
+        if is_sample { "many more files".into() } else { text::counted(left_over, "more file") };
+    (words, (is_sample || left_over > 0).then_some(more))
 }
 
 /// `a, b and 3 more files`.
@@ -66,8 +70,8 @@ pub(super) fn listed<'a>(
     max_bytes: usize,
 ) -> String {
     match fitting(paths, max_bytes) {
-        (words, 0) => words.join(", "),
-        (words, more) => format!("{} and {}", words.join(", "), text::counted(more, "more file")),
+        (words, None) => words.join(", "),
+        (words, Some(more)) => format!("{} and {more}", words.join(", ")),
     }
 }
 
