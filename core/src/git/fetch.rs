@@ -13,8 +13,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::{DefaultBranch, Repo};
 use crate::files::Lock;
-use crate::{Checkout, text};
+use crate::text;
 
 const INTERVAL: Duration = Duration::from_secs(30);
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -44,17 +45,21 @@ pub enum FetchOutcome {
     Failed(String),
 }
 
-impl Checkout {
-    /// Starts a detached fetch, unless one runs or was started in the last 30 seconds.
-    pub fn fetch_in_background(&self) {
+/// The fetches of one repository.
+pub(crate) struct Fetches<'a> {
+    pub repo: &'a Repo,
+    pub branch: Option<&'a DefaultBranch>,
+    pub state_folder: PathBuf,
+}
+
+impl Fetches<'_> {
+    pub fn start_if_due(&self) {
         if self.can_fetch() && self.since_last_fetch().is_none_or(|age| age >= INTERVAL) {
             self.start_fetch(INTERVAL).ok();
         }
     }
 
-    /// Fetches now and waits at most five seconds; [`reopen`](Self::reopen) to see the result.
-    /// `None` if fetching is turned off, there is no remote, or the repository is read-only.
-    pub fn fetch_and_wait(&self) -> Option<FetchOutcome> {
+    pub fn start_and_wait(&self) -> Option<FetchOutcome> {
         if !self.can_fetch() {
             return None;
         }
@@ -72,35 +77,34 @@ impl Checkout {
         Some(FetchOutcome::Running)
     }
 
-    /// The newest fetch, if there has been one.
-    pub fn last_fetch(&self) -> Option<LastFetch> {
-        let stamp = File::open(self.fetch_stamp()).ok()?;
+    pub fn last(&self) -> Option<LastFetch> {
+        let stamp = File::open(self.stamp_file()).ok()?;
         let started = stamp.metadata().ok()?.modified().ok()?.try_into().ok()?;
-        let is_running = Lock::file(stamp, &self.fetch_stamp(), Duration::ZERO).is_err();
+        let is_running = Lock::file(stamp, &self.stamp_file(), Duration::ZERO).is_err();
         let outcome = if is_running { FetchOutcome::Running } else { self.ended_fetch() };
         Some(LastFetch { started, outcome })
     }
 
     fn can_fetch(&self) -> bool {
-        self.environment().may_fetch()
-            && self.default_branch().is_some_and(|branch| branch.remote.is_some())
+        self.repo.environment().may_fetch()
+            && self.branch.is_some_and(|branch| branch.remote.is_some())
     }
 
-    fn fetch_stamp(&self) -> PathBuf {
-        self.state_folder().join("fetch")
+    fn stamp_file(&self) -> PathBuf {
+        self.state_folder.join("fetch")
     }
 
-    fn fetch_errors(&self) -> PathBuf {
-        self.state_folder().join("fetch.log")
+    fn errors_file(&self) -> PathBuf {
+        self.state_folder.join("fetch.log")
     }
 
     fn since_last_fetch(&self) -> Option<Duration> {
-        let started = fs::metadata(self.fetch_stamp()).ok()?.modified().ok()?;
+        let started = fs::metadata(self.stamp_file()).ok()?.modified().ok()?;
         Some(started.elapsed().unwrap_or_else(|ahead| ahead.duration()))
     }
 
     fn ended_fetch(&self) -> FetchOutcome {
-        let log = fs::read(self.fetch_errors()).unwrap_or_default();
+        let log = fs::read(self.errors_file()).unwrap_or_default();
         let log = text::decode(&log);
         let error = log
             .lines()
@@ -112,8 +116,8 @@ impl Checkout {
 
     /// `None` if another fetch runs, or began within `interval`.
     fn start_fetch(&self, interval: Duration) -> io::Result<Option<Child>> {
-        let path = self.fetch_stamp();
-        fs::create_dir_all(self.state_folder())?;
+        let path = self.stamp_file();
+        fs::create_dir_all(&self.state_folder)?;
         let stamp =
             File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
         let is_locked = stamp.try_lock().is_ok();
@@ -121,27 +125,26 @@ impl Checkout {
         if !is_locked && age > STALLED {
             fs::remove_file(&path)?;
         }
-        if !is_locked || (age < interval && self.fetch_errors().exists()) {
+        if !is_locked || (age < interval && self.errors_file().exists()) {
             return Ok(None);
         }
         stamp.set_modified(SystemTime::now())?;
-        let errors = File::create(self.fetch_errors())?;
+        let errors = File::create(self.errors_file())?;
         let mut git = self.fetch_command().ok_or(io::ErrorKind::NotFound)?;
         // A child that kept the hook's own streams open would stall or fail the agent's call.
         git.stdin(stamp).stdout(Stdio::null()).stderr(errors);
         let started = detached(&mut git).spawn().inspect_err(|error| {
-            fs::write(self.fetch_errors(), format!("fatal: cannot start git: {error}\n")).ok();
+            fs::write(self.errors_file(), format!("fatal: cannot start git: {error}\n")).ok();
         });
         started.map(Some)
     }
 
     fn fetch_command(&self) -> Option<Command> {
-        let branch = self.default_branch()?;
+        let branch = self.branch?;
         let remote = branch.remote.as_ref()?;
         // A partial clone's own filter would leave out the ledger.
-        let is_partial =
-            self.repo().config(&format!("remote.{remote}.partialCloneFilter")).is_some();
-        let mut git = self.repo().program();
+        let is_partial = self.repo.config(&format!("remote.{remote}.partialCloneFilter")).is_some();
+        let mut git = self.repo.program();
         git.args(["-c", "credential.interactive=false"])
             .args(["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"])
             .args(["-c", "fetch.writeCommitGraph=false"])
@@ -155,9 +158,9 @@ impl Checkout {
             .envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force"), ("LC_ALL", "C")]);
         // Nobody waits for this process, so it may get whatever objects it needs.
         git.env_remove("GIT_NO_LAZY_FETCH");
-        let names_ssh = |name| self.environment().var(name).is_some();
+        let names_ssh = |name| self.repo.environment().var(name).is_some();
         if !["GIT_SSH", "GIT_SSH_COMMAND"].into_iter().any(names_ssh)
-            && self.repo().config("core.sshCommand").is_none()
+            && self.repo.config("core.sshCommand").is_none()
         {
             git.env("GIT_SSH_COMMAND", QUIET_SSH);
         }

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+use crate::Environment;
+
 /// The most files that one event judges under one decision. No notice could name more.
 pub(super) const MAX_JUDGED: usize = 200;
 const MAX_DECISIONS: usize = 10;
@@ -18,12 +20,14 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn new(max_bytes: usize) -> Self {
+    pub fn new(max_bytes: usize, environment: &Environment) -> Self {
+        let chosen = environment.option("DEADLINE_MS").and_then(|time| time.parse::<u32>().ok());
+        let time = chosen.map_or(TIME, |milliseconds| Duration::from_millis(milliseconds.into()));
         Self {
             max_bytes,
             held_bytes: Cell::new(0),
             decisions: Cell::new(MAX_DECISIONS),
-            deadline: Cell::new(Instant::now() + TIME),
+            deadline: Cell::new(Instant::now() + time),
             may_wait: Cell::new(true),
         }
     }

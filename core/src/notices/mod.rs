@@ -5,6 +5,7 @@
 
 mod budget;
 mod event;
+mod fetch;
 mod log;
 mod memory;
 mod places;
@@ -34,7 +35,7 @@ use visit::Visit;
 
 /// Answers one hook call. It never fails: a fault is logged for `doctor`, and says nothing.
 pub fn respond(event: &Event, environment: &Environment) -> Response {
-    let budget = Budget::new(event.capabilities.max_bytes);
+    let budget = Budget::new(event.capabilities.max_bytes, environment);
     let mut response = Response::Silent;
     for (index, place) in places::concerned(event, environment).iter().enumerate() {
         place.checkout.note_fired(event.host);

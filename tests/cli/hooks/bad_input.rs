@@ -117,3 +117,9 @@ fn a_panic_gets_the_hosts_no_op_and_is_logged() {
     let failure = repo.checkout().host_activity("cursor").last_failure.unwrap();
     assert!(failure.message.contains("a surprise"));
 }
+
+#[test]
+fn past_its_deadline_a_hook_still_names_the_decision_and_claims_no_flag() {
+    let agent = Agent::new(&reversed().0.with_var("FOREWARN_DEADLINE_MS", "0"));
+    assert!(!agent.edits(LOGIN).informs(NEW).contains("Flagged"));
+}
