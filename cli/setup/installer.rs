@@ -96,6 +96,13 @@ impl<'a> Installer<'a> {
     }
 
     pub fn add_server(&mut self, hooks: Hooks) {
+        // A host declares the MCP config of its first dialect only.
+        if !hooks.is_default() {
+            return self.leave_to_do(format!(
+                "Add `forewarn mcp` to the MCP settings of {}.",
+                hooks.name()
+            ));
+        }
         self.attempt(|this| {
             let (file, entry) = this.site.mcp_config(hooks.host)?;
             this.plan.add(&file, &*entry)

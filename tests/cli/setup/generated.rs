@@ -148,17 +148,18 @@ fn channel_table() -> String {
 }
 
 fn file_table() -> String {
+    let is_first = |host: &Declaration, dialect: &Dialect| host.dialects[0].name == dialect.name;
+    let server = |host: &Declaration, dialect: &Dialect, path: &str| {
+        if is_first(host, dialect) { format!("`{path}`") } else { "by hand".to_owned() }
+    };
     table(&[
         ("`forewarn install …`", &|host, dialect| {
-            format!(
-                "`{}`",
-                if host.dialects[0].name == dialect.name { host.name } else { dialect.name }
-            )
+            format!("`{}`", if is_first(host, dialect) { host.name } else { dialect.name })
         }),
         ("hooks", &|_, dialect| format!("`{}`", dialect.project.path)),
         ("hooks, `--user`", &|_, dialect| format!("`~/{}`", dialect.user.path)),
-        ("`--mcp`", &|host, _| format!("`{}`", host.mcp.project)),
-        ("`--mcp --user`", &|host, _| format!("`~/{}`", host.mcp.user)),
+        ("`--mcp`", &|host, dialect| server(host, dialect, host.mcp.project)),
+        ("`--mcp --user`", &|host, dialect| server(host, dialect, &format!("~/{}", host.mcp.user))),
         ("moved by", &|host, _| {
             host.moved_by.map(|(name, _)| format!("`{name}`")).unwrap_or_default()
         }),
