@@ -173,15 +173,17 @@ fn starts(text: &str) -> Vec<Start<'_>> {
 pub(crate) fn dated_heading_level(line: &str) -> Option<usize> {
     let line = line.trim_start();
     let title = line.strip_prefix('#')?.trim_start_matches('#');
-    let start: String =
-        title.trim_start().trim_start_matches(['*', '[']).chars().take(20).collect();
+    let start: String = title
+        .trim_start_matches(|c: char| c.is_whitespace() || "*[".contains(c))
+        .chars()
+        .take(20)
+        .collect();
     let has_iso_shape = start
         .split('-')
         .take(3)
         .map(|part| part.bytes().take_while(u8::is_ascii_digit).count())
         .eq([4, 2, 2]);
-    let first_word = start.split_whitespace().next()?;
-    let without_first_word = &start[first_word.len()..];
+    let without_first_word = start.trim_start_matches(|c: char| !c.is_whitespace());
     let opens_with_a_date =
         first_date(&start).is_some() && first_date(without_first_word).is_none();
     (has_iso_shape || opens_with_a_date).then_some(line.len() - title.len())
@@ -257,6 +259,12 @@ mod tests {
             assert_eq!((log.entries.len(), log.entries[0].markers.len()), (1, 0), "{broken}");
             assert_eq!(log.problems[0].location.as_ref().unwrap().line, Some(2));
         }
+    }
+
+    #[test]
+    fn a_heading_with_no_date_is_part_of_its_entry() {
+        let log = read("## 2026-01-02 — a\n## * é\n#\n## [ ] ü\n[!DECISION] A\n");
+        assert_eq!((log.entries[0].markers.len(), log.problems.len()), (1, 0));
     }
 
     #[test]
