@@ -49,6 +49,8 @@ pub struct Stale {
     pub checked: bool,
     /// Whether git tracks the private ledger, which fails the check too.
     pub private_ledger_is_tracked: bool,
+    #[serde(skip)]
+    is_past: bool,
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
@@ -86,11 +88,13 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
     };
     let report = context.ui.while_busy("Reading the history", || checkout.stale(&selection))?;
     let at_head = checkout.stale(&Selection { include_uncommitted: true, ..selection })?;
+    let (head, _) = checkout.repo().head()?;
     let stale = Stale {
         being_edited: at_head.flags.len().saturating_sub(report.flags.len()),
         checked: !checkout.book()?.sources.is_empty(),
         report,
         private_ledger_is_tracked: tracks_private_ledger(&checkout)?,
+        is_past: checkout.view().commit.is_some_and(|commit| head != Some(commit)),
     };
     let stale = Warned::new(&checkout, stale, Vec::new())?;
     Ok((checkout, stale))
@@ -149,6 +153,9 @@ impl Stale {
 
     /// One sentence, with none of the repository's text.
     pub fn summary(&self) -> String {
+        if !self.checked && self.is_past {
+            return "Nothing was checked: there were no decisions then.".into();
+        }
         if !self.checked {
             return "Nothing was checked: there are no decisions here. `forewarn init` starts a ledger.".into();
         }
@@ -183,7 +190,7 @@ impl Render for Stale {
                 counted(self.being_edited, "flag")
             ));
         }
-        if !flags.is_empty() {
+        if !flags.is_empty() && !self.is_past {
             out.line("`forewarn review` walks through them; `forewarn why PATH` explains one.");
         }
         if self.private_ledger_is_tracked {

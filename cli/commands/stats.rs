@@ -15,6 +15,9 @@ const MAX_LISTED: usize = 20;
 Hooks, the push guard and MCP tools log each flag that they show, in the git folder that all work
 trees share. The log never leaves this machine.
 
+A flag is open until its file is redone by someone who knew of the reversal, is validated (holds),
+is marked as a false flag (wrong), or is deleted or moved (gone).
+
 Example:
   forewarn stats")]
 pub struct Args {}
@@ -38,9 +41,16 @@ impl Render for Stats {
         if earlier > 0 {
             out.styled(DIM, format!("{earlier} earlier ones are listed by --json."));
         }
+        let width = self.fires[earlier..].iter().map(|fire| fire.reversal.as_str().len()).max();
+        let row = |[day, outcome, reversal, path]: [&str; 4]| {
+            format!("{day:10}  {outcome:7}  {reversal:0$}  {path}", width.unwrap_or(0).max(8))
+        };
+        if !self.fires.is_empty() {
+            out.styled(DIM, row(["shown", "outcome", "reversal", "file"]));
+        }
         for fire in &self.fires[earlier..] {
-            let (day, outcome) = (fire.at.strftime("%F"), word(&fire.outcome));
-            out.line(format!("{day}  {outcome:7}  {}  {}", fire.reversal, fire.path));
+            let (day, outcome) = (fire.at.strftime("%F").to_string(), word(&fire.outcome));
+            out.line(row([&day, &outcome, fire.reversal.as_str(), fire.path.as_str()]));
         }
         if !self.fires.is_empty() {
             out.blank();
@@ -81,7 +91,9 @@ fn render_fires(totals: &Totals, out: &mut Lines) {
     let outcomes = outcomes.map(|(outcome, count)| format!("{} {count}", word(outcome)));
     let shown = counted(totals.total, "flag");
     out.styled(BOLD, format!("{shown} shown; {} interrupted an agent.", totals.interrupted));
-    out.line(format!("  where:     {}", places.collect::<Vec<_>>().join(", ")));
+    let overlaps = totals.by_surface.values().sum::<usize>() > totals.total;
+    let overlap = if overlaps { " (some in more than one place)" } else { "" };
+    out.line(format!("  where:     {}{overlap}", places.collect::<Vec<_>>().join(", ")));
     out.line(format!("  outcome:   {}", outcomes.collect::<Vec<_>>().join(", ")));
     out.line(match totals.precision {
         Some(percent) => {

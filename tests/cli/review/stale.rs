@@ -72,6 +72,16 @@ fn as_of_looks_back() {
 }
 
 #[test]
+fn a_look_back_to_before_the_ledger_does_not_advise_starting_one() {
+    let repo = TestRepo::new();
+    repo.commit(LOGIN, "a");
+    repo.forewarn(["init"]).exits(0);
+    repo.commit_all("Start");
+    let output = repo.forewarn(["stale", "--as-of", "HEAD~1"]).exits(0).stdout;
+    assert_eq!(output, "Nothing was checked: there were no decisions then.\n");
+}
+
+#[test]
 fn files_being_edited_are_counted_and_hide_nothing_from_ci() {
     let (repo, _) = reversed();
     repo.write(LOGIN, "edited\n");
