@@ -16,9 +16,8 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use crate::cache::digest;
-use crate::git::messages::RawCommit;
-use crate::sources::trailers::entry::Entry;
-use crate::sources::trailers::{self, Tip, message};
+use crate::sources::trailers::history::History;
+use crate::sources::trailers::{self, Tip};
 use crate::{Book, Checkout, ProblemKind, Result, Source};
 
 /// What an agent needs to know in a repository that keeps decisions in commit trailers.
@@ -57,22 +56,15 @@ impl Checkout {
         self.trail_behind(&self.joined_tips())
     }
 
-    /// The same, having read every commit message.
+    /// The same, with the commits that honor a record and the date of every commit.
     pub fn trail_activity(&self) -> Result<Activity> {
         let (mut trail, book) = (self.trail()?, self.readable_book()?);
-        let (mut commit_dates, mut honoring) = (Vec::new(), Vec::new());
-        let visit = |commit: RawCommit| {
-            commit_dates.push(commit.authored());
-            if message::mentions(commit.message(), |key| key == Key::Honors) {
-                honoring.push(Entry::unjudged(&commit));
-            }
-            Ok(())
-        };
         let tips: Vec<_> = self.joined_tips().into_iter().map(|(tip, _)| tip).collect();
-        self.repo().messages()?.walk(&tips, |_| false, visit)?;
+        let (mut commit_dates, honoring) =
+            History::new(self.repo(), self.cache())?.activity(&tips)?;
         commit_dates.sort_unstable();
         let (ids, is_whole) = (ids_in(book), !self.repo().is_shallow());
-        for entry in honoring.iter().rev() {
+        for entry in &honoring {
             for slug in entry.message.slugs(Key::Honors) {
                 match trail.get_mut(slug) {
                     Some(honored) => honored.events.push(Event::new(entry, Key::Honors, slug)),

@@ -21,7 +21,7 @@ fn the_answer_is_the_same_with_and_without_memos() {
             1 => drop(repo.git(["reset", "--quiet", "--hard", &earlier])),
             2 | 3 => drop(repo.git(["merge", "--quiet", "--no-ff", "--no-edit", &earlier])),
             4 => drop(say(&repo, &format!("End {step}\n\nResolves: r{slug}\nOutcome: refuted"))),
-            5 => drop(say(&repo, &format!("Plain {step}"))),
+            5 => drop(say(&repo, &format!("Obey {step}\n\nHonors: r{slug}"))),
             _ => drop(say(&repo, &format!("Open {step}\n\nDecision: r{slug}\nWhy: {step}"))),
         }
         commits.push(repo.git(["rev-parse", "HEAD"]));
@@ -48,6 +48,10 @@ fn old_commits_are_not_read_again() {
     assert_eq!(governing(&repo, "billing"), ["float-prices", "next"]);
     repo.git(["reset", "--quiet", "--hard", "HEAD~100"]);
     assert_eq!(governing(&repo, "billing"), ["float-prices"]);
+
+    let honoring = say(&repo, "Obey\n\nHonors: float-prices");
+    assert_eq!(each(&log(&repo)["records"][0]["events"], "commit"), [honoring]);
+    repo.forewarn(["trail", "--out", "-"]).exits(0);
 }
 
 #[test]

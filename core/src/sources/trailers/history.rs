@@ -4,9 +4,11 @@
 //! (an old commit, a merge of an unseen branch, rewritten history) is answered from the remembered
 //! graph of all commits seen. Both depend on commit ids alone, so neither can go out of date.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
+use super::{Key, message};
 use crate::Result;
 use crate::cache::{Cache, Shelf, Slot, digest};
 use crate::git::messages::{IdMap, Messages, RawCommit};
@@ -144,7 +146,28 @@ impl<'a> History<'a> {
         Ok(Some(behind))
     }
 
+    /// The author date of every commit behind `tips`, and those with an `Honors:` line, parents
+    /// first.
+    pub fn activity(&self, tips: &[ObjectId]) -> Result<(Vec<Timestamp>, Vec<Entry>)> {
+        let (graph, places) = self.graph_with(tips)?;
+        let (mut dates, mut honoring) = (Vec::new(), Vec::new());
+        let nodes = graph.nodes.iter().zip(graph.reached(&places));
+        for (node, _) in nodes.filter(|(_, is_reached)| *is_reached) {
+            dates.push(Timestamp::from_second(node.authored).unwrap_or_default());
+            if node.may_honor {
+                honoring.push(Entry::unjudged(&self.messages.read(node.id)?));
+            }
+        }
+        Ok((dates, honoring))
+    }
+
     fn through_graph(&self, tip: ObjectId) -> Result<Behind> {
+        let (graph, places) = self.graph_with(&[tip])?;
+        Ok(graph.behind(places[0]))
+    }
+
+    /// The remembered graph, extended to hold `tips`, and their places in it.
+    fn graph_with(&self, tips: &[ObjectId]) -> Result<(Graph, Vec<usize>)> {
         let slot = self.slot(GRAPH, &());
         let mut graph: Graph = slot.load().unwrap_or_default();
         let mut places: Places = graph.nodes.iter().map(|node| node.id).zip(0..).collect();
@@ -152,16 +175,18 @@ impl<'a> History<'a> {
         let visit = |commit: RawCommit| {
             let entry = Entry::of(self.repo, &commit)?.map(Box::new);
             let authored = commit.authored().as_second();
-            unplaced.insert(commit.id, Unplaced { parents: commit.parents, authored, entry });
+            let may_honor = message::mentions(commit.message(), |key| key == Key::Honors);
+            let (id, parents) = (commit.id, commit.parents);
+            unplaced.insert(id, Unplaced { parents, authored, may_honor, entry });
             Ok(())
         };
-        self.messages.walk(&[tip], |id| places.contains_key(id), visit)?;
+        self.messages.walk(tips, |id| places.contains_key(id), visit)?;
         let is_worth_storing = unplaced.len() >= NEARBY;
-        let place = graph.extend(tip, unplaced, &mut places);
+        let found = tips.iter().map(|&tip| graph.extend(tip, &mut unplaced, &mut places)).collect();
         if is_worth_storing {
             slot.store(&graph);
         }
-        Ok(graph.behind(place))
+        Ok((graph, found))
     }
 }
 
@@ -181,11 +206,14 @@ struct Graph {
 struct Node {
     id: ObjectId,
     rank: i64,
+    authored: i64,
+    may_honor: bool,
 }
 
 struct Unplaced {
     parents: Vec<ObjectId>,
     authored: i64,
+    may_honor: bool,
     entry: Option<Box<Entry>>,
 }
 
@@ -194,7 +222,7 @@ impl Graph {
     fn extend(
         &mut self,
         tip: ObjectId,
-        mut unplaced: IdMap<Unplaced>,
+        unplaced: &mut IdMap<Unplaced>,
         places: &mut Places,
     ) -> usize {
         places.reserve(unplaced.len());
@@ -210,19 +238,32 @@ impl Graph {
             self.edges.extend(parents.map(|&parent| (place, parent)));
             let ranks = self.edges[first_edge..].iter().map(|edge| self.nodes[edge.1].rank);
             let rank = rank(commit.authored, ranks);
-            self.nodes.push(Node { id, rank });
+            self.nodes.push(Node {
+                id,
+                rank,
+                authored: commit.authored,
+                may_honor: commit.may_honor,
+            });
             self.entries.extend(commit.entry.map(|entry| (place, Entry { rank, ..*entry })));
             places.insert(id, place);
         }
         places[&tip]
     }
 
-    fn behind(self, tip: usize) -> Behind {
+    /// For each place, whether it is behind one of `tips`.
+    fn reached(&self, tips: &[usize]) -> Vec<bool> {
         let mut is_reached = vec![false; self.nodes.len()];
-        is_reached[tip] = true;
+        for &tip in tips {
+            is_reached[tip] = true;
+        }
         for &(child, parent) in self.edges.iter().rev() {
             is_reached[parent] |= is_reached[child];
         }
+        is_reached
+    }
+
+    fn behind(self, tip: usize) -> Behind {
+        let is_reached = self.reached(&[tip]);
         let reached = self.entries.into_iter().filter(|(place, _)| is_reached[*place]);
         let mut entries = reached.map(|(_, entry)| entry).collect();
         put_in_order(&mut entries);
