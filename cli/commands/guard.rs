@@ -1,12 +1,12 @@
 use std::io::BufRead;
 
-use forewarn_core::git::{Commit, ObjectId};
+use forewarn_core::git::{ObjectId, Repo};
 use forewarn_core::notices::{FetchOutcome, Fire, Surface};
 use forewarn_core::settings::Guard;
 use forewarn_core::sources::ledger;
 use forewarn_core::staleness::PushVerdict;
 use forewarn_core::text::{self, counted};
-use forewarn_core::{Checkout, Environment, Error};
+use forewarn_core::{Checkout, Environment, Error, health};
 
 use crate::Outcome;
 use crate::context::Context;
@@ -58,10 +58,20 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         checkout = checkout.reopen()?;
     }
     let guard = chosen.unwrap_or(checkout.settings().guard);
-    let push = Push { checkout, remote, guard, ui: context.ui };
-    let mut is_refused = false;
+    let mut pushed = Vec::new();
     for update in &updates {
-        is_refused |= push.refuses(update)?;
+        pushed.extend(update.tip(checkout.repo())?.map(|tip| (update, tip)));
+    }
+    if let Some(refusal) = leak(checkout.repo(), &pushed, &remote)? {
+        context.ui.print_to_stderr(&refusal);
+        return Ok(Outcome::findings_if(true));
+    }
+    let push = Push { checkout, guard, ui: context.ui };
+    let mut is_refused = false;
+    for (update, tip) in pushed {
+        if let Some(branch) = update.branch() {
+            is_refused |= push.refuses(branch, tip)?;
+        }
     }
     Ok(Outcome::findings_if(is_refused))
 }
@@ -127,31 +137,33 @@ impl Update {
     fn branch(&self) -> Option<&str> {
         self.remote_ref.strip_prefix("refs/heads/")
     }
+
+    /// `None` for a tag of a blob or a tree.
+    fn tip(&self, repo: &Repo) -> Result<Option<ObjectId>, Error> {
+        match ObjectId::parse(&self.local) {
+            Some(id) => repo.peeled(id),
+            None => match repo.resolve(&self.local) {
+                Err(Error::UnknownRevision(_)) if self.branch().is_none() => Ok(None),
+                tip => tip.map(Some),
+            },
+        }
+    }
 }
 
 struct Push {
     checkout: Checkout,
-    remote: String,
     guard: Guard,
     ui: Ui,
 }
 
 impl Push {
-    fn refuses(&self, update: &Update) -> Result<bool, Failure> {
-        let tip = match self.checkout.repo().resolve(&update.local) {
-            // A tag may point at a blob or a tree.
-            Err(Error::UnknownRevision(_)) if update.branch().is_none() => return Ok(false),
-            tip => tip?,
-        };
-        let name = update.branch().unwrap_or(&update.remote_ref);
-        if let Some(commit) = self.checkout.private_ledger_in(tip, &self.remote)? {
-            self.ui.print_to_stderr(&leak(name, &commit));
-            return Ok(true);
-        }
-        let Some(branch) = update.branch() else { return Ok(false) };
+    fn refuses(&self, branch: &str, tip: ObjectId) -> Result<bool, Failure> {
         let judge = || self.checkout.judge_push(tip, branch, self.guard);
         let failure = match self.ui.while_busy("Reading the history", judge) {
-            Ok(verdict) => return Ok(self.announce(branch, &verdict)),
+            Ok(verdict) => {
+                self.mention_vacated_scopes(branch, tip);
+                return Ok(self.announce(branch, &verdict));
+            }
             Err(error) => Failure::from(error),
         };
         let hint = failure.hint.as_deref().unwrap_or_default();
@@ -162,6 +174,20 @@ impl Push {
         }
         self.ui.warn(format!("{cause}; {hint}"));
         Ok(false)
+    }
+
+    /// Scopes do not follow files, so after a move the agents would be told nothing.
+    fn mention_vacated_scopes(&self, branch: &str, tip: ObjectId) {
+        let vacated = health::vacated_scopes(&self.checkout, tip).unwrap_or_default();
+        let Some((decision, path)) = vacated.first() else { return };
+        let whose = match vacated.len() {
+            1 => decision.id.to_string(),
+            count => format!("{} and {}", decision.id, counted(count - 1, "other decision")),
+        };
+        self.ui.warn(format!(
+            "{branch} moves or deletes files in the scope of {whose}, such as {path}; \
+             scopes do not follow files, so run `forewarn lint` there"
+        ));
     }
 
     /// Returns whether `verdict` stops the push.
@@ -181,9 +207,10 @@ impl Push {
             out.line(format!("To get an urgent reversal out first: {WAY_OUT}"));
         }
         if !verdict.mentioned.is_empty() {
-            let others = counted(verdict.mentioned.len(), "other flag");
+            let noun = if verdict.blocking.is_empty() { "flag" } else { "other flag" };
+            let flags = counted(verdict.mentioned.len(), noun);
             out.line(format!(
-                "forewarn: {branch} has {others}, which no push waits for; see `forewarn stale`."
+                "forewarn: not stopping for {flags} on {branch}; see `forewarn stale`."
             ));
         }
         self.ui.print_to_stderr(&out);
@@ -194,12 +221,21 @@ impl Push {
     }
 }
 
-fn leak(name: &str, commit: &Commit) -> Lines {
+/// The refusal of a push that would publish the private ledger.
+fn leak(repo: &Repo, pushed: &[(&Update, ObjectId)], remote: &str) -> Result<Option<Lines>, Error> {
+    let tips: Vec<_> = pushed.iter().map(|(_, tip)| *tip).collect();
+    let Some(id) = repo.unpublished_writer(ledger::PRIVATE_PATH, &tips, remote)? else {
+        return Ok(None);
+    };
+    let holder = pushed.iter().find(|(_, tip)| repo.merge_base(*tip, id).ok() == Some(Some(id)));
+    let name =
+        holder.map_or("this push", |(update, _)| update.branch().unwrap_or(&update.remote_ref));
+    let commit = repo.commit(id)?;
     let mut out = Lines::default();
     out.styled(BAD, format!("forewarn refuses {name}: it would publish {}.", ledger::PRIVATE_PATH));
     out.line(format!("  held by {} {}", commit.id.short(), commit.subject));
     out.line("Deleting the file in a new commit leaves it in the history. Keep a copy of it, then");
     out.line("rewrite the commits that hold it (`git commit --amend` or `git rebase -i`) after:");
     out.line(format!("  {}", super::stale::Stale::untrack_command()));
-    out
+    Ok(Some(out))
 }

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use forewarn_core::health::{self, History, Subject, Work};
+use forewarn_core::health::{self, Arrivals, History, Subject, Work};
 use forewarn_core::sources::Tree;
 use forewarn_core::text::counted;
 use forewarn_core::{Decision, DecisionId, Status, Validation};
@@ -35,12 +35,13 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
+    let arrivals = Arrivals::start(&checkout)?;
     let (book, typed) = (checkout.book()?, args.subject.as_str());
     let fits = book.find(typed);
     let look_back = |subject| {
-        context
-            .ui
-            .while_busy("Reading the history", || health::history(&checkout, subject, args.commits))
+        context.ui.while_busy("Reading the history", || {
+            health::history(&checkout, subject, args.commits, arrivals)
+        })
     };
     let path = checkout.path(Path::new(typed));
     let is_id = fits.iter().any(|decision| decision.id.as_str() == typed);
@@ -94,7 +95,7 @@ impl Render for History {
             };
             let recorded_in = recorded_in.map(|commit| format!("recorded in {}", commit.short()));
             let (style, (verb, headline, details)) = match event {
-                Event::Decided(decision) => (BOLD, decided_lines(decision)),
+                Event::Decided(decision) => (BOLD, decided_lines(decision, &self.decisions)),
                 Event::Validated(validation) => (PLAIN, validated_lines(validation)),
                 Event::Committed(work) => (PLAIN, committed_lines(work)),
             };
@@ -109,11 +110,20 @@ impl Render for History {
 /// A verb, a headline, and the lines below it.
 type Entry = (&'static str, String, Vec<Option<String>>);
 
-fn decided_lines(decision: &Decision) -> Entry {
+fn decided_lines(decision: &Decision, line: &[Decision]) -> Entry {
+    let is_replaced = |old: &&Decision| {
+        old.source.id_space() == decision.source.id_space() && decision.supersedes.contains(&old.id)
+    };
+    let is_restated =
+        line.iter().filter(is_replaced).map(|old| old.says_the_same_as(decision)).min();
     let verb = match decision.status {
         Status::Proposed | Status::Rejected => "proposed",
         Status::Note => "noted",
-        Status::Active | Status::Superseded | Status::Retired => "decided",
+        Status::Active | Status::Superseded | Status::Retired => match is_restated {
+            None => "decided",
+            Some(true) => "re-scoped",
+            Some(false) => "reversed",
+        },
     };
     let replaced: Vec<&str> = decision.supersedes.iter().map(DecisionId::as_str).collect();
     let details = vec![

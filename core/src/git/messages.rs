@@ -158,6 +158,13 @@ impl Repo {
         self.gix.find_commit(id).is_ok().then_some(ObjectId(id))
     }
 
+    /// The commit that `id` is or that its tags lead to. A tag may also point at a blob or a tree.
+    pub fn peeled(&self, id: ObjectId) -> Result<Option<ObjectId>> {
+        let object = self.gix.find_object(id.0).map_err(failed)?;
+        let object = object.peel_tags_to_end().map_err(failed)?;
+        Ok(object.kind.is_commit().then_some(ObjectId(object.id)))
+    }
+
     /// The id that stands for a commit that is not made yet.
     pub(crate) fn unborn_commit(&self) -> ObjectId {
         ObjectId(self.gix.object_hash().null())

@@ -6,6 +6,7 @@ mod diff;
 pub(crate) mod fetch;
 mod id;
 mod index;
+pub(crate) mod log;
 pub(crate) mod messages;
 mod objects;
 mod program;

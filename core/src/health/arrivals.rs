@@ -2,32 +2,57 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::log::memoised;
+use super::memo::{memoised, slot};
+use crate::cache::Slot;
 use crate::git::ObjectId;
+use crate::git::log::Log;
 use crate::sources::ledger::{self, Versions};
 use crate::{Checkout, DecisionId, RepoPath, Result};
 
-/// For each committed one of `ids`, the first-parent commit that added it: for a row from another
-/// branch, the merge. Rows are only ever appended, so a bisection finds it.
-pub(super) fn arrivals(
+/// A search for the commits that changed the ledger. git runs it while the records are read.
+pub struct Arrivals(Search);
+
+enum Search {
+    Done(Vec<ObjectId>),
+    Running(Log, Slot),
+}
+
+impl Arrivals {
+    /// Finds none in a shallow clone, whose first commit seems to add everything.
+    pub fn start(checkout: &Checkout) -> Result<Self> {
+        let tip = checkout.tip();
+        let Some((tip, slot)) = tip.zip(slot(checkout, &"ledger commits", &tip)) else {
+            return Ok(Self(Search::Done(Vec::new())));
+        };
+        if let Some(commits) = slot.load() {
+            return Ok(Self(Search::Done(commits)));
+        }
+        let options = ["--first-parent", "-m", "--no-renames", &tip.to_string()].map(String::from);
+        Ok(Self(Search::Running(checkout.repo().log(&options, &[ledger::PATH])?, slot)))
+    }
+
+    /// For each committed one of `ids`, the first-parent commit that added it: for a row from
+    /// another branch, the merge.
+    pub(super) fn of(
+        self,
+        checkout: &Checkout,
+        ids: &[&DecisionId],
+    ) -> Result<BTreeMap<DecisionId, ObjectId>> {
+        match self.0 {
+            _ if ids.is_empty() => Ok(BTreeMap::new()),
+            Search::Done(commits) => bisect(checkout, ids, &commits),
+            Search::Running(log, slot) => bisect(checkout, ids, &slot.memoise(|| log.commits())?),
+        }
+    }
+}
+
+/// Rows are only ever appended, so a bisection finds the commit that added each.
+fn bisect(
     checkout: &Checkout,
     ids: &[&DecisionId],
+    newest_first: &[ObjectId],
 ) -> Result<BTreeMap<DecisionId, ObjectId>> {
-    // The first commit of a shallow clone seems to add everything.
-    let Some(tip) = checkout.tip().filter(|_| !ids.is_empty() && !checkout.repo().is_shallow())
-    else {
-        return Ok(BTreeMap::new());
-    };
-    let newest_first: Vec<ObjectId> = memoised(checkout, &"ledger commits", &tip, || {
-        let options = ["--first-parent", "-m", "--no-renames", &tip.to_string()].map(String::from);
-        let mut commits = Vec::new();
-        checkout.repo().log(&options, &[ledger::PATH], |logged| {
-            commits.push(logged.commit);
-            true
-        })?;
-        Ok(commits)
-    })?;
-    memoised(checkout, &("arrivals", ids), &tip, || {
+    memoised(checkout, &("arrivals", ids), &newest_first.first(), || {
         let mut versions = Versions::default();
         let mut held: HashMap<ObjectId, Option<HashSet<String>>> = HashMap::new();
         let wanted: HashSet<&str> = ids.iter().map(|id| id.as_str()).collect();

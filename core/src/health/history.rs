@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::arrivals::arrivals;
-use super::log::{Logged, memoised};
+use super::arrivals::Arrivals;
+use super::memo::memoised;
+use crate::git::log::Logged;
 use crate::git::{Commit, ObjectId};
 use crate::sources::ledger;
 use crate::{Book, Checkout, Decision, DecisionId, RepoPath, Result, Scope, Source, Validation};
@@ -50,7 +51,12 @@ pub struct Work {
 }
 
 /// The past of `subject`, with at most `max_commits` commits.
-pub fn history(checkout: &Checkout, subject: Subject<'_>, max_commits: usize) -> Result<History> {
+pub fn history(
+    checkout: &Checkout,
+    subject: Subject<'_>,
+    max_commits: usize,
+    arrivals: Arrivals,
+) -> Result<History> {
     let book = checkout.book()?;
     let (decisions, names) = match subject {
         Subject::Line(decision) => (line_of(book, decision), Vec::new()),
@@ -83,7 +89,7 @@ pub fn history(checkout: &Checkout, subject: Subject<'_>, max_commits: usize) ->
     let ids: Vec<_> =
         rows.filter_map(|(source, id)| (source == Source::Ledger).then_some(id)).collect();
     Ok(History {
-        recorded_in: arrivals(checkout, &ids)?,
+        recorded_in: arrivals.of(checkout, &ids)?,
         decisions: decisions.into_iter().cloned().collect(),
         validations,
         commits: logged.into_iter().rev().map(work).collect::<Result<_>>()?,
@@ -169,7 +175,7 @@ impl Search<'_> {
         let inputs = (&options, scopes, &self.names, self.wanted);
         let search = || {
             let mut found = Vec::new();
-            checkout.repo().log(&options, &roots, |mut logged| {
+            checkout.repo().log(&options, &roots)?.read(|mut logged| {
                 logged.changes.retain(|change| self.concerns(&change.path));
                 found.extend((!logged.changes.is_empty()).then_some(logged));
                 found.len() < self.wanted

@@ -4,13 +4,16 @@ mod arrivals;
 mod coverage;
 mod history;
 mod lint;
-mod log;
+mod memo;
 mod moves;
 mod stats;
 mod suggest;
+mod vacated;
 
+pub use arrivals::Arrivals;
 pub use coverage::Files;
 pub use history::{History, Subject, Work, history, line_of};
 pub use lint::{Check, DeadEntry, Lint, Severity, lint};
 pub use stats::{Fired, Settlement, Stats, Totals, stats};
 pub use suggest::{Diff, Entry, Suggestion, suggest};
+pub use vacated::vacated_scopes;

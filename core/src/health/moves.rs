@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Files;
-use super::log::{Change, memoised};
+use super::memo::memoised;
 use super::suggest::narrowest;
+use crate::git::log::Change;
 use crate::git::{ObjectId, Repo};
 use crate::{Checkout, RepoPath, Result, Scope};
 
@@ -109,18 +110,20 @@ fn departures_from(
     };
     let roots: Vec<&str> = roots.iter().map(String::as_str).collect();
     let mut deleting = Vec::new();
-    repo.log(&options(&["--no-renames", "--diff-filter=D"], &[tip]), &roots, |logged| {
+    repo.log(&options(&["--no-renames", "--diff-filter=D"], &[tip]), &roots)?.read(|logged| {
         deleting.push(logged);
         deleting.len() < MAX_COMMITS
     })?;
     let commits: Vec<ObjectId> = deleting.iter().map(|logged| logged.commit).collect();
     let mut renames = HashMap::new();
     if !commits.is_empty() {
-        repo.log(&options(&["--no-walk", "-M", "--diff-filter=R"], &commits), &[], |logged| {
-            let changes = logged.changes.into_iter();
-            renames.extend(changes.map(|one| ((logged.commit, one.path), one.moved_to)));
-            true
-        })?;
+        repo.log(&options(&["--no-walk", "-M", "--diff-filter=R"], &commits), &[])?.read(
+            |logged| {
+                let changes = logged.changes.into_iter();
+                renames.extend(changes.map(|one| ((logged.commit, one.path), one.moved_to)));
+                true
+            },
+        )?;
     }
     let mut departures = Vec::new();
     for logged in deleting {

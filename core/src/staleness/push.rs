@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use super::{PushVerdict, Selection};
-use crate::git::{Commit, ObjectId};
+use crate::git::ObjectId;
 use crate::settings::Guard;
-use crate::sources::ledger;
 use crate::{Checkout, Result, View};
 
 impl Checkout {
@@ -38,25 +37,5 @@ impl Checkout {
             }
             (tracking, fetched) => tracking.or(fetched),
         })
-    }
-
-    /// A commit behind `tip` that writes the private ledger, and that `remote` is not known to have.
-    pub fn private_ledger_in(&self, tip: ObjectId, remote: &str) -> Result<Option<Commit>> {
-        let (tip, published) = (tip.to_string(), format!("--remotes={remote}"));
-        let search = [
-            "log",
-            "-1",
-            "--format=%H",
-            "--no-patch",
-            "--full-history",
-            "-m",
-            "--no-renames",
-            "--diff-filter=AM",
-        ];
-        let quiet = ["--no-follow", "--no-show-signature", "--root"];
-        let range = [&tip, "--not", &published, "--", ledger::PRIVATE_PATH];
-        let found = self.repo().run(search.iter().chain(&quiet).chain(&range))?;
-        let id = String::from_utf8_lossy(&found).lines().next().and_then(ObjectId::parse);
-        id.map(|id| self.repo().commit(id)).transpose()
     }
 }

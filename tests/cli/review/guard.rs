@@ -76,7 +76,7 @@ fn flags_that_the_push_does_not_touch_block_only_when_all_is_set() {
     repo.git(["switch", "--quiet", "main"]);
     repo.commit("README.md", "unrelated\n");
     push(&repo.with_var("FOREWARN_GUARD", "all"), &["main"]).exits(1);
-    assert_says(&push(&repo, &["main"]).exits(0).stderr, &["2 other flags"]);
+    assert_says(&push(&repo, &["main"]).exits(0).stderr, &["not stopping for 2 flags"]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn uncommitted_and_private_reversals_do_not_block() {
         let (repo, _, old) = guarded();
         repo.commit(LOGIN, "more JWT\n");
         repo.record(&[&["reverse", &old, NEW_RULE], options].concat());
-        assert_says(&push(&repo, &["main"]).exits(0).stderr, &["2 other flags"]);
+        assert_says(&push(&repo, &["main"]).exits(0).stderr, &["not stopping for 2 flags"]);
     }
 }
 
@@ -204,4 +204,50 @@ fn pre_commit_names_the_push_in_variables() {
 fn input_that_is_not_from_git_is_an_error() {
     let (repo, ..) = guarded();
     repo.run("forewarn", ["guard", "origin", "url"], b"refs/heads/main\n").exits(2);
+}
+
+#[test]
+fn a_push_of_many_refs_starts_git_no_more_often_than_a_push_of_one() {
+    let (repo, ..) = guarded();
+    repo.commit("README.md", "more\n");
+    let starts = |count: usize| {
+        let trace = repo.sibling(&format!("trace-{count}"));
+        let refs = (0..count).flat_map(|number| {
+            let tag = format!("v{count}.{number}");
+            repo.git(["tag", "-m", "Release", &tag]);
+            [("tags", tag.clone()), ("heads", "HEAD".to_owned())].map(|(kind, name)| {
+                format!("{name} {} refs/{kind}/{tag} 0\n", repo.git(["rev-parse", &name]))
+            })
+        });
+        let input: String = refs.collect();
+        let traced = repo.with_var("GIT_TRACE", &trace);
+        traced.run("forewarn", ["guard", "origin"], input.as_bytes()).exits(0);
+        std::fs::read_to_string(trace).unwrap().lines().count()
+    };
+    assert!(starts(1) >= starts(6));
+}
+
+#[test]
+fn a_leak_is_pinned_on_the_ref_that_holds_it() {
+    let (repo, ..) = guarded();
+    repo.git(["branch", "a-clean"]);
+    repo.git(["branch", "z-clean"]);
+    repo.record(&["decide", "SECRET", "--scope", "README.md", "--private"]);
+    repo.git(["add", "--force", PRIVATE]);
+    repo.commit_all("Leak");
+    assert_says(&push(&repo, &["a-clean", "main", "z-clean"]).exits(1).stderr, &["refuses main"]);
+    push(&repo, &["a-clean", "z-clean"]).exits(0);
+}
+
+#[test]
+fn the_push_that_moves_a_scope_away_is_told_so_and_goes_through() {
+    let (repo, _, old) = guarded();
+    repo.git(["mv", "src/auth", "src/identity"]);
+    repo.commit_all("Move");
+    let told = push(&repo, &["--dry-run", "main"]).exits(0).stderr;
+    assert_says(&told, &[&old, "src/auth", "forewarn lint"]);
+
+    repo.record(&["reverse", &old, "--scope", "src/identity/"]);
+    repo.commit_all("Re-scope");
+    assert_eq!(push(&repo, &["main"]).exits(0).stderr, "");
 }

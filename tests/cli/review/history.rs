@@ -73,3 +73,12 @@ fn what_is_neither_a_decision_nor_a_path_is_an_error() {
     assert_says(&repo.forewarn(["history", "d_00000000"]).exits(2).stderr, &["d_00000000"]);
     assert_says(&repo.forewarn(["history", "README.md"]).exits(0).stdout, &["No decision"]);
 }
+
+#[test]
+fn a_reversal_and_a_change_of_scope_are_told_apart() {
+    let (repo, new) = reversed();
+    let narrowed = repo.record(&["reverse", &new, "--scope", LOGIN]);
+    let text = repo.forewarn(["history", &new]).exits(0).stdout;
+    assert_says(&text, &[&format!("reversed   {new}"), &format!("re-scoped  {narrowed}")]);
+    assert_eq!(text.matches("decided").count(), 1, "{text}");
+}

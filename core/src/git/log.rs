@@ -1,17 +1,13 @@
 //! What the git program lists best: commits by path, renames, and the two halves of a status.
 
-use std::hash::Hash;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::Shelf;
-use crate::git::{ObjectId, Repo};
-use crate::{Checkout, Error, RepoPath, Result};
+use super::{ObjectId, Repo};
+use crate::{Error, RepoPath, Result};
 
-const SHELF: Shelf = Shelf { name: "log", slots: 32 };
 /// More paths than this would overfill a command line on Windows.
 const MAX_PATHSPECS: usize = 100;
 /// Keeps the user's configuration from changing what a diff lists.
@@ -19,7 +15,7 @@ const PLAIN_DIFF: [&str; 4] = ["-z", "--no-color", "--no-ext-diff", "--no-relati
 
 /// A commit and the files that it changed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Logged {
+pub(crate) struct Logged {
     pub commit: ObjectId,
     /// The values of its `Honors:` trailers.
     pub honors: Vec<String>,
@@ -27,34 +23,21 @@ pub(super) struct Logged {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Change {
+pub(crate) struct Change {
     pub path: RepoPath,
     /// The new name, for a rename.
     pub moved_to: Option<RepoPath>,
 }
 
-/// Keeps what a search of the log found, but not in a shallow clone: deepening one changes no id.
-pub(super) fn memoised<T: Serialize + DeserializeOwned>(
-    checkout: &Checkout,
-    subject: &impl Hash,
-    inputs: &impl Hash,
-    search: impl FnOnce() -> Result<T>,
-) -> Result<T> {
-    if checkout.repo().is_shallow() {
-        return search();
-    }
-    checkout.cache().slot(SHELF, subject, inputs).memoise(search)
-}
-
 impl Repo {
-    pub(super) fn unstaged(&self) -> Result<Vec<RepoPath>> {
+    pub(crate) fn unstaged(&self) -> Result<Vec<RepoPath>> {
         let edited =
             self.paths(&[&["diff", "--name-only", "--no-renames"], &PLAIN_DIFF[..]].concat());
         Ok([edited?, self.paths(&["ls-files", "-z", "--others", "--exclude-standard"])?].concat())
     }
 
     /// The renames that the next commit would hold.
-    pub(super) fn staged_renames(&self) -> Result<Vec<Change>> {
+    pub(crate) fn staged_renames(&self) -> Result<Vec<Change>> {
         let options = ["diff", "--cached", "--name-status", "-M", "--diff-filter=R"];
         let output = self.run(options.into_iter().chain(PLAIN_DIFF))?;
         let mut fields = fields(output.as_slice());
@@ -65,34 +48,79 @@ impl Repo {
         Ok(fields(self.run(args)?.as_slice()).map(RepoPath::new).collect())
     }
 
-    /// Runs one `git log` within `roots` (none means everywhere), newest first, and stops it once
-    /// `wants_more` says no. `options` must not hold a repository's text.
-    pub(super) fn log(
-        &self,
-        options: &[String],
-        roots: &[&str],
-        wants_more: impl FnMut(Logged) -> bool,
-    ) -> Result<()> {
+    /// Starts one `git log` within `roots` (none means everywhere). `options` must not hold a
+    /// repository's text.
+    pub(crate) fn log(&self, options: &[String], roots: &[&str]) -> Result<Log> {
         let mut command = self.program();
         command.args(["--literal-pathspecs", "-c", "log.follow=false", "log", "--name-status"]);
         command.args(["--root", "--no-show-signature", "--no-notes"]).args(PLAIN_DIFF);
         command.arg("--format=%H %(trailers:key=Honors,valueonly,unfold,separator=%x20)");
         command.args(options).arg("--").args(pathspecs(roots));
-        let failed = |error: std::io::Error| Error::Git(format!("cannot run git log: {error}"));
-        let spawned = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut child = spawned.map_err(failed)?;
-        let is_read_whole = read_log(&mut child, wants_more);
-        if !is_read_whole {
-            child.kill().ok();
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.spawn().map(Log).map_err(|error| cannot_run(&error))
+    }
+
+    /// A commit behind any of `tips` that writes `path`, and that `remote` is not known to have.
+    pub fn unpublished_writer(
+        &self,
+        path: &str,
+        tips: &[ObjectId],
+        remote: &str,
+    ) -> Result<Option<ObjectId>> {
+        if tips.is_empty() {
+            return Ok(None);
         }
-        let status = child.wait().map_err(failed)?;
-        if is_read_whole && !status.success() {
-            return Err(Error::Git(format!("git log ended with {status}")));
+        let published = format!("--remotes={remote}");
+        let search = ["-1", "--full-history", "-m", "--no-renames", "--diff-filter=AM"];
+        // A push of all tags has more tips than a command line can hold.
+        let options = search.into_iter().chain(["--stdin", "--not", &published]);
+        let mut log = self.log(&options.map(String::from).collect::<Vec<_>>(), &[path])?;
+        if let Some(mut input) = log.0.stdin.take() {
+            let written = tips.iter().try_for_each(|tip| writeln!(input, "{tip}"));
+            written.map_err(|error| cannot_run(&error))?;
         }
-        Ok(())
+        Ok(log.commits()?.pop())
     }
 }
 
+/// A `git log` that works while its caller does, and ends when it is dropped.
+pub(crate) struct Log(Child);
+
+impl Log {
+    /// Hands over the commits, newest first, until `wants_more` says no.
+    pub fn read(mut self, wants_more: impl FnMut(Logged) -> bool) -> Result<()> {
+        if !read_log(&mut self.0, wants_more) {
+            return Ok(());
+        }
+        match self.0.wait().map_err(|error| cannot_run(&error))? {
+            status if status.success() => Ok(()),
+            status => Err(Error::Git(format!("git log ended with {status}"))),
+        }
+    }
+
+    /// The ids of all the commits, newest first.
+    pub fn commits(self) -> Result<Vec<ObjectId>> {
+        let mut commits = Vec::new();
+        self.read(|logged| {
+            commits.push(logged.commit);
+            true
+        })?;
+        Ok(commits)
+    }
+}
+
+impl Drop for Log {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+fn cannot_run(error: &std::io::Error) -> Error {
+    Error::Git(format!("cannot run git log: {error}"))
+}
+
+/// Returns whether the log was read to its end.
 fn read_log(child: &mut Child, mut wants_more: impl FnMut(Logged) -> bool) -> bool {
     let Some(output) = child.stdout.take() else { return true };
     let mut fields = fields(BufReader::new(output));
