@@ -56,6 +56,7 @@ fn any_layout_of_the_same_rows_reads_the_same_and_takes_another_row() {
         CLEAN
             .replace("- id: d_1", "- &first\n  id: d_1")
             .replace("scope:\n    - src/auth/\n  sup", "<<: *first\n  sup"),
+        CLEAN.replace("  supersedes", "  why: \"one\n- two\"\n  supersedes"),
         format!("%YAML 1.1\n---\n{CLEAN}...\n"),
         CLEAN.replace("- id: d_2", "---\n- id: d_2"),
         format!("{CLEAN}- kind: comment\n  text: from another tool\n-\n"),
@@ -120,6 +121,12 @@ fn an_unreadable_ledger_is_named_with_its_line_and_never_overwritten() {
         (format!("{CLEAN}  id: d_3\n"), 12, "`id` twice"),
         (format!("{CLEAN}- just text\n"), 12, "`key: value`"),
         (CLEAN.replace("supersedes: ", "supersedes:\u{a0}"), 11, "no-break space"),
+        (
+            CLEAN.replace("scope:\n    - src/auth/\n  sup", "scope: [src\n  sup"),
+            9,
+            "expected ',' or ']'",
+        ),
+        (format!("#{}\n{CLEAN}- a: b: c\n", "x".repeat(5 << 20)), 13, "double quotes"),
         (format!("decisions:\n{CLEAN}"), 1, "a list of rows"),
         (
             CLEAN.replace("- id: d_2", "<<<<<<< HEAD\n- id: d_2") + "=======\n>>>>>>> b\n",

@@ -118,7 +118,7 @@ fn fault(error: &serde_yaml::Error) -> Fault {
     let line = opened.or(error.location().map(|at| at.line())).unwrap_or(1);
     let cause = whole.split(" at line ").next().unwrap_or_default();
     let cause = cause.split_once(": ").filter(|_| cause.starts_with('.')).map_or(cause, |c| c.1);
-    let fix = if cause.contains("limit") {
+    let fix = if cause.ends_with("limit exceeded") || cause.starts_with("aliases expand") {
         "write the values out, without aliases or nesting".to_owned()
     } else {
         format!(

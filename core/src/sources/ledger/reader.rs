@@ -11,6 +11,9 @@ use super::row::{Record, Row};
 use super::{Fault, RUN_REPAIR, fields, quoting};
 use crate::{Decision, Goal, Location, ProblemKind, Records, Source, Status, Validation, text};
 
+/// The parser's words for faults that a row may have only when it is read alone.
+const NEEDS_OTHER_ROWS: [&str; 3] = ["unknown anchor", "end of stream", "undefined tag handle"];
+
 /// Reads one ledger. If it cannot be trusted, the only record is an `Unreadable` problem.
 pub fn parse(bytes: &[u8], source: Source, file: &str) -> Records {
     Versions::default().records(bytes, source, file)
@@ -101,15 +104,14 @@ impl Versions {
 fn read_piece(text: &str) -> Option<Result<Rc<Row>, Fault>> {
     let (rows, unquoted) = match fields::read(text) {
         Ok(rows) => (rows, None),
-        // It may only lack another row's anchor, or be what trailstone writes for a final colon.
         Err(fault) => {
             let quoted = quoting::quote_bare_text(text);
-            match (quoted != text).then(|| fields::read(&quoted)) {
-                Some(Ok(rows)) => {
-                    let same = text.lines().zip(quoted.lines()).take_while(|(old, new)| old == new);
-                    (rows, Some(same.count() + 1))
-                }
-                _ => return fault.message.contains("limit").then_some(Err(fault)),
+            if let Some(Ok(rows)) = (quoted != text).then(|| fields::read(&quoted)) {
+                let same = text.lines().zip(quoted.lines()).take_while(|(old, new)| old == new);
+                (rows, Some(same.count() + 1))
+            } else {
+                let needs_others = NEEDS_OTHER_ROWS.iter().any(|sign| fault.message.contains(sign));
+                return (!needs_others).then(|| Err(clarified(fault, text)));
             }
         }
     };
