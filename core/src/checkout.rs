@@ -223,8 +223,12 @@ impl Checkout {
         ))
     }
 
-    /// Where `path` is on disk, refusing a link that leads outside.
+    /// Where `path` is on disk, refusing a link that leads outside. A bare repository has no
+    /// such place.
     pub fn file(&self, path: &RepoPath) -> Result<PathBuf> {
+        if !self.repo.has_work_tree() {
+            return Err(Error::NoRepository(self.root().to_owned()));
+        }
         files::inside(self.root(), path)
     }
 

@@ -292,3 +292,16 @@ fn a_link_cannot_lead_a_write_out_of_the_repository() {
         assert_eq!(std::fs::read(outside.join("file")).unwrap(), b"");
     }
 }
+
+#[test]
+fn a_bare_repository_is_read_and_never_written() {
+    let (repo, ..) = reversed_project();
+    let bare = repo.cloned("bare.git", &["--bare"]);
+
+    for command in ["init", "decide Rule", "goal Aim", "validate JWT", "repair"] {
+        refused(bare.forewarn(command.split(' ')), &["not inside a git checkout"]);
+    }
+
+    assert!(!bare.root.join(".trailstone").exists());
+    assert!(bare.forewarn(["sources"]).exits(0).stdout.contains("1 in force"));
+}

@@ -41,9 +41,12 @@ pub(super) fn damage(checkout: &Checkout, store: &Store, purpose: Purpose) -> Re
             past.examine(None, &past.commits(&["--reflog", "--no-merges", &format!("^{tip}")])?)?
         }
     };
-    let incoming = INCOMING.iter().filter_map(|name| repo.resolve(name).ok());
-    let inputs = [tip].into_iter().chain(incoming).map(|commit| past.version(commit));
-    damage.examine(&working, &inputs.collect::<Result<Vec<_>>>()?);
+    let committed = past.version(tip)?;
+    if committed.1 != working {
+        let incoming = INCOMING.iter().filter_map(|name| repo.resolve(name).ok());
+        let inputs = [Ok(committed)].into_iter().chain(incoming.map(|id| past.version(id)));
+        damage.examine(&working, &inputs.collect::<Result<Vec<_>>>()?);
+    }
     Ok(damage)
 }
 

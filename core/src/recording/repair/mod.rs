@@ -82,6 +82,9 @@ fn repair_one(
 
 /// The rows that a union merge cut short. They are valid YAML, so only the history shows them.
 pub fn damaged_rows(checkout: &Checkout) -> Result<Vec<Problem>> {
+    if !checkout.repo().has_work_tree() {
+        return Ok(Vec::new());
+    }
     let store = Store::of(checkout, Source::Ledger)?;
     let Some(bytes) = files::read(&store.file)? else { return Ok(Vec::new()) };
     let problem = |(line, id): (usize, String)| {
