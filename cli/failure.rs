@@ -13,7 +13,6 @@ pub struct Failure {
 }
 
 impl Failure {
-    #[expect(clippy::needless_pass_by_value, reason = "suits `map_err(Failure::new)`")]
     pub fn new(cause: impl Display) -> Self {
         Self { cause: cause.to_string(), details: Vec::new(), hint: None }
     }

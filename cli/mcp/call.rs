@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use forewarn_core::notices::{Fire, Surface};
+use forewarn_core::activity::{Fire, Surface};
 use forewarn_core::staleness::Flag;
 use forewarn_core::{Checkout, Error, View, text};
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};

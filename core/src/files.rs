@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::{Error, RepoPath, Result};
 
@@ -65,6 +65,21 @@ pub(crate) fn check_path_length(path: &str) -> Result<()> {
     }
     let what = format!("the path {}", crate::text::clipped(path, 60));
     Err(Error::Limit { what, limit: format!("{MAX_PATH_BYTES} bytes") })
+}
+
+/// When a file was last written, renamed or replaced. Unlike the time of modification, no program
+/// can set this back.
+#[cfg(unix)]
+pub(crate) fn changed_at(file: &fs::Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    let since_epoch =
+        Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+    SystemTime::UNIX_EPOCH.checked_add(since_epoch)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn changed_at(file: &fs::Metadata) -> Option<SystemTime> {
+    file.modified().ok()
 }
 
 fn is_absence(error: &io::Error) -> bool {

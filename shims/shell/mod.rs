@@ -7,6 +7,7 @@ mod programs;
 mod walk;
 mod words;
 
+use std::cell::Cell;
 use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -25,13 +26,18 @@ const STACK_BYTES: usize = 64 << 20;
 /// The parser backtracks, so some short commands would take it for ever.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-const PARSER_THREAD: &str = "shell parser";
+thread_local! {
+    /// On the parser's thread, where its answer goes.
+    static ANSWER: Cell<Option<mpsc::Sender<Action>>> = const { Cell::new(None) };
+}
 
 /// For a panic hook. The parser panics on a few odd commands, and a release build cannot unwind,
-/// so its thread stops here for good and the caller goes on as it does after a timeout.
+/// so its thread hangs up and stops here for good, and the caller goes on without an answer.
 pub(crate) fn stall_if_parsing() {
-    while std::thread::current().name() == Some(PARSER_THREAD) {
-        std::thread::park();
+    if ANSWER.take().is_some() {
+        loop {
+            std::thread::park();
+        }
     }
 }
 
@@ -43,14 +49,11 @@ pub fn action(command: &str, folder: &Path, home: Option<&Path>) -> Action {
     let (sender, receiver) = mpsc::channel();
     if script.len() <= MAX_BYTES {
         let parse = move || {
+            ANSWER.set(Some(sender));
             walk.script(&script);
-            sender.send(walk.action).ok();
+            ANSWER.take().map(|sender| sender.send(walk.action))
         };
-        std::thread::Builder::new()
-            .name(PARSER_THREAD.into())
-            .stack_size(STACK_BYTES)
-            .spawn(parse)
-            .ok();
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(parse).ok();
     } else {
         drop(sender);
     }

@@ -3,7 +3,6 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::Metadata;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -13,7 +12,7 @@ use super::place::{OpenPlace, Place, children, walk};
 use crate::cache::digest;
 use crate::git::ObjectId;
 use crate::sources::Tree;
-use crate::{RepoPath, Result};
+use crate::{RepoPath, Result, files};
 
 /// A file changed this recently could change again without its times moving.
 const RACY_WINDOW: Duration = Duration::from_secs(2);
@@ -110,25 +109,9 @@ fn answer<T: std::hash::Hash>(result: &Result<T>) -> [u8; 16] {
 fn stat(place: &OpenPlace<'_>, path: &RepoPath) -> Option<[u8; 16]> {
     let Place::Folder(root) = &place.place else { return None };
     let Ok(metadata) = Path::join(root, path.as_str()).metadata() else { return Some([0; 16]) };
-    let (changed, identity) = change_time_and_identity(&metadata)?;
+    let changed = files::changed_at(&metadata)?;
     let has_settled = SystemTime::now().duration_since(changed).is_ok_and(|age| age > RACY_WINDOW);
-    has_settled.then(|| {
-        digest(&(changed, metadata.modified().ok(), metadata.len(), identity)).to_le_bytes()
-    })
-}
-
-/// Unlike the time of modification, no program can set the time of change back.
-#[cfg(unix)]
-fn change_time_and_identity(metadata: &Metadata) -> Option<(SystemTime, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    let since_epoch =
-        Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
-    Some((SystemTime::UNIX_EPOCH + since_epoch, metadata.ino()))
-}
-
-#[cfg(not(unix))]
-fn change_time_and_identity(metadata: &Metadata) -> Option<(SystemTime, u64)> {
-    Some((metadata.modified().ok()?, 0))
+    has_settled.then(|| digest(&(changed, metadata.modified().ok(), metadata.len())).to_le_bytes())
 }
 
 /// A place that notes each question put to it.

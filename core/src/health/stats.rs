@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Files;
-use crate::notices::{Fire, Surface};
+use crate::activity::{Fire, Surface};
 use crate::staleness::{Flag, Report, Selection};
 use crate::{Book, Checkout, Decision, DecisionId, RepoPath, Result, Source, Validation};
 

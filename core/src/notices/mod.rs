@@ -6,13 +6,11 @@
 mod budget;
 mod event;
 mod fetch;
-mod log;
 mod memory;
 mod places;
 mod prompt;
 mod scripts;
 mod start;
-mod store;
 mod tool_calls;
 mod topics;
 mod touches;
@@ -25,7 +23,6 @@ use std::path::Path;
 pub use crate::git::fetch::{FetchOutcome, LastFetch};
 pub use event::{Action, Batches, Capabilities, Channel, Event, Moment, Response};
 pub use event::{SideEffects, ToolCall};
-pub use log::{Fire, HookFailure, HostActivity, Surface};
 pub use places::work_tree_of;
 
 use crate::{Environment, Result};

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Event, Moment, prompt, store};
+use super::{Event, Moment, prompt};
+use crate::activity::store;
 use crate::files::{self, real_path};
 use crate::{Checkout, Environment, RepoPath, View, text};
 

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::topics::{Topic, Topics};
 use super::visit::Visit;
 use super::wording::{Frame, SIGNATURE};
-use super::{Channel, Response, Surface};
+use super::{Channel, Response};
+use crate::activity::Surface;
 use crate::conventions::Step;
 use crate::{Decision, RepoPath, Result, Status};
 

@@ -12,12 +12,12 @@ use std::time::{Duration, SystemTime};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::store::Stored;
 use super::visit::Visit;
 use super::{Channel, SideEffects, ToolCall};
+use crate::activity::store::Stored;
 use crate::cache::digest;
 use crate::git::ObjectId;
-use crate::{Error, RepoPath, Result};
+use crate::{Error, RepoPath, Result, files};
 
 /// File times come from a coarser clock than ours.
 const CLOCK_SLACK: Duration = Duration::from_millis(20);
@@ -157,19 +157,5 @@ fn command_key(call: &ToolCall) -> String {
 /// A deletion shows in the time of the nearest folder that is left.
 fn was_changed_since(path: &Path, since: SystemTime) -> bool {
     let nearest = path.ancestors().find_map(|path| fs::symlink_metadata(path).ok());
-    nearest.is_some_and(|file| changed_at(&file).is_some_and(|at| at >= since))
-}
-
-/// Unlike the time of modification, this also moves when a file is renamed.
-#[cfg(unix)]
-fn changed_at(file: &fs::Metadata) -> Option<SystemTime> {
-    use std::os::unix::fs::MetadataExt;
-    let (seconds, nanoseconds) =
-        (file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
-    SystemTime::UNIX_EPOCH.checked_add(Duration::new(seconds, nanoseconds))
-}
-
-#[cfg(not(unix))]
-fn changed_at(file: &fs::Metadata) -> Option<SystemTime> {
-    file.modified().ok()
+    nearest.is_some_and(|file| files::changed_at(&file).is_some_and(|at| at >= since))
 }

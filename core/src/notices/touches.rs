@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::store;
 use super::visit::Visit;
 use crate::RepoPath;
+use crate::activity::store;
 use crate::cache::digest;
 
 /// How far an agent went with a file.

@@ -7,10 +7,11 @@ use jiff::Timestamp;
 
 use super::budget::{Budget, MAX_JUDGED};
 use super::memory::{Agent, Session};
-use super::store::Stored;
 use super::topics::{Topic, Topics};
 use super::wording::{Frame, Notice, Writer};
-use super::{Event, Fire, Response, Surface};
+use super::{Event, Response};
+use crate::activity::store::Stored;
+use crate::activity::{Fire, Surface};
 use crate::conventions::{self, Advice, Occasion, Step};
 use crate::sources::drift::session_name;
 use crate::staleness::{Ruling, Verdict};

@@ -1,4 +1,5 @@
-use forewarn_core::notices::{Response, Surface};
+use forewarn_core::activity::Surface;
+use forewarn_core::notices::Response;
 use serde_json::json;
 
 use super::agent::*;

@@ -130,7 +130,7 @@ fn the_answers_are_those_of_the_commands() {
         );
     }
     let fires = repo.checkout().fires();
-    assert!(fires.iter().any(|fire| fire.surface == forewarn_core::notices::Surface::Mcp));
+    assert!(fires.iter().any(|fire| fire.surface == forewarn_core::activity::Surface::Mcp));
     assert_eq!(repo.flagged(), [FILE]);
     answer(&repo, "validate", &json!({"decision_ref": "cookies", "file": FILE}));
     assert_eq!(repo.flagged(), [""; 0]);

@@ -3,12 +3,13 @@
 use super::{code, names};
 
 /// The engine's modules from the top down, each with the types that `lib.rs` re-exports from it.
-const LAYERS: [(&str, &[&str]); 11] = [
+const LAYERS: [(&str, &[&str]); 12] = [
     ("notices", &[]),
     ("conventions", &[]),
     ("recording", &[]),
     ("trail", &[]),
     ("health", &[]),
+    ("activity", &[]),
     ("staleness", &[]),
     ("checkout.rs", &["Checkout"]),
     ("decisions", &["Book"]),

@@ -17,7 +17,7 @@ const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 const PRUNED_EVERY: Duration = Duration::from_hours(24);
 
 /// A JSON value in a file that stays locked until this is dropped.
-pub(super) struct Stored<T> {
+pub(crate) struct Stored<T> {
     pub value: T,
     file: File,
     saved: Vec<u8>,
@@ -53,7 +53,7 @@ impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
 }
 
 /// Adds lines of JSON in one write, so that racing writers do not interleave.
-pub(super) fn append<T: Serialize>(path: &Path, entries: &[T]) {
+pub(crate) fn append<T: Serialize>(path: &Path, entries: &[T]) {
     let lines = entries.iter().filter_map(|entry| serde_json::to_string(entry).ok());
     // Each line opens with a break, which keeps it apart from a torn one.
     let lines = lines.fold(String::new(), |all, line| all + "\n" + &line);
@@ -64,14 +64,14 @@ pub(super) fn append<T: Serialize>(path: &Path, entries: &[T]) {
 }
 
 /// The entries that [`append`] wrote and that can still be read.
-pub(super) fn appended<T: DeserializeOwned>(path: &Path) -> Vec<T> {
+pub(crate) fn appended<T: DeserializeOwned>(path: &Path) -> Vec<T> {
     let bytes = fs::read(path).unwrap_or_default();
     let lines = bytes.split(|&byte| byte == b'\n');
     lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()
 }
 
 /// Opens a file, creating it and, only if that fails, its folders.
-pub(super) fn open_creating(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+pub(crate) fn open_creating(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     options.create(true).open(path).or_else(|error| {
         fs::create_dir_all(path.parent().ok_or(error)?)?;
         options.open(path)
@@ -79,13 +79,13 @@ pub(super) fn open_creating(path: &Path, options: &mut OpenOptions) -> io::Resul
 }
 
 /// Whether a file was written within the last `age`.
-pub(super) fn is_younger(path: &Path, age: Duration) -> bool {
+pub(crate) fn is_younger(path: &Path, age: Duration) -> bool {
     let modified = fs::metadata(path).and_then(|file| file.modified());
     modified.is_ok_and(|at| at.elapsed().unwrap_or_else(|ahead| ahead.duration()) < age)
 }
 
 /// Once a day, deletes the files in the folder of `path` that have not changed for a week.
-pub(super) fn prune_beside(path: &Path) {
+pub(crate) fn prune_beside(path: &Path) {
     let stamp = path.with_file_name(".pruned");
     if is_younger(&stamp, PRUNED_EVERY) || fs::write(&stamp, "\n").is_err() {
         return;

@@ -137,7 +137,7 @@ impl Checkout {
         write_note(&self.host_note(host, "failed"), &failure).ok();
     }
 
-    pub(super) fn note_fired(&self, host: &str) {
+    pub(crate) fn note_fired(&self, host: &str) {
         let note = self.host_note(host, "fired");
         if !is_younger(&note, FIRED_PRECISION) {
             write_note(&note, &self.environment().now()).ok();

@@ -1,0 +1,6 @@
+//! What hooks and the guard leave behind under git's folder, for each other, `stats` and `doctor`.
+
+mod log;
+pub(crate) mod store;
+
+pub use log::{Fire, HookFailure, HostActivity, Surface};
