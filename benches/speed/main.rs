@@ -4,7 +4,9 @@
 #![expect(clippy::unwrap_used, clippy::print_stdout, reason = "a benchmark reports, or stops")]
 
 mod calls;
+mod commands;
 mod generate;
+mod hooks;
 mod mcp;
 mod measure;
 mod table;

@@ -1,7 +1,7 @@
 use std::io::BufRead;
 
-use forewarn_core::git::{ObjectId, Repo};
 use forewarn_core::activity::{Fire, Surface};
+use forewarn_core::git::{ObjectId, Repo};
 use forewarn_core::notices::FetchOutcome;
 use forewarn_core::settings::Guard;
 use forewarn_core::sources::ledger;

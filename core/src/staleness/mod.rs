@@ -4,6 +4,7 @@
 //! and that nobody has looked at it since. Ancestry says who could have known; time is only a
 //! second condition.
 
+mod additions;
 mod changes;
 mod deep;
 mod history;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::additions::Addition;
 use super::holdings::Standing;
 use super::judge::{Judge, lines};
 use super::reversals::Reversal;
@@ -99,7 +100,7 @@ impl BranchChange {
             return if history.repo.is_shallow() { Err(Error::Shallow) } else { Ok(None) };
         };
         let is_added = |record| {
-            let is_uncommitted_here = |one: &super::timeline::Addition| {
+            let is_uncommitted_here = |one: &Addition| {
                 !one.is_committed
                     && one.node == judge.tracer.tip
                     && one.standing == Standing::Binding

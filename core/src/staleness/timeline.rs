@@ -1,28 +1,18 @@
 //! The history of a book's reversals and validations: who added each, and which commits hold it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 use once_cell::unsync::OnceCell;
 
+use super::additions::{Addition, RecordChanges};
 use super::history::{Author, History, Node};
 use super::holdings::{Holdings, Standing, Standings, Tracked};
 use super::reversals::Reversal;
 use super::window::{Horizon, Window};
 use crate::git::ObjectId;
 use crate::sources::ledger;
-use crate::{Book, Checkout, Decision, DecisionId, Error, RepoPath, Result, Source};
-
-/// One time that a record was added, or ratified.
-#[derive(Clone, Copy)]
-pub(super) struct Addition {
-    /// The commit that adds it; for an uncommitted or private row, the commit that it sits on.
-    pub node: Node,
-    pub is_committed: bool,
-    /// `None` if git has no configured user.
-    pub author: Option<Author>,
-    pub standing: Standing,
-}
+use crate::{Book, Checkout, Decision, DecisionId, RepoPath, Result, Source};
 
 /// Records are numbered: first the reversals, then the validations that may concern them.
 pub(super) struct Timeline<'a> {
@@ -33,17 +23,10 @@ pub(super) struct Timeline<'a> {
     pub window: Window,
     /// By position in the book.
     pub validation_records: HashMap<usize, usize>,
-    holdings: Holdings,
+    pub holdings: Holdings,
     /// By record, the commits that it names: a trailer's own, or the one a private row sits on.
-    anchors: Vec<Vec<Node>>,
-    changes: OnceCell<RecordChanges>,
-}
-
-struct RecordChanges {
-    /// The commits in the window that changed a file of records.
-    commits: Vec<Node>,
-    /// By record.
-    additions: Vec<Vec<Addition>>,
+    pub anchors: Vec<Vec<Node>>,
+    pub changes: OnceCell<RecordChanges>,
 }
 
 impl<'a> Timeline<'a> {
@@ -221,102 +204,8 @@ impl<'a> Timeline<'a> {
         self.history.repo.user().map(|user| self.history.author(user))
     }
 
-    fn standings(&self, changing: &[Node], node: Node) -> Result<Standings> {
+    pub fn standings(&self, changing: &[Node], node: Node) -> Result<Standings> {
         self.holdings.at(&self.history, self.window.first_of(changing, node))
-    }
-
-    fn record_changes(&self) -> Result<&RecordChanges> {
-        self.changes.get_or_try_init(|| {
-            let touching = self.holdings.files.iter().flat_map(|file| self.history.touching(*file));
-            let roots = self.window.chains.iter().filter(|chain| chain.below.is_none());
-            let mut commits: Vec<_> =
-                touching.chain(roots.filter_map(|chain| chain.nodes.last().copied())).collect();
-            let mut seen = HashSet::new();
-            commits.retain(|node| self.window.contains(*node) && seen.insert(*node));
-            // Neighbours in history are stored as deltas of each other, and quickest read in turn.
-            commits.sort_by_key(|node| self.window.place_of(*node));
-
-            let mut additions = vec![Vec::new(); self.holdings.tracked.len()];
-            self.find_committed(&commits, &mut additions)?;
-            self.find_uncommitted(&commits, &mut additions)?;
-            Ok::<_, Error>(RecordChanges { commits, additions })
-        })
-    }
-
-    fn find_committed(&self, changing: &[Node], additions: &mut [Vec<Addition>]) -> Result<()> {
-        let committed = |node, standing| {
-            Ok::<_, Error>(Addition {
-                node,
-                is_committed: true,
-                author: Some(self.history.header(node)?.author),
-                standing,
-            })
-        };
-        for &node in changing {
-            let here = self.holdings.at(&self.history, node)?;
-            let parents = self
-                .history
-                .parents(node)?
-                .into_iter()
-                .map(|parent| self.standings(changing, parent));
-            let before = parents.collect::<Result<Vec<_>>>()?;
-            for (record, &standing) in here.iter().enumerate() {
-                if standing != Standing::Absent
-                    && before.iter().all(|parent| parent[record] != standing)
-                {
-                    additions[record].push(committed(node, standing)?);
-                }
-            }
-        }
-        for (record, _) in self
-            .holdings
-            .tracked
-            .iter()
-            .enumerate()
-            .filter(|(_, one)| one.source == Source::Trailers)
-        {
-            for &anchor in &self.anchors[record] {
-                additions[record].push(committed(anchor, Standing::Binding)?);
-            }
-        }
-        Ok(())
-    }
-
-    fn find_uncommitted(&self, changing: &[Node], additions: &mut [Vec<Addition>]) -> Result<()> {
-        let author = self.user();
-        let on_top = |node, standing| Addition { node, is_committed: false, author, standing };
-        let tracked = &self.holdings.tracked;
-        let records: HashMap<_, usize> =
-            tracked.iter().map(|one| (one.source, &one.id)).zip(0..).collect();
-        let holders = [
-            self.checkout.tip(),
-            self.checkout.followed_branch().and_then(|default| default.local),
-        ];
-        let holder = |tip| {
-            let node = self.history.node(tip);
-            Ok::<_, Error>((node, self.standings(changing, node)?))
-        };
-        let [here, elsewhere] = holders.map(|tip| tip.map(holder).transpose());
-        let holders = [here?, elsewhere?];
-        for sighting in &self.book.sightings {
-            let record = records.get(&(sighting.source, &sighting.id));
-            let Some((&record, (node, held))) =
-                record.zip(holders[usize::from(sighting.is_elsewhere)].as_ref())
-            else {
-                continue;
-            };
-            let standing = Standing::of(sighting.status);
-            if standing != Standing::Absent && held[record] != standing {
-                additions[record].push(on_top(*node, standing));
-            }
-        }
-        for (record, _) in
-            tracked.iter().enumerate().filter(|(_, one)| one.source == Source::Private)
-        {
-            additions[record]
-                .extend(self.anchors[record].iter().map(|head| on_top(*head, Standing::Binding)));
-        }
-        Ok(())
     }
 }
 
