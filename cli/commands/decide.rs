@@ -133,10 +133,12 @@ pub fn record(
     let planned = recording::preview(checkout, draft)?;
     let coverage = recording::coverage(checkout, &planned.scope)?;
     let mut warnings = scope_warnings(&coverage);
-    warnings.extend(breadth_warning(draft, &planned.scope, &coverage));
-    for old in &draft.supersedes {
-        warnings.extend(narrowing_warning(checkout, old, &coverage)?);
-    }
+    let before = draft.supersedes.iter().map(|old| recording::coverage(checkout, &old.scope));
+    let before = before.collect::<Result<Vec<_>, _>>()?;
+    // A scope that only follows its files is as broad as it was.
+    let follows_a_move = draft.text.is_none() && before.iter().any(|old| !old.unmatched.is_empty());
+    warnings.extend(breadth_warning(draft, &planned.scope, &coverage).filter(|_| !follows_a_move));
+    warnings.extend(before.into_iter().filter_map(|old| narrowing_warning(old, &coverage)));
 
     let decision = if dry_run { planned } else { recording::decide(checkout, draft)? };
     let judged = if dry_run {
@@ -206,19 +208,15 @@ fn breadth_warning(draft: &Draft, scope: &Scope, coverage: &Coverage) -> Option<
     Some(format!("{breadth}; a reversal flags all of it, so keep a scope as narrow as the rule"))
 }
 
-fn narrowing_warning(
-    checkout: &Checkout,
-    old: &Decision,
-    coverage: &Coverage,
-) -> Result<Option<String>, Failure> {
-    let mut left = recording::coverage(checkout, &old.scope)?.files;
+fn narrowing_warning(old: Coverage, coverage: &Coverage) -> Option<String> {
+    let mut left = old.files;
     left.retain(|file| coverage.files.binary_search(file).is_err());
     let names: Vec<&str> = left.iter().take(MAX_NAMED).map(RepoPath::as_str).collect();
     let more = if left.len() > MAX_NAMED { ", …" } else { "" };
     let files = counted(left.len(), "file");
     let warning =
         format!("the new scope leaves {files} without the rule: {}{more}", names.join(", "));
-    Ok((!left.is_empty()).then_some(warning))
+    (!left.is_empty()).then_some(warning)
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {

@@ -112,7 +112,11 @@ fn fate(dead: &DeadEntry) -> String {
     match (dead.moved_to.is_empty(), dead.deleted_in) {
         (false, _) => format!("{} moved to {}", dead.entry, dead.moved_to.join(", ")),
         (true, Some(commit)) => format!("{} was deleted in {}", dead.entry, commit.short()),
-        (true, None) => format!("{} is not there, and git knows of no move", dead.entry),
+        (true, None) => {
+            let nearest = dead.nearest.as_ref().map(|path| format!("; the nearest path is {path}"));
+            let nearest = nearest.unwrap_or_default();
+            format!("{} is not there, and git knows of no move{nearest}", dead.entry)
+        }
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Settled {
     decision: Option<Decision>,
     /// The proposal, if it is a goal.
     goal: Option<Goal>,
+    /// The row that carries it on, if the rule that it replaces was re-scoped while it waited.
+    successor: Option<Decision>,
     /// The files that it flags; null if the history cannot tell.
     flags: Option<Vec<Flag>>,
 }
@@ -43,6 +45,10 @@ impl Render for Settled {
         {
             let verdict = if status == Status::Rejected { " rejected: " } else { " ratified: " };
             out.spans(&[(BOLD, id.as_str()), (PLAIN, verdict), (PLAIN, text)]);
+        }
+        if let Some(Decision { id, scope, .. }) = &self.successor {
+            out.line(format!("  The old rule was re-scoped meanwhile, so this goes on as {id}."));
+            out.line(format!("  scope: {scope}"));
         }
         super::decide::render_raised(out, self.flags.as_deref().unwrap_or_default());
     }
@@ -62,12 +68,13 @@ pub fn settle(
     let book = after.book()?;
     let mut warnings = Vec::new();
     let decision = book.get(Source::Ledger, id).cloned();
+    let successor = decision.as_ref().and_then(|one| book.line(one).get(1).copied().cloned());
+    let binding = successor.as_ref().or(decision.as_ref());
     let raised = |one| super::decide::raised_by(&after, one, &mut warnings);
-    let flags = context
-        .ui
-        .while_busy("Reading the history", || decision.as_ref().map_or(Some(Vec::new()), raised));
+    let flags =
+        context.ui.while_busy("Reading the history", || binding.map_or(Some(Vec::new()), raised));
     let goal = book.goals.iter().find(|goal| goal.id == *id).cloned();
-    Warned::new(&after, Settled { decision, goal, flags }, warnings)?.show(context.ui)
+    Warned::new(&after, Settled { decision, goal, successor, flags }, warnings)?.show(context.ui)
 }
 
 fn proposal<'a>(book: &'a Book, typed: &str) -> Result<&'a DecisionId, Failure> {

@@ -93,9 +93,10 @@ fn fork(book: &Book, older: &Decision) -> Option<Problem> {
     let rivals: Vec<_> =
         heads.iter().map(|head| format!("{} ({:?})", head.id, head.text)).collect();
     let message = format!(
-        "{} was reversed in more than one way: {} are all in force",
+        "{} was reversed in more than one way: {} are {} in force",
         older.id,
-        rivals.join(" and ")
+        rivals.join(" and "),
+        if rivals.len() == 2 { "both" } else { "all" }
     );
     let fix = format!(
         "settle it with `forewarn reverse {} --keep {}`, or the other way round",

@@ -12,12 +12,15 @@ use crate::git::ObjectId;
 use crate::sources::Tree;
 use crate::{
     Book, Checkout, Decision, DecisionId, Problem, RepoPath, Result, Scope, Source, Status,
+    recording,
 };
 
 /// A proposal that has waited this long is reported.
 const OLD_AFTER_DAYS: i64 = 30;
 /// Fewer files than this are never too many.
 const BROAD_FROM_FILES: usize = 10;
+/// Each guess at a mistyped entry compares it with every path.
+const MAX_GUESSES: usize = 5;
 
 /// Whether a finding fails the check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -88,6 +91,8 @@ pub struct DeadEntry {
     pub moved_to: Vec<String>,
     /// The commit that deleted its last file, if none moved.
     pub deleted_in: Option<ObjectId>,
+    /// The path that is spelt most like it, if git never knew it.
+    pub nearest: Option<String>,
 }
 
 /// Checks every source. `known` are faults that the book does not hold. Errors come first.
@@ -139,7 +144,9 @@ fn dead_scopes(checkout: &Checkout, live: &[&Decision], files: &Files) -> Result
         roots.all().iter().map(RepoPath::as_str).filter(|_| !parts.is_empty()).collect();
     let moves = Moves::find(checkout, &roots, files)?;
     let is_dead = |entry: &str| parts.contains_key(entry);
-    Ok(live.iter().filter_map(|decision| dead_scope(decision, is_dead, &moves, files)).collect())
+    let mut guesses = 0..MAX_GUESSES;
+    let mut guess = |entry: &str| guesses.next().and_then(|_| recording::nearest(entry, files));
+    Ok(live.iter().filter_map(|one| dead_scope(one, is_dead, &mut guess, &moves, files)).collect())
 }
 
 /// Whether `entry` names what git does not list: an ignored file, or a path in a submodule or link.
@@ -155,6 +162,7 @@ fn is_out_of_sight(entry: &str, part: &Scope, files: &Files, tree: &impl Tree) -
 fn dead_scope(
     decision: &Decision,
     is_dead: impl Fn(&str) -> bool,
+    guess: &mut impl FnMut(&str) -> Option<String>,
     moves: &Moves,
     files: &Files,
 ) -> Option<Lint> {
@@ -169,8 +177,10 @@ fn dead_scope(
             Fate::Deleted(commit) => (Vec::new(), Some(commit)),
             Fate::Unknown => (Vec::new(), None),
         };
+        let is_unknown = moved_to.is_empty() && deleted_in.is_none();
+        let nearest = is_unknown.then(|| guess(entry)).flatten();
         suggested_scope.extend(moved_to.iter().cloned());
-        entries.push(DeadEntry { entry: entry.to_owned(), moved_to, deleted_in });
+        entries.push(DeadEntry { entry: entry.to_owned(), moved_to, deleted_in, nearest });
     }
     if entries.is_empty() {
         return None;

@@ -1,10 +1,10 @@
 //! Ratifying and rejecting: the only edits of an existing row.
 
 use super::RecordError;
-use super::rows::author;
+use super::rows::{Draft, author, decide};
 use super::store::{Store, count};
 use crate::sources::ledger::edit;
-use crate::{Checkout, Decision, DecisionId, Records, Source, Status};
+use crate::{Checkout, Decision, DecisionId, Records, Scope, Source, Status};
 
 /// Whether a person is known to have agreed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,37 @@ pub fn ratify(checkout: &Checkout, id: &DecisionId, approval: Approval) -> Resul
     if checkout.environment().is_agent() && approval != Approval::Relayed {
         return Err(RecordError::NeedsApproval);
     }
-    settle(checkout, id, Status::Active)
+    settle(checkout, id, Status::Active)?;
+    overtake_rescopes(&checkout.reopen()?, id)
+}
+
+/// A rule that was re-scoped while the proposal against it waited would stay in force under its
+/// new id. One more row replaces both, and takes the new scope unless the proposal gave its own.
+fn overtake_rescopes(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordError> {
+    let book = checkout.book()?;
+    let Some(ratified) = book.get(Source::Ledger, id) else { return Ok(()) };
+    let (mut supersedes, mut entries) = (Vec::new(), Vec::new());
+    let mut has_own_scope = false;
+    for old in book.replaced_by(ratified) {
+        has_own_scope |= old.scope != ratified.scope;
+        for head in book.line(old) {
+            let is_rival = head.status == Status::Active && head.source == ratified.source;
+            if is_rival
+                && head.id != *id
+                && head.says_the_same_as(old)
+                && !supersedes.contains(head)
+            {
+                supersedes.push(head.clone());
+                entries.extend(head.scope.entries());
+            }
+        }
+    }
+    if supersedes.is_empty() {
+        return Ok(());
+    }
+    let scope = if has_own_scope { ratified.scope.clone() } else { Scope::new(entries) };
+    supersedes.push(ratified.clone());
+    decide(checkout, &Draft { scope, supersedes, ..Draft::default() }).map(drop)
 }
 
 /// Turns down a proposed decision or goal.

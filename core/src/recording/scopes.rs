@@ -96,7 +96,7 @@ pub fn coverage(checkout: &Checkout, scope: &Scope) -> Result<Coverage> {
 }
 
 /// A path with the same last name is more likely meant than one that is merely spelt alike.
-fn nearest(entry: &str, files: &Files) -> Option<String> {
+pub(crate) fn nearest(entry: &str, files: &Files) -> Option<String> {
     let mut paths: BTreeSet<&str> = BTreeSet::new();
     for file in files.all().iter().map(RepoPath::as_str) {
         paths.extend(file.match_indices('/').map(|(end, _)| &file[..=end]).chain([file]));

@@ -159,3 +159,39 @@ fn a_reversal_dated_in_the_future_is_an_error() {
     repo.with_var("FOREWARN_NOW", "2030-01-01T00:00:00Z").reverse(&old, NEW_RULE);
     assert_says(&repo.forewarn(["lint"]).exits(1).stdout, &["in the future"]);
 }
+
+#[test]
+fn a_mistyped_entry_is_shown_the_nearest_path() {
+    let (repo, _) = governed();
+    append(&repo, "d_typo", "scope: [src/auth/logni.ts]");
+    let output = repo.forewarn(["lint"]).exits(1).stdout;
+    assert_says(&output, &[&format!("the nearest path is {LOGIN}")]);
+}
+
+#[test]
+fn following_a_move_draws_no_warning_about_breadth() {
+    let (repo, old) = governed();
+    move_and_commit(&repo, "src/auth", "identity");
+    assert_eq!(repo.forewarn(["reverse", &old, "--scope", "identity/"]).exits(0).stderr, "");
+}
+
+#[test]
+fn a_proposal_that_waited_through_a_move_still_ends_the_old_rule() {
+    let moved = ["lib/auth/login.ts", "lib/auth/session.ts"];
+    for (options, scope) in [(&[][..], "lib/auth/"), (&["--scope", "README.md"], "README.md")] {
+        let (repo, old) = governed();
+        let proposal = repo.record(&[&["reverse", &old, NEW_RULE, "--proposed"], options].concat());
+        move_and_commit(&repo, "src/auth", "lib/auth");
+        repo.record(&["reverse", &old, "--scope", "lib/auth/"]);
+        repo.commit_all("Re-scope");
+
+        let ratified = repo.forewarn(["ratify", &proposal]).exits(0);
+        assert_eq!(ratified.stderr, "");
+        assert_says(&ratified.stdout, &[&format!("scope: {scope}")]);
+        assert_says(&ratified.stdout, &moved);
+        let listed = repo.forewarn(["list"]).stdout;
+        assert_says(&listed, &[NEW_RULE]);
+        assert_never_says(&listed, &[OLD_RULE]);
+        assert!(findings(&repo, 0).is_empty());
+    }
+}
