@@ -96,9 +96,7 @@ impl Why {
         }
         match verdict {
             Verdict::Flagged => {
-                let name = records::reference(reversal.source, &reversal.id);
-                out.line("  Fix and commit the file if it breaks the new rule. If it holds:");
-                out.line(format!("    forewarn validate {name} {}", self.typed));
+                records::render_next_steps(out, &reversal.into(), Some(&self.typed))
             }
             Verdict::Behind => {
                 out.line("  The default branch has settled it since: merge that first.");

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use forewarn_core::staleness::{Cited, Flag, Report, Selection};
 use forewarn_core::text::{clipped, counted};
-use forewarn_core::{Checkout, RepoPath};
+use forewarn_core::{Checkout, RepoPath, Source};
 
 use super::reference;
 use crate::failure::Failure;
@@ -58,7 +58,7 @@ pub fn render_flags(out: &mut Lines, flags: &[Flag], behind: &[Flag]) {
             out.spans(&[(NOTABLE, "  behind   "), (PLAIN, path.as_str())]);
         }
         if !flagged.is_empty() {
-            render_next_steps(out, &flag.now);
+            render_next_steps(out, &flag.now, None);
         }
         if !behind.is_empty() {
             out.styled(DIM, "  What is behind is settled on the default branch: merge that first.");
@@ -68,14 +68,29 @@ pub fn render_flags(out: &mut Lines, flags: &[Flag], behind: &[Flag]) {
 
 /// One end of a reversal, after `label`.
 pub fn render_cited(out: &mut Lines, label: &str, cited: &Cited) {
-    let id = format!(" ({})", cited.id);
-    out.spans(&[(BOLD, label), (PLAIN, &clipped(&cited.text, MAX_QUOTED)), (DIM, &id)]);
+    let (text, id) = (clipped(&cited.text, MAX_QUOTED), format!(" ({})", cited.id));
+    let private = if cited.source == Source::Private { " [private]" } else { "" };
+    out.spans(&[(BOLD, label), (PLAIN, &text), (DIM, &id), (NOTABLE, private)]);
 }
 
-fn render_next_steps(out: &mut Lines, now: &Cited) {
-    let name = reference(now.source, &now.id);
-    out.styled(DIM, "  Fix and commit each file that breaks the new rule. For those that hold:");
-    out.line(format!("    forewarn validate {name} PATH..."));
+/// How to settle the flags of `now` on any file, or on the one that `typed` names in a command.
+pub fn render_next_steps(out: &mut Lines, now: &Cited, typed: Option<&str>) {
+    if let Some(origin) = &now.origin {
+        out.styled(NOTABLE, format!("  The reversal is on {origin}, and this branch lacks it."));
+        out.styled(
+            DIM,
+            "  Merge it before you commit a fix. Or, once a file holds and is committed:",
+        );
+    } else if typed.is_some() {
+        out.styled(DIM, "  Fix and commit the file if it breaks the new rule. If it holds:");
+    } else {
+        out.styled(
+            DIM,
+            "  Fix and commit each file that breaks the new rule. For those that hold:",
+        );
+    }
+    let (name, paths) = (reference(now.source, &now.id), typed.unwrap_or("PATH..."));
+    out.line(format!("    forewarn validate {name} {paths}"));
 }
 
 /// Flags that adopting forewarn or a scope has raised, and the one command that accepts them.

@@ -11,6 +11,6 @@ mod warnings;
 pub use arguments::{Entry, ScopeArgs, free_text};
 pub use as_of::AsOf;
 pub use decisions::{byline, render_decision, render_decisions, render_goal, summary};
-pub use flags::{all_flags, render_baseline, render_cited, render_flags};
+pub use flags::{all_flags, render_baseline, render_cited, render_flags, render_next_steps};
 pub use lookup::{reference, resolve, resolve_preferring};
 pub use warnings::{Warned, future_dated, warn_of_problems, worded};

@@ -12,7 +12,7 @@ use super::written::Written;
 use super::{editor, excerpt};
 use crate::failure::Failure;
 use crate::records;
-use crate::ui::{BOLD, DIM, GOOD, Lines, PLAIN, Ui};
+use crate::ui::{BOLD, DIM, GOOD, Lines, Ui};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Answer {
@@ -282,8 +282,8 @@ fn render_flag(
     now: &Decision,
     written: &Written,
 ) {
-    out.spans(&[(BOLD, "  was: "), (PLAIN, &flag.was.text), (DIM, &format!(" ({})", flag.was.id))]);
-    out.spans(&[(BOLD, "  now: "), (PLAIN, &now.text), (DIM, &format!(" ({})", now.id))]);
+    records::render_cited(out, "  was: ", &flag.was);
+    records::render_cited(out, "  now: ", &flag.now);
     now.why.as_ref().inspect(|why| out.line(format!("  why: {why}")));
     if let Some(commit) = &written.commit {
         let byline =

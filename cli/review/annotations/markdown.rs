@@ -52,7 +52,10 @@ fn section(group: &[&Flagged<'_>]) -> String {
         format!("| File | Lines | Last change |\n| --- | --- | --- |\n{}", rows.join("\n")),
     ];
     blocks.extend((shown.len() < group.len()).then(|| more(group.len() - shown.len())));
-    blocks.extend(["Fix each file, or settle its flag:".to_owned(), fenced(&commands)]);
+    blocks.extend([
+        "Fix each file on a branch that has merged the reversal, or settle its flag:".to_owned(),
+        fenced(&commands),
+    ]);
     blocks.join("\n\n")
 }
 

@@ -116,7 +116,7 @@ fn annotation(Flagged { flag, written }: &Flagged<'_>) -> Annotation {
         format!("Last changed{} without knowledge of a reversal.", change.unwrap_or_default()),
         format!("Was: {}", quoted(&flag.was)),
         format!("Now: {}", quoted(&flag.now)),
-        "Fix the file, or settle the flag.".to_owned(),
+        "Fix the file on a branch that has merged the reversal, or settle the flag.".to_owned(),
         format!("Still holds: {}", reaffirm_command(flag)),
         format!("The new rule is wrong: {}", supersede_command(flag)),
     ];

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{PushVerdict, Selection};
+use super::{Flag, PushVerdict, Selection};
 use crate::git::ObjectId;
 use crate::settings::Guard;
 use crate::{Checkout, Result, View};
@@ -20,9 +20,9 @@ impl Checkout {
         let others = [pushed.stale(&everything), working.survey(Some(tip), &everything)];
         let mut mentioned: Vec<_> =
             others.into_iter().flatten().flat_map(|report| report.flags).collect();
-        let mut seen: HashSet<_> =
-            blocking.iter().map(|flag| (flag.path.clone(), flag.now.clone())).collect();
-        mentioned.retain(|flag| seen.insert((flag.path.clone(), flag.now.clone())));
+        let key = |flag: &Flag| (flag.path.clone(), flag.now.source, flag.now.id.clone());
+        let mut seen: HashSet<_> = blocking.iter().map(key).collect();
+        mentioned.retain(|flag| seen.insert(key(flag)));
         Ok(PushVerdict { blocking, mentioned })
     }
 

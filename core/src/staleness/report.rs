@@ -16,11 +16,14 @@ pub struct Cited {
     pub source: Source,
     /// The rule.
     pub text: String,
+    /// The branch that has it, if the judged checkout lacks it.
+    pub origin: Option<String>,
 }
 
 impl From<&Decision> for Cited {
     fn from(decision: &Decision) -> Self {
-        Self { id: decision.id.clone(), source: decision.source, text: decision.text.clone() }
+        let Decision { id, source, text, origin, .. } = decision;
+        Self { id: id.clone(), source: *source, text: text.clone(), origin: origin.clone() }
     }
 }
 

@@ -127,7 +127,8 @@ fn governing_says_what_only_waits_for_a_merge() {
     now: Sessions use a cookie (d#1)
       flagged  src/auth/session.ts
       behind   src/auth/login.ts
-      Fix and commit each file that breaks the new rule. For those that hold:
+      The reversal is on main, and this branch lacks it.
+      Merge it before you commit a fix. Or, once a file holds and is committed:
         forewarn validate d#1 PATH...
       What is behind is settled on the default branch: merge that first.
     [exit 0]

@@ -251,3 +251,29 @@ fn the_push_that_moves_a_scope_away_is_told_so_and_goes_through() {
     repo.commit_all("Re-scope");
     assert_eq!(push(&repo, &["main"]).exits(0).stderr, "");
 }
+
+#[test]
+fn a_branch_that_lacks_the_reversal_is_given_steps_that_work_there() {
+    for is_merged in [true, false] {
+        let (repo, _, new) = with_unaware_branch();
+        for run in [
+            push(&repo, &["old-rule"]),
+            repo.forewarn(["stale"]),
+            repo.forewarn(["why", LOGIN]),
+            repo.forewarn(["governing", LOGIN]),
+        ] {
+            assert_says(&run.to_string(), &["main, and this branch lacks it"]);
+            assert_never_says(&run.to_string(), &["Fix and commit"]);
+        }
+        if is_merged {
+            repo.git(["merge", "--quiet", "--no-edit", "main"]);
+            assert_says(&repo.forewarn(["stale"]).stdout, &["Fix and commit"]);
+            repo.commit(LOGIN, "cookie\n");
+        } else {
+            repo.commit(LOGIN, "cookie\n");
+            repo.forewarn(["validate", &new, LOGIN]).exits(0);
+            repo.commit_all("Validate");
+        }
+        push(&repo, &["old-rule"]).exits(0);
+    }
+}

@@ -88,3 +88,11 @@ fn files_being_edited_are_counted_and_hide_nothing_from_ci() {
     assert_says(&repo.forewarn(["stale", LOGIN]).exits(0).stdout, &["Left out: 1 flag"]);
     repo.forewarn(["stale", LOGIN, "--format=github"]).exits(1);
 }
+
+#[test]
+fn a_private_rule_is_marked_where_a_flag_quotes_it() {
+    let (repo, old) = governed();
+    let new = repo.record(&["reverse", &old, NEW_RULE, "--private"]);
+    let output = repo.forewarn(["stale"]).exits(1).stdout;
+    assert_says(&output, &[&format!("({old})\n"), &format!("({new}) [private]\n")]);
+}
