@@ -114,6 +114,9 @@ fn independent_branch<'a>(checkout: &Checkout, base: &'a str) -> Option<&'a str>
 fn base_commit(checkout: &Checkout, base: &str) -> Result<forewarn_core::git::ObjectId, Failure> {
     checkout.repo().resolve(base).map_err(|error| {
         let failure = Failure::from(error);
+        if base.contains("..") {
+            return failure.with_hint("give the base alone; --as-of picks another tip than HEAD");
+        }
         if !checkout.repo().is_shallow() {
             return failure;
         }

@@ -21,6 +21,8 @@ fn a_mistyped_path_or_base_is_never_called_clean() {
     let (repo, _) = reversed();
     assert_says(&repo.forewarn(["stale", "src/atuh"]).exits(2).stderr, &["src/atuh"]);
     assert_says(&repo.forewarn(["stale", "--changed", "mian"]).exits(2).stderr, &["mian"]);
+    let range = repo.forewarn(["stale", "--changed", "HEAD~1..HEAD"]).exits(2);
+    assert_says(&range.stderr, &["the base alone"]);
 }
 
 #[test]
