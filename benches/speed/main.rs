@@ -35,9 +35,9 @@ struct Args {
     /// How often each quick call is timed; slow ones are timed less often
     #[arg(long, default_value_t = 100)]
     rounds: usize,
-    /// Time only the calls whose names hold this text
+    /// Time only the calls whose names hold this text; may be repeated
     #[arg(long, value_name = "TEXT")]
-    only: Option<String>,
+    only: Vec<String>,
     /// Time the binaries in this folder, and build none
     #[arg(long, value_name = "DIR")]
     binaries: Option<PathBuf>,
@@ -59,7 +59,9 @@ fn main() {
         let bench = Bench::new(workload, &dunce::canonicalize(&binaries).unwrap(), &floor);
         let mut calls = calls::all(&bench);
         calls.retain(|call| {
-            call.is_yardstick() || args.only.as_ref().is_none_or(|only| call.name.contains(only))
+            call.is_yardstick()
+                || args.only.is_empty()
+                || args.only.iter().any(|only| call.name.contains(only))
         });
         let timings = bench.time(&calls, args.rounds);
         table::print(&bench, &calls, &timings);

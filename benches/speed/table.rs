@@ -12,7 +12,6 @@ pub fn print(bench: &Bench, calls: &[Call<'_>], timings: &[Vec<Duration>]) {
     let median_of =
         |wanted| millis(&timings[calls.iter().position(|call| call.target == wanted).unwrap()], 50);
     let (floor, baseline) = (median_of(Target::IsFloor), median_of(Target::IsBaseline));
-    let size = usize::from(!bench.workload.name.is_small());
 
     println!("\n## {}\n", bench.workload.name.label());
     println!(
@@ -23,14 +22,14 @@ pub fn print(bench: &Bench, calls: &[Call<'_>], timings: &[Vec<Duration>]) {
         let median = millis(times, 50);
         let (slower, faster) = (median / floor, baseline / median);
         let verdict = |is_met| if is_met { "met" } else { "**missed**" };
-        let target = match call.target {
-            Target::Floors(most) => {
+        let target = match (call.target, bench.workload.name.column_for(&call.name)) {
+            (Target::Floors(most), Some(size)) => {
                 format!("{}x floor: {}", most[size], verdict(slower <= f64::from(most[size])))
             }
-            Target::Faster(least) => {
+            (Target::Faster(least), Some(size)) => {
                 format!("{}x faster: {}", least[size], verdict(faster >= f64::from(least[size])))
             }
-            Target::IsFloor | Target::IsBaseline | Target::None => String::new(),
+            _ => String::new(),
         };
         let heap = call.weighs_heap.then(|| bench.peak_heap(call)).flatten();
         let heap = heap

@@ -32,9 +32,16 @@ impl Name {
         self.to_possible_value().unwrap().get_name().to_owned()
     }
 
-    /// Whether the targets are those of a small repository.
-    pub fn is_small(self) -> bool {
-        matches!(self, Self::Usual | Self::UsualTenfold)
+    /// Which of each pair of targets a call is held to here, if either.
+    pub fn column_for(self, call: &str) -> Option<usize> {
+        let is_warm_hook = call.starts_with("hook, warm");
+        match self {
+            Self::Usual => Some(0),
+            Self::Large | Self::Real => Some(1),
+            Self::Formats => is_warm_hook.then_some(1),
+            Self::Trailers => (is_warm_hook || call.starts_with("hook: after")).then_some(1),
+            Self::UsualTenfold | Self::LargeTenfold | Self::Deep => None,
+        }
     }
 
     fn shape(self) -> Shape {
