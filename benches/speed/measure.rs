@@ -143,8 +143,6 @@ impl Bench {
         let report = self.workload.root.join(".git/massif");
         self.in_state(call, || {
             self.wrapper.set(&[
-                "env",
-                "FOREWARN_DEADLINE_MS=600000",
                 "valgrind",
                 "--quiet",
                 "--tool=massif",

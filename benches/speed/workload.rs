@@ -95,7 +95,9 @@ impl Workload {
             .with("PATH", outer.var("PATH").unwrap())
             .with("HOME", &folder)
             .with("GIT_CONFIG_NOSYSTEM", "1")
-            .with("FOREWARN_FETCH", "0");
+            .with("FOREWARN_FETCH", "0")
+            // A hook that gave up early would look fast.
+            .with("FOREWARN_DEADLINE_MS", "600000");
         let workload = Self {
             name,
             root: folder.join("repo"),

@@ -54,6 +54,13 @@ impl Repo {
         }
     }
 
+    /// The author date of each local branch's tip, in seconds.
+    pub(crate) fn branch_dates(&self) -> Result<Vec<i64>> {
+        let listing =
+            self.run_for_text(&["for-each-ref", "--format=%(authordate:unix)", "refs/heads/"])?;
+        Ok(listing.lines().filter_map(|line| line.parse().ok()).collect())
+    }
+
     /// The files in the index, sorted.
     pub fn tracked(&self) -> Result<Vec<RepoPath>> {
         let listing = self.run_for_text(&["ls-files", "-z"])?;

@@ -251,17 +251,20 @@ fn now(checkout: &Checkout) -> Timestamp {
     Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
 }
 
-/// The time, once the clock has passed HEAD's second. git dates commits in whole seconds, so a
-/// reversal within that second would look older than the commit.
+/// The time, once the clock has passed the second of HEAD and of every branch. git dates commits
+/// in whole seconds, so a reversal within that second would look older than the commit.
 pub(crate) fn now_after_head(checkout: &Checkout) -> Timestamp {
-    let head = checkout.tip().and_then(|tip| checkout.repo().commit(tip).ok());
-    let wait = head.and_then(|head| {
-        let next_second = Timestamp::from_second(head.authored.as_second() + 1).ok()?;
-        Duration::try_from(next_second.duration_since(now(checkout))).ok()
-    });
-    let is_pinned = checkout.environment().option("NOW").is_some();
-    if let Some(wait) = wait.filter(|wait| *wait <= MAX_WAIT && !is_pinned) {
-        std::thread::sleep(wait + CLOCK_MARGIN);
+    if checkout.environment().option("NOW").is_none() {
+        let head = checkout.tip().and_then(|tip| checkout.repo().commit(tip).ok());
+        let branches = checkout.repo().branch_dates().unwrap_or_default();
+        let dates = branches.into_iter().chain(head.map(|head| head.authored.as_second()));
+        let waits = dates.filter_map(|second| {
+            let next_second = Timestamp::from_second(second.checked_add(1)?).ok()?;
+            Duration::try_from(next_second.duration_since(now(checkout))).ok()
+        });
+        if let Some(wait) = waits.filter(|wait| *wait <= MAX_WAIT).max() {
+            std::thread::sleep(wait + CLOCK_MARGIN);
+        }
     }
     now(checkout)
 }

@@ -96,8 +96,8 @@ impl<'a> Tracer<'a> {
         Ok(latest)
     }
 
-    /// The names that a file has had within the window, each with the date when it lost it.
-    pub fn former_names(&self, path: &RepoPath) -> Result<Vec<(RepoPath, i64)>> {
+    /// The names that a file has had within the window, each with the commit that moved it on.
+    pub fn former_names(&self, path: &RepoPath) -> Result<Vec<(RepoPath, Node)>> {
         let mut names = Vec::new();
         if self.history.moves_to(path).is_empty() || self.history.file(self.tip, path)?.is_none() {
             return Ok(names);
@@ -111,7 +111,7 @@ impl<'a> Tracer<'a> {
                     vec![(parent, path.clone())]
                 }
                 Provenance::Moved(parent, from) => {
-                    names.push((from.clone(), self.history.header(node)?.authored));
+                    names.push((from.clone(), node));
                     vec![(parent, from)]
                 }
                 Provenance::Blended(parents) => {

@@ -57,17 +57,21 @@ impl<'a> Judge<'a> {
         wanted: &dyn Fn(usize) -> bool,
     ) -> Result<Vec<Case<'a>>> {
         let former = tracer.former_names(path)?;
-        let reversals =
-            self.timeline.reversals.iter().enumerate().filter(|(number, _)| wanted(*number));
-        let case = |(reversal, reach)| Case {
-            reversal,
-            reach,
-            verdict: Verdict::Clear,
-            changes: Vec::new(),
-        };
-        let reaching =
-            reversals.filter_map(|(number, one)| Some((number, one.reach(path, &former)?)));
-        let mut cases: Vec<_> = reaching.map(case).collect();
+        let mut cases = Vec::new();
+        for (reversal, one) in
+            self.timeline.reversals.iter().enumerate().filter(|(at, _)| wanted(*at))
+        {
+            let dated = |(name, mover): &(RepoPath, Node)| {
+                Ok((name.clone(), self.knowledge.second_of(*mover, reversal)?))
+            };
+            let reach = one.reach(path, &former.iter().map(dated).collect::<Result<Vec<_>>>()?);
+            cases.extend(reach.map(|reach| Case {
+                reversal,
+                reach,
+                verdict: Verdict::Clear,
+                changes: Vec::new(),
+            }));
+        }
         if cases.is_empty()
             || path.as_str() == ledger::PATH
             || self.timeline.history.file(tracer.tip, path)?.is_none()

@@ -61,8 +61,8 @@ impl<'a> Knowledge<'a> {
                 return Ok(Some(Finding::RuleRestored));
             }
         }
-        let is_later =
-            change.is_exact && header.authored >= self.timeline.reversals[reversal].second();
+        let is_later = change.is_exact
+            && self.second_of(change.node, reversal)? >= self.timeline.reversals[reversal].second();
         Ok(Some(if is_later { Finding::WrittenWithout } else { Finding::WrittenBefore }))
     }
 
@@ -71,6 +71,26 @@ impl<'a> Knowledge<'a> {
         Ok(self.timeline.history.header(node)?.latest_date()
             >= self.timeline.reversals[reversal].second()
             || self.timeline.standing(node, reversal)? != Standing::Absent)
+    }
+
+    /// A commit's author date, to compare with a reversal's. Nothing makes a commit that dates a
+    /// reversal wait for the next second, so those before it in the same second count as earlier.
+    pub fn second_of(&self, node: Node, reversal: usize) -> Result<i64> {
+        let authored = self.timeline.history.header(node)?.authored;
+        let made = &self.timeline.reversals[reversal];
+        if made.is_dated_by_its_commit && authored == made.second() {
+            for addition in self.timeline.additions(reversal)? {
+                let is_the_dating_one =
+                    addition.is_committed && addition.standing == Standing::Binding;
+                if is_the_dating_one
+                    && addition.node != node
+                    && self.timeline.is_ancestor(node, addition.node)?
+                {
+                    return Ok(authored - 1);
+                }
+            }
+        }
+        Ok(authored)
     }
 
     fn knew(&self, change: &Change, record: usize) -> Result<Option<Finding>> {
@@ -86,7 +106,7 @@ impl<'a> Knowledge<'a> {
         if timeline.history.honors(node).iter().any(|name| reversal.is_honored_by(name)) {
             return Ok(Some(Finding::Honors));
         }
-        if header.authored < reversal.second() {
+        if self.second_of(node, record)? < reversal.second() {
             return Ok(None);
         }
         if let Some(finding) = self.was_at_hand(node, Some(header.author), record)? {

@@ -14,6 +14,8 @@ pub(super) struct Reversal<'a> {
     pub line: Vec<&'a Decision>,
     /// When it was made. `None` until a commit dates a record that has no exact date of its own.
     pub made: Option<Timestamp>,
+    /// Whether its date is a commit's author date, rather than one that forewarn wrote down.
+    pub is_dated_by_its_commit: bool,
     /// The validations that name its line or what it replaced, by position in the book.
     named_by: Vec<(usize, &'a Validation)>,
     /// The reversals that began a detour which includes this one and ends on the rule it left.
@@ -42,7 +44,8 @@ impl<'a> Reversal<'a> {
             let has_exact_date =
                 new.source.is_ledger() || matches!(new.source, Source::Trailers | Source::Drift);
             let made = new.at.filter(|_| has_exact_date);
-            Self { new, old, line, made, named_by, detours: Vec::new() }
+            let is_dated_by_its_commit = made.is_none() || new.source == Source::Trailers;
+            Self { new, old, line, made, is_dated_by_its_commit, named_by, detours: Vec::new() }
         };
         let replacing = book
             .decisions

@@ -268,3 +268,42 @@ fn an_adr_that_is_filed_away_does_not_date_its_reversal_anew() {
     repo.commit_all("Rename the folder");
     assert_eq!(repo.flagged(), [SESSION]);
 }
+
+#[test]
+fn commits_in_the_second_before_an_adr_or_a_trailer_reverses_did_not_know() {
+    let instant = "2026-06-01T00:00:00Z";
+    let trailers = |slug| format!("Rule {slug}\n\nDecision: {slug}\nScope: src/auth/");
+    for is_adr in [true, false] {
+        let repo = TestRepo::new()
+            .with_var("GIT_AUTHOR_DATE", instant)
+            .with_var("GIT_COMMITTER_DATE", instant);
+        let record = |path, text, message: &str| {
+            repo.commit_saying(
+                if is_adr { path } else { "notes" },
+                text,
+                if is_adr { "Decide" } else { message },
+            )
+        };
+        for path in [LOGIN, SESSION, "src/auth/leaves.ts"] {
+            repo.commit(path, path);
+        }
+        record("docs/adr/0001-jwt.md", "---\nscope: [src/auth/]\n---\n# JWT\n", &trailers("jwt"));
+        repo.git(["mv", "src/auth/leaves.ts", "left.ts"]);
+        repo.commit_all("Move");
+        let reversal = format!("{}\nSupersedes: jwt", trailers("cookies"));
+        record("docs/adr/0002-cookies.md", "---\nsupersedes: [1]\n---\n# Cookies\n", &reversal);
+        assert_eq!(repo.flagged(), BOTH);
+        repo.commit(LOGIN, "login(cookie)\n");
+        assert_eq!(repo.flagged(), [SESSION]);
+    }
+}
+
+#[test]
+fn a_reversal_right_after_a_commit_on_another_branch_is_dated_after_it() {
+    let (repo, jwt) = governed();
+    let (repo, side) = (repo.on_the_real_clock(), repo.worktree("side").on_the_real_clock());
+    side.commit(LOGIN, "login(jwt, refresh)\n");
+    reverse_and_commit(&repo, &jwt);
+    side.git(["rebase", "main"]);
+    assert_eq!(side.flagged(), BOTH);
+}
