@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use forewarn_core::text::printable;
+use forewarn_core::text::{printable, printable_json};
 use forewarn_core::{Error, Problem};
 use serde::Serialize;
 
@@ -72,7 +72,8 @@ impl Ui {
     }
 
     pub fn show_json(self, value: &impl Serialize) -> Result<(), Failure> {
-        self.print_document(&(serde_json::to_string_pretty(value).map_err(Failure::new)? + "\n"))
+        let json = serde_json::to_string_pretty(value).map_err(Failure::new)?;
+        self.print_document(&(printable_json(&json) + "\n"))
     }
 
     pub fn print(self, lines: &Lines) -> Result<(), Failure> {

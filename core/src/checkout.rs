@@ -6,7 +6,7 @@ use std::rc::Rc;
 use once_cell::unsync::OnceCell;
 
 use crate::cache::Cache;
-use crate::decisions::{Library, Loaded, Place};
+use crate::decisions::{Library, Loaded, Place, working_file};
 use crate::git::{DefaultBranch, ObjectId, Repo};
 use crate::settings::{self, Settings};
 use crate::sources::{Tree, ledger};
@@ -206,9 +206,12 @@ impl Checkout {
     }
 
     /// The path that a person means by `typed`: absolute, or relative to the current directory.
-    /// Links in its folders are resolved.
+    /// Links in its folders are resolved, and `\` parts names unless a file is so called.
     pub fn path(&self, typed: &Path) -> Result<RepoPath> {
-        let full = self.environment().cwd.join(typed);
+        let mut full = self.environment().cwd.join(typed);
+        if let Some(typed) = typed.to_str().filter(|_| full.symlink_metadata().is_err()) {
+            full = self.environment().cwd.join(typed.replace('\\', "/"));
+        }
         let is_link_here = |real: &PathBuf| real.starts_with(self.root()) && !real.is_dir();
         let as_named = full
             .parent()
@@ -218,9 +221,8 @@ impl Checkout {
         let below = real
             .strip_prefix(self.root())
             .map_err(|_| Error::OutsideRepository(typed.to_owned()))?;
-        Ok(RepoPath::new(
-            below.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/"),
-        ))
+        let names: Vec<_> = below.iter().map(|name| name.to_string_lossy()).collect();
+        Ok(self.repo.as_tracked(self.tip, RepoPath::new(names.join("/"))))
     }
 
     /// Where `path` is on disk, refusing a link that leads outside. A bare repository has no
@@ -229,7 +231,7 @@ impl Checkout {
         if !self.repo.has_work_tree() {
             return Err(Error::NoRepository(self.root().to_owned()));
         }
-        files::inside(self.root(), path)
+        working_file(self.root(), path)
     }
 
     /// The working files, or those of the viewed commit.

@@ -15,8 +15,14 @@ pub enum Error {
     NoRepository(PathBuf),
     #[error("{} is outside the repository", .0.display())]
     OutsideRepository(PathBuf),
-    #[error("{0} is a link that leads out of the repository or into its git folder")]
+    #[error(
+        "{0} is a link that leads out of the repository, into its git folder or to private.yml"
+    )]
     UnsafeLink(RepoPath),
+    #[error(
+        "the ledger is behind a link, which git does not follow, so other checkouts would miss it"
+    )]
+    LinkedLedger,
     #[error("git knows no commit called {0}")]
     UnknownRevision(String),
     #[error("{0}")]
@@ -50,7 +56,9 @@ impl Error {
         match self {
             Self::NoRepository(_) => "run this in a checkout, name one with -C, or run `git init`",
             Self::OutsideRepository(_) => "give a path inside the repository",
-            Self::UnsafeLink(_) => "replace the link with a real file or folder",
+            Self::UnsafeLink(_) | Self::LinkedLedger => {
+                "replace the link with a real file or folder"
+            }
             Self::UnknownRevision(_) => "check the name, or fetch it first with `git fetch`",
             Self::Unreadable(problem) | Self::Incomplete(problem) => {
                 problem.fix.as_deref().unwrap_or("run `forewarn repair`")

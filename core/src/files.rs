@@ -9,6 +9,11 @@ use crate::{Error, RepoPath, Result};
 
 /// The largest file of records that is read.
 pub const MAX_BYTES: u64 = 64 << 20;
+/// Parsed Markdown takes many times its size in memory, for each line and each mark.
+const MAX_MARKDOWN_BYTES: usize = 16 << 20;
+const MAX_MARKDOWN_LINES: usize = 500_000;
+/// How [`replace`] names a file that it has not finished.
+const UNFINISHED: &str = ".forewarn-unfinished-";
 const MAX_PATH_BYTES: usize = 4096;
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -25,13 +30,16 @@ pub fn real_path(path: &Path) -> PathBuf {
     }
 }
 
-/// Where `path` really is. A cloned link may not lead out of `root` or into `.git`.
+/// Where `path` really is. A cloned link may not lead out of `root` or into `.git`, nor give
+/// the private ledger a public name.
 pub fn inside(root: &Path, path: &RepoPath) -> Result<PathBuf> {
     let real = real_path(&root.join(path.as_str()));
     let is_safe = real
         .strip_prefix(root)
         .is_ok_and(|below| below.iter().all(|name| !name.eq_ignore_ascii_case(".git")));
-    if is_safe { Ok(real) } else { Err(Error::UnsafeLink(path.clone())) }
+    let is_private = |name: &std::ffi::OsStr| name.eq_ignore_ascii_case("private.yml");
+    let is_exposed = real.file_name().is_some_and(is_private) && !is_private(path.name().as_ref());
+    if is_safe && !is_exposed { Ok(real) } else { Err(Error::UnsafeLink(path.clone())) }
 }
 
 /// The bytes of a regular file, or `None` if there is none.
@@ -45,6 +53,7 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|mut file| file.read_to_end(&mut bytes));
     read.map_err(Error::io("read", path))?;
+    check_content(path, &bytes)?;
     Ok(Some(bytes))
 }
 
@@ -56,6 +65,20 @@ pub(crate) fn check_size(file: &dyn std::fmt::Display, size: u64) -> Result<()> 
         what: format!("the size of {file}"),
         limit: format!("{} MiB", MAX_BYTES >> 20),
     })
+}
+
+/// Refuses what would be too large to parse, or to read back.
+pub(crate) fn check_content(file: &Path, bytes: &[u8]) -> Result<()> {
+    let has_too_many = |end| bytes.split(|&byte| byte == end).nth(MAX_MARKDOWN_LINES + 1).is_some();
+    let is_markdown = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
+    let limit = match if is_markdown { bytes.len() } else { 0 } {
+        size if size > MAX_MARKDOWN_BYTES => format!("{} MiB", MAX_MARKDOWN_BYTES >> 20),
+        size if size > MAX_MARKDOWN_LINES && (has_too_many(b'\n') || has_too_many(b'\r')) => {
+            format!("{MAX_MARKDOWN_LINES} lines")
+        }
+        _ => return check_size(&file.display(), bytes.len() as u64),
+    };
+    Err(Error::Limit { what: format!("the size of {}", file.display()), limit })
 }
 
 /// Bounds the depth to which folders are followed.
@@ -93,11 +116,11 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
         fs::create_dir_all(folder)?;
         let create = |name: &Path| File::create_new(name);
-        let mut file = tempfile::Builder::new().prefix(".forewarn-").make_in(folder, create)?;
+        let file = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, create)?;
         if let Ok(old) = fs::metadata(&path) {
             file.as_file().set_permissions(old.permissions())?;
         }
-        file.write_all(bytes)?;
+        file.as_file().write_all(bytes)?;
         file.as_file().sync_all()?;
         file.persist(&path)?;
         Ok(())
@@ -112,10 +135,16 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Locks `folder`, creating it if need be.
+    /// Locks `folder`, creating it if need be, and removes what a killed writer left there.
     pub fn folder(folder: &Path) -> Result<Self> {
         let file = fs::create_dir_all(folder).and_then(|()| lockable(folder));
-        Self::file(file.map_err(Error::io("lock", folder))?, folder, LOCK_PATIENCE)
+        let lock = Self::file(file.map_err(Error::io("lock", folder))?, folder, LOCK_PATIENCE)?;
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(UNFINISHED) {
+                fs::remove_file(entry.path()).ok();
+            }
+        }
+        Ok(lock)
     }
 
     /// Locks an open file, waiting at most `patience`.
@@ -159,6 +188,7 @@ pub fn edit<T, E: From<Error>>(
     let mut new = old.clone();
     let outcome = change(&mut new)?;
     if new != old {
+        check_content(path, &new)?;
         replace(path, &new)?;
     }
     Ok(outcome)

@@ -65,6 +65,7 @@ pub mod sources;
 pub mod text;
 #[doc(hidden)]
 pub mod trail;
+mod yaml;
 
 pub use checkout::{Checkout, Sources, View};
 pub use decisions::Book;

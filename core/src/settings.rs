@@ -65,13 +65,11 @@ impl Default for Settings {
 impl Settings {
     /// Reads a settings file.
     pub fn parse(bytes: &[u8]) -> Result<Self, Box<Problem>> {
-        let settings: Option<Self> =
-            serde_yaml::from_str(&text::decode(bytes)).map_err(|error| {
-                let problem =
-                    Problem::new(Source::Ledger, ProblemKind::Unreadable, error.to_string());
-                let fix = "correct that setting; `forewarn schema settings` lists them all";
-                Box::new(problem.at(PATH, error.location().map(|at| at.line())).fix(fix))
-            })?;
+        let settings: Option<Self> = crate::yaml::read(&text::decode(bytes)).map_err(|error| {
+            let problem = Problem::new(Source::Ledger, ProblemKind::Unreadable, error.to_string());
+            let fix = "correct that setting; `forewarn schema settings` lists them all";
+            Box::new(problem.at(PATH, error.location().map(|at| at.line())).fix(fix))
+        })?;
         Ok(settings.unwrap_or_default())
     }
 

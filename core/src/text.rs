@@ -24,6 +24,22 @@ pub fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
 }
 
+/// The same JSON, with `\u` escapes for the unprintable characters that JSON lets stand.
+pub fn printable_json(json: &str) -> String {
+    use std::fmt::Write;
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c > '~' && is_unprintable(c) {
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                write!(escaped, "\\u{unit:04x}").ok();
+            }
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
 /// At most `limit` characters, the last being `…` if any were cut.
 pub fn clipped(text: &str, limit: usize) -> Cow<'_, str> {
     if text.chars().nth(limit).is_none() {

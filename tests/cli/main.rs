@@ -7,6 +7,7 @@ mod support;
 
 mod adr;
 mod drift_and_journal;
+mod faults;
 mod flags;
 mod hooks;
 mod ledger;

@@ -6,7 +6,7 @@ mod markdown;
 mod sarif;
 
 use forewarn_core::staleness::{Cited, Flag};
-use forewarn_core::text::{clipped, printable};
+use forewarn_core::text::{clipped, printable, printable_json};
 use forewarn_core::{Checkout, RepoPath};
 
 use super::written::Written;
@@ -37,7 +37,7 @@ impl Format {
         let flagged: Vec<_> =
             flags.iter().zip(written).map(|(flag, written)| Flagged { flag, written }).collect();
         let annotations = || annotations(stale, &flagged);
-        let json = |value: serde_json::Value| format!("{value:#}\n");
+        let json = |value: serde_json::Value| printable_json(&format!("{value:#}\n"));
         Ok(defused(&match self {
             Self::Github => github::document(&annotations(), &stale.summary()),
             Self::Sarif => json(sarif::document(&annotations())),

@@ -103,10 +103,7 @@ impl<'a> Join<'a> {
                 self.report(&error, source, None, Some(copy));
                 Vec::new()
             });
-            let read = |path| {
-                Some(SourceFile { bytes: self.read_file(tree, &path, source, Some(copy))?, path })
-            };
-            let files: Vec<_> = paths.into_iter().filter_map(read).collect();
+            let files = self.read_files(tree, paths, source, copy);
             let key =
                 digest(&files.iter().map(|file| (&file.path, &file.bytes)).collect::<Vec<_>>());
             let is_working = copy.place.commit().is_none();
@@ -190,6 +187,27 @@ impl<'a> Join<'a> {
         Ok(())
     }
 
+    /// None if they are too large together: links, or one blob under many names, cost a clone nothing.
+    fn read_files(
+        &mut self,
+        tree: &dyn Tree,
+        paths: Vec<RepoPath>,
+        source: Source,
+        copy: &Copy,
+    ) -> Vec<SourceFile> {
+        let (mut read, mut size) = (Vec::new(), 0);
+        for path in paths {
+            let Some(bytes) = self.read_file(tree, &path, source, Some(copy)) else { continue };
+            size += bytes.len() as u64;
+            if let Err(error) = crate::files::check_size(&"all such records together", size) {
+                self.report(&error, source, Some(&path), Some(copy));
+                return Vec::new();
+            }
+            read.push(SourceFile { path, bytes });
+        }
+        read
+    }
+
     fn read_file(
         &mut self,
         tree: &dyn Tree,
@@ -209,7 +227,8 @@ impl<'a> Join<'a> {
     ) {
         let kind =
             if error.is_cannot_tell() { ProblemKind::Incomplete } else { ProblemKind::Unreadable };
-        self.is_whole &= matches!(error, Error::UnsafeLink(_) | Error::Limit { .. });
+        self.is_whole &=
+            matches!(error, Error::UnsafeLink(_) | Error::LinkedLedger | Error::Limit { .. });
         let mut problem = Problem::new(source, kind, error.to_string()).fix(error.next_step());
         problem.origin = copy.and_then(|copy| copy.origin.clone());
         self.book.problems.push(match path {

@@ -9,4 +9,4 @@ mod supersession;
 
 pub use book::Book;
 pub(crate) use library::{Library, Loaded};
-pub(crate) use place::Place;
+pub(crate) use place::{Place, working_file};

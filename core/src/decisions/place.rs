@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::git::{ObjectId, Repo};
-use crate::sources::Tree;
+use crate::sources::{Tree, ledger};
 use crate::{Error, RepoPath, Result, files};
 
 /// Where one copy of the records is.
@@ -43,7 +43,7 @@ impl Tree for OpenPlace<'_> {
     fn read(&self, path: &RepoPath) -> Result<Option<Vec<u8>>> {
         match &self.place {
             Place::Folder(root) if !root.join(path.as_str()).exists() => Ok(None),
-            Place::Folder(root) => files::read(&files::inside(root, path)?),
+            Place::Folder(root) => files::read(&working_file(root, path)?),
             Place::Commit(commit) => {
                 self.repo.read_in_tree(self.root_tree(*commit)?, path.as_str())
             }
@@ -72,6 +72,13 @@ impl Tree for OpenPlace<'_> {
             }
         }
     }
+}
+
+/// As [`files::inside`]. The ledger may be behind no link at all, since commits are read too.
+pub(crate) fn working_file(root: &Path, path: &RepoPath) -> Result<PathBuf> {
+    let file = files::inside(root, path)?;
+    let is_linked = || [ledger::FOLDER, ledger::PATH].iter().any(|one| root.join(one).is_symlink());
+    if path.as_str() == ledger::PATH && is_linked() { Err(Error::LinkedLedger) } else { Ok(file) }
 }
 
 /// A name in a folder, and whether it is itself a folder. A link to one is not.

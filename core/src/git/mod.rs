@@ -12,6 +12,7 @@ mod objects;
 mod program;
 mod refs;
 mod repo;
+mod spelling;
 mod tree;
 
 pub(crate) use commit::Mailmap;

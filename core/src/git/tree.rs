@@ -81,6 +81,8 @@ impl Repo {
         if let Ok(header) = self.gix.find_header(file.id.0) {
             files::check_size(&path, header.size())?;
         }
-        self.object(file.id).map(Some)
+        let bytes = self.object(file.id)?;
+        files::check_content(path.as_ref(), &bytes)?;
+        Ok(Some(bytes))
     }
 }

@@ -90,7 +90,9 @@ pub(super) fn concerned(event: &Event, environment: &Environment) -> Vec<Place> 
     let Found { order, mut paths } = found;
     let places = order.into_iter().filter_map(|root| {
         let checkout = open(&root, environment)?;
-        let [reads, writes] = paths.remove(&root)?.map(|mut paths| {
+        let [reads, writes] = paths.remove(&root)?.map(|paths| {
+            let as_tracked = |path| checkout.repo().as_tracked(checkout.tip(), path);
+            let mut paths: Vec<_> = paths.into_iter().map(as_tracked).collect();
             paths.sort();
             paths.dedup();
             paths

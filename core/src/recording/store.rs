@@ -1,6 +1,5 @@
 //! Changing one of the two ledger files, safely.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{RecordError, opt_in};
@@ -68,7 +67,6 @@ impl Store {
             }
             let refusal = || RecordError::Layout(self.name.clone());
             let edited = edit(text, &old)?.ok_or_else(refusal)?;
-            files::check_size(&self.name, edited.len() as u64)?;
             let new = read(&edited);
             if is_intended(&old, &new) { Ok((edited, ())) } else { Err(refusal()) }
         })
@@ -86,7 +84,6 @@ pub(super) fn edit_text<T>(
     change: impl FnOnce(&str) -> Result<(String, T), RecordError>,
 ) -> Result<T, RecordError> {
     files::edit(file, |bytes| {
-        remove_leftovers(file);
         let whole = str::from_utf8(bytes).map_err(|_| RecordError::NotUtf8(name.to_owned()))?;
         let text = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
         let (edited, outcome) = change(text)?;
@@ -94,15 +91,4 @@ pub(super) fn edit_text<T>(
         bytes.extend(edited.as_bytes());
         Ok(outcome)
     })
-}
-
-/// A write that was killed leaves its unfinished copy. Under the folder's lock, none is in use.
-fn remove_leftovers(file: &Path) {
-    let folder = file.parent().filter(|folder| folder.ends_with(ledger::FOLDER));
-    for entry in folder.and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten()
-    {
-        if entry.file_name().to_string_lossy().starts_with(LEFTOVER_PREFIX) {
-            fs::remove_file(entry.path()).ok();
-        }
-    }
 }

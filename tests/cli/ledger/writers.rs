@@ -82,7 +82,7 @@ fn a_killed_writer_leaves_the_old_ledger_or_the_new() {
         }
     }
 
-    repo.write(".trailstone/.forewarn-Ab12Cd", "half a ledger");
+    repo.write(".trailstone/.forewarn-unfinished-Ab12Cd", "half a ledger");
     repo.decide("Afterwards", LOGIN);
     assert_eq!(repo.git(["status", "--porcelain"]), format!("M {LEDGER}"));
 }

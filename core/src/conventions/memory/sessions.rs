@@ -145,11 +145,14 @@ fn create(checkout: &Checkout, agent: &str, session: Option<&str>) -> Result<Str
     let log =
         format!("# Session Log: {id}\n\n**Date:** {today}\n**Agent:** {agent}\n{key}\n{ACTIONS}\n");
     let file = checkout.file(&RepoPath::new(SESSIONS))?.join(format!("{id}.md"));
-    let write = || {
-        fs::create_dir_all(file.parent().unwrap_or(&file))?;
-        std::io::Write::write_all(&mut fs::File::create_new(&file)?, log.as_bytes())
-    };
-    write().map_err(Error::io("create", &file))?;
+    files::edit(&file, |bytes| {
+        // The number is free among regular files, but a link may hold the name.
+        if file.is_symlink() {
+            return Err(Error::io("create", &file)(std::io::ErrorKind::AlreadyExists.into()));
+        }
+        bytes.extend(log.bytes());
+        Ok(())
+    })?;
     Ok(id)
 }
 

@@ -43,7 +43,7 @@ struct Project {
 }
 
 fn log4brains(bytes: &[u8]) -> serde_yaml::Result<Project> {
-    let config: Option<Log4brains> = serde_yaml::from_str(&text::decode(bytes))?;
+    let config: Option<Log4brains> = crate::yaml::read(&text::decode(bytes))?;
     Ok(config.unwrap_or_default().project)
 }
 

@@ -17,7 +17,7 @@ impl<'a> FrontMatter<'a> {
     pub fn of(document: &'a Document<'a>) -> Self {
         let Some(yaml) = document.front_matter else { return Self::default() };
         let lines = &document.lines[..document.front_matter_lines()];
-        match serde_yaml::from_str(yaml) {
+        match crate::yaml::read(yaml) {
             Ok(keys) => Self { keys, lines, fault: None },
             Err(error) => Self { keys: key_by_key(lines), lines, fault: Some(error) },
         }
@@ -82,7 +82,7 @@ fn key_by_key(lines: &[Line<'_>]) -> Mapping {
     for entry in lines.chunk_by(|_, next| !next.raw.starts_with(char::is_alphabetic)) {
         let Some(key) = Field::within(&entry[0], entry[0].raw) else { continue };
         let yaml = entry.iter().map(|line| line.raw).collect::<Vec<_>>().join("\n");
-        match serde_yaml::from_str::<Mapping>(&yaml) {
+        match crate::yaml::read::<Mapping>(&yaml) {
             Ok(read) => keys.extend(read),
             Err(_) if key.is("files") => {}
             Err(_) => drop(keys.insert(key.name.into(), key.value.into())),

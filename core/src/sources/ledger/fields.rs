@@ -6,11 +6,8 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::{Fault, RUN_REPAIR};
+use crate::yaml::{MAX_BYTES, MAX_OPEN_BRACKETS, line_nested_too_deeply};
 
-/// The most YAML that is parsed in one go: one row, or a ledger whose rows do not parse alone.
-const MAX_BYTES: usize = 4 << 20;
-/// The most brackets that may be open at once. The parser slows down with each.
-const MAX_OPEN_BRACKETS: usize = 1000;
 /// The most text that aliases may add.
 const MAX_ALIASED_BYTES: usize = 16 << 20;
 /// What a value costs in memory besides its text.
@@ -70,16 +67,30 @@ impl Fields {
 
 /// The rows of every document in `yaml`.
 pub(crate) fn read(yaml: &str) -> Result<Vec<Fields>, Fault> {
+    read_within(yaml, MAX_ALIASED_BYTES)
+}
+
+/// As [`read`], for one row of many: what aliases may add is granted once, to the whole ledger.
+pub(super) fn read_alone(row: &str) -> Result<Vec<Fields>, Fault> {
+    read_within(row, 0)
+}
+
+fn read_within(yaml: &str, aliased_bytes: usize) -> Result<Vec<Fields>, Fault> {
     check_limits(yaml)?;
+    let budget = yaml.len() * VALUE_OVERHEAD + aliased_bytes;
     // Only a parser that expects text keeps the spelling of `0x1F` or `1.10`, and it then refuses
     // a list of reasons. So the rare row with such a list is read a second way.
-    read_expecting(yaml, true)
-        .or_else(|_| read_expecting(yaml, false))
+    read_expecting(yaml, budget, true)
+        .or_else(|_| read_expecting(yaml, budget, false))
         .map_err(|error| fault(&error))
 }
 
-fn read_expecting(yaml: &str, scalars: bool) -> Result<Vec<Fields>, serde_yaml::Error> {
-    let budget = Cell::new(yaml.len() * VALUE_OVERHEAD + MAX_ALIASED_BYTES);
+fn read_expecting(
+    yaml: &str,
+    budget: usize,
+    scalars: bool,
+) -> Result<Vec<Fields>, serde_yaml::Error> {
+    let budget = Cell::new(budget);
     let mut rows = Vec::new();
     for document in serde_yaml::Deserializer::from_str(yaml) {
         rows.extend(document.deserialize_any(Rows(Row { budget: &budget, scalars }))?);
@@ -93,18 +104,9 @@ fn check_limits(yaml: &str) -> Result<(), Fault> {
         let fix = "write shorter rows, each starting with `- ` and using no aliases";
         return Err(Fault::new(1, message, fix));
     }
-    let (mut open, mut line) = (0_usize, 1);
-    for byte in yaml.bytes() {
-        match byte {
-            b'[' | b'{' => open += 1,
-            b']' | b'}' => open = open.saturating_sub(1),
-            b'\n' => line += 1,
-            _ => {}
-        }
-        if open > MAX_OPEN_BRACKETS {
-            let message = format!("brackets nest past the limit of {MAX_OPEN_BRACKETS}");
-            return Err(Fault::new(line, message, "keep each row a flat list of `key: value`"));
-        }
+    if let Some(line) = line_nested_too_deeply(yaml) {
+        let message = format!("brackets nest past the limit of {MAX_OPEN_BRACKETS}");
+        return Err(Fault::new(line, message, "keep each row a flat list of `key: value`"));
     }
     Ok(())
 }

@@ -102,11 +102,12 @@ impl Versions {
 }
 
 fn read_piece(text: &str) -> Option<Result<Rc<Row>, Fault>> {
-    let (rows, unquoted) = match fields::read(text) {
+    let (rows, unquoted) = match fields::read_alone(text) {
         Ok(rows) => (rows, None),
+        Err(fault) if fault.message.contains("aliases expand") => return None,
         Err(fault) => {
             let quoted = quoting::quote_bare_text(text);
-            if let Some(Ok(rows)) = (quoted != text).then(|| fields::read(&quoted)) {
+            if let Some(Ok(rows)) = (quoted != text).then(|| fields::read_alone(&quoted)) {
                 let same = text.lines().zip(quoted.lines()).take_while(|(old, new)| old == new);
                 (rows, Some(same.count() + 1))
             } else {
