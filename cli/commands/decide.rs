@@ -131,6 +131,7 @@ pub fn record(
 ) -> Result<Warned<Recorded>, Failure> {
     // All that can fail is read first, so that an error always means that nothing was written.
     let planned = recording::preview(checkout, draft)?;
+    refuse_a_twin(checkout, &planned)?;
     let coverage = recording::coverage(checkout, &planned.scope)?;
     let mut warnings = scope_warnings(&coverage);
     let before = draft.supersedes.iter().map(|old| recording::coverage(checkout, &old.scope));
@@ -155,6 +156,21 @@ pub fn record(
     let flags = raised_by(after, &judged, &mut warnings);
     let recorded = Recorded { decision, covered: coverage.files.len(), flags, dry_run };
     Warned::new(after, recorded, warnings)
+}
+
+/// A second copy of a rule would stay in force when the first is reversed.
+fn refuse_a_twin(checkout: &Checkout, planned: &Decision) -> Result<(), Failure> {
+    let is_twin = |other: &&Decision| {
+        (other.source, &other.scope) == (planned.source, &planned.scope)
+            && other.says_the_same_as(planned)
+    };
+    match checkout.book()?.with_status(Status::Active).find(is_twin) {
+        Some(Decision { id, .. }) if planned.supersedes.is_empty() => {
+            Err(Failure::new(format!("{id} is already in force, with this text and this scope"))
+                .with_hint("nothing needs recording; `forewarn reverse` changes a decision"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The flags against `decision`. `None` if the history cannot tell.

@@ -18,7 +18,6 @@ fn a_mistyped_option_records_nothing() {
 
 #[test]
 fn options_mean_the_same_in_any_order_and_spelling() {
-    let repo = project();
     let spellings: [&[&str]; 6] = [
         &["Use cookies", "--scope", LOGIN, "--scope", "README.md", "--private"],
         &["Use cookies", "--scope=src/auth/login.ts,README.md", "--private=true"],
@@ -28,6 +27,7 @@ fn options_mean_the_same_in_any_order_and_spelling() {
         &["--private", "--scope", "src/auth/login.ts, README.md", "Use", "cookies"],
     ];
     for spelling in spellings {
+        let repo = project();
         let recorded = decision(&repo, &repo.record(&[&["decide"], spelling].concat()));
         let fields = ["text", "scope", "source"].map(|field| &recorded[field]);
         assert_eq!(

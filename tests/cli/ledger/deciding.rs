@@ -87,10 +87,10 @@ fn scopes_are_stored_from_the_root_however_they_are_typed() {
         ("", "docs/a, b.md", json!(["docs/a, b.md"]), 1),
         ("", ".", json!([".", "**"]), 10),
     ];
-    for (folder, typed, stored, covered) in cases {
+    for (number, (folder, typed, stored, covered)) in cases.into_iter().enumerate() {
         let answer = repo
             .in_folder(folder)
-            .forewarn(["decide", "Rule", "--json", "--scope", typed])
+            .forewarn(["decide", &format!("Rule {number}"), "--json", "--scope", typed])
             .exits(0)
             .json();
         assert_eq!((&answer["decision"]["scope"], &answer["covered"]), (&stored, &json!(covered)));

@@ -30,7 +30,8 @@ fn writers_at_once_lose_no_row_and_no_ratification() {
     for number in 0..50 {
         writers.push(start(&repo, &["decide", &format!("Rule {number}"), "--scope", LOGIN]));
         writers.extend(proposals.get(number).map(|id| start(&repo, &["ratify", id])));
-        writers.extend((number < 4).then(|| start(&repo, &["decide", "Secret", "--private"])));
+        let secret = format!("Secret {number}");
+        writers.extend((number < 4).then(|| start(&repo, &["decide", &secret, "--private"])));
     }
 
     assert_eq!(successes(writers), 64);

@@ -195,3 +195,13 @@ fn a_proposal_that_waited_through_a_move_still_ends_the_old_rule() {
         assert!(findings(&repo, 0).is_empty());
     }
 }
+
+#[test]
+fn a_decision_made_twice_is_recorded_once() {
+    let (repo, old) = governed();
+    let ledger = repo.read(LEDGER);
+    let again = repo.forewarn(["decide", OLD_RULE, "--scope", "src/auth/"]).exits(2);
+    assert_says(&again.stderr, &[&old, "already in force"]);
+    assert_eq!(repo.read(LEDGER), ledger);
+    repo.decide(OLD_RULE, "README.md");
+}
