@@ -46,6 +46,8 @@ fn plain_writes_are_found() {
         ),
         ("if true; then A=1 timeout 5 bash -lc 'echo x > a'; fi", "a"),
         ("echo $(touch a) > ~/b", "a,home/b"),
+        ("echo 99999999999>a; echo x > b", "a,b"),
+        ("echo ~99999999999999999999999 ~-99999999999999999999999 > a", "a"),
         ("cat > a <<'EOF'\nrm b > c\nEOF", "a"),
         ("cd src && apply_patch <<'E'\n*** Begin Patch\n*** Add File: a\n+x\nE", "src/a"),
         ("cat <<E | git apply\n--- /dev/null\n+++ b/a\n@@\n+x\nE", "a"),

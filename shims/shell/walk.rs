@@ -192,10 +192,25 @@ fn parse(script: &str) -> Option<ast::Program> {
     if script.as_bytes().windows(2).filter(is_expansion).count() > MAX_OPENERS {
         return None;
     }
-    let tokens = brush_parser::uncached_tokenize_str(script, &TokenizerOptions::default()).ok()?;
+    let mut tokens =
+        brush_parser::uncached_tokenize_str(script, &TokenizerOptions::default()).ok()?;
     let is_opener = |token: &&Token| OPENERS.contains(&token.to_str());
     if tokens.iter().filter(is_opener).count() > MAX_OPENERS {
         return None;
     }
+    quote_false_descriptors(&mut tokens);
     brush_parser::parse_tokens(&tokens, &ParserOptions::default()).ok()
+}
+
+/// In `echo 99999999999>f` the number is a plain word, but the parser panics on it.
+fn quote_false_descriptors(tokens: &mut [Token]) {
+    for next in 1..tokens.len() {
+        if let [Token::Word(word, _), Token::Operator(operator, _)] = &mut tokens[next - 1..=next]
+            && operator.starts_with(['<', '>'])
+            && word.bytes().all(|byte| byte.is_ascii_digit())
+            && word.parse::<ast::IoFd>().is_err()
+        {
+            *word = format!("'{word}'");
+        }
+    }
 }

@@ -52,13 +52,21 @@ impl Word {
     }
 }
 
+/// The parser panics on `~N`, `~+N` and `~-N` where N overflows.
+fn has_huge_tilde_number(typed: &str) -> bool {
+    let digits = |rest: &str| {
+        rest.trim_start_matches(['+', '-']).bytes().take_while(u8::is_ascii_digit).count()
+    };
+    typed.split('~').skip(1).any(|rest| digits(rest) > usize::MAX.ilog10() as usize)
+}
+
 impl Walk {
     pub(super) fn word(&mut self, word: &ast::Word) -> Word {
         let typed = word.value.as_str();
         if !typed.contains(['\'', '"', '\\', '$', '`', '~']) {
             return Word::unquoted(typed);
         }
-        if typed.matches(['(', '{', '[']).count() > MAX_BRACKETS {
+        if typed.matches(['(', '{', '[']).count() > MAX_BRACKETS || has_huge_tilde_number(typed) {
             return Word::unknown(typed);
         }
         match word::parse(typed, &ParserOptions::default()) {
