@@ -96,7 +96,7 @@ impl Why {
         }
         match verdict {
             Verdict::Flagged => {
-                records::render_next_steps(out, &reversal.into(), Some(&self.typed))
+                records::render_next_steps(out, &reversal.into(), Some(&self.typed));
             }
             Verdict::Behind => {
                 out.line("  The default branch has settled it since: merge that first.");

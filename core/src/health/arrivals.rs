@@ -2,33 +2,23 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::memo::{memoised, slot};
-use crate::cache::Slot;
+use super::memo::{Pending, memoised};
 use crate::git::ObjectId;
 use crate::git::log::Log;
 use crate::sources::ledger::{self, Versions};
 use crate::{Checkout, DecisionId, RepoPath, Result};
 
 /// A search for the commits that changed the ledger. git runs it while the records are read.
-pub struct Arrivals(Search);
-
-enum Search {
-    Done(Vec<ObjectId>),
-    Running(Log, Slot),
-}
+pub struct Arrivals(Pending<Vec<ObjectId>>);
 
 impl Arrivals {
     /// Finds none in a shallow clone, whose first commit seems to add everything.
     pub fn start(checkout: &Checkout) -> Result<Self> {
-        let tip = checkout.tip();
-        let Some((tip, slot)) = tip.zip(slot(checkout, &"ledger commits", &tip)) else {
-            return Ok(Self(Search::Done(Vec::new())));
+        let Some(tip) = checkout.tip().filter(|_| !checkout.repo().is_shallow()) else {
+            return Ok(Self(Pending::Done(Vec::new())));
         };
-        if let Some(commits) = slot.load() {
-            return Ok(Self(Search::Done(commits)));
-        }
         let options = ["--first-parent", "-m", "--no-renames", &tip.to_string()].map(String::from);
-        Ok(Self(Search::Running(checkout.repo().log(&options, &[ledger::PATH])?, slot)))
+        Pending::start(checkout, &options, &[ledger::PATH], &()).map(Self)
     }
 
     /// For each committed one of `ids`, the first-parent commit that added it: for a row from
@@ -38,11 +28,10 @@ impl Arrivals {
         checkout: &Checkout,
         ids: &[&DecisionId],
     ) -> Result<BTreeMap<DecisionId, ObjectId>> {
-        match self.0 {
-            _ if ids.is_empty() => Ok(BTreeMap::new()),
-            Search::Done(commits) => bisect(checkout, ids, &commits),
-            Search::Running(log, slot) => bisect(checkout, ids, &slot.memoise(|| log.commits())?),
+        if ids.is_empty() {
+            return Ok(BTreeMap::new());
         }
+        bisect(checkout, ids, &self.0.finish(Log::commits)?)
     }
 }
 

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::arrivals::Arrivals;
-use super::memo::memoised;
+use super::memo::Pending;
 use crate::git::log::Logged;
 use crate::git::{Commit, ObjectId};
 use crate::sources::ledger;
@@ -58,10 +57,19 @@ pub fn history(
     arrivals: Arrivals,
 ) -> Result<History> {
     let book = checkout.book()?;
-    let (decisions, names) = match subject {
+    let (mut decisions, mut names) = match subject {
         Subject::Line(decision) => (line_of(book, decision), Vec::new()),
-        Subject::Path(path) => of_path(checkout, book, path)?,
+        Subject::Path(path) => (bearing_on(book, std::slice::from_ref(path)), vec![path.clone()]),
     };
+    // Few files have had another name, so git starts on the present one meanwhile.
+    let mut pending =
+        Search { decisions: &decisions, names: &names, max_commits }.start(checkout)?;
+    let former = former_names(checkout, &names)?;
+    if !former.is_empty() {
+        names.extend(former);
+        decisions = bearing_on(book, &names);
+        pending = Search { decisions: &decisions, names: &names, max_commits }.start(checkout)?;
+    }
     let keys: HashSet<_> = decisions.iter().map(|one| key(one.source, &one.id)).collect();
     let mut validations: Vec<Validation> = (book.validations.iter())
         .filter(|one| keys.contains(&key(one.decision_source, &one.decision)))
@@ -74,10 +82,8 @@ pub fn history(
         .collect();
     validations.sort_by_key(|validation| validation.at);
 
-    let scopes: Vec<&Scope> = decisions.iter().map(|decision| &decision.scope).collect();
-    let since = decisions.iter().map(|decision| decision.at).min().flatten();
-    let search = Search { scopes, names, since, wanted: max_commits.saturating_add(1) };
-    let mut logged = if max_commits == 0 { Vec::new() } else { search.run(checkout)? };
+    let mut logged =
+        Search { decisions: &decisions, names: &names, max_commits }.finish(pending)?;
     let has_more_commits = logged.len() > max_commits;
     logged.truncate(max_commits);
     let work = |one: Logged| {
@@ -107,22 +113,24 @@ fn reaches(scope: &Scope, path: &RepoPath) -> bool {
     scope.covers(path) || scope.roots().any(|root| RepoPath::new(root).is_within(path.as_str()))
 }
 
-/// The decisions that bear on `path`, and the names under which they do.
-fn of_path<'a>(
-    checkout: &Checkout,
-    book: &'a Book,
-    path: &RepoPath,
-) -> Result<(Vec<&'a Decision>, Vec<RepoPath>)> {
-    let mut names = vec![path.clone()];
-    match checkout.explain(&names) {
-        Ok(reasons) => {
-            names.extend(reasons.into_iter().flatten().filter_map(|one| one.former_path));
-        }
-        Err(error) if error.is_cannot_tell() => {}
-        Err(error) => return Err(error),
+/// The other names under which a reversal reaches any of `paths`.
+fn former_names(checkout: &Checkout, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
+    if paths.is_empty() {
+        return Ok(Vec::new());
     }
+    match checkout.explain(paths) {
+        Ok(reasons) => {
+            Ok(reasons.into_iter().flatten().filter_map(|one| one.former_path).collect())
+        }
+        Err(error) if error.is_cannot_tell() => Ok(Vec::new()),
+        Err(error) => Err(error),
+    }
+}
+
+/// Every line of decisions that has governed any of `names`.
+fn bearing_on<'a>(book: &'a Book, names: &[RepoPath]) -> Vec<&'a Decision> {
     let bears = |decision: &&Decision| names.iter().any(|name| reaches(&decision.scope, name));
-    Ok((relatives(book, book.decisions.iter().filter(bears).collect()), names))
+    relatives(book, book.decisions.iter().filter(bears).collect())
 }
 
 /// `decision` and all that supersession links it to, proposals included, oldest first.
@@ -150,44 +158,51 @@ fn relatives<'a>(book: &'a Book, mut found: Vec<&'a Decision>) -> Vec<&'a Decisi
     found
 }
 
-/// A search for the newest commits within `names`, or if there are none, within `scopes`.
+/// A search for the newest commits within `names`, or if there are none, within the scopes.
 struct Search<'a> {
-    scopes: Vec<&'a Scope>,
-    names: Vec<RepoPath>,
-    since: Option<Timestamp>,
-    wanted: usize,
+    decisions: &'a [&'a Decision],
+    names: &'a [RepoPath],
+    max_commits: usize,
 }
 
 impl Search<'_> {
-    fn run(&self, checkout: &Checkout) -> Result<Vec<Logged>> {
+    fn scopes(&self) -> impl Iterator<Item = &Scope> {
+        self.decisions.iter().map(|decision| &decision.scope)
+    }
+
+    fn start(&self, checkout: &Checkout) -> Result<Pending<Vec<Logged>>> {
         let mut roots: Vec<&str> = self.names.iter().map(RepoPath::as_str).collect();
         if roots.is_empty() {
-            roots.extend(self.scopes.iter().flat_map(|scope| scope.roots()));
+            roots.extend(self.scopes().flat_map(Scope::roots));
         }
-        let (Some(tip), false) = (checkout.tip(), self.scopes.is_empty() || roots.is_empty())
-        else {
-            return Ok(Vec::new());
+        let is_idle = self.max_commits == 0 || self.decisions.is_empty() || roots.is_empty();
+        let Some(tip) = checkout.tip().filter(|_| !is_idle) else {
+            return Ok(Pending::Done(Vec::new()));
         };
         let mut options =
             vec!["--no-renames".to_owned(), "--no-merges".to_owned(), tip.to_string()];
-        options.extend(self.since.map(|since| format!("--max-age={}", since.as_second().max(0))));
-        let scopes: Vec<String> = self.scopes.iter().map(ToString::to_string).collect();
-        let inputs = (&options, scopes, &self.names, self.wanted);
-        let search = || {
+        let since = self.decisions.iter().map(|decision| decision.at).min().flatten();
+        options.extend(since.map(|since| format!("--max-age={}", since.as_second().max(0))));
+        let scopes: Vec<String> = self.scopes().map(ToString::to_string).collect();
+        Pending::start(checkout, &options, &roots, &(scopes, self.names, self.max_commits))
+    }
+
+    /// Finds one commit too many, if there are more.
+    fn finish(&self, pending: Pending<Vec<Logged>>) -> Result<Vec<Logged>> {
+        pending.finish(|log| {
             let mut found = Vec::new();
-            checkout.repo().log(&options, &roots)?.read(|mut logged| {
+            log.read(|mut logged| {
                 logged.changes.retain(|change| self.concerns(&change.path));
                 found.extend((!logged.changes.is_empty()).then_some(logged));
-                found.len() < self.wanted
+                found.len() <= self.max_commits
             })?;
             Ok(found)
-        };
-        memoised(checkout, &roots, &inputs, search)
+        })
     }
 
     fn concerns(&self, path: &RepoPath) -> bool {
         if self.names.is_empty() {
-            !path.is_within(ledger::FOLDER) && self.scopes.iter().any(|scope| scope.covers(path))
+            !path.is_within(ledger::FOLDER) && self.scopes().any(|scope| scope.covers(path))
         } else {
             self.names.iter().any(|name| path.is_within(name.as_str()))
         }
