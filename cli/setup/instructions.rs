@@ -11,6 +11,8 @@ use super::targets::Hooks;
 use crate::failure::Failure;
 
 const SHARED_FILE: &str = "AGENTS.md";
+/// Never created: it would hide the shared file from Claude Code.
+const HIDING_FILE: &str = "CLAUDE.md";
 
 const RULES: Block<'_> = Block {
     name: "forewarn:rules",
@@ -39,13 +41,22 @@ const CONVENTIONS: [(Source, Block<'_>); 4] = [
     (Source::TrailLog, Block { name: "forewarn:trail-log", text: journal::INSTRUCTIONS }),
 ];
 
-/// `AGENTS.md`, and then the files that hosts read in its place. Those are never created: a new
-/// `CLAUDE.md` would hide `AGENTS.md` from Claude Code.
-fn rules_files(checkout: &Checkout) -> Result<Vec<PathBuf>, Failure> {
+/// `AGENTS.md`, and then the files that hosts read in its place: those that exist, and those of
+/// hosts that have our hooks, which would otherwise never learn of a convention.
+fn rules_files(checkout: &Checkout, plan: &mut Plan) -> Result<Vec<PathBuf>, Failure> {
     let mut found = vec![checkout.file(&RepoPath::new(SHARED_FILE))?];
-    for hooks in Hooks::all() {
-        let file = checkout.file(&RepoPath::new(hooks.host.rules_file)).ok();
-        found.extend(file.filter(|file| file.is_file() && !found.contains(file)));
+    for Hooks { host, dialect } in Hooks::all() {
+        let Ok(file) = checkout.file(&RepoPath::new(host.rules_file)) else { continue };
+        let mut has_our_hooks = || {
+            let config = checkout.file(&RepoPath::new(dialect.project.path)).ok();
+            let config = config.and_then(|config| plan.content(&config).ok()).unwrap_or_default();
+            text::decode(&config).contains(host.binary)
+        };
+        if !found.contains(&file)
+            && (file.is_file() || host.rules_file != HIDING_FILE && has_our_hooks())
+        {
+            found.push(file);
+        }
     }
     Ok(found)
 }
@@ -59,7 +70,7 @@ pub fn sources_in_use(checkout: &Checkout) -> Vec<Source> {
 /// Adds the rules, and the instructions of exactly those conventions that are in use.
 pub fn add(checkout: &Checkout, plan: &mut Plan) -> Result<(), Failure> {
     let in_use = sources_in_use(checkout);
-    for (position, file) in rules_files(checkout)?.iter().enumerate() {
+    for (position, file) in rules_files(checkout, plan)?.iter().enumerate() {
         let is_shared = position == 0;
         if is_shared {
             plan.add(file, &RULES)?;
@@ -79,7 +90,7 @@ pub fn add(checkout: &Checkout, plan: &mut Plan) -> Result<(), Failure> {
 }
 
 pub fn remove(checkout: &Checkout, plan: &mut Plan) -> Result<(), Failure> {
-    for file in rules_files(checkout).unwrap_or_default() {
+    for file in rules_files(checkout, plan).unwrap_or_default() {
         for block in CONVENTIONS.iter().rev().map(|(_, block)| block).chain([&RULES]) {
             plan.remove(&file, block)?;
         }

@@ -272,13 +272,8 @@ impl Pending {
             return Err(Failure::new(cause).with_hint("run this again"));
         }
         match &self.new {
-            Some(bytes) => files::replace(file, bytes)?,
+            Some(bytes) => files::replace_or_create(file, bytes, self.mode)?,
             None => fs::remove_file(file).map_err(Error::io("delete", file))?,
-        }
-        #[cfg(unix)]
-        if let Some(mode) = self.mode.filter(|_| self.old.is_none()) {
-            let mode = std::os::unix::fs::PermissionsExt::from_mode(mode);
-            fs::set_permissions(file, mode).map_err(Error::io("write", file))?;
         }
         Ok(())
     }

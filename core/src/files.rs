@@ -111,14 +111,20 @@ fn is_absence(error: &io::Error) -> bool {
 
 /// Replaces a file in one step, keeping its permissions and any link to it.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_or_create(path, bytes, None)
+}
+
+/// As [`replace`]. On Unix, a file that is new has `mode` from its first moment.
+pub fn replace_or_create(path: &Path, bytes: &[u8], mode: Option<u32>) -> Result<()> {
     let path = real_path(path);
     let write = || {
         let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
         fs::create_dir_all(folder)?;
         let create = |name: &Path| File::create_new(name);
         let file = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, create)?;
-        if let Ok(old) = fs::metadata(&path) {
-            file.as_file().set_permissions(old.permissions())?;
+        let old = fs::metadata(&path).ok().map(|old| old.permissions());
+        if let Some(permissions) = old.or_else(|| permissions_of(mode?)) {
+            file.as_file().set_permissions(permissions)?;
         }
         file.as_file().write_all(bytes)?;
         file.as_file().sync_all()?;
@@ -126,6 +132,17 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         Ok(())
     };
     write().map_err(Error::io("write", &path))
+}
+
+#[cfg(unix)]
+#[expect(clippy::unnecessary_wraps, reason = "other systems have no modes")]
+fn permissions_of(mode: u32) -> Option<fs::Permissions> {
+    Some(std::os::unix::fs::PermissionsExt::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+fn permissions_of(_mode: u32) -> Option<fs::Permissions> {
+    None
 }
 
 /// Keeps other writers out of a folder until it is dropped.

@@ -113,6 +113,9 @@ impl GitHook {
         }
         if !is_editable {
             plan.rename(&file, &parked(&file))?;
+        }
+        // An install that was killed may have parked a hook, and left nothing to run it.
+        if !is_editable || !file.exists() && parked(&file).exists() {
             plan.add(&file, &Wrapper(self))?;
         }
         plan.add(&file, &script)?;

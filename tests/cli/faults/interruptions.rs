@@ -86,3 +86,17 @@ fn on_a_full_disk_a_hook_informs_and_never_refuses() {
     assert!(reply.contains(NEW) && !reply.contains("permissionDecision"), "{reply}");
     Agent::new(&repo).edits(LOGIN).interrupts(NEW);
 }
+
+#[test]
+fn a_hook_that_a_killed_install_moved_aside_runs_again_after_the_next() {
+    let repo = project();
+    repo.write(".git/hooks/pre-push", "#!/usr/bin/env -S echo mine\n");
+    repo.run("chmod", ["+x", ".git/hooks/pre-push"], b"").exits(0);
+    run(&repo, "init").exits(0);
+    let killed = "ulimit -c 0; ulimit -f 0; exec forewarn install git";
+    repo.run("sh", ["-c", killed], b"").exits(-1);
+
+    run(&repo, "install git").exits(0);
+    let hook = repo.run("git", ["hook", "run", "pre-push"], b"").exits(0);
+    assert!(hook.stderr.contains("mine"), "{hook}");
+}

@@ -85,3 +85,13 @@ fn a_host_that_reads_its_own_file_gets_the_instructions_there_once() {
         assert_eq!(blocks(&repo, "CLAUDE.md"), ["rules", "drift"]);
     });
 }
+
+#[test]
+fn gemini_gets_a_file_of_its_own_for_the_conventions() {
+    let repo = project();
+    repo.write(".trailstone/forewarn.yml", "sources: [drift]\n");
+    installs_and_comes_back(&repo, &["claude-code", "gemini"], || {
+        assert_eq!(blocks(&repo, "GEMINI.md"), ["drift"]);
+        assert!(!repo.root.join("CLAUDE.md").exists());
+    });
+}
