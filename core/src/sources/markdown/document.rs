@@ -220,10 +220,7 @@ impl Layout {
             let written = &text[range.clone()];
             match event {
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
-                    let written = written.trim();
-                    let is_closed = written.contains(['\n', '\r'])
-                        && written.get(..3).is_some_and(|fence| written.ends_with(fence));
-                    layout.hide(text, range, is_closed);
+                    layout.hide(text, range, is_closed(written.trim()));
                 }
                 Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
                     layout.hide_comments(text, range);
@@ -259,6 +256,16 @@ impl Layout {
         }
         self.hidden.push(range);
     }
+}
+
+/// Whether the last line of fenced `code` is a fence, at least as long as the first.
+fn is_closed(code: &str) -> bool {
+    let Some(mark) = code.chars().next() else { return false };
+    let length = code.len() - code.trim_start_matches(mark).len();
+    code.rsplit_once(['\n', '\r']).is_some_and(|(_, last)| {
+        let fence = last.trim_start_matches([' ', '\t', '>']);
+        fence.len() >= length && fence.chars().all(|c| c == mark)
+    })
 }
 
 /// A heading and the lines up to the next one of its level or above.

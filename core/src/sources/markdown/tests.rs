@@ -49,3 +49,13 @@ fn a_heading_pasted_from_a_terminal_is_a_heading() {
     let lines: Vec<_> = document.lines.iter().map(|line| (line.level(), line.text())).collect();
     assert_eq!(lines, [(Some(2), "A"), (Some(2), "B C")]);
 }
+
+#[test]
+fn only_a_fence_of_its_own_line_and_length_closes_code() {
+    for open in ["```\ncode```\n", "````\ncode\n```\n", "```\n"] {
+        assert_eq!(Document::parse(open).unclosed, Some(1), "{open}");
+    }
+    for closed in ["```\ncode\n````\n", "> ~~~\n> code\n> ~~~\n", "- ```\r\n  code\r\n  ```\r\n"] {
+        assert_eq!(Document::parse(closed).unclosed, None, "{closed}");
+    }
+}
