@@ -70,6 +70,7 @@ impl Comparison<'_> {
 
     fn trees(&mut self, old: Option<ObjectId>, new: Option<ObjectId>) -> Result<()> {
         files::check_path_length(&self.path)?;
+        self.repo.check_deadline()?;
         let read = |tree: Option<ObjectId>| {
             tree.map_or_else(|| Ok(Rc::default()), |id| self.repo.tree(id))
         };
