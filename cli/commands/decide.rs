@@ -2,7 +2,7 @@ use forewarn_core::health::{Diff, suggest};
 use forewarn_core::recording::{self, Coverage, Draft};
 use forewarn_core::staleness::Flag;
 use forewarn_core::text::counted;
-use forewarn_core::{Checkout, Decision, RepoPath, Scope, Source, Status};
+use forewarn_core::{Book, Checkout, Decision, RepoPath, Scope, Source, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -115,8 +115,11 @@ pub fn draft(
     for typed in replaced {
         let in_force = |decision: &Decision| decision.status == Status::Active;
         let old = records::resolve_preferring(checkout.book()?, typed, in_force)?;
-        if !supersedes.contains(old) {
-            supersedes.push(old.clone());
+        // A second copy of a rule would otherwise stay in force.
+        for one in [old].into_iter().chain(twins(checkout.book()?, old).filter(|_| in_force(old))) {
+            if !supersedes.contains(one) {
+                supersedes.push(one.clone());
+            }
         }
     }
     let (text, why) = ((!words.is_empty()).then(|| words.join(" ")), entry.why.clone());
@@ -131,9 +134,12 @@ pub fn record(
 ) -> Result<Warned<Recorded>, Failure> {
     // All that can fail is read first, so that an error always means that nothing was written.
     let planned = recording::preview(checkout, draft)?;
-    refuse_a_twin(checkout, &planned)?;
     let coverage = recording::coverage(checkout, &planned.scope)?;
     let mut warnings = scope_warnings(&coverage);
+    let twin = twins(checkout.book()?, &planned).next().filter(|_| draft.supersedes.is_empty());
+    warnings.extend(
+        twin.map(|twin| format!("{} already says this; reversing either ends both", twin.id)),
+    );
     let before = draft.supersedes.iter().map(|old| recording::coverage(checkout, &old.scope));
     let before = before.collect::<Result<Vec<_>, _>>()?;
     // A scope that only follows its files is as broad as it was.
@@ -158,19 +164,13 @@ pub fn record(
     Warned::new(after, recorded, warnings)
 }
 
-/// A second copy of a rule would stay in force when the first is reversed.
-fn refuse_a_twin(checkout: &Checkout, planned: &Decision) -> Result<(), Failure> {
-    let is_twin = |other: &&Decision| {
-        (other.source, &other.scope) == (planned.source, &planned.scope)
-            && other.says_the_same_as(planned)
-    };
-    match checkout.book()?.with_status(Status::Active).find(is_twin) {
-        Some(Decision { id, .. }) if planned.supersedes.is_empty() => {
-            Err(Failure::new(format!("{id} is already in force, with this text and this scope"))
-                .with_hint("nothing needs recording; `forewarn reverse` changes a decision"))
-        }
-        _ => Ok(()),
-    }
+/// The other decisions in force with the same text and scope.
+fn twins<'a>(book: &'a Book, decision: &'a Decision) -> impl Iterator<Item = &'a Decision> {
+    book.with_status(Status::Active).filter(|other| {
+        (other.source, &other.scope) == (decision.source, &decision.scope)
+            && other.says_the_same_as(decision)
+            && other.id != decision.id
+    })
 }
 
 /// The flags against `decision`. `None` if the history cannot tell.

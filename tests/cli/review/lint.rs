@@ -197,11 +197,14 @@ fn a_proposal_that_waited_through_a_move_still_ends_the_old_rule() {
 }
 
 #[test]
-fn a_decision_made_twice_is_recorded_once() {
+fn a_decision_made_twice_is_reversed_once() {
     let (repo, old) = governed();
-    let ledger = repo.read(LEDGER);
-    let again = repo.forewarn(["decide", OLD_RULE, "--scope", "src/auth/"]).exits(2);
-    assert_says(&again.stderr, &[&old, "already in force"]);
-    assert_eq!(repo.read(LEDGER), ledger);
-    repo.decide(OLD_RULE, "README.md");
+    let again = repo.forewarn(["decide", OLD_RULE, "--scope", "src/auth/"]).exits(0);
+    assert_says(&again.stderr, &[&old, "already says this"]);
+    let elsewhere = repo.decide(OLD_RULE, "README.md");
+    let new = repo.reverse(&old, "Sessions are opaque");
+    let listed = repo.forewarn(["list", "--json"]).json();
+    let in_force =
+        listed["decisions"].as_array().unwrap().iter().map(|one| one["id"].as_str().unwrap());
+    assert_eq!(in_force.collect::<Vec<_>>(), [elsewhere, new]);
 }
