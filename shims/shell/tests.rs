@@ -133,3 +133,9 @@ fn any_jumble_of_shell_syntax_gives_absolute_paths_and_a_command() {
         assert!(!action.commands.is_empty(), "{command:?}");
     }
 }
+
+#[test]
+fn a_here_document_with_an_empty_tag_is_not_parsed() {
+    let action = in_project("cat <<'' > a\nx\n\n");
+    assert_eq!((action.writes, action.side_effects), (paths(""), SideEffects::Unknown));
+}

@@ -189,7 +189,9 @@ impl Walk {
 /// `None` for a script that is invalid, or nested too deeply to parse safely.
 fn parse(script: &str) -> Option<ast::Program> {
     let is_expansion = |pair: &&[u8]| pair[0] == b'$' && b"({[".contains(&pair[1]);
-    if script.as_bytes().windows(2).filter(is_expansion).count() > MAX_OPENERS {
+    if script.as_bytes().windows(2).filter(is_expansion).count() > MAX_OPENERS
+        || has_empty_document_tag(script)
+    {
         return None;
     }
     let mut tokens =
@@ -200,6 +202,16 @@ fn parse(script: &str) -> Option<ast::Program> {
     }
     quote_false_descriptors(&mut tokens);
     brush_parser::parse_tokens(&tokens, &ParserOptions::default()).ok()
+}
+
+/// The tokenizer fills the memory on `cat <<'' $(`.
+fn has_empty_document_tag(script: &str) -> bool {
+    script.split("<<").skip(1).any(|rest| {
+        let tag = rest.trim_start_matches('-').trim_start_matches([' ', '\t']);
+        let after = tag.trim_start_matches(['\'', '"']);
+        tag.len() - after.len() >= 2
+            && after.chars().next().is_none_or(|c| c.is_whitespace() || ";&|<>()".contains(c))
+    })
 }
 
 /// In `echo 99999999999>f` the number is a plain word, but the parser panics on it.
