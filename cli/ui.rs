@@ -4,6 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use anstream::stream::{AsLockedWrite, RawStream};
+use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use forewarn_core::text::{printable, printable_json};
 use forewarn_core::{Error, Problem};
@@ -48,6 +50,14 @@ impl Lines {
         }
         self.blank();
     }
+
+    /// anstream would strip the colours piece by piece, with a system call for each.
+    fn write_to(&self, mut stream: impl RawStream + AsLockedWrite) -> io::Result<()> {
+        if AutoStream::choice(&stream) != ColorChoice::Never {
+            return AutoStream::auto(stream).write_all(self.0.as_bytes());
+        }
+        stream.write_all(anstream::adapter::strip_str(&self.0).to_string().as_bytes())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -77,7 +87,7 @@ impl Ui {
     }
 
     pub fn print(self, lines: &Lines) -> Result<(), Failure> {
-        written(anstream::stdout().write_all(lines.0.as_bytes()))
+        written(lines.write_to(io::stdout()))
     }
 
     /// Prints a document that escapes its own content, such as SARIF or a man page.
@@ -86,7 +96,7 @@ impl Ui {
     }
 
     pub fn print_to_stderr(self, lines: &Lines) {
-        anstream::stderr().write_all(lines.0.as_bytes()).ok();
+        lines.write_to(io::stderr()).ok();
     }
 
     pub fn warn(self, text: impl AsRef<str>) {

@@ -9,12 +9,17 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// One line with no control or bidirectional characters: breaks and tabs become spaces.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(is_unprintable) {
+    if is_plain(text) || !text.chars().any(is_unprintable) {
         return Cow::Borrowed(text);
     }
     let shown =
         |c: char| if is_unprintable(c) { c.is_whitespace().then_some(' ') } else { Some(c) };
     Cow::Owned(text.chars().filter_map(shown).collect())
+}
+
+/// Most text is, and this test has no branch per byte.
+fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'))
 }
 
 /// Whether `c` could move the cursor, reorder a line or hide text from a reader.
@@ -27,6 +32,9 @@ pub fn is_unprintable(c: char) -> bool {
 /// The same JSON, with `\u` escapes for the unprintable characters that JSON lets stand.
 pub fn printable_json(json: &str) -> String {
     use std::fmt::Write;
+    if json.is_ascii() && !json.contains('\x7f') {
+        return json.to_owned();
+    }
     let mut escaped = String::with_capacity(json.len());
     for c in json.chars() {
         if c > '~' && is_unprintable(c) {

@@ -12,7 +12,7 @@ use super::reversals::Reversal;
 use super::window::{Horizon, Window};
 use crate::git::ObjectId;
 use crate::sources::ledger;
-use crate::{Book, Checkout, Decision, DecisionId, RepoPath, Result, Source};
+use crate::{Book, Checkout, Decision, DecisionId, RepoPath, Result, Source, files};
 
 /// Records are numbered: first the reversals, then the validations that may concern them.
 pub(super) struct Timeline<'a> {
@@ -48,11 +48,11 @@ impl<'a> Timeline<'a> {
             ids.map(|id| history.node(id)).collect::<Vec<_>>()
         };
         for reversal in &reversals {
-            let linked = reversal.old.iter().filter_map(|old| committed_file(old));
+            let linked = reversal.old.iter().filter_map(|old| committed_file(checkout, old));
             tracked.push(track(
                 reversal.new.source,
                 &reversal.new.id,
-                committed_file(reversal.new),
+                committed_file(checkout, reversal.new),
                 linked,
             ));
             anchors.push(present(&reversal.new.commits));
@@ -209,11 +209,15 @@ impl<'a> Timeline<'a> {
     }
 }
 
-fn committed_file(decision: &Decision) -> Option<RepoPath> {
+/// Where commits keep a record. The working files may have reached it through a link.
+fn committed_file(checkout: &Checkout, decision: &Decision) -> Option<RepoPath> {
     match decision.source {
         Source::Ledger => Some(RepoPath::new(ledger::PATH)),
         Source::Private | Source::Trailers => None,
-        _ => decision.location.as_ref().map(|location| RepoPath::new(&location.file)),
+        _ => decision.location.as_ref().map(|location| {
+            let real = files::real_path(&checkout.root().join(&location.file));
+            checkout.path(&real).unwrap_or_else(|_| RepoPath::new(&location.file))
+        }),
     }
 }
 

@@ -307,3 +307,15 @@ fn a_reversal_right_after_a_commit_on_another_branch_is_dated_after_it() {
     side.git(["rebase", "main"]);
     assert_eq!(side.flagged(), BOTH);
 }
+
+#[cfg(unix)]
+#[test]
+fn adrs_behind_a_link_are_found_in_commits_too() {
+    let (repo, _) = governed();
+    repo.write("records/0001-jwt.md", "---\nscope: [src/auth/]\n---\n# JWT\n");
+    repo.write("records/0002-cookies.md", "---\nsupersedes: [1]\n---\n# Cookies\n");
+    std::os::unix::fs::symlink("records", repo.root.join("adr")).unwrap();
+    repo.commit_all("Reverse");
+    repo.as_author("Lee").commit(LOGIN, "login(cookie)\n");
+    assert_eq!(repo.flagged(), [SESSION]);
+}
