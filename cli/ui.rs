@@ -82,7 +82,9 @@ impl Ui {
     }
 
     pub fn show_json(self, value: &impl Serialize) -> Result<(), Failure> {
-        let json = serde_json::to_string_pretty(value).map_err(Failure::new)?;
+        let spell =
+            if self.with_text { serde_json::to_string } else { serde_json::to_string_pretty };
+        let json = spell(value).map_err(Failure::new)?;
         self.print_document(&(printable_json(&json) + "\n"))
     }
 

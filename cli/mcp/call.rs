@@ -1,7 +1,9 @@
 //! One call of a tool. Its command is a child process, which cannot touch the protocol's streams.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::process::Stdio;
+use std::sync::atomic::Ordering;
 
 use forewarn_core::activity::{Fire, Surface};
 use forewarn_core::staleness::Flag;
@@ -45,7 +47,7 @@ impl Server {
             };
             return Ok(CallToolResult::error(vec![ContentBlock::text(said)]));
         };
-        log_flags(&checkout, &answer);
+        self.log_flags(&checkout, &answer, &output.stdout);
         // Some clients show the model only the structured result.
         let warnings: Vec<_> =
             said.lines().filter_map(|line| line.strip_prefix("warning: ")).collect();
@@ -53,12 +55,29 @@ impl Server {
             answer.entry("warnings").or_insert_with(|| warnings.into());
         }
         let mut answer = Value::Object(answer);
-        make_printable(&mut answer);
+        // The command escapes whatever is unprintable.
+        if output.stdout.contains(&b'\\') {
+            make_printable(&mut answer);
+        }
         // Others show it only the text.
         let said = if said.is_empty() { answer.to_string() } else { said };
         let mut result = CallToolResult::success(vec![ContentBlock::text(said)]);
         result.structured_content = Some(answer);
         Ok(result)
+    }
+
+    /// An agent that asks again and again must not crowd older fires out of the log.
+    fn log_flags(&self, checkout: &Checkout, answer: &JsonObject, bytes: &[u8]) {
+        let Some(flags) = answer.get("flags") else { return };
+        let mut hasher = DefaultHasher::new();
+        (checkout.root(), bytes).hash(&mut hasher);
+        if self.last_logged.swap(hasher.finish(), Ordering::Relaxed) != hasher.finish() {
+            let (flags, now) =
+                (Vec::<Flag>::deserialize(flags).unwrap_or_default(), self.environment.now());
+            checkout.log_fires(
+                &flags.iter().map(|flag| Fire::of(flag, Surface::Mcp, now)).collect::<Vec<_>>(),
+            );
+        }
     }
 
     /// That of `repo`, else that of an absolute `file`, else the server's own.
@@ -83,14 +102,6 @@ impl Server {
             error => error.into(),
         })
     }
-}
-
-fn log_flags(checkout: &Checkout, answer: &JsonObject) {
-    let flags = answer.get("flags").and_then(|flags| Vec::<Flag>::deserialize(flags).ok());
-    let now = checkout.environment().now();
-    let fires: Vec<_> =
-        flags.iter().flatten().map(|flag| Fire::of(flag, Surface::Mcp, now)).collect();
-    checkout.log_fires(&fires);
 }
 
 /// Records come from other people's commits, and could hide text from the agent's user.

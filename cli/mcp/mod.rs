@@ -5,6 +5,7 @@ mod parameter;
 mod tools;
 
 use std::path::PathBuf;
+use std::sync::atomic::AtomicU64;
 
 use forewarn_core::{Checkout, Environment, View};
 use rmcp::model::{
@@ -29,12 +30,14 @@ pub struct Server {
     environment: Environment,
     forewarn: PathBuf,
     tools: Vec<Tool>,
+    /// A hash of the last answer whose flags were logged.
+    last_logged: AtomicU64,
 }
 
 impl Server {
     pub fn new(environment: Environment) -> Result<Self, Failure> {
         let forewarn = std::env::current_exe().map_err(Failure::new)?;
-        Ok(Self { environment, forewarn, tools: tools::all() })
+        Ok(Self { environment, forewarn, tools: tools::all(), last_logged: AtomicU64::new(0) })
     }
 
     /// Answers on standard input and output until the client goes away.

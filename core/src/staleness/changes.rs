@@ -6,7 +6,9 @@ use std::rc::Rc;
 
 use super::deep::DeepSearch;
 use super::history::{History, Node, PathKey};
+use super::steps::Steps;
 use super::window::Window;
+use crate::cache::Cache;
 use crate::git::{Entry, ObjectId};
 use crate::{RepoPath, Result, text};
 
@@ -45,6 +47,7 @@ pub(super) struct Tracer<'a> {
     pub tip: Node,
     /// Set when even a change that is too old to have known is to be found exactly.
     pub deep: Option<DeepSearch<'a>>,
+    steps: Option<Steps>,
     ignored: once_cell::unsync::OnceCell<HashSet<ObjectId>>,
     moves: RefCell<HashMap<(Node, Node), Moves>>,
 }
@@ -56,9 +59,17 @@ impl<'a> Tracer<'a> {
             window,
             tip,
             deep: None,
+            steps: None,
             ignored: once_cell::unsync::OnceCell::new(),
             moves: RefCell::default(),
         }
+    }
+
+    /// Worth it when many files are traced; for one, its own objects are quicker to read.
+    pub fn remember_steps(&mut self, cache: &Cache) -> Result<()> {
+        let ignored = self.history.file(self.tip, &RepoPath::new(IGNORED_REVISIONS))?;
+        self.steps = Some(Steps::open(cache, self.history, ignored.map(|file| file.id)));
+        Ok(())
     }
 
     /// The latest changes of a file at the tip. Outside the window, the walk ends where it
@@ -75,7 +86,12 @@ impl<'a> Tracer<'a> {
             }
             let is_exact = !self.history.header(node)?.is_cut
                 && (self.window.contains(node) || !may_stop(node)?);
-            let next = if is_exact { self.stepped_over(node, path)? } else { Vec::new() };
+            let step = || self.stepped_over(node, path);
+            let next = match &self.steps {
+                _ if !is_exact => Vec::new(),
+                Some(steps) => steps.memoised(self.history, (node, path), step)?,
+                None => step()?,
+            };
             if next.is_empty() {
                 changes.push(Change { node, path: path.clone(), is_exact });
             }

@@ -15,6 +15,7 @@ mod one_path;
 mod push;
 mod report;
 mod reversals;
+mod steps;
 mod survey;
 mod timeline;
 mod window;

@@ -42,7 +42,8 @@ impl Checkout {
         let reversals = Reversal::all_in(book);
         let Some(tip) = tip.filter(|_| !reversals.is_empty()) else { return Ok(Report::default()) };
         let timeline = Timeline::read(self, book, reversals, tip)?;
-        let judge = Judge::new(&timeline, tip);
+        let mut judge = Judge::new(&timeline, tip);
+        judge.tracer.remember_steps(self.cache())?;
         let change = selection
             .changed_since
             .map(|base| BranchChange::since(base, &judge))

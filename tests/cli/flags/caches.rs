@@ -126,7 +126,8 @@ fn new_commits_replace_memos_and_add_none() {
             |file: &&PathBuf| file.file_name().unwrap().to_str().unwrap().starts_with(kind);
         cache_files(&repo).iter().filter(is_kind).count()
     };
-    let counts = || ["ruling", "report", "history", "holdings", "book", "inputs"].map(count);
+    let counts =
+        || ["ruling", "report", "history", "holdings", "steps", "book", "inputs"].map(count);
     let before = counts();
     for number in 0..3 {
         repo.commit("README.md", &format!("Version {number}\n"));
