@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # A shim starts for every tool call of an agent. Growth past this means that it has begun to link
 # what only the command line needs.
-declare -ri max_shim_bytes=$((10 * 1024 * 1024))
+declare -ri max_shim_bytes=$((9 * 1024 * 1024))
 
 target=${1:-$(rustc -vV | sed -n 's/^host: //p')}
 version=$(sed -n 's/^version = "\(.*\)".*/\1/p' Cargo.toml | head -n 1)

@@ -75,5 +75,11 @@ fn a_file_that_a_script_changed_counts_at_the_end_of_the_turn() {
 
 #[test]
 fn a_command_that_the_parser_panics_on_is_reported_afterwards() {
-    Agent::new(&reversed().0).runs("echo 99999999999>src/auth/login.ts").informs(NEW);
+    let command = "cat <<E >src/auth/login.ts $(true\n)\nE\n";
+    Agent::new(&reversed().0).runs(command).informs(NEW);
+}
+
+#[test]
+fn a_huge_number_hides_no_write() {
+    Agent::new(&reversed().0).runs("echo 99999999999>src/auth/login.ts").interrupts(NEW);
 }
