@@ -136,6 +136,8 @@ fn any_jumble_of_shell_syntax_gives_absolute_paths_and_a_command() {
 
 #[test]
 fn a_here_document_with_an_empty_tag_is_not_parsed() {
-    let action = in_project("cat <<'' > a\nx\n\n");
-    assert_eq!((action.writes, action.side_effects), (paths(""), SideEffects::Unknown));
+    for command in ["cat <<'' > a\nx\n\n", "cat <<\x0c > a\nx\n\x0c\n", "cat <<\u{a0} > a "] {
+        let action = in_project(command);
+        assert_eq!((action.writes, action.side_effects), (paths(""), SideEffects::Unknown));
+    }
 }

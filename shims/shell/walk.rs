@@ -209,8 +209,10 @@ fn has_empty_document_tag(script: &str) -> bool {
     script.split("<<").skip(1).any(|rest| {
         let tag = rest.trim_start_matches('-').trim_start_matches([' ', '\t']);
         let after = tag.trim_start_matches(['\'', '"']);
-        tag.len() - after.len() >= 2
-            && after.chars().next().is_none_or(|c| c.is_whitespace() || ";&|<>()".contains(c))
+        let ends_here =
+            after.chars().next().is_none_or(|c| c.is_whitespace() || ";&|<>()".contains(c));
+        // It also trims a tag, so one of form feeds or no-break spaces is empty too.
+        (tag.len() - after.len() >= 2 && ends_here) || after.starts_with(char::is_whitespace)
     })
 }
 
