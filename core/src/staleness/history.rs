@@ -4,12 +4,12 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
-use std::hash::{BuildHasherDefault, Hasher};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cache::{Cache, Shelf, Slot};
+use crate::git::messages::IdMap;
 use crate::git::{Entry, ObjectId, Person, Repo};
 use crate::sources::trailers;
 use crate::{RepoPath, Result};
@@ -65,25 +65,11 @@ struct Index {
     moves: BTreeMap<RepoPath, Vec<(Node, RepoPath)>>,
 }
 
-/// Object ids are hashes already.
-#[derive(Default)]
-struct IdHasher(u64);
-
-impl Hasher for IdHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 ^= bytes.first_chunk().map_or(0, |start| u64::from_le_bytes(*start));
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
 pub(super) struct History<'a> {
     pub repo: &'a Repo,
     slot: Slot,
     index: RefCell<Index>,
-    nodes: RefCell<HashMap<ObjectId, Node, BuildHasherDefault<IdHasher>>>,
+    nodes: RefCell<IdMap<Node>>,
     authors: RefCell<HashMap<Person, Author>>,
     trees: RefCell<HashMap<Node, ObjectId>>,
     /// Touches that are not sorted into the index yet.
