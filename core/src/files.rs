@@ -13,33 +13,45 @@ pub const MAX_BYTES: u64 = 64 << 20;
 const MAX_MARKDOWN_BYTES: usize = 16 << 20;
 const MAX_MARKDOWN_LINES: usize = 500_000;
 /// How [`replace`] names a file that it has not finished.
-const UNFINISHED: &str = ".forewarn-unfinished-";
+pub(crate) const UNFINISHED: &str = ".forewarn-unfinished-";
 const MAX_PATH_BYTES: usize = 4096;
+/// How many links to files that do not exist are followed for one path.
+const MAX_LINKS: usize = 8;
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 
-/// `path` with links resolved as far as it exists.
+/// `path` with every link resolved, even one to a file that does not exist yet. If its links form
+/// a ring, it stays as it is.
 pub fn real_path(path: &Path) -> PathBuf {
-    match (dunce::canonicalize(path), path.parent(), path.file_name()) {
-        (Ok(real), ..) => real,
-        (Err(_), Some(parent), Some(name)) => real_path(parent).join(name),
-        (Err(_), Some(parent), None) => {
-            let folder = real_path(parent);
-            folder.parent().map_or_else(|| folder.clone(), Path::to_owned)
-        }
-        (Err(_), None, _) => path.to_owned(),
+    resolved(path, &mut { MAX_LINKS }).unwrap_or_else(|| path.to_owned())
+}
+
+fn resolved(path: &Path, links_left: &mut usize) -> Option<PathBuf> {
+    if let Ok(real) = dunce::canonicalize(path) {
+        return Some(real);
     }
+    let Some(parent) = path.parent() else { return Some(path.to_owned()) };
+    let folder = resolved(parent, links_left)?;
+    let Some(name) = path.file_name() else {
+        // It ends in `..`.
+        return Some(folder.parent().unwrap_or(&folder).to_owned());
+    };
+    let file = folder.join(name);
+    let Ok(target) = fs::read_link(&file) else { return Some(file) };
+    *links_left = links_left.checked_sub(1)?;
+    resolved(&folder.join(target), links_left)
 }
 
 /// Where `path` really is. A cloned link may not lead out of `root` or into `.git`, nor give
 /// the private ledger a public name.
 pub fn inside(root: &Path, path: &RepoPath) -> Result<PathBuf> {
-    let real = real_path(&root.join(path.as_str()));
+    let refusal = || Error::UnsafeLink(path.clone());
+    let real = resolved(&root.join(path.as_str()), &mut { MAX_LINKS }).ok_or_else(refusal)?;
     let is_safe = real
         .strip_prefix(root)
         .is_ok_and(|below| below.iter().all(|name| !name.eq_ignore_ascii_case(".git")));
     let is_private = |name: &std::ffi::OsStr| name.eq_ignore_ascii_case("private.yml");
     let is_exposed = real.file_name().is_some_and(is_private) && !is_private(path.name().as_ref());
-    if is_safe && !is_exposed { Ok(real) } else { Err(Error::UnsafeLink(path.clone())) }
+    if is_safe && !is_exposed { Ok(real) } else { Err(refusal()) }
 }
 
 /// The bytes of a regular file, or `None` if there is none.
@@ -69,14 +81,16 @@ pub(crate) fn check_size(file: &dyn std::fmt::Display, size: u64) -> Result<()> 
 
 /// Refuses what would be too large to parse, or to read back.
 pub(crate) fn check_content(file: &Path, bytes: &[u8]) -> Result<()> {
+    if !file.extension().is_some_and(|end| end.eq_ignore_ascii_case("md")) {
+        return check_size(&file.display(), bytes.len() as u64);
+    }
     let has_too_many = |end| bytes.split(|&byte| byte == end).nth(MAX_MARKDOWN_LINES + 1).is_some();
-    let is_markdown = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
-    let limit = match if is_markdown { bytes.len() } else { 0 } {
-        size if size > MAX_MARKDOWN_BYTES => format!("{} MiB", MAX_MARKDOWN_BYTES >> 20),
-        size if size > MAX_MARKDOWN_LINES && (has_too_many(b'\n') || has_too_many(b'\r')) => {
-            format!("{MAX_MARKDOWN_LINES} lines")
-        }
-        _ => return check_size(&file.display(), bytes.len() as u64),
+    let limit = if bytes.len() > MAX_MARKDOWN_BYTES {
+        format!("{} MiB", MAX_MARKDOWN_BYTES >> 20)
+    } else if bytes.len() > MAX_MARKDOWN_LINES && (has_too_many(b'\n') || has_too_many(b'\r')) {
+        format!("{MAX_MARKDOWN_LINES} lines")
+    } else {
+        return Ok(());
     };
     Err(Error::Limit { what: format!("the size of {}", file.display()), limit })
 }
@@ -215,4 +229,38 @@ pub fn edit<T, E: From<Error>>(
 pub fn line_end(bytes: &[u8]) -> &'static str {
     let first_line = bytes.split(|&byte| byte == b'\n').next();
     if first_line.is_some_and(|line| line.ends_with(b"\r")) { "\r\n" } else { "\n" }
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use super::*;
+
+    fn folder_with_links(links: &[(&str, &str)]) -> (tempfile::TempDir, PathBuf) {
+        let folder = tempfile::tempdir().unwrap();
+        let root = real_path(folder.path());
+        for (name, target) in links {
+            std::os::unix::fs::symlink(target, root.join(name)).unwrap();
+        }
+        (folder, root)
+    }
+
+    #[test]
+    fn a_link_to_a_file_that_does_not_exist_yet_stays_a_link() {
+        let (_folder, root) = folder_with_links(&[("link", "docs/real")]);
+        replace(&root.join("link"), b"text").unwrap();
+        assert!(root.join("link").is_symlink());
+        assert_eq!(fs::read(root.join("docs/real")).unwrap(), b"text");
+    }
+
+    #[test]
+    fn a_link_to_nothing_may_not_lead_outside_or_in_a_ring() {
+        let links =
+            [("out", "../absent"), ("up", ".."), ("round", "absent/../up/x"), ("ring", "ring")];
+        let (_folder, root) = folder_with_links(&links);
+        for path in ["out", "out/below", "round", "ring"] {
+            let outcome = inside(&root, &RepoPath::new(path));
+            assert!(matches!(outcome, Err(Error::UnsafeLink(_))), "{path}: {outcome:?}");
+        }
+    }
 }
