@@ -56,6 +56,18 @@ pub fn clipped(text: &str, limit: usize) -> Cow<'_, str> {
     Cow::Owned(text.chars().take(limit.saturating_sub(1)).chain(['…']).collect())
 }
 
+/// At most `max_bytes` of printable text, and `…` if any was cut.
+pub fn bounded(words: &str, max_bytes: usize) -> String {
+    let kept = &words[..words.floor_char_boundary(max_bytes)];
+    let mark = if kept.len() < words.len() { "…" } else { "" };
+    format!("{}{mark}", printable(kept).trim())
+}
+
+/// As [`bounded`], in quotes that the text cannot close.
+pub fn quoted(words: &str, max_bytes: usize) -> String {
+    format!("\"{}\"", bounded(words, max_bytes).replace('\\', "\\\\").replace('"', "\\\""))
+}
+
 /// A path or an id as one shell word, for a command that we suggest.
 pub fn shell_word(word: &str) -> Cow<'_, str> {
     let is_plain = |c: char| c.is_alphanumeric() || "_-./:@+,".contains(c);
@@ -90,6 +102,11 @@ mod tests {
     fn clipping_counts_characters() {
         assert_eq!(clipped("äöü", 3), "äöü");
         assert_eq!(clipped("äöüß", 3), "äö…");
+    }
+
+    #[test]
+    fn quoted_text_is_bounded_and_cannot_close_its_quotes() {
+        assert_eq!(quoted("a\\\"\nbéc", 6), r#""a\\\" b…""#);
     }
 
     #[test]
