@@ -1,9 +1,12 @@
 //! The team's settings, `.trailstone/forewarn.yml`.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::{self, DeserializeOwned, IntoDeserializer, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Problem, ProblemKind, Source, text};
 
@@ -15,6 +18,7 @@ pub const PATH: &str = ".trailstone/forewarn.yml";
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// The formats that hooks read besides the ledgers. Commands read all that they find.
+    #[serde(deserialize_with = "sources_in_any_case")]
     pub sources: Vec<Source>,
     /// The default branch, where git does not say.
     pub default_branch: Option<String>,
@@ -23,12 +27,15 @@ pub struct Settings {
     /// Branches that do not follow the default branch's decisions, as globs.
     pub independent_branches: Vec<String>,
     /// Which flags stop a push.
+    #[serde(deserialize_with = "in_any_case")]
     pub guard: Guard,
     /// Which edits are interrupted.
+    #[serde(deserialize_with = "in_any_case")]
     pub interrupt: Interrupt,
     /// Whether a turn that changed files ends with a request to record its decisions.
     pub capture: bool,
     /// What the commit gate does with a commit that declares no relation.
+    #[serde(deserialize_with = "in_any_case")]
     pub trail_gate: Gate,
     /// Folders of ADRs, besides the customary ones.
     pub adr_folders: Vec<String>,
@@ -94,6 +101,33 @@ impl Settings {
     }
 }
 
+fn in_any_case<'de, D: Deserializer<'de>, T: DeserializeOwned>(word: D) -> Result<T, D::Error> {
+    /// An error keeps its line only if it is raised while the word is visited.
+    struct Lowered<T>(PhantomData<T>);
+
+    impl<T: DeserializeOwned> Visitor<'_> for Lowered<T> {
+        type Value = T;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("one word")
+        }
+
+        fn visit_str<E: de::Error>(self, word: &str) -> Result<T, E> {
+            T::deserialize(word.to_lowercase().into_deserializer())
+        }
+    }
+
+    word.deserialize_str(Lowered(PhantomData))
+}
+
+fn sources_in_any_case<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<Source>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(transparent)]
+    struct Named(#[serde(deserialize_with = "in_any_case")] Source);
+
+    Ok(Vec::<Named>::deserialize(list)?.into_iter().map(|Named(source)| source).collect())
+}
+
 /// Which flags stop a push.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -153,4 +187,23 @@ pub struct StopTrigger {
     pub paths: Vec<String>,
     /// Patterns for shell commands.
     pub commands: Vec<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_may_be_in_any_letter_case() {
+        let typed = "sources: [ADR]\nguard: Warn\ninterrupt: Governed\ntrail_gate: REJECT\n";
+        let clean = Settings::parse(typed.to_lowercase().as_bytes()).unwrap();
+        assert_eq!((&clean.sources[..], clean.guard), (&[Source::Adr][..], Guard::Warn));
+        assert_eq!(Settings::parse(typed.as_bytes()).unwrap(), clean);
+    }
+
+    #[test]
+    fn an_unknown_word_is_named_with_its_line_and_the_choices() {
+        let problem = Settings::parse(b"capture: true\nguard: Strict\n").unwrap_err().to_string();
+        assert!(problem.contains("yml:2: guard: ") && problem.contains("`warn`"), "{problem}");
+    }
 }
