@@ -1,6 +1,7 @@
 //! YAML to rows of named texts. Nothing here knows what a row means.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -186,10 +187,10 @@ impl<'de> Visitor<'de> for Row<'_> {
             };
             fields.known.push((name, value));
         }
-        for (name, value) in merged.into_iter().flat_map(|other: Fields| other.known) {
-            if fields.all(name).next().is_none() {
-                fields.known.push((name, value));
-            }
+        if !merged.is_empty() {
+            let mut given: HashSet<&str> = fields.known.iter().map(|(name, _)| *name).collect();
+            let inherited = merged.into_iter().flat_map(|other: Fields| other.known);
+            fields.known.extend(inherited.filter(|(name, _)| given.insert(name)));
         }
         Ok(fields)
     }

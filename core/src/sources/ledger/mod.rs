@@ -1,5 +1,6 @@
 //! The ledger: a YAML list of decisions, validations and goals, shared with trailstone.
 
+mod dates;
 pub(crate) mod edit;
 pub(crate) mod fields;
 pub(crate) mod layout;

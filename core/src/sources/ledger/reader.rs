@@ -128,14 +128,16 @@ fn read_piece(text: &str) -> Option<Result<Rc<Row>, Fault>> {
 fn read_whole(text: &str, starts: &[usize]) -> Result<Vec<Placed>, Fault> {
     let rows = fields::read(text)
         .map_err(|fault| conflict_in(text).unwrap_or_else(|| clarified(fault, text)))?;
-    let mut lines = text.lines().zip(1..).peekable();
+    // Otherwise a row is taken to be where its id comes next.
+    let (mut rest, mut line) = (text, 1);
     let mut line_of = |index: usize, id: Option<String>| {
         if starts.len() == rows.len() {
             return starts[index];
         }
-        let id = id.unwrap_or_default();
-        while lines.next_if(|(line, _)| !line.contains(&id)).is_some() {}
-        lines.peek().map_or(1, |(_, number)| *number)
+        let skipped;
+        (skipped, rest) = rest.split_at(rest.find(&id.unwrap_or_default()).unwrap_or(rest.len()));
+        line += skipped.matches('\n').count();
+        line
     };
     let place = |(index, fields): (usize, &fields::Fields)| {
         let line = line_of(index, fields.text("id"));

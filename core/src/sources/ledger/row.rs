@@ -1,8 +1,8 @@
 //! What one row means.
 
-use jiff::tz::TimeZone;
-use jiff::{Timestamp, civil};
+use jiff::Timestamp;
 
+use super::dates::timestamp;
 use super::fields::{Fields, KEYS, Value};
 use super::layout::key_lines;
 use super::{Fault, MAX_TEXT_BYTES, RUN_REPAIR};
@@ -72,15 +72,15 @@ impl Reading<'_> {
             Some("validation") => Self::validation,
             Some("goal") => Self::goal,
             Some(other) => {
-                self.suspect_typo("kind", other, &["decision", "validation", "goal"]);
+                let kinds = ["decision", "validation", "goal"];
+                if let Some(meant) = kinds.into_iter().find(|kind| is_slip_for(kind, other)) {
+                    self.ignored("kind", other, meant);
+                }
                 return Ok(None);
             }
         };
         self.check_sizes()?;
-        for key in &self.fields.unknown {
-            let unused = KEYS.into_iter().filter(|key| self.fields.all(key).next().is_none());
-            self.suspect_typo(key, key, &unused.filter(|key| key.len() > 4).collect::<Vec<_>>());
-        }
+        self.suspect_mistyped_keys();
         let id = self.required("id", "a name of its own, such as `id: d_6d0bf686`")?;
         read(self, DecisionId::new(id.trim())).map(Some)
     }
@@ -258,13 +258,20 @@ impl Reading<'_> {
         matches!(self.word(key).as_deref(), Some("true" | "yes" | "on"))
     }
 
-    fn suspect_typo(&mut self, key: &str, typed: &str, known: &[&str]) {
-        let is_near = |word: &&&str| {
-            word.len().abs_diff(typed.len()) <= 1 && strsim::osa_distance(word, typed) == 1
-        };
-        if let Some(meant) = known.iter().find(is_near) {
-            self.flaw(key, format!("`{typed}` is ignored"), format!("write `{meant}`"));
+    /// A short key is one slip away from too many other words.
+    fn suspect_mistyped_keys(&mut self) {
+        let fields = self.fields;
+        for meant in KEYS.into_iter().filter(|key| key.len() > 4) {
+            if let Some(typed) = fields.unknown.iter().find(|typed| is_slip_for(meant, typed))
+                && fields.all(meant).next().is_none()
+            {
+                self.ignored(typed, typed, meant);
+            }
         }
+    }
+
+    fn ignored(&mut self, key: &str, typed: &str, meant: &str) {
+        self.flaw(key, format!("`{typed}` is ignored"), format!("write `{meant}`"));
     }
 
     fn flaw(&mut self, key: &str, message: impl Into<String>, fix: impl Into<String>) {
@@ -277,23 +284,13 @@ impl Reading<'_> {
     }
 }
 
+fn is_slip_for(word: &str, typed: &str) -> bool {
+    word.len().abs_diff(typed.len()) <= 1 && strsim::osa_distance(word, typed) == 1
+}
+
 /// What the latest `ratify` or `reject` wrote into `by`.
 pub(super) fn verdict_in(by: &str) -> Option<Status> {
     let (ratified, rejected) = (by.rfind(RATIFIED_BY), by.rfind(REJECTED_BY));
     ratified.or(rejected)?;
     Some(if ratified > rejected { Status::Active } else { Status::Rejected })
-}
-
-/// The forms of YAML's timestamp, and a year-first date with slashes. No zone means UTC.
-fn timestamp(text: &str) -> Option<Timestamp> {
-    if let Ok(exact) = text.parse() {
-        return Some(exact);
-    }
-    let text = text.replace(" UTC", "Z").replace(" Z", "Z").replace(" +", "+").replace(" -", "-");
-    let (date, time) = text.split_once([' ', 'T', 't']).unwrap_or((&text, "00:00"));
-    let has_full_year = date.bytes().take_while(u8::is_ascii_digit).count() == 4;
-    let date = civil::Date::strptime("%Y-%m-%d", date.replace(['/', '.'], "-")).ok();
-    let whole = format!("{}T{}", date.filter(|_| has_full_year)?, time.trim());
-    let in_utc = || TimeZone::UTC.to_timestamp(whole.parse().ok()?).ok();
-    whole.parse().ok().or_else(in_utc)
 }
