@@ -111,14 +111,12 @@ pub fn draft(
     scope: Scope,
     replaced: &[String],
 ) -> Result<Draft, Failure> {
+    let book = checkout.book()?;
     let mut supersedes: Vec<Decision> = Vec::new();
     for typed in replaced {
-        let in_force = |decision: &Decision| decision.status == Status::Active;
-        let old = records::resolve_preferring(checkout.book()?, typed, in_force)?;
-        // A second copy of a rule would otherwise stay in force.
-        for one in [old].into_iter().chain(twins(checkout.book()?, old).filter(|_| in_force(old))) {
-            if !supersedes.contains(one) {
-                supersedes.push(one.clone());
+        for old in with_twins(book, records::resolve_in_force(book, typed)?) {
+            if !supersedes.contains(&old) {
+                supersedes.push(old);
             }
         }
     }
@@ -133,26 +131,14 @@ pub fn record(
     dry_run: bool,
 ) -> Result<Warned<Recorded>, Failure> {
     // All that can fail is read first, so that an error always means that nothing was written.
-    let planned = recording::preview(checkout, draft)?;
-    let coverage = recording::coverage(checkout, &planned.scope)?;
-    let mut warnings = scope_warnings(&coverage);
-    let twin = twins(checkout.book()?, &planned).next().filter(|_| draft.supersedes.is_empty());
-    warnings.extend(
-        twin.map(|twin| format!("{} already says this; reversing either ends both", twin.id)),
-    );
-    let before = draft.supersedes.iter().map(|old| recording::coverage(checkout, &old.scope));
-    let before = before.collect::<Result<Vec<_>, _>>()?;
-    // A scope that only follows its files is as broad as it was.
-    let follows_a_move = draft.text.is_none() && before.iter().any(|old| !old.unmatched.is_empty());
-    warnings.extend(breadth_warning(draft, &planned.scope, &coverage).filter(|_| !follows_a_move));
-    warnings.extend(before.into_iter().filter_map(|old| narrowing_warning(old, &coverage)));
+    let plan = recording::plan(checkout, draft)?;
+    let coverage = recording::coverage(checkout, &plan.decision().scope)?;
+    let mut warnings = warnings_about(checkout, draft, plan.decision(), &coverage)?;
 
-    let decision = if dry_run { planned } else { recording::decide(checkout, draft)? };
-    let judged = if dry_run {
-        Decision { status: Status::Active, ..decision.clone() }
-    } else {
-        decision.clone()
-    };
+    let decision = if dry_run { plan.decision().clone() } else { plan.record(checkout)? };
+    // The dry run of a proposal shows what it would flag once it is ratified.
+    let status = if dry_run { Status::Active } else { decision.status };
+    let judged = Decision { status, ..decision.clone() };
     let after = match (judged.supersedes.is_empty(), dry_run) {
         (true, _) => None,
         (false, true) => Some(checkout.supposing(judged.clone())?),
@@ -162,6 +148,36 @@ pub fn record(
     let flags = raised_by(after, &judged, &mut warnings);
     let recorded = Recorded { decision, covered: coverage.files.len(), flags, dry_run };
     Warned::new(after, recorded, warnings)
+}
+
+fn warnings_about(
+    checkout: &Checkout,
+    draft: &Draft,
+    planned: &Decision,
+    coverage: &Coverage,
+) -> Result<Vec<String>, Failure> {
+    let mut warnings = scope_warnings(coverage);
+    let twin = twins(checkout.book()?, planned).next().filter(|_| draft.supersedes.is_empty());
+    warnings.extend(
+        twin.map(|twin| format!("{} already says this; reversing either ends both", twin.id)),
+    );
+    let rescoped = draft.supersedes.iter().filter(|old| old.scope != planned.scope);
+    let before = rescoped.map(|old| recording::coverage(checkout, &old.scope));
+    let before = before.collect::<Result<Vec<_>, _>>()?;
+    // A scope that only follows its files is as broad as it was.
+    let follows_a_move = draft.text.is_none() && before.iter().any(|old| !old.unmatched.is_empty());
+    warnings.extend(breadth_warning(draft, &planned.scope, coverage).filter(|_| !follows_a_move));
+    warnings.extend(before.into_iter().filter_map(|old| narrowing_warning(old, coverage)));
+    Ok(warnings)
+}
+
+/// What a row must replace to end `old`: a second copy of the rule would otherwise stay in force.
+pub fn with_twins(book: &Book, old: &Decision) -> Vec<Decision> {
+    [old]
+        .into_iter()
+        .chain(twins(book, old).filter(|_| old.status == Status::Active))
+        .cloned()
+        .collect()
 }
 
 /// The other decisions in force with the same text and scope.
@@ -182,8 +198,7 @@ pub fn raised_by(
     if decision.supersedes.is_empty() || !decision.status.has_bound() {
         return Some(Vec::new());
     }
-    let flags = records::all_flags(checkout, &[], warnings)?.flags;
-    Some(flags.into_iter().filter(|flag| flag.now.id == decision.id).collect())
+    records::flags_against(checkout, &[decision], warnings)
 }
 
 pub fn render_raised(out: &mut Lines, flags: &[Flag]) {

@@ -1,13 +1,12 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use forewarn_core::git::ObjectId;
-use forewarn_core::health::Files;
+use forewarn_core::health::{Files, changed_since_fork};
 use forewarn_core::notices::FetchOutcome;
 use forewarn_core::sources::Tree;
 use forewarn_core::staleness::{Flag, Report};
 use forewarn_core::text::counted;
-use forewarn_core::{Book, Checkout, Decision, DecisionId, Error, RepoPath, Status, View};
+use forewarn_core::{Checkout, Decision, DecisionId, RepoPath, Status, View};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -116,22 +115,18 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
         let is_asked_for = |file: &RepoPath| {
             paths.is_empty() || paths.iter().any(|path| file.is_within(path.as_str()))
         };
-        paths = changed_since(&checkout, checkout.repo().resolve(base)?)?
-            .into_iter()
-            .filter(is_asked_for)
-            .collect();
+        let base = checkout.repo().resolve(base)?;
+        let changed = checkout.tip().map(|tip| changed_since_fork(&checkout, base, tip));
+        paths = changed.transpose()?.into_iter().flatten().filter(is_asked_for).collect();
     }
 
-    let is_folder = |path: &RepoPath| checkout.root().join(path.as_str()).is_dir();
-    let files = match (paths.iter().any(is_folder), checkout.view().commit) {
-        (false, _) => Files::default(),
-        (true, None) => Files::new(checkout.repo().tracked()?),
-        (true, Some(commit)) => Files::new(checkout.repo().files(commit, &RepoPath::default())?),
-    };
+    // What a branch changed are files, and there may be thousands.
+    let may_be_folders = args.changed.is_none();
+    let files = Files::in_folders(&checkout, if may_be_folders { &paths } else { &[] })?;
     let bearing = |path: &RepoPath, status| {
         let mut found = book.covering(path, status);
-        if is_folder(path) {
-            found.extend(reaching_into(book, path, status, &files));
+        if may_be_folders {
+            found.extend(book.with_status(status).filter(|one| files.reaches(&one.scope, path)));
         }
         distinct(found)
     };
@@ -178,33 +173,6 @@ fn refresh(checkout: &Checkout) -> Option<String> {
     checkout.fetch_in_background();
     let FetchOutcome::Failed(cause) = last?.outcome else { return None };
     Some(format!("newer decisions may be missing, since the last fetch failed: {cause}"))
-}
-
-fn changed_since(checkout: &Checkout, base: ObjectId) -> Result<Vec<RepoPath>, Error> {
-    let repo = checkout.repo();
-    let Some(tip) = checkout.tip() else { return Ok(Vec::new()) };
-    match repo.merge_base(base, tip)? {
-        None if repo.is_shallow() => Err(Error::Shallow),
-        fork => repo.changed(fork, tip),
-    }
-}
-
-/// The decisions that cover a file in `folder`, or would cover a new one.
-fn reaching_into<'a>(
-    book: &'a Book,
-    folder: &RepoPath,
-    status: Status,
-    files: &Files,
-) -> impl Iterator<Item = &'a Decision> {
-    book.with_status(status).filter(move |decision| {
-        let mut roots = decision.scope.roots().map(RepoPath::new);
-        roots.any(|root| root.is_within(folder.as_str()))
-            || (decision.scope.roots().any(|root| folder.is_within(root))
-                && files
-                    .covered_by(&decision.scope)
-                    .iter()
-                    .any(|file| file.is_within(folder.as_str())))
-    })
 }
 
 fn distinct(mut decisions: Vec<&Decision>) -> Vec<&Decision> {

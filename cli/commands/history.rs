@@ -136,11 +136,7 @@ fn decided_lines(decision: &Decision, line: &[Decision]) -> Entry {
 }
 
 fn validated_lines(validation: &Validation) -> Entry {
-    let files = if validation.scope.is_empty() {
-        "all files".to_owned()
-    } else {
-        validation.scope.to_string()
-    };
+    let files = records::checked_files(validation);
     let finding = if validation.wrong { "wrongly flagged by" } else { "checked against" };
     let details = vec![
         validation.note.as_ref().map(|note| format!("note: {note}")),

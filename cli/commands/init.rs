@@ -75,8 +75,11 @@ impl Render for Initialised {
 fn answer(args: &Args, context: &Context) -> Result<Warned<Initialised>, Failure> {
     let checkout = context.checkout()?;
     let changed = recording::init(&checkout)?;
-    let known = checkout.book()?.goal().map(|goal| goal.text.as_str());
-    let new_goal = args.goal.as_deref().filter(|text| Some(text.trim()) != known);
+    let book = checkout.book()?;
+    let would_wait = args.proposed || context.environment.is_agent();
+    let waiting = book.goals.iter().filter(|goal| would_wait && goal.status == Status::Proposed);
+    let known: Vec<&str> = waiting.chain(book.goal()).map(|goal| goal.text.as_str()).collect();
+    let new_goal = args.goal.as_deref().filter(|text| !known.contains(&text.trim()));
     let goal =
         new_goal.map(|text| recording::set_goal(&checkout, text, args.proposed)).transpose()?;
 

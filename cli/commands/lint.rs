@@ -1,13 +1,13 @@
 use forewarn_core::health::{self, Check, DeadEntry, Lint, Severity};
 use forewarn_core::text::{clipped, counted};
-use forewarn_core::{Checkout, Decision, RepoPath, Status, recording};
+use forewarn_core::{Checkout, Decision, RepoPath, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::{future_dated, reference};
+use crate::records::{problems_beyond_the_book, reference};
 use crate::review::path_arguments;
 use crate::ui::{BAD, GOOD, Lines, NOTABLE, PLAIN, Render};
 
@@ -48,9 +48,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 /// Every finding, errors first.
 pub fn findings(checkout: &Checkout) -> Result<Vec<Worded>, Failure> {
-    // An unreadable ledger has no dates to check, and is a finding itself.
-    let known = [recording::damaged_rows(checkout)?, future_dated(checkout).unwrap_or_default()];
-    let found = health::lint(checkout, &known.concat())?;
+    let found = health::lint(checkout, &problems_beyond_the_book(checkout)?)?;
     let here = checkout.path(".".as_ref())?;
     Ok(found.into_iter().map(|lint| worded(lint, &here)).collect())
 }
@@ -141,14 +139,8 @@ impl Render for Linted {
                 Severity::Warning => (NOTABLE, "warning: "),
             };
             out.spans(&[label, (PLAIN, &finding.message)]);
-            for line in finding
-                .details
-                .iter()
-                .cloned()
-                .chain(finding.fix.iter().map(|fix| format!("fix: {fix}")))
-            {
-                out.line(format!("  {line}"));
-            }
+            finding.details.iter().for_each(|detail| out.line(format!("  {detail}")));
+            finding.fix.iter().for_each(|fix| out.line(format!("  fix: {fix}")));
             out.blank();
         }
         let checked = counted(self.decisions, "decision");

@@ -13,7 +13,8 @@ use crate::ui::{BAD, BOLD, DIM, GOOD, Lines, PLAIN, Render};
 #[derive(clap::Args)]
 #[command(after_help = "\
 It removes conflict markers, restores rows that a union merge ran together, quotes text that is
-no valid YAML, and drops copies of a row. What it cannot mend it names, and then changes nothing.
+no valid YAML, drops copies of a row, and lays out a ledger that was written as JSON. What it cannot
+mend it names, and then changes nothing.
 
 Example:
   forewarn repair --dry-run")]

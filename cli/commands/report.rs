@@ -9,6 +9,7 @@ use super::stats::{gather, word};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::repository_name;
 use crate::ui::{BOLD, Lines, Render};
 
 const MAX_RECENT: usize = 5;
@@ -93,7 +94,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     }
     context.ui.show(&Summary {
         version: env!("CARGO_PKG_VERSION"),
-        repo: args.quoted(&name_of(&checkout)?).unwrap_or_else(|| "repo".to_owned()),
+        repo: args.quoted(&repository_name(&checkout)?).unwrap_or_else(|| "repo".to_owned()),
         date: context.environment.now().strftime("%F").to_string(),
         git: git_version(&checkout),
         goal: book.goal().map(|goal| args.quoted(&goal.text).unwrap_or_else(|| "set".to_owned())),
@@ -128,12 +129,6 @@ impl Args {
         let (was, now) = (self.quoted(&flag.was.text), self.quoted(&flag.now.text));
         Flagged { file: self.file(&flag.path), was, now }
     }
-}
-
-fn name_of(checkout: &Checkout) -> Result<String, Failure> {
-    let worktrees = checkout.repo().worktrees()?;
-    let root = worktrees.first().map_or(checkout.root(), |main| &main.root);
-    Ok(root.file_name().unwrap_or_default().to_string_lossy().into_owned())
 }
 
 /// The number alone, since a company's own build may add its name.

@@ -68,12 +68,7 @@ fn give_scope(
     let after = checkout.reopen()?;
     let book = after.book()?;
     let decision = book.get(record.source, &record.id).unwrap_or(record);
-    let line = book.line(decision);
-    let is_in_line = |flag: &Flag| {
-        line.iter().any(|one| (one.source, &one.id) == (flag.now.source, &flag.now.id))
-    };
-    let report = records::all_flags(&after, &[], &mut warnings);
-    let flags = report.map(|report| report.flags.into_iter().filter(is_in_line).collect());
+    let flags = records::flags_against(&after, &book.line(decision), &mut warnings);
     Warned::new(
         &after,
         Scoped { decision: decision.clone(), covered: coverage.files.len(), flags },
@@ -87,11 +82,12 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let (checkout, ui) = (context.checkout()?, context.ui);
-    let in_force = |one: &Decision| one.status == Status::Active;
-    let record = records::resolve_preferring(checkout.book()?, &args.reference, in_force)?;
+    let book = checkout.book()?;
+    let record = records::resolve_in_force(book, &args.reference)?;
     let scope = recording::scope_from(&checkout, &args.paths)?;
     if record.source.is_ledger() {
-        let draft = Draft { scope, supersedes: vec![record.clone()], ..Draft::default() };
+        let draft =
+            Draft { scope, supersedes: decide::with_twins(book, record), ..Draft::default() };
         return ui
             .while_busy("Reading the history", || decide::record(&checkout, &draft, false))?
             .show(ui);

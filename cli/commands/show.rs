@@ -1,5 +1,5 @@
 use forewarn_core::text::counted;
-use forewarn_core::{Decision, Status, Validation, recording};
+use forewarn_core::{Decision, Validation, recording};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -63,8 +63,8 @@ impl Render for Shown {
 }
 
 fn described(validation: &Validation) -> String {
-    let Validation { id, scope, at, by, wrong, note, .. } = validation;
-    let files = if scope.is_empty() { "all files".to_owned() } else { scope.to_string() };
+    let Validation { id, at, by, wrong, note, .. } = validation;
+    let files = records::checked_files(validation);
     let verdict = if *wrong { "false flag" } else { "holds" };
     let byline = records::byline(Some(*at), by.as_deref()).unwrap_or_default();
     let note = note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
@@ -78,8 +78,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
     let book = checkout.book()?;
-    let in_force = |one: &Decision| one.status == Status::Active;
-    let decision = records::resolve_preferring(book, &args.words.join(" "), in_force)?;
+    let decision = records::resolve_in_force(book, &args.words.join(" "))?;
     let names_it = |one: &&Validation| {
         one.decision == decision.id && one.decision_source.id_space() == decision.source.id_space()
     };

@@ -1,12 +1,12 @@
 use forewarn_core::text::counted;
-use forewarn_core::{Book, Checkout, Problem, Source, Status, recording, settings};
+use forewarn_core::{Book, Checkout, Problem, Source, Status, settings};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::future_dated;
+use crate::records::problems_beyond_the_book;
 use crate::ui::{BOLD, DIM, Lines, NOTABLE, PLAIN, Render};
 
 /// List where decisions are kept here, with counts and problems
@@ -111,9 +111,7 @@ impl Render for Sources {
 fn answer(checkout: &Checkout) -> Result<Sources, Failure> {
     let book = checkout.readable_book()?;
     let configured = &checkout.settings().sources;
-    let problems =
-        [book.problems.clone(), recording::damaged_rows(checkout)?, future_dated(checkout)?]
-            .concat();
+    let problems = [book.problems.clone(), problems_beyond_the_book(checkout)?].concat();
     let found = |source: Source| Found {
         source,
         read_by_hooks: source.is_ledger() || configured.contains(&source),

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::column_width;
 use crate::ui::{BOLD, DIM, Lines, Render};
 
 const MAX_LISTED: usize = 20;
@@ -41,9 +42,10 @@ impl Render for Stats {
         if earlier > 0 {
             out.styled(DIM, format!("{earlier} earlier ones are listed by --json."));
         }
-        let width = self.fires[earlier..].iter().map(|fire| fire.reversal.as_str().len()).max();
+        let width = column_width(self.fires[earlier..].iter().map(|fire| fire.reversal.as_str()))
+            .max("reversal".len());
         let row = |[day, outcome, reversal, path]: [&str; 4]| {
-            format!("{day:10}  {outcome:7}  {reversal:0$}  {path}", width.unwrap_or(0).max(8))
+            format!("{day:10}  {outcome:7}  {reversal:width$}  {path}")
         };
         if !self.fires.is_empty() {
             out.styled(DIM, row(["shown", "outcome", "reversal", "file"]));

@@ -4,6 +4,7 @@ use forewarn_core::text::counted;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::column_width;
 use crate::review::path_arguments;
 use crate::ui::{BOLD, DIM, Lines, NOTABLE, PLAIN, Render};
 
@@ -69,7 +70,7 @@ impl Render for Suggestion {
         } else {
             out.styled(BOLD, format!("A scope for {}:", counted(self.changed, "changed file")));
         }
-        let width = self.entries.iter().map(|one| one.entry.chars().count()).max().unwrap_or(0);
+        let width = column_width(self.entries.iter().map(|one| one.entry.as_str()));
         for one in &self.entries {
             let start = format!("  {:width$}  {} changed, ", one.entry, one.changed);
             let style = if one.others == 0 { DIM } else { NOTABLE };

@@ -98,11 +98,11 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> 
     let mut warnings = super::decide::scope_warnings(&recording::coverage(&checkout, &scope)?);
 
     let (decisions, before) = if let Some(typed) = reference {
-        let before = records::all_flags(&checkout, &[], &mut warnings).map(|report| report.flags);
-        (vec![named(&checkout, typed)?], before)
+        let decision = named(&checkout, typed)?;
+        (vec![decision], records::flags_against(&checkout, &book.line(decision), &mut warnings))
     } else {
-        let flags =
-            checkout.stale(&Selection { include_uncommitted: true, ..Selection::default() })?.flags;
+        let everything = Selection { include_uncommitted: true, ..Selection::default() };
+        let flags = checkout.stale(&everything)?.flags;
         (flagging(book, &flags, &scope), Some(flags))
     };
     let check = Check { scope, wrong: args.wrong, note: args.note.clone() };
@@ -111,13 +111,12 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> 
     let after = checkout.reopen()?;
     let (mut cleared, mut remaining) = (Vec::new(), Vec::new());
     if let Some(before) = before
-        && let Some(report) = records::all_flags(&after, &[], &mut warnings)
+        && let cited = flagging(book, &before, &Scope::default())
+        && let Some(left) = records::flags_against(&after, &cited, &mut warnings)
     {
-        let left: HashSet<_> = report.flags.iter().map(|flag| (&flag.path, &flag.now)).collect();
+        let left: HashSet<_> = left.iter().map(|flag| (&flag.path, &flag.now)).collect();
         (remaining, cleared) =
             before.into_iter().partition(|flag| left.contains(&(&flag.path, &flag.now)));
-        remaining
-            .retain(|flag| args.all || validations.iter().any(|one| one.decision == flag.now.id));
         if cleared.is_empty() && !validations.is_empty() {
             warnings
                 .push("this cleared no flag; `forewarn why PATH` explains a file's verdict".into());

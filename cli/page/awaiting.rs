@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 
 use forewarn_core::staleness::Flag;
-use forewarn_core::text::{counted, shell_word};
+use forewarn_core::text::counted;
 use forewarn_core::trail::{Bet, Commitment, Key, Row, Tempo};
 use forewarn_core::{Decision, DecisionId, Goal, Problem, ProblemKind, Source, Status};
 use maud::{Markup, html};
 
 use super::Page;
 use super::parts::{self, Text, duration, first_few, link};
+use crate::records::reference;
 
 const SHOWN: usize = 3;
 
@@ -134,7 +135,7 @@ fn proposals(page: &Page<'_>) -> Vec<Markup> {
     let next_step = |source: Source, id: &DecisionId| {
         html! {
             @if source.is_ledger() {
-                code { "forewarn ratify " (shell_word(id.as_str())) }
+                code { "forewarn ratify " (reference(source, id)) }
             } @else {
                 span { (source.name()) " " (Text(id.as_str())) }
             }

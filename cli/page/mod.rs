@@ -13,6 +13,7 @@ use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::parts::{Text, first_few, with_code};
+use crate::records::repository_name;
 
 const STYLE: &str = concat!(
     include_str!("assets/page.css"),
@@ -59,10 +60,8 @@ impl<'a> Page<'a> {
             report => report?,
         };
         let (head, branch) = repo.head()?;
-        let top = repo.worktrees()?.into_iter().next().map(|main| main.root);
-        let top = top.as_deref().unwrap_or(checkout.root());
         Ok(Self {
-            name: top.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            name: repository_name(checkout)?,
             revision: head.map(|head| {
                 format!("{} at {}", branch.as_deref().unwrap_or("detached HEAD"), head.short())
             }),

@@ -1,11 +1,13 @@
 //! Decisions and goals as text.
 
 use forewarn_core::text::clipped;
-use forewarn_core::{Decision, DecisionId, Goal, Source, Status};
+use forewarn_core::{Decision, DecisionId, Goal, Source, Status, Validation};
 use jiff::Timestamp;
 
 use super::reference;
 use crate::ui::{BOLD, DIM, Lines, NOTABLE, PLAIN};
+
+const MAX_COLUMN_WIDTH: usize = 60;
 
 /// One bounded line: the reference, the text, and the status unless it is in force.
 pub fn summary(decision: &Decision) -> String {
@@ -65,6 +67,16 @@ pub fn byline(at: Option<Timestamp>, by: Option<&str>) -> Option<String> {
     let day = at.map(|at| at.strftime("%Y-%m-%d").to_string());
     let known: Vec<&str> = day.as_deref().into_iter().chain(by).collect();
     (!known.is_empty()).then(|| known.join(", "))
+}
+
+/// The files that a validation is about.
+pub fn checked_files(Validation { scope, .. }: &Validation) -> String {
+    if scope.is_empty() { "all files".to_owned() } else { scope.to_string() }
+}
+
+/// The width of a column that holds `cells`. One long cell does not push every row aside.
+pub fn column_width<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
+    cells.map(|cell| cell.chars().count()).max().unwrap_or(0).min(MAX_COLUMN_WIDTH)
 }
 
 fn render_heading(out: &mut Lines, id: &DecisionId, text: &str, marks: &str) {

@@ -1,9 +1,8 @@
 //! The next step after each refusal to record.
 
-use forewarn_core::Source;
-use forewarn_core::Status;
 use forewarn_core::recording::RecordError;
 use forewarn_core::text::shell_word;
+use forewarn_core::{Source, Status};
 
 use super::reference;
 use crate::failure::Failure;
@@ -36,6 +35,9 @@ impl From<RecordError> for Failure {
             }
             RecordError::Layout(_) => {
                 "edit it by hand, or lay it out as one `key: value` a line, with no aliases".into()
+            }
+            RecordError::NotInRows(_) => {
+                "run `forewarn repair`, which lays it out as rows that git can merge".into()
             }
             RecordError::NotUtf8(_) => "save it as UTF-8".into(),
             RecordError::PrivateTracked(file) => {

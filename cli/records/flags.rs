@@ -1,10 +1,10 @@
 //! Flags as text, grouped by reversal.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use forewarn_core::staleness::{Cited, Flag, Report, Selection};
 use forewarn_core::text::{clipped, counted};
-use forewarn_core::{Checkout, RepoPath, Source};
+use forewarn_core::{Checkout, Decision, RepoPath, Source};
 
 use super::reference;
 use crate::failure::Failure;
@@ -28,24 +28,23 @@ pub fn all_flags(
     checkout.stale(&selection).map_err(unknown).ok()
 }
 
+/// As [`all_flags`], for the flags that cite one of `decisions` as the rule now.
+pub fn flags_against(
+    checkout: &Checkout,
+    decisions: &[&Decision],
+    warnings: &mut Vec<String>,
+) -> Option<Vec<Flag>> {
+    let wanted: HashSet<_> = decisions.iter().map(|one| (one.source, &one.id)).collect();
+    let mut flags = all_flags(checkout, &[], warnings)?.flags;
+    flags.retain(|flag| wanted.contains(&(flag.now.source, &flag.now.id)));
+    Some(flags)
+}
+
 /// Each reversal with its old and new text, its files, and the commands that settle them.
 /// Writes nothing if both lists are empty.
 pub fn render_flags(out: &mut Lines, flags: &[Flag], behind: &[Flag]) {
-    let mut groups: Vec<(&Flag, [Vec<&RepoPath>; 2])> = Vec::new();
-    let mut positions = HashMap::new();
-    for (list, flag) in [flags, behind]
-        .into_iter()
-        .enumerate()
-        .flat_map(|(list, flags)| flags.iter().map(move |flag| (list, flag)))
+    for (index, Group { first: flag, flagged, behind }) in grouped(flags, behind).iter().enumerate()
     {
-        let key = (flag.now.source, &flag.was.id, &flag.now.id);
-        let position = *positions.entry(key).or_insert(groups.len());
-        if position == groups.len() {
-            groups.push((flag, Default::default()));
-        }
-        groups[position].1[list].push(&flag.path);
-    }
-    for (index, (flag, [flagged, behind])) in groups.iter().enumerate() {
         if index > 0 {
             out.blank();
         }
@@ -64,6 +63,29 @@ pub fn render_flags(out: &mut Lines, flags: &[Flag], behind: &[Flag]) {
             out.styled(DIM, "  What is behind is settled on the default branch: merge that first.");
         }
     }
+}
+
+/// The files under one reversal.
+struct Group<'a> {
+    first: &'a Flag,
+    flagged: Vec<&'a RepoPath>,
+    behind: Vec<&'a RepoPath>,
+}
+
+/// In the order in which the reversals first come up.
+fn grouped<'a>(flags: &'a [Flag], behind: &'a [Flag]) -> Vec<Group<'a>> {
+    let (mut groups, mut positions) = (Vec::new(), HashMap::new());
+    for (index, flag) in flags.iter().chain(behind).enumerate() {
+        let key = (flag.now.source, &flag.was.id, &flag.now.id);
+        let position = *positions.entry(key).or_insert_with(|| {
+            groups.push(Group { first: flag, flagged: Vec::new(), behind: Vec::new() });
+            groups.len() - 1
+        });
+        let group = &mut groups[position];
+        let list = if index < flags.len() { &mut group.flagged } else { &mut group.behind };
+        list.push(&flag.path);
+    }
+    groups
 }
 
 /// One end of a reversal, after `label`.

@@ -1,7 +1,7 @@
-//! From what a person types to one decision.
+//! From what a person types to one decision, and from things to their names.
 
 use forewarn_core::text::{clipped, counted, shell_word};
-use forewarn_core::{Book, Decision, DecisionId, Source};
+use forewarn_core::{Book, Checkout, Decision, DecisionId, Error, Source, Status};
 
 use super::summary;
 use crate::failure::Failure;
@@ -11,6 +11,11 @@ const MAX_CANDIDATES: usize = 10;
 /// The one decision that an id, a `source:id` or a piece of its text names.
 pub fn resolve<'a>(book: &'a Book, typed: &str) -> Result<&'a Decision, Failure> {
     resolve_preferring(book, typed, |_| true)
+}
+
+/// As [`resolve`]; a phrase that fits an old and a current decision means the current one.
+pub fn resolve_in_force<'a>(book: &'a Book, typed: &str) -> Result<&'a Decision, Failure> {
+    resolve_preferring(book, typed, |decision| decision.status == Status::Active)
 }
 
 /// As [`resolve`]; where several decisions fit, only the `preferred` ones count.
@@ -43,6 +48,13 @@ pub fn reference(source: Source, id: &DecisionId) -> String {
     // An id that starts with a dash would pass for an option.
     let is_bare = source.is_ledger() && !id.as_str().starts_with('-');
     shell_word(&if is_bare { id.to_string() } else { format!("{source}:{id}") }).into_owned()
+}
+
+/// The main work tree's folder name, which is the same from every worktree.
+pub fn repository_name(checkout: &Checkout) -> Result<String, Error> {
+    let worktrees = checkout.repo().worktrees()?;
+    let root = worktrees.first().map_or(checkout.root(), |main| &main.root);
+    Ok(root.file_name().unwrap_or_default().to_string_lossy().into_owned())
 }
 
 fn candidates(decisions: &[&Decision]) -> Vec<String> {

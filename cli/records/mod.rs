@@ -10,7 +10,11 @@ mod warnings;
 
 pub use arguments::{Entry, ScopeArgs, free_text};
 pub use as_of::AsOf;
-pub use decisions::{byline, render_decision, render_decisions, render_goal, summary};
-pub use flags::{all_flags, render_baseline, render_cited, render_flags, render_next_steps};
-pub use lookup::{reference, resolve, resolve_preferring};
-pub use warnings::{Warned, future_dated, warn_of_problems, worded};
+pub use decisions::{
+    byline, checked_files, column_width, render_decision, render_decisions, render_goal, summary,
+};
+pub use flags::{
+    all_flags, flags_against, render_baseline, render_cited, render_flags, render_next_steps,
+};
+pub use lookup::{reference, repository_name, resolve, resolve_in_force, resolve_preferring};
+pub use warnings::{Warned, problems_beyond_the_book, warn_of_problems, worded};

@@ -1,6 +1,7 @@
 //! What is said beside an answer.
 
-use forewarn_core::{Checkout, Decision, Problem, ProblemKind};
+use forewarn_core::sources::trailers;
+use forewarn_core::{Checkout, Decision, Problem, ProblemKind, recording};
 use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -51,7 +52,9 @@ pub fn warn_of_problems(checkout: &Checkout, ui: Ui) -> Result<(), Failure> {
 fn problems(checkout: &Checkout) -> Result<Vec<String>, Failure> {
     let book = checkout.book()?;
     let future = future_dated(checkout)?;
-    let mut all: Vec<String> = book.problems.iter().chain(&future).map(worded).collect();
+    // What nobody can correct would be repeated by every command, for good.
+    let mendable = book.problems.iter().chain(&future).filter(|one| !trailers::is_permanent(one));
+    let mut all: Vec<String> = mendable.map(worded).collect();
     if all.len() > MAX_PROBLEMS + 1 {
         let rest = all.split_off(MAX_PROBLEMS).len();
         all.push(format!("{rest} more problems; `forewarn sources` lists them"));
@@ -59,8 +62,13 @@ fn problems(checkout: &Checkout) -> Result<Vec<String>, Failure> {
     Ok(all)
 }
 
-/// The reversals that no commit can clear yet. This depends on the clock, so no book holds it.
-pub fn future_dated(checkout: &Checkout) -> Result<Vec<Problem>, Failure> {
+/// The problems that depend on the history or the clock, so that no book holds them.
+pub fn problems_beyond_the_book(checkout: &Checkout) -> Result<Vec<Problem>, Failure> {
+    Ok([recording::damaged_rows(checkout)?, future_dated(checkout)?].concat())
+}
+
+/// The reversals that no commit can clear yet.
+fn future_dated(checkout: &Checkout) -> Result<Vec<Problem>, Failure> {
     let now = checkout.environment().now();
     let problem = |one: &Decision| {
         let at = one.at.filter(|at| at.duration_since(now) > CLOCK_SLACK)?;

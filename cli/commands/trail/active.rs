@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
+use forewarn_core::health::Files;
 use forewarn_core::trail::{Commitment, Kind};
-use forewarn_core::{Checkout, RepoPath};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{READING, column_width, show_list};
+use super::{READING, show_list};
 use crate::Outcome;
 use crate::context::{Context, repo_paths};
 use crate::failure::Failure;
+use crate::records::column_width;
 use crate::ui::{BOLD, DIM, Lines, NOTABLE, PLAIN, Render};
 
 /// List the records in force; prints nothing if there are none
@@ -48,21 +49,13 @@ impl Render for Active {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
-    let paths = with_files_inside(&checkout, repo_paths(&checkout, &args.scope)?)?;
+    let paths = repo_paths(&checkout, &args.scope)?;
+    let files = Files::in_folders(&checkout, &paths)?;
     let mut records = context.ui.while_busy(READING, || checkout.trail())?.commitments;
     records.retain(|record| {
-        let governs = |path| record.decision.scope.covers(path);
+        let governs = |path| files.reaches(&record.decision.scope, path);
         record.is_active() && (paths.is_empty() || paths.iter().any(governs))
     });
     let is_empty = records.is_empty();
     show_list(&Active { records }, is_empty, &checkout, context)
-}
-
-fn with_files_inside(checkout: &Checkout, paths: Vec<RepoPath>) -> Result<Vec<RepoPath>, Failure> {
-    if !paths.iter().any(|path| checkout.root().join(path.as_str()).is_dir()) {
-        return Ok(paths);
-    }
-    let mut files = checkout.repo().tracked()?;
-    files.retain(|file| paths.iter().any(|folder| file.is_within(folder.as_str())));
-    Ok([paths, files].concat())
 }

@@ -159,8 +159,9 @@ pub fn answer(args: &Args, context: &Context) -> Result<Committed, Failure> {
     }
     let checkout = context.checkout()?;
     let draft = args.draft(&checkout)?;
-    // A verdict or a goal often comes with no change to any file.
-    let may_be_empty = !draft.trailers.is_empty();
+    // A bet, a verdict or a goal often comes with no change to any file. `Why` and `Honors` are
+    // about a change, so with nothing staged, `git add` was forgotten.
+    let may_be_empty = draft.trailers.iter().any(|(key, _)| !matches!(key, Key::Why | Key::Honors));
     let (message, findings) = checkout.compose(draft)?;
     let is_mistake = |finding: &Finding| finding.kind != FindingKind::Undeclared;
     let rejects = || super::gate::mode(&checkout, context) == Gate::Reject;

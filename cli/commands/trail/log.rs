@@ -3,10 +3,11 @@ use forewarn_core::{Goal, Problem};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{READING, column_width, show_list};
+use super::{READING, show_list};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::column_width;
 use crate::ui::{BOLD, DIM, Lines, NOTABLE, PLAIN, Render};
 
 /// List every record, oldest first, and what is wrong in any trailer

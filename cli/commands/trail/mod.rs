@@ -104,8 +104,3 @@ fn show_list(
     }
     if is_shallow { Err(Error::Shallow.into()) } else { Ok(Outcome::Done) }
 }
-
-/// The width of a column that holds `cells`. One long cell does not push every row aside.
-fn column_width<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
-    cells.map(|cell| cell.chars().count()).max().unwrap_or(0).min(40)
-}

@@ -64,13 +64,20 @@ pub fn build(out: Option<&Path>, context: &Context) -> Result<Outcome, Failure> 
         let cause = format!("{} is not a regular file", file.display());
         return Err(Failure::new(cause).with_hint("give --out a file name, such as decisions.html"));
     }
-    // A cloned link must not lead the page out of the repository.
-    let below = file.strip_prefix(checkout.root()).ok().map(Path::to_string_lossy);
-    if let Some(path) = below.and_then(|below| RepoPath::default().join(&below)) {
-        checkout.file(&path)?;
-    }
+    check_links(&checkout, &file)?;
     files::replace(&file, html(&checkout, None, context)?.as_bytes())?;
     show(file, false, context)
+}
+
+/// A cloned link on the way to `file` must not lead the page out of the repository.
+fn check_links(checkout: &Checkout, file: &Path) -> Result<(), Failure> {
+    for link in file.ancestors().filter(|path| path.is_symlink()) {
+        let Some((folder, name)) = link.parent().zip(link.file_name()) else { continue };
+        if let Ok(below) = files::real_path(folder).join(name).strip_prefix(checkout.root()) {
+            checkout.file(&RepoPath::new(below.to_string_lossy()))?;
+        }
+    }
+    Ok(())
 }
 
 pub fn open(context: &Context) -> Result<Outcome, Failure> {

@@ -1,9 +1,10 @@
 use forewarn_core::trail::{Standing, Swarm};
 
-use super::{READING, column_width, show_list};
+use super::{READING, show_list};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::column_width;
 use crate::ui::{BAD, BOLD, DIM, Lines, PLAIN, Render};
 
 /// Compare the verdicts of all worktrees on each hypothesis, contradictions first

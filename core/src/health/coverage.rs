@@ -21,6 +21,28 @@ impl Files {
         checkout.view().commit.map_or_else(|| repo.tracked(), of_commit).map(Self::new)
     }
 
+    /// At least the tracked files in those of `paths` that are folders.
+    pub fn in_folders(checkout: &Checkout, paths: &[RepoPath]) -> Result<Self> {
+        let repo = checkout.repo();
+        let mut files = Vec::new();
+        if let Some(commit) = checkout.view().commit {
+            for path in paths {
+                files.extend(repo.files(commit, path)?);
+            }
+        } else if paths.iter().any(|path| checkout.root().join(path.as_str()).is_dir()) {
+            files = repo.tracked()?;
+        }
+        Ok(Self::new(files))
+    }
+
+    /// Whether `scope` covers `path` or, if that is a folder, starts in it or covers a file there.
+    pub fn reaches(&self, scope: &Scope, path: &RepoPath) -> bool {
+        let covers_a_file = || self.below(path.as_str()).iter().any(|file| scope.covers(file));
+        scope.covers(path)
+            || scope.roots().any(|root| RepoPath::new(root).is_within(path.as_str()))
+            || (scope.roots().any(|root| path.is_within(root)) && covers_a_file())
+    }
+
     /// Every file.
     pub fn all(&self) -> &[RepoPath] {
         &self.0

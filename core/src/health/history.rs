@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Files;
 use super::arrivals::Arrivals;
 use super::memo::Pending;
 use crate::git::log::Logged;
@@ -57,9 +58,14 @@ pub fn history(
     arrivals: Arrivals,
 ) -> Result<History> {
     let book = checkout.book()?;
-    let (mut decisions, mut names) = match subject {
-        Subject::Line(decision) => (line_of(book, decision), Vec::new()),
-        Subject::Path(path) => (bearing_on(book, std::slice::from_ref(path)), vec![path.clone()]),
+    let mut names = match subject {
+        Subject::Line(_) => Vec::new(),
+        Subject::Path(path) => vec![path.clone()],
+    };
+    let files = Files::in_folders(checkout, &names)?;
+    let mut decisions = match subject {
+        Subject::Line(decision) => line_of(book, decision),
+        Subject::Path(_) => bearing_on(book, &names, &files),
     };
     // Few files have had another name, so git starts on the present one meanwhile.
     let mut pending =
@@ -67,7 +73,7 @@ pub fn history(
     let former = former_names(checkout, &names)?;
     if !former.is_empty() {
         names.extend(former);
-        decisions = bearing_on(book, &names);
+        decisions = bearing_on(book, &names, &files);
         pending = Search { decisions: &decisions, names: &names, max_commits }.start(checkout)?;
     }
     let keys: HashSet<_> = decisions.iter().map(|one| key(one.source, &one.id)).collect();
@@ -76,7 +82,7 @@ pub fn history(
         .filter(|one| {
             names.is_empty()
                 || one.scope.is_empty()
-                || names.iter().any(|name| reaches(&one.scope, name))
+                || names.iter().any(|name| files.reaches(&one.scope, name))
         })
         .cloned()
         .collect();
@@ -108,11 +114,6 @@ fn key(source: Source, id: &DecisionId) -> (Source, &DecisionId) {
     (source.id_space(), id)
 }
 
-/// Whether `scope` covers `path`, or starts within it if it is a folder.
-fn reaches(scope: &Scope, path: &RepoPath) -> bool {
-    scope.covers(path) || scope.roots().any(|root| RepoPath::new(root).is_within(path.as_str()))
-}
-
 /// The other names under which a reversal reaches any of `paths`.
 fn former_names(checkout: &Checkout, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
     if paths.is_empty() {
@@ -128,8 +129,9 @@ fn former_names(checkout: &Checkout, paths: &[RepoPath]) -> Result<Vec<RepoPath>
 }
 
 /// Every line of decisions that has governed any of `names`.
-fn bearing_on<'a>(book: &'a Book, names: &[RepoPath]) -> Vec<&'a Decision> {
-    let bears = |decision: &&Decision| names.iter().any(|name| reaches(&decision.scope, name));
+fn bearing_on<'a>(book: &'a Book, names: &[RepoPath], files: &Files) -> Vec<&'a Decision> {
+    let bears =
+        |decision: &&Decision| names.iter().any(|name| files.reaches(&decision.scope, name));
     relatives(book, book.decisions.iter().filter(bears).collect())
 }
 

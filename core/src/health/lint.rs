@@ -6,13 +6,13 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Files;
 use super::moves::{Fate, Moves};
+use super::{Files, nearest};
 use crate::git::ObjectId;
-use crate::sources::Tree;
+use crate::sources::{Tree, trailers};
 use crate::{
-    Book, Checkout, Decision, DecisionId, Problem, RepoPath, Result, Scope, Source, Status,
-    recording,
+    Book, Checkout, Decision, DecisionId, Problem, ProblemKind, RepoPath, Result, Scope, Source,
+    Status,
 };
 
 /// A proposal that has waited this long is reported.
@@ -114,10 +114,12 @@ pub fn lint(checkout: &Checkout, known: &[Problem]) -> Result<Vec<Lint>> {
     Ok(found)
 }
 
-/// A fault in another branch's copy cannot be mended here, so it fails nothing here.
+/// A fault that no edit here can mend fails nothing here.
 fn of_problem(problem: &Problem) -> Lint {
-    let is_ours = problem.origin.is_none() && problem.kind != crate::ProblemKind::Incomplete;
-    let severity = if is_ours { Severity::Error } else { Severity::Warning };
+    let can_be_mended = problem.origin.is_none()
+        && problem.kind != ProblemKind::Incomplete
+        && !trailers::is_permanent(problem);
+    let severity = if can_be_mended { Severity::Error } else { Severity::Warning };
     Lint { severity, check: Check::Record { problem: problem.clone() } }
 }
 
@@ -138,14 +140,16 @@ fn dead_scopes(checkout: &Checkout, live: &[&Decision], files: &Files) -> Result
     let untracked = checkout.repo().uncommitted(&roots)?;
     let untracked = Files::new(untracked.into_iter().filter(|path| tree.exists(path)).collect());
     parts.retain(|_, part| untracked.matches(part).next().is_none());
+    if parts.is_empty() {
+        return Ok(Vec::new());
+    }
 
     let roots = Files::new(roots);
-    let roots: Vec<&str> =
-        roots.all().iter().map(RepoPath::as_str).filter(|_| !parts.is_empty()).collect();
+    let roots: Vec<&str> = roots.all().iter().map(RepoPath::as_str).collect();
     let moves = Moves::find(checkout, &roots, files)?;
     let is_dead = |entry: &str| parts.contains_key(entry);
     let mut guesses = 0..MAX_GUESSES;
-    let mut guess = |entry: &str| guesses.next().and_then(|_| recording::nearest(entry, files));
+    let mut guess = |entry: &str| guesses.next().and_then(|_| nearest(entry, files));
     Ok(live.iter().filter_map(|one| dead_scope(one, is_dead, &mut guess, &moves, files)).collect())
 }
 

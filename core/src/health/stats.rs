@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
+use once_cell::unsync::OnceCell;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -93,8 +94,7 @@ pub fn stats(checkout: &Checkout) -> Result<Stats> {
             report => Some(report?),
         };
     let log = checkout.fires();
-    let tracked = if log.is_empty() { Files::default() } else { Files::tracked_in(checkout)? };
-    let judge = Judge::new(book, report.as_ref(), tracked);
+    let judge = Judge::new(checkout, book, report.as_ref());
 
     let (mut totals, mut fires) = (Totals::default(), Vec::new());
     for showings in by_file_and_reversal(&log) {
@@ -103,7 +103,7 @@ pub fn stats(checkout: &Checkout) -> Result<Stats> {
             totals.told_early += 1;
             continue;
         };
-        let outcome = judge.settlement(&first.path, was, reversal);
+        let outcome = judge.settlement(&first.path, was, reversal)?;
         totals.count(outcome, &showings);
         let (path, reversal) = (first.path.clone(), first.reversal.clone());
         fires.push(Fired { at: first.at, surface: first.surface, path, reversal, outcome });
@@ -148,15 +148,16 @@ impl Totals {
 }
 
 struct Judge<'a> {
+    checkout: &'a Checkout,
     book: &'a Book,
     validations: HashMap<(Source, &'a DecisionId), Vec<&'a Validation>>,
     /// Each unsettled path, with the decision in force. `None` if the history does not tell.
     unsettled: Option<HashSet<(&'a RepoPath, &'a DecisionId)>>,
-    tracked: Files,
+    tracked: OnceCell<Files>,
 }
 
 impl<'a> Judge<'a> {
-    fn new(book: &'a Book, report: Option<&'a Report>, tracked: Files) -> Self {
+    fn new(checkout: &'a Checkout, book: &'a Book, report: Option<&'a Report>) -> Self {
         let mut validations: HashMap<_, Vec<_>> = HashMap::new();
         for one in &book.validations {
             validations
@@ -172,15 +173,20 @@ impl<'a> Judge<'a> {
                 .map(|flag| (&flag.path, &flag.now.id))
                 .collect()
         });
-        Self { book, validations, unsettled, tracked }
+        Self { checkout, book, validations, unsettled, tracked: OnceCell::new() }
     }
 
-    fn settlement(&self, path: &RepoPath, was: &'a Decision, reversal: &'a Decision) -> Settlement {
+    fn settlement(
+        &self,
+        path: &RepoPath,
+        was: &'a Decision,
+        reversal: &'a Decision,
+    ) -> Result<Settlement> {
         let line = self.book.line(reversal);
         let is_in =
             |unsettled: &HashSet<_>| line.iter().any(|one| unsettled.contains(&(path, &one.id)));
         if self.unsettled.as_ref().is_some_and(is_in) {
-            return Settlement::Open;
+            return Ok(Settlement::Open);
         }
         let naming = |one: &'a Decision| {
             self.validations.get(&(one.source.id_space(), &one.id)).into_iter().flatten()
@@ -188,12 +194,13 @@ impl<'a> Judge<'a> {
         let of_old = naming(was).filter(|validation| Some(validation.at) >= reversal.at);
         let validations = line.iter().flat_map(|one| naming(one)).chain(of_old);
         let covering = validations.filter(|one| one.scope.is_empty() || one.scope.covers(path));
-        match covering.map(|validation| validation.wrong).max() {
+        let tracked = || self.tracked.get_or_try_init(|| Files::tracked_in(self.checkout));
+        Ok(match covering.map(|validation| validation.wrong).max() {
             Some(true) => Settlement::Wrong,
             Some(false) => Settlement::Holds,
-            None if self.tracked.named(path.as_str()).is_none() => Settlement::Gone,
+            None if tracked()?.named(path.as_str()).is_none() => Settlement::Gone,
             None if self.unsettled.is_none() => Settlement::Unknown,
             None => Settlement::Redone,
-        }
+        })
     }
 }

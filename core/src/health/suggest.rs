@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Files;
+use crate::git::ObjectId;
 use crate::sources::{Tree, ledger};
-use crate::{Checkout, RepoPath, Result, Scope};
+use crate::{Checkout, Error, RepoPath, Result, Scope};
 
 /// Which changes to cover.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,11 +75,21 @@ fn committed(checkout: &Checkout, range: &str) -> Result<(Vec<RepoPath>, Files)>
     let (base, tip) = ends.unwrap_or((range, ""));
     let resolve = |name: &str| repo.resolve(if name.is_empty() { "HEAD" } else { name });
     let (base, tip) = (resolve(base)?, resolve(tip)?);
-    let fork = repo.merge_base(base, tip)?;
-    if fork.is_none() && repo.is_shallow() {
-        return Err(crate::Error::Shallow);
+    let files = Files::new(repo.files(tip, &RepoPath::default())?);
+    Ok((changed_since_fork(checkout, base, tip)?, files))
+}
+
+/// The paths that `tip` has changed since it left `base`.
+pub fn changed_since_fork(
+    checkout: &Checkout,
+    base: ObjectId,
+    tip: ObjectId,
+) -> Result<Vec<RepoPath>> {
+    let repo = checkout.repo();
+    match repo.merge_base(base, tip)? {
+        None if repo.is_shallow() => Err(Error::Shallow),
+        fork => repo.changed(fork, tip),
     }
-    Ok((repo.changed(fork, tip)?, Files::new(repo.files(tip, &RepoPath::default())?)))
 }
 
 /// `touched`, and the files in the work tree: the tracked ones, as `touched` adds and deletes.

@@ -30,6 +30,8 @@ pub enum RecordError {
     NeedsApproval,
     #[error("cannot change {0} without rewriting how it is laid out")]
     Layout(String),
+    #[error("cannot change {0}: it is written as JSON, in brackets or with CR line ends")]
+    NotInRows(String),
     #[error("cannot change {0}: it is not UTF-8")]
     NotUtf8(String),
     #[error("git tracks {0}, so a private row there would be committed")]

@@ -3,7 +3,9 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use super::store::{LEFTOVER_PREFIX, Store};
+use encoding_rs::{Encoding, UTF_8};
+
+use super::store::Store;
 use super::{RecordError, turn_on};
 use crate::sources::ledger::{self, edit};
 use crate::{Checkout, Error, RepoPath, Result, Source, files, settings, text};
@@ -18,7 +20,9 @@ pub fn init(checkout: &Checkout) -> Result<Vec<RepoPath>, RecordError> {
     let file = |path| checkout.file(&RepoPath::new(path));
     let start = |bytes: &mut Vec<u8>| {
         let is_new = bytes.is_empty();
-        bytes.extend(if is_new { edit::HEADER } else { "" }.as_bytes());
+        if is_new {
+            bytes.extend(edit::HEADER.as_bytes());
+        }
         Ok::<_, Error>(is_new)
     };
     let mut changes = vec![
@@ -73,7 +77,7 @@ pub(super) fn keep_private(checkout: &Checkout, store: &Store) -> Result<(), Rec
         // git does not follow a link that stands for an ignore file.
         return Err(Error::UnsafeLink(beside).into());
     }
-    let mut rules = vec![literal_rule(path.name()), format!("{LEFTOVER_PREFIX}*")];
+    let mut rules = vec![literal_rule(path.name()), format!("{}*", files::UNFINISHED)];
     if folder.as_str() == ledger::FOLDER && !ignore.exists() {
         // Ignoring itself, it stays when the branch changes and leaves the checkout clean.
         rules.insert(0, literal_rule(IGNORE));
@@ -84,14 +88,26 @@ pub(super) fn keep_private(checkout: &Checkout, store: &Store) -> Result<(), Rec
 }
 
 fn literal_rule(path: &str) -> String {
-    let escaped = path.chars().flat_map(|c| ["*?[\\ ".contains(c).then_some('\\'), Some(c)]);
-    std::iter::once('/').chain(escaped.flatten()).collect()
+    let mut rule = String::from('/');
+    for c in path.chars() {
+        if "*?[\\ ".contains(c) {
+            rule.push('\\');
+        }
+        rule.push(c);
+    }
+    rule
 }
 
 /// Appends those of `lines` that the file lacks, or that a later `!` rule may undo.
 fn add_lines(file: &Path, lines: &[&str]) -> Result<bool> {
     files::edit(file, |bytes| {
-        let (old, line_end) = (text::decode(bytes).into_owned(), files::line_end(bytes));
+        let old = text::decode(bytes).into_owned();
+        // PowerShell's `>` writes UTF-16, in which git finds no rule.
+        let is_utf16 = Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8);
+        if is_utf16 {
+            *bytes = old.clone().into_bytes();
+        }
+        let line_end = files::line_end(bytes);
         let is_present = |wanted: &str| {
             let mut in_effect = old.lines().rev().take_while(|line| !line.starts_with('!'));
             in_effect.any(|line| line.split_whitespace().eq(wanted.split_whitespace()))
@@ -101,6 +117,6 @@ fn add_lines(file: &Path, lines: &[&str]) -> Result<bool> {
             bytes.extend(line_end.bytes());
         }
         bytes.extend(missing.iter().flat_map(|line| line.bytes().chain(line_end.bytes())));
-        Ok(!missing.is_empty())
+        Ok(is_utf16 || !missing.is_empty())
     })
 }

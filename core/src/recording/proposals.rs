@@ -1,7 +1,7 @@
 //! Ratifying and rejecting: the only edits of an existing row.
 
 use super::RecordError;
-use super::rows::{Draft, author, decide};
+use super::rows::{Draft, add_goal, author, decide};
 use super::store::{Store, count};
 use crate::sources::ledger::edit;
 use crate::{Checkout, Decision, DecisionId, Records, Scope, Source, Status};
@@ -21,7 +21,20 @@ pub fn ratify(checkout: &Checkout, id: &DecisionId, approval: Approval) -> Resul
         return Err(RecordError::NeedsApproval);
     }
     settle(checkout, id, Status::Active)?;
-    overtake_rescopes(&checkout.reopen()?, id)
+    let checkout = checkout.reopen()?;
+    overtake_goals(&checkout, id)?;
+    overtake_rescopes(&checkout, id)
+}
+
+/// The newest goal counts, so one that was set while the proposal waited would stay in force.
+fn overtake_goals(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordError> {
+    let book = checkout.book()?;
+    if let Some(ratified) = book.goals.iter().find(|goal| goal.id == *id)
+        && book.goal() != Some(ratified)
+    {
+        add_goal(checkout, &ratified.text, Status::Active)?;
+    }
+    Ok(())
 }
 
 /// A rule that was re-scoped while the proposal against it waited would stay in force under its
@@ -73,14 +86,20 @@ fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), R
     };
     let through = if checkout.environment().is_agent() { " through an agent" } else { "" };
     let person = format!("{}{through}", author(checkout));
+    let elsewhere = || {
+        let origin = decision.and_then(|one| one.origin.clone());
+        let origin = origin.unwrap_or_else(|| "the default branch".into());
+        RecordError::Elsewhere { id: id.clone(), origin }
+    };
+    let store = Store::of(checkout, source)?;
+    if !store.file.exists() {
+        // Taking the lock would create the folder that opts this branch in.
+        return Err(elsewhere());
+    }
     let change = |text: &str, records: &Records| match status_in(records, id) {
         Some(Status::Proposed) => Ok(edit::settle(text, id.as_str(), verdict, &person)),
         Some(_) => Err(RecordError::NotProposed(id.clone())),
-        None => {
-            let origin = decision.and_then(|one| one.origin.clone());
-            let origin = origin.unwrap_or_else(|| "the default branch".into());
-            Err(RecordError::Elsewhere { id: id.clone(), origin })
-        }
+        None => Err(elsewhere()),
     };
     let is_intended = |old: &Records, new: &Records| {
         let is_kept = |(old, new): (&Decision, &Decision)| {
@@ -91,7 +110,7 @@ fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), R
             && count(old) == count(new)
             && old.decisions.iter().zip(&new.decisions).all(is_kept)
     };
-    Store::of(checkout, source)?.change(change, is_intended)
+    store.change(change, is_intended)
 }
 
 fn status_in(records: &Records, id: &DecisionId) -> Option<Status> {

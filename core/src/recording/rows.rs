@@ -45,26 +45,47 @@ pub struct Check {
     pub note: Option<String>,
 }
 
-/// Records a decision or a reversal, creating the ledger if need be.
-pub fn decide(checkout: &Checkout, draft: &Draft) -> Result<Decision, RecordError> {
-    let decision = preview(checkout, draft)?;
-    // Another writer may have replaced the same decision since the book was read.
-    let is_first = |records: &Records| {
-        let binding = records.decisions.iter().filter(|other| other.status.has_bound());
-        let mut replaced = binding.flat_map(|by| by.supersedes.iter().map(move |id| (id, &by.id)));
-        replaced.find(|(id, _)| decision.supersedes.contains(id)).map_or(Ok(()), |(id, by)| {
-            Err(RecordError::AlreadySuperseded { id: id.clone(), by: by.clone() })
-        })
-    };
-    let store = Store::of(checkout, decision.source)?;
-    store.append(checkout, &[NewRow::decision(&decision)], is_first)?;
-    Ok(decision)
+/// A decision that has passed every check, and is not written yet.
+#[derive(Clone, Debug)]
+pub struct Plan(Decision);
+
+impl Plan {
+    /// The decision as it would be recorded.
+    pub fn decision(&self) -> &Decision {
+        &self.0
+    }
+
+    /// Writes it, creating the ledger if need be.
+    pub fn record(self, checkout: &Checkout) -> Result<Decision, RecordError> {
+        let Self(decision) = self;
+        // Another writer may have replaced the same decision since the book was read.
+        let is_first = |records: &Records| {
+            for rival in records.decisions.iter().filter(|other| other.status.has_bound()) {
+                if let Some(id) =
+                    rival.supersedes.iter().find(|id| decision.supersedes.contains(id))
+                {
+                    return Err(RecordError::AlreadySuperseded {
+                        id: id.clone(),
+                        by: rival.id.clone(),
+                    });
+                }
+            }
+            Ok(())
+        };
+        let store = Store::of(checkout, decision.source)?;
+        store.append(checkout, &[NewRow::decision(&decision)], is_first)?;
+        Ok(decision)
+    }
 }
 
-/// The decision that [`decide`] would record.
-pub fn preview(checkout: &Checkout, draft: &Draft) -> Result<Decision, RecordError> {
-    let book = checkout.book()?;
+/// Records a decision or a reversal, creating the ledger if need be.
+pub fn decide(checkout: &Checkout, draft: &Draft) -> Result<Decision, RecordError> {
+    plan(checkout, draft)?.record(checkout)
+}
 
+/// Checks `draft` as [`decide`] does, and writes nothing.
+pub fn plan(checkout: &Checkout, draft: &Draft) -> Result<Plan, RecordError> {
+    let book = checkout.book()?;
     let kept = draft.supersedes.last().filter(|_| draft.text.is_none());
     let text = tidy("the text", draft.text.as_deref().or(kept.map(|old| old.text.as_str())))?;
     let why = draft.why.as_deref().or(kept.and_then(|old| old.why.as_deref()));
@@ -101,7 +122,7 @@ pub fn preview(checkout: &Checkout, draft: &Draft) -> Result<Decision, RecordErr
             let problem = crate::Problem { location: None, ..problem };
             Err(Error::Unreadable(Box::new(problem)).into())
         }
-        None => Ok(decision),
+        None => Ok(Plan(decision)),
     }
 }
 
@@ -146,17 +167,9 @@ pub fn validate(
 ) -> Result<Vec<Validation>, RecordError> {
     let book = checkout.book()?;
     let note = tidy("the note", check.note.as_deref())?;
-    // Others cannot see a private successor, so the last public decision needs a row as well.
-    let is_newest = |decision: &&Decision| {
-        let mut successors =
-            decision.superseded_by.iter().filter_map(|id| book.get(decision.source, id));
-        successors.all(|next| is_private(next) && !is_private(decision))
-    };
     let mut validations: Vec<Validation> = Vec::new();
     for &decision in decisions {
-        let mut newest: Vec<_> = book.line(decision).into_iter().filter(is_newest).collect();
-        newest.retain(|one| !one.supersedes.is_empty() || one.superseded_by.is_empty());
-        for target in if newest.is_empty() { vec![decision] } else { newest } {
+        for target in newest_in_line(book, decision) {
             let decision_source = target.source.id_space();
             let names_it = |row: &Validation| {
                 (&row.decision, row.decision_source) == (&target.id, decision_source)
@@ -192,18 +205,39 @@ pub fn validate(
     Ok(validations)
 }
 
+/// The ends of the line that starts at `decision`. Others cannot see a private successor, so the
+/// last public reversal counts as one too.
+fn newest_in_line<'a>(book: &'a Book, decision: &'a Decision) -> Vec<&'a Decision> {
+    let is_end = |one: &&Decision| {
+        let mut successors = one.superseded_by.iter().filter_map(|id| book.get(one.source, id));
+        let is_public_reversal = !is_private(one) && !one.supersedes.is_empty();
+        one.superseded_by.is_empty() || (is_public_reversal && successors.all(is_private))
+    };
+    let ends: Vec<_> = book.line(decision).into_iter().filter(is_end).collect();
+    // A ring has none.
+    if ends.is_empty() { vec![decision] } else { ends }
+}
+
 /// Records the project's goal. From an agent's shell it is only proposed.
 pub fn set_goal(checkout: &Checkout, text: &str, proposed: bool) -> Result<Goal, RecordError> {
-    let by_agent = checkout.environment().is_agent();
+    let is_proposed = proposed || checkout.environment().is_agent();
+    add_goal(checkout, text, if is_proposed { Status::Proposed } else { Status::Active })
+}
+
+pub(super) fn add_goal(
+    checkout: &Checkout,
+    text: &str,
+    status: Status,
+) -> Result<Goal, RecordError> {
     let goal = Goal {
         id: new_id('g', checkout.book()?),
         text: tidy("the goal", Some(text))?.ok_or(RecordError::EmptyText)?,
-        status: if proposed || by_agent { Status::Proposed } else { Status::Active },
+        status,
         source: Source::Ledger,
         at: Some(now(checkout)),
         by: Some(author(checkout)),
     };
-    let row = NewRow::goal(&goal, by_agent);
+    let row = NewRow::goal(&goal, checkout.environment().is_agent());
     Store::of(checkout, Source::Ledger)?.append(checkout, &[row], |_| Ok(()))?;
     Ok(goal)
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::RecordError;
-use crate::health::Files;
+use crate::health::{Files, nearest};
 use crate::sources::Tree;
 use crate::text::clipped;
 use crate::{Checkout, Error, RepoPath, Result, Scope};
@@ -93,32 +93,4 @@ pub fn coverage(checkout: &Checkout, scope: &Scope) -> Result<Coverage> {
         Unmatched { entry: entry.to_owned(), nearest }
     });
     Ok(Coverage { files: files.into_iter().cloned().collect(), unmatched: unmatched.collect() })
-}
-
-/// A path with the same last name is more likely meant than one that is merely spelt alike.
-pub(crate) fn nearest(entry: &str, files: &Files) -> Option<String> {
-    let mut paths: BTreeSet<&str> = BTreeSet::new();
-    for file in files.all().iter().map(RepoPath::as_str) {
-        paths.extend(file.match_indices('/').map(|(end, _)| &file[..=end]).chain([file]));
-    }
-    let fixed: Vec<&str> = entry.split('/').take_while(|name| !Scope::is_glob(name)).collect();
-    let fixed = fixed.join("/");
-    let is_folder_wrong = !fixed.is_empty() && !paths.contains(format!("{fixed}/").as_str());
-    let wanted = if is_folder_wrong { &fixed } else { entry }.trim_end_matches('/');
-    let wanted = RepoPath::new(wanted);
-    let has_same_name = |path: &&str| {
-        let name = path.trim_end_matches('/').rsplit('/').next();
-        name.is_some_and(|name| name.eq_ignore_ascii_case(wanted.name()))
-    };
-    let namesakes: BTreeSet<&str> = paths.iter().copied().filter(has_same_name).collect();
-    let mut best: Option<(usize, &str)> = None;
-    for path in if namesakes.is_empty() { paths } else { namesakes } {
-        let bare = path.trim_end_matches('/');
-        let to_beat = best.map_or(usize::MAX, |(distance, _)| distance);
-        if bare.len().abs_diff(wanted.as_str().len()) < to_beat {
-            let distance = strsim::osa_distance(bare, wanted.as_str());
-            best = if distance < to_beat { Some((distance, path)) } else { best };
-        }
-    }
-    best.map(|(_, path)| path.to_owned())
 }

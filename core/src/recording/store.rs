@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{RecordError, opt_in};
+use crate::sources::ledger::layout::Layout;
 use crate::sources::ledger::write::NewRow;
 use crate::sources::ledger::{self, Versions, edit};
-use crate::{Checkout, Error, ProblemKind, Records, RepoPath, Source, files};
+use crate::{Checkout, Error, Problem, ProblemKind, Records, RepoPath, Source, files, text};
 
-/// How [`files::replace`] names a file that it has not finished.
-pub(super) const LEFTOVER_PREFIX: &str = ".forewarn-";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// The public or the private ledger of a checkout.
@@ -28,6 +27,15 @@ impl Store {
         };
         let name = file.strip_prefix(checkout.root()).unwrap_or(&file).display().to_string();
         Ok(Self { source, file, name })
+    }
+
+    /// What the file holds now; nothing if there is none.
+    pub fn text(&self) -> Result<String, Error> {
+        Ok(text::decode(&files::read(&self.file)?.unwrap_or_default()).into_owned())
+    }
+
+    pub fn parse(&self, text: &str) -> Records {
+        ledger::parse(text.as_bytes(), self.source, &self.name)
     }
 
     /// Appends `rows`, if `allows` has nothing against what the file holds by then.
@@ -60,12 +68,13 @@ impl Store {
         let mut read = |text: &str| versions.records(text.as_bytes(), self.source, &self.name);
         edit_text(&self.file, &self.name, |text| {
             let old = read(text);
-            if let Some(problem) =
-                old.problems.iter().find(|one| one.kind == ProblemKind::Unreadable)
-            {
+            if let Some(problem) = unreadable(&old) {
                 return Err(Error::Unreadable(Box::new(problem.clone())).into());
             }
-            let refusal = || RecordError::Layout(self.name.clone());
+            let refusal = || match Layout::of(text) {
+                Some(_) => RecordError::Layout(self.name.clone()),
+                None => RecordError::NotInRows(self.name.clone()),
+            };
             let edited = edit(text, &old)?.ok_or_else(refusal)?;
             let new = read(&edited);
             if is_intended(&old, &new) { Ok((edited, ())) } else { Err(refusal()) }
@@ -73,22 +82,32 @@ impl Store {
     }
 }
 
+pub(super) fn unreadable(records: &Records) -> Option<&Problem> {
+    records.problems.iter().find(|problem| problem.kind == ProblemKind::Unreadable)
+}
+
 pub(super) fn count(records: &Records) -> usize {
     records.decisions.len() + records.validations.len() + records.goals.len()
 }
 
-/// As [`files::edit`], on the text that follows any byte order mark.
+/// As [`files::edit`], on the text that follows any byte order mark. A file in UTF-16 is
+/// written back in UTF-8, since git can neither show nor merge it otherwise.
 pub(super) fn edit_text<T>(
     file: &Path,
     name: &str,
     change: impl FnOnce(&str) -> Result<(String, T), RecordError>,
 ) -> Result<T, RecordError> {
     files::edit(file, |bytes| {
-        let whole = str::from_utf8(bytes).map_err(|_| RecordError::NotUtf8(name.to_owned()))?;
-        let text = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
-        let (edited, outcome) = change(text)?;
-        bytes.truncate(whole.len() - text.len());
-        bytes.extend(edited.as_bytes());
+        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+        if is_garbled {
+            return Err(RecordError::NotUtf8(name.to_owned()));
+        }
+        let (edited, outcome) = change(&text)?;
+        if edited != text {
+            let has_mark = bytes.starts_with(BYTE_ORDER_MARK.as_bytes());
+            bytes.truncate(if has_mark { BYTE_ORDER_MARK.len() } else { 0 });
+            bytes.extend(edited.as_bytes());
+        }
         Ok(outcome)
     })
 }

@@ -246,15 +246,13 @@ impl Gate<'_> {
         let message = &self.entry.message;
         let misspelt = message.foreign.iter().filter_map(|(name, value)| {
             let meant = Key::named(nearest(name, Key::NAMES.iter().copied())?)?;
-            let is_look_alike = LOOK_ALIKES.contains(&name.to_lowercase().as_str());
             let fits = name[..1].eq_ignore_ascii_case(&meant.name()[..1])
                 && (!meant.opens() || is_slug(value));
-            (fits && (!is_look_alike || message.opener().is_some() && !message.has(meant))).then(
-                || {
-                    let cause = format!("`{name}:` is no known trailer");
-                    Finding::mistyped(cause, format!("did you mean `{meant}:`?"))
-                },
-            )
+            let is_missed = message.opener().is_some() && !message.has(meant);
+            let is_foreign = LOOK_ALIKES.contains(&name.to_lowercase().as_str()) && !is_missed;
+            let cause = format!("`{name}:` is no known trailer");
+            (fits && !is_foreign)
+                .then(|| Finding::mistyped(cause, format!("did you mean `{meant}:`?")))
         });
         let buried = message.buried.iter().filter(|(key, _)| !key.opens()).map(|(key, slugs)| {
             let cause =

@@ -29,6 +29,28 @@ fn init_keeps_what_is_there_and_changes_nothing_the_second_time() {
 }
 
 #[test]
+fn the_rules_of_init_take_effect_in_files_that_were_saved_as_utf_16() {
+    let repo = TestRepo::new();
+    repo.write(".gitignore", utf16("target\r\n"));
+    repo.write(".gitattributes", utf16(&format!("{LEDGER} merge=union\r\n")));
+
+    repo.forewarn(["init"]).exits(0);
+
+    assert_eq!(repo.read(".gitignore"), "target\r\n.trailstone/private.yml\r\n");
+    assert_eq!(repo.git(["check-attr", "merge", LEDGER]), format!("{LEDGER}: merge: union"));
+}
+
+#[test]
+fn a_new_scope_replaces_every_copy_of_a_rule() {
+    let repo = project();
+    let copies = [repo.decide("Rule", "src/auth/"), repo.decide("Rule", "src/auth/")];
+
+    let new = repo.record(&["scope", &copies[0], LOGIN]);
+
+    assert_eq!(decision(&repo, &new)["supersedes"], json!(copies));
+}
+
+#[test]
 fn a_reversal_names_what_it_flags_and_appends_one_row() {
     let repo = project().with_var("FOREWARN_NOW", "2026-02-01T10:00:00.5Z");
     let decided = repo.forewarn(["decide", "Sessions use JWT", "--scope", "src/auth/"]);

@@ -48,6 +48,9 @@ fn any_layout_of_the_same_rows_reads_the_same_and_takes_another_row() {
         CLEAN.replace("T00:00:00Z", ""),
         CLEAN.replace("T00:00:00Z", " 02:00:00 +02:00"),
         CLEAN.replace("2025-03-0", "2025/3/").replace("T00:00:00Z", ""),
+        CLEAN
+            .replace("2025-03-01T00:00:00Z", "1 Mar 2025")
+            .replace("2025-03-02T00:00:00Z", "March 2, 2025"),
         CLEAN.replace("decision:", "Decision:").replace("supersedes: d_1", "supersedes: [d_1]"),
         CLEAN.replace("  decision", "  why:\n    - one\n    - two\n  links: {a: [b]}\n  decision"),
         CLEAN
@@ -78,20 +81,76 @@ fn any_layout_of_the_same_rows_reads_the_same_and_takes_another_row() {
 }
 
 #[test]
-fn a_layout_that_cannot_take_a_row_is_read_and_left_alone() {
+fn a_ledger_in_utf_16_takes_a_row_and_is_utf_8_from_then_on() {
+    let repo = project();
+    repo.write(LEDGER, utf16(CLEAN));
+    repo.forewarn(["repair", "--dry-run"]).exits(0);
+    assert_eq!(std::fs::read(repo.root.join(LEDGER)).unwrap(), utf16(CLEAN));
+
+    let id = repo.decide("Café", LOGIN);
+
+    assert!(repo.read(LEDGER).starts_with(&format!("{CLEAN}- id: {id}\n  decision: Café\n")));
+}
+
+#[test]
+fn a_layout_that_cannot_take_a_row_does_after_the_repair_that_is_suggested() {
     let repo = project();
     repo.write(LEDGER, CLEAN);
     let expected = meaning(&repo);
-    let flow = serde_json::to_vec_pretty(&serde_yaml::from_str::<Value>(CLEAN).unwrap()).unwrap();
-    let utf16 = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let old_mac = format!("# decisions\n{CLEAN}").replace('\n', "\r").into_bytes();
-    for (bytes, cause) in [(flow, "laid out"), (utf16, "not UTF-8"), (old_mac, "laid out")] {
-        repo.write(LEDGER, &bytes);
+    let mut rows: Value = serde_yaml::from_str(CLEAN).unwrap();
+    rows[0]["links"] = json!({"issue": ["#4", 5]});
+    let layouts = [
+        format!("# mine\n{rows:#}"),
+        format!("# mine\n{rows}").replace("\"id\":", "id: "),
+        format!("# mine\n{CLEAN}  links: {}\n", rows[0]["links"]).replace('\n', "\r"),
+    ];
+    for layout in layouts {
+        repo.write(LEDGER, &layout);
         assert_eq!(meaning(&repo), expected);
+        refused(repo.forewarn(["decide", "Another"]), &[LEDGER, "JSON", "forewarn repair"]);
+        assert_eq!(repo.read(LEDGER), layout);
 
-        refused(repo.forewarn(["decide", "Another"]), &[LEDGER, cause, "hint:"]);
-        assert_eq!(std::fs::read(repo.root.join(LEDGER)).unwrap(), bytes);
+        repo.forewarn(["repair"]).exits(0);
+        repo.decide("Another", LOGIN);
+
+        assert_eq!(meaning(&repo).split_last().unwrap().1, expected);
+        let written = repo.read(LEDGER);
+        assert!(written.starts_with("# mine\n- id: d_1\n"), "{written}");
+        assert!(written.contains(r##"links: {"issue":["#4",5]}"##), "{written}");
+        assert_eq!(trailstone::read(&written)[1]["scope"], json!(["src/auth/"]));
     }
+}
+
+#[test]
+fn a_layout_is_not_repaired_at_the_cost_of_a_comment_or_a_spelling() {
+    let repo = project();
+    for text in ["[{id: d_1, decision: Rule}] # mine\n", "[{id: d_1, decision: 1.10}]\n"] {
+        repo.write(LEDGER, text);
+        refused(repo.forewarn(["repair"]), &["by hand"]);
+        assert_eq!(repo.read(LEDGER), text);
+    }
+}
+
+#[test]
+fn a_row_in_json_is_named_by_its_line() {
+    let repo = project();
+    let rows = r#"[{"id": "d_1", "decision": "One"},
+
+        {"id": "d_2", "decision": "Two", "status": "accepted"}]"#;
+    repo.write(LEDGER, rows);
+
+    warned(&repo.forewarn(["list"]).exits(0), &[":3: `status: accepted`"]);
+}
+
+#[test]
+fn a_key_that_is_mistyped_many_times_is_one_problem() {
+    let repo = project();
+    repo.write(LEDGER, format!("- id: d_1\n  decision: Rule\n{}", "  scopes: a\n".repeat(20_000)));
+
+    let run = repo.forewarn(["list", "--json"]).exits(0);
+
+    assert_eq!(run.json()["warnings"].as_array().unwrap().len(), 1);
+    warned(&run, &["`scopes` is ignored; write `scope`"]);
 }
 
 #[test]
@@ -182,6 +241,7 @@ fn text_in_another_encoding_is_named() {
     repo.write(LEDGER, b"- id: d_1\n  decision: caf\xe9\n");
 
     warned(&repo.forewarn(["list"]).exits(0), &[":2: this line is not UTF-8"]);
+    refused(repo.forewarn(["decide", "Another"]), &["save it as UTF-8"]);
 }
 
 #[test]

@@ -178,6 +178,17 @@ fn the_past_is_asked_for_by_revision_or_by_date() {
 }
 
 #[test]
+fn a_folder_that_is_gone_is_still_a_folder_in_the_past() {
+    let repo = project();
+    repo.decide("Typed", "src/**/*.ts");
+    repo.commit_all("Decide");
+    repo.git(["rm", "-r", "--quiet", "src/api"]);
+    repo.commit_all("Drop the API");
+
+    assert_eq!(governing(&repo, &["src/api", "--as-of", "HEAD~1"]), ["Typed"]);
+}
+
+#[test]
 fn a_shallow_clone_still_learns_the_rules_and_that_its_flags_are_unknown() {
     let (repo, ..) = reversed_project();
     repo.commit_all("Reverse");

@@ -14,11 +14,11 @@ mod settling;
 mod trailstone;
 mod writers;
 
+use forewarn_core::sources::ledger::PATH as LEDGER;
 use serde_json::Value;
 
 use crate::support::{Run, TestRepo};
 
-const LEDGER: &str = ".trailstone/decisions.yml";
 const LOGIN: &str = "src/auth/login.ts";
 const SESSION: &str = "src/auth/session.ts";
 
@@ -46,6 +46,11 @@ fn reversed_project() -> (TestRepo, String, String) {
 fn on_day(repo: &TestRepo, day: &str) -> TestRepo {
     let names = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE", "FOREWARN_NOW"];
     names.iter().fold(repo.clone(), |repo, name| repo.with_var(name, format!("{day}T12:00:00Z")))
+}
+
+/// `text` as PowerShell's `>` saves it.
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 /// Every decision, whatever its status.

@@ -1,11 +1,10 @@
 //! `init`, `sources` and `scope`, where decisions are kept in another format.
 
 use forewarn_core::recording;
+use forewarn_core::settings::PATH as SETTINGS;
 use serde_json::json;
 
 use super::*;
-
-const SETTINGS: &str = ".trailstone/forewarn.yml";
 
 fn adr(number: u8, title: &str, status: &str) -> (String, String) {
     let text = format!(

@@ -1,8 +1,8 @@
 //! Decisions that stay on this machine.
 
-use super::*;
+use forewarn_core::sources::ledger::PRIVATE_PATH as PRIVATE;
 
-const PRIVATE: &str = ".trailstone/private.yml";
+use super::*;
 
 #[track_caller]
 fn assert_nothing_leaks(repo: &TestRepo) {

@@ -94,3 +94,31 @@ fn a_proposal_on_another_branch_is_answered_there() {
     refused(branch.forewarn(["ratify", &id]), &["only on main", "merge that branch"]);
     assert_eq!(branch.git(["status", "--porcelain"]), "");
 }
+
+#[test]
+fn a_refused_answer_does_not_opt_in_a_branch_that_is_older_than_the_ledger() {
+    let repo = TestRepo::new();
+    repo.commit(LOGIN, "login\n");
+    let branch = repo.worktree("old");
+    let id = repo.record(&["decide", "Maybe", "--proposed"]);
+    repo.commit_all("Propose");
+
+    refused(branch.forewarn(["ratify", &id]), &["only on main"]);
+
+    assert!(!branch.root.join(".trailstone").exists());
+}
+
+#[test]
+fn a_ratified_goal_replaces_one_that_was_set_while_it_waited() {
+    let repo = project();
+    for _ in 0..2 {
+        repo.forewarn(["init", "--goal", "Proposed first", "--proposed"]).exits(0);
+    }
+    repo.forewarn(["goal", "Set meanwhile"]).exits(0);
+    let waiting = repo.forewarn(["proposed", "--json"]).json();
+    let [id] = each(&waiting["goals"], "id")[..] else { panic!("{waiting}") };
+
+    repo.forewarn(["ratify", id]).exits(0);
+
+    assert_eq!(repo.forewarn(["goal", "--json"]).json()["goal"]["text"], "Proposed first");
+}

@@ -48,6 +48,14 @@ fn a_path_gives_only_what_bears_on_it() {
 }
 
 #[test]
+fn a_folder_has_the_past_of_a_glob_that_reaches_into_it() {
+    let (repo, _) = governed();
+    repo.decide("Typed", "**/*.ts");
+    let answer = repo.forewarn(["history", "src/auth", "--json"]).exits(0).json();
+    assert_eq!(each(&answer, "decisions", "/text"), [OLD_RULE, "Typed"]);
+}
+
+#[test]
 fn a_moved_or_deleted_file_keeps_its_past() {
     let (repo, _) = reversed();
     repo.git(["mv", LOGIN, "login.ts"]);

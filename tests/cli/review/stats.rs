@@ -49,6 +49,16 @@ fn a_flag_shown_in_a_worktree_counts_in_the_main_checkout() {
 }
 
 #[test]
+fn an_id_of_any_length_is_listed() {
+    let (repo, old) = governed();
+    let id = "x".repeat(70_000);
+    let row = format!("- id: {id}\n  at: 2026-01-02\n  decision: New\n  supersedes: {old}\n");
+    repo.commit(LEDGER, &(repo.read(LEDGER) + &row));
+    show_flags(&repo);
+    assert!(repo.forewarn(["stats"]).exits(0).stdout.contains(&id));
+}
+
+#[test]
 fn a_shallow_clone_reports_unknown_and_never_clean() {
     let (repo, _) = reversed();
     repo.commit("README.md", "later\n");

@@ -124,6 +124,14 @@ fn commit_refuses_trailers_that_would_not_work() {
 }
 
 #[test]
+fn commit_needs_a_staged_change_unless_it_bears_on_a_record() {
+    let repo = shop();
+    let run = commit(&repo, "-m 'Round down' --honors integer-cents --why fairer").exits(2);
+    assert!(run.stderr.contains("git add"), "{run}");
+    commit(&repo, "-m Done --resolves integer-cents --outcome refuted").exits(0);
+}
+
+#[test]
 fn the_swarm_puts_contradictions_first() {
     let repo = TestRepo::new();
     bet(&repo, "batching");

@@ -112,7 +112,10 @@ fn a_cloned_link_does_not_lead_the_page_out_of_the_repository() {
     let repo = TestRepo::new();
     repo.write("../victim", "mine");
     std::os::unix::fs::symlink("../victim", repo.root.join("page.html")).unwrap();
-    repo.forewarn(["trail", "--out", "page.html"]).exits(2);
+    std::os::unix::fs::symlink("..", repo.root.join("docs")).unwrap();
+    for out in ["page.html", "../repo/page.html", "docs/victim"] {
+        repo.forewarn(["trail", "--out", out]).exits(2);
+    }
     assert_eq!(repo.read("../victim"), "mine");
 }
 

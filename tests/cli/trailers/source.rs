@@ -166,6 +166,26 @@ fn faults_are_reported_and_stop_nothing() {
 }
 
 #[test]
+fn a_fault_in_a_past_commit_fails_no_check_and_is_not_repeated_by_every_command() {
+    let repo = TestRepo::new();
+    say(&repo, FLOATS);
+    say(&repo, "Slip\n\nSupersedes: float-price");
+
+    assert_eq!(repo.forewarn(["list"]).exits(0).stderr, "");
+    repo.commit("billing/money.rs", "f64");
+    let lint = repo.forewarn(["lint", "--json"]).exits(0).json();
+    assert_eq!(each(&lint["findings"], "severity"), ["warning"]);
+}
+
+#[test]
+fn a_history_that_only_shares_some_keys_is_no_source() {
+    let repo = TestRepo::new();
+    say(&repo, "Fix\n\nResolves: rhbz1234\nSupersedes: old-patch\nOutcome: faster");
+
+    assert_eq!(repo.forewarn(["sources", "--json"]).exits(0).json()["sources"], json!([]));
+}
+
+#[test]
 fn a_declared_encoding_is_honoured() {
     let repo = TestRepo::new();
     let commit = ["-c", "i18n.commitEncoding=ISO-8859-1", "commit", "--allow-empty", "-F", "-"];

@@ -11,7 +11,7 @@ use super::version::{Row, Version, parted};
 use super::{split, with_comments_of};
 use crate::files;
 use crate::git::ObjectId;
-use crate::sources::ledger::layout::{KeyLine, Layout};
+use crate::sources::ledger::layout::{KeyLine, pieces_of};
 
 /// git keeps one copy of this many lines in a run, wherever both sides have them.
 const SHARED_RUN: usize = 4;
@@ -33,6 +33,23 @@ struct Injury {
     commit: Option<ObjectId>,
     /// Rows that no commit holds as they were written, and that may have kept some of its lines.
     suspects: Vec<String>,
+}
+
+impl Injury {
+    /// What restoring the row `id` does, and what it leaves in doubt.
+    fn described(&self, id: &str) -> Vec<String> {
+        let mend = match self.commit {
+            Some(commit) => format!("restored {id} as it was in commit {}", commit.short()),
+            None => format!("sorted out the lines of {id} from those of its neighbours"),
+        };
+        let doubts = self.suspects.iter().map(|suspect| {
+            format!(
+                "check {suspect}: its last lines may be only {id}'s, and no commit here holds it \
+                 as written"
+            )
+        });
+        [mend].into_iter().chain(doubts).collect()
+    }
 }
 
 /// A row of a merge's result, beside what its inputs had.
@@ -118,8 +135,10 @@ impl Damage {
 
     /// The line and the id of each row that is still damaged.
     pub fn rows_in(&self, text: &str) -> Vec<(usize, String)> {
-        let pieces = Layout::of(text).map(|layout| layout.pieces).unwrap_or_default();
-        let rows = pieces.iter().map(|piece| (piece.line, Row::of(piece.text)));
+        if self.injuries.is_empty() {
+            return Vec::new();
+        }
+        let rows = pieces_of(text).into_iter().map(|piece| (piece.line, Row::of(piece.text)));
         rows.filter(|(_, row)| self.injury(row).is_some())
             .map(|(line, row)| (line, row.id))
             .collect()
@@ -139,16 +158,7 @@ impl Damage {
                     mended += &row.text;
                     continue;
                 };
-                mends.push(match injury.commit {
-                    Some(commit) => {
-                        format!("restored {} as it was in commit {}", row.id, commit.short())
-                    }
-                    None => {
-                        format!("sorted out the lines of {} from those of its neighbours", row.id)
-                    }
-                });
-                mends.extend(injury.suspects.iter().map(|suspect| format!(
-    "check {suspect}: its last lines may be only {}'s, and no commit here holds it as written", row.id)));
+                mends.extend(injury.described(&row.id));
                 mended += &with_comments_of(&injury.whole, &row.text, line_end);
             }
         }

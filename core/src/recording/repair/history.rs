@@ -1,12 +1,12 @@
 //! Looking through a ledger's past for the merges that damaged it.
 
 use super::fusion::Damage;
-use super::split;
 use crate::cache::Shelf;
 use crate::git::{Commit, ObjectId, Repo};
 use crate::recording::store::Store;
+use crate::sources::ledger::layout::pieces_of;
 use crate::sources::ledger::write::END_MARK;
-use crate::{Checkout, RepoPath, Result, files, text};
+use crate::{Checkout, RepoPath, Result, text};
 
 /// What is being merged into the working copy.
 const INCOMING: [&str; 3] = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
@@ -21,9 +21,14 @@ pub(super) enum Purpose {
     Restore,
 }
 
-pub(super) fn damage(checkout: &Checkout, store: &Store, purpose: Purpose) -> Result<Damage> {
-    let working = text::decode(&files::read(&store.file)?.unwrap_or_default()).into_owned();
-    let is_all_whole = split(&working).1.iter().all(|row| row.contains(END_MARK));
+/// `working` is the ledger's present text.
+pub(super) fn damage(
+    checkout: &Checkout,
+    store: &Store,
+    working: &str,
+    purpose: Purpose,
+) -> Result<Damage> {
+    let is_all_whole = pieces_of(working).iter().all(|row| row.text.contains(END_MARK));
     let Some(tip) = checkout.tip().filter(|_| !is_all_whole) else { return Ok(Damage::default()) };
     let repo = checkout.repo();
     let past = Past { repo, path: RepoPath::new(store.name.replace('\\', "/")), tip };
@@ -32,10 +37,14 @@ pub(super) fn damage(checkout: &Checkout, store: &Store, purpose: Purpose) -> Re
         Purpose::Notice => {
             let slot = checkout.cache().slot(DAMAGE, &checkout.root(), &past.path);
             let is_ancestor = |old| repo.merge_base(old, tip).is_ok_and(|base| base == Some(old));
-            let known = slot.load().filter(|(old, _): &(ObjectId, Damage)| is_ancestor(*old));
-            let damage = past.examine(known, &[])?;
-            slot.store(&(tip, &damage));
-            damage
+            match slot.load::<(ObjectId, Damage)>() {
+                Some((old, damage)) if old == tip => damage,
+                known => {
+                    let damage = past.examine(known.filter(|(old, _)| is_ancestor(*old)), &[])?;
+                    slot.store(&(tip, &damage));
+                    damage
+                }
+            }
         }
         Purpose::Restore => {
             past.examine(None, &past.commits(&["--reflog", "--no-merges", &format!("^{tip}")])?)?
@@ -45,7 +54,7 @@ pub(super) fn damage(checkout: &Checkout, store: &Store, purpose: Purpose) -> Re
     if committed.1 != working {
         let incoming = INCOMING.iter().filter_map(|name| repo.resolve(name).ok());
         let inputs = [Ok(committed)].into_iter().chain(incoming.map(|id| past.version(id)));
-        damage.examine(&working, &inputs.collect::<Result<Vec<_>>>()?);
+        damage.examine(working, &inputs.collect::<Result<Vec<_>>>()?);
     }
     Ok(damage)
 }
@@ -61,7 +70,6 @@ impl Past<'_> {
     /// counts as a parent of the commit that a rebase made of it.
     fn examine(&self, known: Option<(ObjectId, Damage)>, abandoned: &[Commit]) -> Result<Damage> {
         let range = match known {
-            Some((old, damage)) if old == self.tip => return Ok(damage),
             Some((old, _)) => format!("{old}..{}", self.tip),
             None => self.tip.to_string(),
         };

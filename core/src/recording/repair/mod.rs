@@ -3,6 +3,7 @@
 mod conflicts;
 mod fusion;
 mod history;
+mod relayout;
 mod tidy;
 mod version;
 
@@ -14,10 +15,10 @@ use serde::Serialize;
 use self::fusion::Damage;
 use self::history::Purpose;
 use super::RecordError;
-use super::store::{Store, edit_text};
-use crate::sources::ledger::layout::{KeyLine, Layout, says_something};
+use super::store::{Store, count, edit_text, unreadable};
+use crate::sources::ledger::layout::{KeyLine, Layout, pieces_of, says_something};
 use crate::sources::ledger::{self, RUN_REPAIR};
-use crate::{Checkout, Error, Problem, ProblemKind, Result, Source, files, text};
+use crate::{Checkout, Error, Problem, ProblemKind, Result, Source, files};
 
 /// The repair of one ledger.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -63,21 +64,31 @@ fn repair_one(
     // The history is read before the lock is taken, since that can be slow.
     let damage = match source {
         Source::Private => Damage::default(),
-        _ => history::damage(checkout, &store, Purpose::Restore)?,
+        _ => history::damage(checkout, &store, &store.text()?, Purpose::Restore)?,
     };
     edit_text(&store.file, &store.name, |before| {
         let mut mends = Vec::new();
-        let after = conflicts::resolve(before, &mut mends);
+        let in_rows = in_rows(&store, before, &mut mends)?;
+        let after = conflicts::resolve(&in_rows, &mut mends);
         let after = damage.undo(&after, &mut mends);
         let after = tidy::tidy(&after, &mut mends);
         if mends.is_empty() {
             return check(&store, before, before).map(|()| (before.to_owned(), None));
         }
-        check(&store, before, &after)?;
+        check(&store, &in_rows, &after)?;
         let written = if mode == Mode::Write { after.clone() } else { before.to_owned() };
         let (file, before) = (store.name.clone(), before.to_owned());
         Ok((written, Some(Repair { file, mends, before, after })))
     })
+}
+
+/// The other steps work on rows. What cannot be read is left to them as it is.
+fn in_rows(store: &Store, text: &str, mends: &mut Vec<String>) -> Result<String, RecordError> {
+    if Layout::of(text).is_some() || count(&store.parse(text)) == 0 {
+        return Ok(text.to_owned());
+    }
+    mends.push("laid the rows out as one `key: value` a line".into());
+    relayout::in_rows(text).ok_or_else(|| RecordError::Layout(store.name.clone()))
 }
 
 /// The rows that a union merge cut short. They are valid YAML, so only the history shows them.
@@ -86,21 +97,19 @@ pub fn damaged_rows(checkout: &Checkout) -> Result<Vec<Problem>> {
         return Ok(Vec::new());
     }
     let store = Store::of(checkout, Source::Ledger)?;
-    let Some(bytes) = files::read(&store.file)? else { return Ok(Vec::new()) };
+    let text = store.text()?;
     let problem = |(line, id): (usize, String)| {
         let message = format!("a merge moved some lines of {id} into another row");
         let problem = Problem::new(Source::Ledger, ProblemKind::Malformed, message);
         problem.at(ledger::PATH, Some(line)).fix(RUN_REPAIR)
     };
-    let damage = history::damage(checkout, &store, Purpose::Notice)?;
-    Ok(damage.rows_in(&text::decode(&bytes)).into_iter().map(problem).collect())
+    let damage = history::damage(checkout, &store, &text, Purpose::Notice)?;
+    Ok(damage.rows_in(&text).into_iter().map(problem).collect())
 }
 
 /// Refuses a result that cannot be read, or that lacks an id which the old text had.
 fn check(store: &Store, before: &str, after: &str) -> Result<(), RecordError> {
-    let problems = ledger::parse(after.as_bytes(), store.source, &store.name).problems;
-    if let Some(mut problem) = problems.into_iter().find(|one| one.kind == ProblemKind::Unreadable)
-    {
+    if let Some(mut problem) = unreadable(&store.parse(after)).cloned() {
         if let Some(location) = problem.location.as_mut().filter(|_| before != after) {
             let faulty = location.line.and_then(|line| after.lines().nth(line - 1));
             location.line = before.lines().position(|line| Some(line) == faulty).map(|at| at + 1);
@@ -128,7 +137,7 @@ fn split(text: &str) -> (String, Vec<String>) {
             format!("{part}{line_end}")
         }
     };
-    let pieces = Layout::of(text).map(|layout| layout.pieces).unwrap_or_default();
+    let pieces = pieces_of(text);
     let preamble = &text[..pieces.first().map_or(text.len(), |first| first.start)];
     (ended(preamble), pieces.iter().map(|piece| ended(piece.text)).collect())
 }

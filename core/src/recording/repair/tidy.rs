@@ -1,6 +1,6 @@
 //! Faults that a row shows by itself: missing quotes, repeated lines, and copies.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::version::Row;
 use super::{split, with_comments_of};
@@ -56,16 +56,11 @@ fn without_repeats(row: &str) -> Option<String> {
     let starts: Vec<usize> = key_lines(row).map(|(index, _)| index).collect();
     let ends = starts.iter().copied().skip(1).chain([lines.len()]);
     let mut kept = vec![lines[..*starts.first()?].concat()];
-    let mut seen: Vec<Vec<&str>> = Vec::new();
+    let mut seen = HashSet::new();
     for (start, end) in starts.iter().copied().zip(ends) {
         let (comments, entry): (Vec<&str>, Vec<&str>) =
             lines[start..end].iter().partition(|line| line.trim_start().starts_with('#'));
-        kept.push(if seen.contains(&entry) {
-            comments.concat()
-        } else {
-            lines[start..end].concat()
-        });
-        seen.push(entry);
+        kept.push(if seen.insert(entry) { lines[start..end].concat() } else { comments.concat() });
     }
     Some(kept.concat())
 }

@@ -53,6 +53,11 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// The rows of `text`, or none if it is laid out in another way.
+pub(crate) fn pieces_of(text: &str) -> Vec<Piece<'_>> {
+    Layout::of(text).map(|layout| layout.pieces).unwrap_or_default()
+}
+
 fn starts_row(line: &str, indent: &str) -> bool {
     let after_dash = line.as_bytes().get(indent.len()..).and_then(|rest| rest.strip_prefix(b"-"));
     after_dash.is_some_and(|rest| rest.first().is_none_or(u8::is_ascii_whitespace))

@@ -60,6 +60,11 @@ impl NewRow {
             .flag("agent", by_agent)
     }
 
+    /// A row of any keys besides its id. Each value is already written as one line of YAML.
+    pub fn of_entries(id: &DecisionId, entries: &[(String, String)]) -> Self {
+        entries.iter().fold(Self::new(id), |row, (key, value)| row.line(key, Some(value)))
+    }
+
     pub fn render(&self, indent: &str, line_end: &str) -> String {
         let end = format!("{END_MARK}{}", self.id);
         self.lines.iter().chain([&end]).flat_map(|line| [indent, line, line_end]).collect()

@@ -6,7 +6,7 @@ use crate::git::{ObjectId, Repo};
 use crate::{RepoPath, Result, Scope};
 
 /// The scope that a trailer's entries stand for. Entries that are no valid glob are left out.
-pub(crate) fn scope_of<'a>(entries: impl Iterator<Item = &'a str>) -> Scope {
+fn scope_of<'a>(entries: impl Iterator<Item = &'a str>) -> Scope {
     let pattern = |entry: &str| {
         let entry = entry.replace('\\', "/");
         match entry.strip_prefix('/') {
@@ -63,7 +63,8 @@ pub(crate) fn shortfall(
         ((is_rule || kind == Kind::Assumption) && message.scope().is_empty(), "Scope"),
         (is_rule && !message.has(Key::Caused), "Caused"),
     ];
-    let lacking: Vec<_> = lacks.iter().filter(|lack| lack.0).map(|lack| lack.1).collect();
+    let lacking: Vec<_> =
+        lacks.into_iter().filter_map(|(is_lacking, key)| is_lacking.then_some(key)).collect();
     if !lacking.is_empty() {
         return Ok(Some(format!("type {kind} needs {}", lacking.join(" and "))));
     }

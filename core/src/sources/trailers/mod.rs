@@ -18,7 +18,7 @@ use std::collections::HashMap;
 use self::history::History;
 use crate::cache::Cache;
 use crate::git::{ObjectId, Repo};
-use crate::{Decision, Error, Problem, ProblemKind, Records, Result, Source, Status};
+use crate::{Decision, Error, Location, Problem, ProblemKind, Records, Result, Source, Status};
 
 /// A commit to read behind, and the branch that it stands for if that is not this checkout.
 pub(crate) type Tip = (ObjectId, Option<String>);
@@ -28,9 +28,22 @@ pub(crate) fn fingerprint(repo: &Repo, cache: &Cache, tip: ObjectId) -> Result<u
     History::new(repo, cache)?.fingerprint(tip)
 }
 
+/// Whether `problem` is a fault in a commit message, which nobody can correct once it is pushed.
+pub fn is_permanent(problem: &Problem) -> bool {
+    use ProblemKind::{Cycle, Dangling, Duplicate, Malformed};
+    let is_in_commit = |place: &Location| place.file.bytes().all(|byte| byte.is_ascii_hexdigit());
+    problem.source == Source::Trailers
+        && matches!(problem.kind, Cycle | Dangling | Duplicate | Malformed)
+        && problem.location.as_ref().is_some_and(is_in_commit)
+}
+
 /// The records behind all of `tips`, read as one history so that references cross between them.
 pub(crate) fn read_joined(repo: &Repo, cache: &Cache, tips: &[Tip]) -> Result<Records> {
     let Trail { commitments, goals, mut problems, .. } = trail(repo, cache, tips)?;
+    if commitments.is_empty() && goals.is_empty() {
+        // A history that opens no record uses keys such as `Resolves` in a sense of its own.
+        problems.clear();
+    }
     if repo.is_shallow() {
         let problem =
             Problem::new(Source::Trailers, ProblemKind::Incomplete, Error::Shallow.to_string());
