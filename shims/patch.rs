@@ -26,8 +26,12 @@ pub fn diff_paths(diff: &str) -> Vec<&str> {
     names.map(|name| name.strip_prefix("a/").or(name.strip_prefix("b/")).unwrap_or(name)).collect()
 }
 
-/// Whether `line` is part of a patch's frame, and not of a file's content.
-pub(crate) fn is_frame(line: &str) -> bool {
+/// The lines of `text` that frame a patch, without the content of any file.
+pub(crate) fn frame(text: &str) -> String {
+    text.split_inclusive('\n').filter(|line| is_frame(line)).collect()
+}
+
+fn is_frame(line: &str) -> bool {
     let line = line.trim();
     matches!(line, "*** Begin Patch" | "*** End Patch")
         || HEADERS.iter().chain(&["--- a/", "+++ b/"]).any(|header| line.starts_with(header))

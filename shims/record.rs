@@ -10,7 +10,8 @@ use std::path::Path;
 use forewarn_core::notices::{Event, Moment, work_tree_of};
 use serde_json::Value;
 
-use crate::{Call, patch, shell};
+use crate::shell::documents::documents_in;
+use crate::{Call, patch};
 
 const REMOVED: &str = "[removed]";
 /// How the keys of names and ids end, in lower case and without `_`.
@@ -98,9 +99,9 @@ impl Scrubber {
             // Hosts spell the project's whole path into this one.
             "{{home}}/transcript".to_owned()
         } else if text.trim_start().starts_with("*** Begin Patch") {
-            text.lines().filter(|line| patch::is_frame(line)).collect::<Vec<_>>().join("\n")
+            patch::frame(text)
         } else if matches!(key, "command" | "commandline") {
-            without_quoted_prose(&shell::without_documents(text))
+            without_documents(text).map_or(REMOVED.to_owned(), |code| without_quoted_prose(&code))
         } else if NAME_KEYS.iter().chain(&PATH_KEYS).any(|ending| key.ends_with(ending)) {
             text.to_owned()
         } else {
@@ -109,6 +110,19 @@ impl Scrubber {
         let placed = self.0.iter().fold(kept, |text, (folder, name)| text.replace(folder, name));
         without_addresses(&placed)
     }
+}
+
+/// `command` with each here-document reduced to the frame of any patch in it.
+fn without_documents(command: &str) -> Option<String> {
+    let (mut kept, mut kept_from) = (String::new(), 0);
+    for document in documents_in(command)? {
+        kept.extend([
+            &command[kept_from..document.text.start],
+            &patch::frame(&command[document.text.clone()]),
+        ]);
+        kept_from = document.text.end;
+    }
+    Some(kept + &command[kept_from..])
 }
 
 /// What a command has in quotes is file content or a message if it is more than one word.

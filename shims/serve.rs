@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use forewarn_core::Environment;
 use forewarn_core::notices::{self, Response};
 
-use crate::{Call, Host, Json, Reply, record, shell, stdin};
+use crate::{Call, Host, Json, Reply, record, stdin};
 
 /// Answers the hook call on standard input. This is the whole of a shim's `main`.
 pub fn serve(host: &'static dyn Host) -> ExitCode {
@@ -58,7 +58,6 @@ fn send(reply: &Reply) {
 
 #[expect(clippy::exit, reason = "a release build aborts after a panic, and some hosts then refuse")]
 fn fail_open(host: &dyn Host, cause: &str) -> ! {
-    shell::stall_if_parsing();
     send(&host.silence());
     let environment = Environment::of_process();
     notices::note_failure(host.declaration().name, &environment.cwd, &environment, cause);

@@ -135,9 +135,40 @@ fn any_jumble_of_shell_syntax_gives_absolute_paths_and_a_command() {
 }
 
 #[test]
-fn a_here_document_with_an_empty_tag_is_not_parsed() {
-    for command in ["cat <<'' > a\nx\n\n", "cat <<\x0c > a\nx\n\x0c\n", "cat <<\u{a0} > a "] {
-        let action = in_project(command);
-        assert_eq!((action.writes, action.side_effects), (paths(""), SideEffects::Unknown));
+fn the_text_of_a_here_document_is_never_code() {
+    for command in [
+        "cat <<'' > a\nrm b\n\n",
+        "cat <<\x0c > a\nrm b\n\x0c\n",
+        "cat <<E >a $(echo)\nrm b\nE\n",
+        "cat <<-\"E F\" >a\n\trm b\n\tE F",
+        "cat <<A <<\\B >a # <<C\nrm b\nA\nrm c\nB\n",
+        "cat >a <<E\r\nrm b\r\nE\r\n",
+        "git commit -m \"$(cat <<'E'\nit's \"done; rm b\nE\n)\" && touch a",
+        "echo \"$(touch a; cat <<E\n) rm b\nE\n)\"",
+        "sh -c 'cat <<E >a\nrm b\nE'",
+        "echo $((1 << 2)) '<<E' \"<<E\" $'\\'<<E' <<<E\ntouch a",
+    ] {
+        assert_eq!(in_project(command).writes, paths("a"), "{command:?}");
     }
+}
+
+#[test]
+fn a_here_document_that_cannot_be_followed_makes_the_command_a_script() {
+    for command in [
+        "cat <<E >a\nrm b",
+        "<<E$[\t\t",
+        "cat <<'' $(",
+        "cat <<E $(x\n)\nE\n",
+        "cat <\\\n<E\nrm b\nE",
+    ] {
+        let action = in_project(command);
+        let outcome = (action.writes, action.side_effects);
+        assert_eq!(outcome, (paths(""), SideEffects::Unknown), "{command:?}");
+    }
+}
+
+#[test]
+fn a_long_here_document_reaches_the_program_that_it_feeds() {
+    let command = format!("psql <<E\n{}DROP TABLE a;\nE", "select 1;\n".repeat(10_000));
+    assert!(in_project(&command).commands[0][1].ends_with("DROP TABLE a;\n"));
 }

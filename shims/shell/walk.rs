@@ -5,17 +5,13 @@ use std::path::{Path, PathBuf};
 
 use brush_parser::ast::{self, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand};
 use brush_parser::ast::{IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect};
-use brush_parser::{ParserOptions, Token, TokenizerOptions};
 use forewarn_core::notices::{Action, SideEffects};
 
+use super::syntax::{self, Documents};
 use super::words::Word;
 
 /// Scripts within scripts, as `sh -c` and `$(…)` make them.
 const MAX_SCRIPT_DEPTH: usize = 8;
-/// The parser recurses at each of these, so their number bounds its depth.
-const MAX_OPENERS: usize = 500;
-const OPENERS: [&str; 12] =
-    ["(", "{", "!", "[[", "if", "elif", "for", "while", "until", "case", "function", "coproc"];
 const MAX_COMMANDS: usize = 5_000;
 
 pub(super) struct Walk {
@@ -26,6 +22,7 @@ pub(super) struct Walk {
     pub variables: HashMap<String, Word>,
     /// The last here-document of the current pipeline.
     pub document: Option<String>,
+    documents: Documents,
     depth: usize,
 }
 
@@ -37,6 +34,7 @@ impl Walk {
             home: home.map(Path::to_owned),
             variables: HashMap::new(),
             document: None,
+            documents: Documents::default(),
             depth: 0,
         }
     }
@@ -47,7 +45,8 @@ impl Walk {
 
     /// Follows a script that runs in a shell of its own.
     pub fn script(&mut self, script: &str) {
-        let Some(program) = parse(script).filter(|_| self.depth < MAX_SCRIPT_DEPTH) else {
+        let program = syntax::parse(script, &mut self.documents);
+        let Some(program) = program.filter(|_| self.depth < MAX_SCRIPT_DEPTH) else {
             return self.may_also(SideEffects::Unknown);
         };
         self.depth += 1;
@@ -162,7 +161,11 @@ impl Walk {
 
     fn redirect(&mut self, redirect: &IoRedirect) {
         match redirect {
+            IoRedirect::File(_, Kind::Read, Target::Filename(file)) => {
+                self.document = self.documents.take(file);
+            }
             IoRedirect::File(_, Kind::Read | Kind::DuplicateInput, _)
+            | IoRedirect::HereDocument(..)
             | IoRedirect::File(_, _, Target::Fd(_)) => {}
             IoRedirect::File(_, _, Target::Filename(target))
             | IoRedirect::OutputAndError(target, _) => {
@@ -178,53 +181,7 @@ impl Walk {
             IoRedirect::File(_, _, Target::ProcessSubstitution(_, subshell)) => {
                 self.apart(|walk| walk.list(&subshell.list));
             }
-            IoRedirect::HereDocument(_, document) => {
-                self.document = Some(document.doc.value.clone());
-            }
             IoRedirect::HereString(_, string) => self.document = Some(self.word(string).text),
-        }
-    }
-}
-
-/// `None` for a script that is invalid, or nested too deeply to parse safely.
-fn parse(script: &str) -> Option<ast::Program> {
-    let is_expansion = |pair: &&[u8]| pair[0] == b'$' && b"({[".contains(&pair[1]);
-    if script.as_bytes().windows(2).filter(is_expansion).count() > MAX_OPENERS
-        || has_empty_document_tag(script)
-    {
-        return None;
-    }
-    let mut tokens =
-        brush_parser::uncached_tokenize_str(script, &TokenizerOptions::default()).ok()?;
-    let is_opener = |token: &&Token| OPENERS.contains(&token.to_str());
-    if tokens.iter().filter(is_opener).count() > MAX_OPENERS {
-        return None;
-    }
-    quote_false_descriptors(&mut tokens);
-    brush_parser::parse_tokens(&tokens, &ParserOptions::default()).ok()
-}
-
-/// The tokenizer fills the memory on `cat <<'' $(`.
-fn has_empty_document_tag(script: &str) -> bool {
-    script.split("<<").skip(1).any(|rest| {
-        let tag = rest.trim_start_matches('-').trim_start_matches([' ', '\t']);
-        let after = tag.trim_start_matches(['\'', '"']);
-        let ends_here =
-            after.chars().next().is_none_or(|c| c.is_whitespace() || ";&|<>()".contains(c));
-        // It also trims a tag, so one of form feeds or no-break spaces is empty too.
-        (tag.len() - after.len() >= 2 && ends_here) || after.starts_with(char::is_whitespace)
-    })
-}
-
-/// In `echo 99999999999>f` the number is a plain word, but the parser panics on it.
-fn quote_false_descriptors(tokens: &mut [Token]) {
-    for next in 1..tokens.len() {
-        if let [Token::Word(word, _), Token::Operator(operator, _)] = &mut tokens[next - 1..=next]
-            && operator.starts_with(['<', '>'])
-            && word.bytes().all(|byte| byte.is_ascii_digit())
-            && word.parse::<ast::IoFd>().is_err()
-        {
-            *word = format!("'{word}'");
         }
     }
 }

@@ -74,8 +74,8 @@ fn a_file_that_a_script_changed_counts_at_the_end_of_the_turn() {
 }
 
 #[test]
-fn a_command_that_the_parser_panics_on_is_reported_afterwards() {
-    let command = "cat <<E >src/auth/login.ts $(true\n)\nE\n";
+fn a_command_that_cannot_be_parsed_is_reported_afterwards() {
+    let command = "cat <<E >src/auth/login.ts\nno closing tag\n";
     Agent::new(&reversed().0).runs(command).informs(NEW);
 }
 
