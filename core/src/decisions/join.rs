@@ -137,8 +137,8 @@ impl<'a> Join<'a> {
         let (mut commit, mut broken) = (tip, None);
         loop {
             repo.check_deadline()?;
-            let (tree, parent) =
-                repo.with_commit(commit, |facts| (facts.tree, facts.parents.first().copied()))?;
+            let raw = repo.raw_commit(commit)?;
+            let tree = raw.tree()?;
             let version = repo.entry(tree, ledger::PATH)?;
             if version != broken {
                 let bytes = repo.read_in_tree(tree, ledger::PATH)?.unwrap_or_default();
@@ -147,8 +147,8 @@ impl<'a> Join<'a> {
                     return Ok(Records { problems: Vec::new(), ..records });
                 }
             }
-            match parent.filter(|_| !repo.shallow_commits().contains(&commit)) {
-                Some(parent) => (commit, broken) = (parent, version),
+            match raw.parents.first() {
+                Some(&parent) => (commit, broken) = (parent, version),
                 None => return Ok(Records::default()),
             }
         }

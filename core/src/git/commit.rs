@@ -1,6 +1,5 @@
 //! Commits and their authors.
 
-use gix::objs::CommitRef;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -36,16 +35,6 @@ pub struct Person {
     pub email: String,
 }
 
-/// What a walk needs of a commit. Dates are in seconds.
-pub(crate) struct CommitFacts<'a> {
-    pub tree: ObjectId,
-    pub parents: Vec<ObjectId>,
-    pub author: Person,
-    pub authored: i64,
-    pub committed: i64,
-    pub message: &'a [u8],
-}
-
 /// Tells when two spellings are one person.
 pub(crate) struct Mailmap(gix::mailmap::Snapshot);
 
@@ -65,41 +54,16 @@ impl Mailmap {
 }
 
 impl Repo {
-    pub(crate) fn with_commit<T>(
-        &self,
-        id: ObjectId,
-        read: impl FnOnce(CommitFacts<'_>) -> T,
-    ) -> Result<T> {
-        let bytes = self.object(id)?;
-        let commit = CommitRef::from_bytes(&bytes, id.0.kind()).map_err(failed)?;
-        // Old imports have signatures that git only tolerates.
-        let (author, committer) =
-            (commit.author().unwrap_or_default(), commit.committer().unwrap_or_default());
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Ok(read(CommitFacts {
-            tree: ObjectId(commit.tree()),
-            parents: commit.parents().map(ObjectId).collect(),
-            author: Person { name: text(author.name), email: text(author.email) },
-            authored: author.seconds(),
-            committed: committer.seconds(),
-            message: commit.message,
-        }))
-    }
-
     /// Reads one commit.
     pub fn commit(&self, id: ObjectId) -> Result<Commit> {
-        let time = |seconds| Timestamp::from_second(seconds).unwrap_or_default();
-        self.with_commit(id, |facts| Commit {
+        let commit = self.raw_commit(id)?;
+        Ok(Commit {
             id,
-            parents: facts.parents,
-            author: facts.author.name,
-            authored: time(facts.authored),
-            committed: time(facts.committed),
-            subject: String::from_utf8_lossy(facts.message)
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .to_owned(),
+            author: commit.author(),
+            authored: commit.authored(),
+            committed: commit.committed(),
+            subject: commit.text().0.lines().next().unwrap_or_default().to_owned(),
+            parents: commit.parents,
         })
     }
 

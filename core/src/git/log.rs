@@ -5,11 +5,10 @@ use std::process::{Child, Stdio};
 
 use serde::{Deserialize, Serialize};
 
+use super::program::pathspecs;
 use super::{ObjectId, Repo};
 use crate::{Error, RepoPath, Result};
 
-/// More paths than this would overfill a command line on Windows.
-const MAX_PATHSPECS: usize = 100;
 /// Keeps the user's configuration from changing what a diff lists.
 const PLAIN_DIFF: [&str; 4] = ["-z", "--no-color", "--no-ext-diff", "--no-relative"];
 
@@ -55,7 +54,7 @@ impl Repo {
         command.args(["--literal-pathspecs", "-c", "log.follow=false", "log", "--name-status"]);
         command.args(["--root", "--no-show-signature", "--no-notes"]).args(PLAIN_DIFF);
         command.arg("--format=%H %(trailers:key=Honors,valueonly,unfold,separator=%x20)");
-        command.args(options).arg("--").args(pathspecs(roots));
+        command.args(options).arg("--").args(pathspecs(roots.iter().copied()));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         command.spawn().map(Log).map_err(|error| cannot_run(&error))
     }
@@ -150,18 +149,4 @@ fn change(status: &str, fields: &mut impl Iterator<Item = String>) -> Option<Cha
     let path = RepoPath::new(fields.next()?);
     let is_rename = status.trim_start().starts_with('R');
     Some(Change { path, moved_to: is_rename.then(|| fields.next().map(RepoPath::new)).flatten() })
-}
-
-/// Few paths that hold all of `roots`. git refuses one that leaves the repository.
-fn pathspecs(roots: &[&str]) -> Vec<String> {
-    let inside = roots.iter().filter_map(|root| RepoPath::default().join(root));
-    let mut paths: Vec<RepoPath> = inside.collect();
-    loop {
-        paths.sort();
-        paths.dedup();
-        if paths.len() <= MAX_PATHSPECS {
-            return paths.iter().map(ToString::to_string).collect();
-        }
-        paths = paths.iter().map(RepoPath::parent).collect();
-    }
 }

@@ -1,15 +1,13 @@
 //! Reading commit messages in bulk.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::mpsc;
 
-use encoding_rs::{Encoding, UTF_8};
 use gix::bstr::ByteSlice;
 use gix::hashtable::HashSet;
 use gix::objs::Find;
-use jiff::Timestamp;
 
+pub(crate) use super::raw_commit::RawCommit;
 use super::{ObjectId, Repo, failed};
 use crate::{Error, RepoPath, Result};
 
@@ -21,84 +19,19 @@ const BACKLOG: usize = 64;
 /// A map that does not hash ids again.
 pub(crate) type IdMap<V> = HashMap<ObjectId, V, gix::hashtable::hash::Builder>;
 
-/// A commit that is parsed no further than it is asked. Unlike gix's own parser, it survives the
-/// malformed signatures that old histories hold.
-pub(crate) struct RawCommit {
-    pub id: ObjectId,
-    /// Empty at the edge of a shallow clone.
-    pub parents: Vec<ObjectId>,
-    bytes: Vec<u8>,
-    headers_end: usize,
-}
-
-impl RawCommit {
-    fn read(
-        objects: &impl Find,
-        id: ObjectId,
-        shallow_edge: &[ObjectId],
-        buffer: &mut Vec<u8>,
-    ) -> Result<Self> {
-        let object = objects.try_find(&id.0, buffer).map_err(failed)?;
-        let bytes = object.ok_or_else(|| Error::MissingObject(id.to_string()))?.data.to_vec();
-        let headers_end = bytes.find(b"\n\n").unwrap_or(bytes.len());
-        let mut commit = Self { id, parents: Vec::new(), bytes, headers_end };
-        if shallow_edge.binary_search(&id).is_err() {
-            let lines =
-                commit.bytes.lines().skip(1).map_while(|line| line.strip_prefix(b"parent "));
-            let parents = lines.map(gix::ObjectId::from_hex);
-            commit.parents = parents.flatten().map(ObjectId).collect();
-        }
-        Ok(commit)
-    }
-
-    fn headers(&self, name: &str) -> impl Iterator<Item = &[u8]> {
-        self.bytes[..self.headers_end].lines().filter_map(|line| line.strip_prefix(name.as_bytes()))
-    }
-
-    fn signature(&self) -> Option<gix::actor::SignatureRef<'_>> {
-        gix::actor::SignatureRef::from_bytes(self.headers("author ").next()?).ok()
-    }
-
-    fn decode<'a>(&self, bytes: &'a [u8]) -> (Cow<'a, str>, bool) {
-        let declared = self.headers("encoding ").next().and_then(Encoding::for_label);
-        let (text, _, is_garbled) = declared.unwrap_or(UTF_8).decode(bytes);
-        (text, is_garbled)
-    }
-
-    pub fn message(&self) -> &[u8] {
-        self.bytes[self.headers_end..].trim_ascii_start()
-    }
-
-    /// The message in the encoding that the commit declares, and whether any bytes made no sense.
-    pub fn text(&self) -> (Cow<'_, str>, bool) {
-        self.decode(self.message())
-    }
-
-    pub fn author(&self) -> String {
-        self.signature().map(|author| self.decode(author.name).0.trim().into()).unwrap_or_default()
-    }
-
-    pub fn authored(&self) -> Timestamp {
-        let seconds = self.signature().map_or(0, |author| author.seconds());
-        Timestamp::from_second(seconds).unwrap_or_default()
-    }
-}
-
 /// Reads the commits of one repository.
 pub(crate) struct Messages<'a> {
     repo: &'a Repo,
-    /// The commits whose parents a shallow clone lacks, sorted.
-    shallow_edge: Vec<ObjectId>,
 }
 
 impl Messages<'_> {
     /// What, besides a commit's id, decides the history behind it.
     pub fn grafts(&self) -> impl std::hash::Hash + use<> {
-        self.shallow_edge.clone()
+        self.repo.shallow_commits().to_vec()
     }
 
     pub fn read(&self, id: ObjectId) -> Result<RawCommit> {
-        RawCommit::read(&self.repo.gix.objects, id, &self.shallow_edge, &mut Vec::new())
+        self.repo.raw_commit(id)
     }
 
     /// Visits each commit behind `tips` once, in no set order, stopping where `is_known`.
@@ -111,18 +44,22 @@ impl Messages<'_> {
     ) -> Result<()> {
         let mut objects = self.repo.gix.objects.clone();
         objects.unset_object_cache();
-        let shallow_edge = &self.shallow_edge;
+        let shallow_commits = self.repo.shallow_commits();
         let (sender, receiver) = mpsc::sync_channel(BACKLOG);
         let unpack = move || {
             let (mut seen, mut buffer) = (HashSet::default(), Vec::new());
             let mut is_new = |id: &ObjectId| !is_known(id) && seen.insert(id.0);
             let mut waiting: Vec<ObjectId> = tips.iter().copied().filter(&mut is_new).collect();
+            let mut read = |id: ObjectId| {
+                let object = objects.try_find(&id.0, &mut buffer).map_err(failed)?;
+                let bytes = object.ok_or_else(|| Error::MissingObject(id.to_string()))?.data;
+                Ok(RawCommit::new(id, bytes.to_vec(), shallow_commits))
+            };
             let mut commits = std::iter::from_fn(|| {
-                Some(RawCommit::read(&objects, waiting.pop()?, shallow_edge, &mut buffer).inspect(
-                    |commit| {
-                        waiting.extend(commit.parents.iter().copied().filter(&mut is_new));
-                    },
-                ))
+                let commit: Result<RawCommit> = read(waiting.pop()?);
+                let parents = commit.iter().flat_map(|commit| commit.parents.iter().copied());
+                waiting.extend(parents.filter(&mut is_new));
+                Some(commit)
             });
             loop {
                 let batch: Vec<_> = commits.by_ref().take(BATCH).collect();
@@ -142,12 +79,9 @@ impl Messages<'_> {
 }
 
 impl Repo {
+    #[expect(clippy::unnecessary_wraps, reason = "callers expect a result")]
     pub(crate) fn messages(&self) -> Result<Messages<'_>> {
-        let edge = self.gix.shallow_commits().map_err(failed)?;
-        let mut shallow_edge: Vec<_> =
-            edge.iter().flat_map(|commits| commits.iter().copied().map(ObjectId)).collect();
-        shallow_edge.sort_unstable();
-        Ok(Messages { repo: self, shallow_edge })
+        Ok(Messages { repo: self })
     }
 
     /// The commit that an abbreviated hash names, if it names one thing and that is a commit.

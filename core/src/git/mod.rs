@@ -10,6 +10,7 @@ pub(crate) mod log;
 pub(crate) mod messages;
 mod objects;
 mod program;
+mod raw_commit;
 mod refs;
 mod repo;
 mod spelling;
@@ -20,7 +21,7 @@ pub use commit::{Commit, Person};
 pub use default_branch::DefaultBranch;
 pub use id::ObjectId;
 pub use refs::Worktree;
-pub use repo::Repo;
+pub use repo::{Repo, work_tree_of};
 pub(crate) use tree::Entry;
 
 use crate::Error;

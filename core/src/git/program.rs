@@ -1,5 +1,6 @@
 //! Questions for the git program: those that involve the index, filters or revision syntax.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -7,7 +8,7 @@ use std::process::{Command, Stdio};
 use super::{ObjectId, Repo};
 use crate::{Error, RepoPath, Result};
 
-/// git compares every file with every pathspec, so past this many it is quicker to give none.
+/// git compares every file with every pathspec, and a command line on Windows is short.
 const MAX_PATHSPECS: usize = 64;
 
 impl Repo {
@@ -63,8 +64,18 @@ impl Repo {
 
     /// The files in the index, sorted.
     pub fn tracked(&self) -> Result<Vec<RepoPath>> {
-        let listing = self.run_for_text(&["ls-files", "-z"])?;
-        Ok(sorted(listing.split_terminator('\0')))
+        self.tracked_within([""])
+    }
+
+    /// The files in the index that lie within `roots`, sorted, and maybe others near them.
+    pub fn tracked_within<'a>(
+        &self,
+        roots: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Vec<RepoPath>> {
+        let pathspecs = pathspecs(roots.into_iter());
+        let mut args = vec!["--literal-pathspecs", "ls-files", "-z", "--"];
+        args.extend(pathspecs.iter().map(String::as_str));
+        Ok(sorted(self.run_for_text(&args)?.split_terminator('\0')))
     }
 
     /// The files within `roots` that differ from HEAD: staged, unstaged, or untracked and not
@@ -83,21 +94,28 @@ impl Repo {
             return Ok(Vec::new());
         }
         let roots = sorted(roots.iter().map(RepoPath::as_str));
-        let mut pathspecs = roots.clone();
-        while pathspecs.len() > MAX_PATHSPECS {
-            let parents: Vec<_> = pathspecs.iter().map(RepoPath::parent).collect();
-            pathspecs = sorted(parents.iter().map(RepoPath::as_str));
-        }
+        let pathspecs = pathspecs(roots.iter().map(RepoPath::as_str));
         let mut args = vec!["--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames"];
         args.extend([untracked, "--ignore-submodules=dirty", "--"]);
-        if !pathspecs.contains(&RepoPath::default()) {
-            args.extend(pathspecs.iter().map(RepoPath::as_str));
-        }
+        args.extend(pathspecs.iter().map(String::as_str));
         let listing = self.run_for_text(&args)?;
         let mut paths = sorted(listing.split_terminator('\0').filter_map(|entry| entry.get(3..)));
         paths.retain(|path| path.and_parents().any(|folder| roots.binary_search(&folder).is_ok()));
         Ok(paths)
     }
+}
+
+/// Few paths that hold all of `roots`, or none if that takes the whole tree. git refuses a path
+/// that leaves the repository.
+pub(super) fn pathspecs<'a>(roots: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut paths: BTreeSet<_> = roots.filter_map(|root| RepoPath::default().join(root)).collect();
+    while paths.len() > MAX_PATHSPECS {
+        paths = paths.iter().map(RepoPath::parent).collect();
+    }
+    if paths.contains(&RepoPath::default()) {
+        paths.clear();
+    }
+    paths.iter().map(ToString::to_string).collect()
 }
 
 fn sorted<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<RepoPath> {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use gix::odb::pack::cache::lru::MemoryCappedHashmap;
-use once_cell::unsync::OnceCell;
 
 use super::objects::TreeCache;
 use super::{ObjectId, Person, failed};
@@ -22,7 +21,7 @@ pub struct Repo {
     common_dir: PathBuf,
     environment: Environment,
     deadline: Cell<Option<Instant>>,
-    shallow: OnceCell<Vec<ObjectId>>,
+    shallow: Vec<ObjectId>,
     pub(super) trees: RefCell<TreeCache>,
 }
 
@@ -30,9 +29,8 @@ impl Repo {
     /// Opens the repository around `path`, which need not exist, or the bare one at `path`.
     pub(crate) fn discover(path: &Path, environment: &Environment) -> Result<Self> {
         let start = real_path(&environment.cwd.join(path));
-        let work_tree = start.ancestors().find(|folder| is_work_tree(folder));
         let is_bare = || start.join("HEAD").is_file() && start.join("objects").is_dir();
-        let Some(root) = work_tree.or_else(|| is_bare().then_some(&start)) else {
+        let Some(root) = work_tree_of(&start).or_else(|| is_bare().then_some(&start)) else {
             return Err(Error::NoRepository(start));
         };
         let options = gix::open::Options::default().lossy_config(true);
@@ -44,13 +42,17 @@ impl Repo {
         let common = gix.common_dir();
         let common_dir =
             if common == gix.git_dir() { common.to_owned() } else { real_path(common) };
+        let cut = gix.shallow_commits().map_err(failed)?;
+        let mut shallow: Vec<_> =
+            cut.iter().flat_map(|commits| commits.iter().copied().map(ObjectId)).collect();
+        shallow.sort_unstable();
         Ok(Self {
             gix,
             common_dir,
             root: root.to_owned(),
             environment: environment.clone(),
             deadline: Cell::new(None),
-            shallow: OnceCell::new(),
+            shallow,
             trees: RefCell::default(),
         })
     }
@@ -106,13 +108,7 @@ impl Repo {
 
     /// The commits whose parents were cut off, sorted.
     pub(crate) fn shallow_commits(&self) -> &[ObjectId] {
-        self.shallow.get_or_init(|| {
-            let commits = self.gix.shallow_commits().ok().flatten();
-            let mut ids: Vec<_> =
-                commits.iter().flat_map(|all| all.iter().copied().map(ObjectId)).collect();
-            ids.sort_unstable();
-            ids
-        })
+        &self.shallow
     }
 
     /// Makes long reads fail with [`Error::Deadline`] after `deadline`, and never ask the network.
@@ -131,6 +127,11 @@ impl Repo {
             _ => Ok(()),
         }
     }
+}
+
+/// The top of the work tree that holds `path`, which must be absolute.
+pub fn work_tree_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.is_absolute() && is_work_tree(folder))
 }
 
 /// Sandboxes leave empty `.git` folders about, which git passes over too.

@@ -34,9 +34,7 @@ impl Entry {
 
 impl Repo {
     pub(crate) fn root_tree(&self, commit: ObjectId) -> Result<ObjectId> {
-        let bytes = self.object(commit)?;
-        let tree = gix::objs::CommitRefIter::from_bytes(&bytes, commit.0.kind()).tree_id();
-        tree.map(ObjectId).map_err(failed)
+        self.raw_commit(commit)?.tree()
     }
 
     /// The file or folder at `path` in a root tree.

@@ -140,28 +140,29 @@ impl<'a> History<'a> {
 
     fn read_header(&self, node: Node, id: ObjectId) -> Result<Header> {
         self.repo.check_deadline()?;
-        let is_cut = self.repo.shallow_commits().binary_search(&id).is_ok();
-        self.repo.with_commit(id, |facts| {
-            let mut parents =
-                facts.parents.iter().filter(|_| !is_cut).map(|parent| self.node(*parent));
-            let (first_parent, further): (_, Vec<_>) = (parents.next(), parents.collect());
-            let header = Header {
-                first_parent,
-                author: self.author(facts.author),
-                authored: facts.authored,
-                committed: facts.committed,
-                is_merge: !further.is_empty(),
-                is_cut,
-                is_diffed: false,
-            };
-            let honors = trailers::honors(facts.message);
-            let mut index = self.index.borrow_mut();
-            index.commits[node as usize].1 = Some(header);
-            index.further_parents.extend(header.is_merge.then_some((node, further)));
-            index.honors.extend((!honors.is_empty()).then_some((node, honors)));
-            self.trees.borrow_mut().insert(node, facts.tree);
-            header
-        })
+        let commit = self.repo.raw_commit(id)?;
+        self.trees.borrow_mut().insert(node, commit.tree()?);
+        let mut parents = commit.parents.iter().map(|parent| self.node(*parent));
+        let (first_parent, further): (_, Vec<_>) = (parents.next(), parents.collect());
+        let header = Header {
+            first_parent,
+            author: self.author(commit.person()),
+            authored: commit.authored().as_second(),
+            committed: commit.committed().as_second(),
+            is_merge: !further.is_empty(),
+            is_cut: self.repo.shallow_commits().binary_search(&id).is_ok(),
+            is_diffed: false,
+        };
+        let honors = trailers::honors(commit.message());
+        let mut index = self.index.borrow_mut();
+        index.commits[node as usize].1 = Some(header);
+        if header.is_merge {
+            index.further_parents.insert(node, further);
+        }
+        if !honors.is_empty() {
+            index.honors.insert(node, honors);
+        }
+        Ok(header)
     }
 
     pub fn parents(&self, node: Node) -> Result<Vec<Node>> {

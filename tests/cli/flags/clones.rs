@@ -26,6 +26,28 @@ fn a_shallow_clone_cannot_tell_until_it_is_deep_enough() {
 }
 
 #[test]
+fn a_damaged_list_of_shallow_commits_is_an_error() {
+    let repo = TestRepo::new();
+    half_fixed(&repo);
+    let clone = repo.cloned("clone", &["--depth=1"]);
+    clone.write(".git/shallow", "nonsense\n");
+    assert!(clone.forewarn(["stale"]).exits(2).stderr.contains("shallow"));
+}
+
+#[test]
+fn a_commit_with_a_malformed_signature_is_judged_like_any_other() {
+    let repo = TestRepo::new();
+    half_fixed(&repo);
+    let [tree, parent] = ["HEAD^{tree}", "HEAD"].map(|name| repo.git(["rev-parse", name]));
+    let object =
+        format!("tree {tree}\nparent {parent}\nauthor nobody\ncommitter nobody\n\nImport\n");
+    let write = ["hash-object", "-w", "--literally", "-t", "commit", "--stdin"];
+    let commit = repo.run("git", write, object.as_bytes()).exits(0).stdout;
+    repo.git(["update-ref", "HEAD", commit.trim()]);
+    assert_eq!(repo.flagged(), [SESSION]);
+}
+
+#[test]
 fn a_shallow_clone_with_no_reversal_is_clean() {
     governed().0.cloned("clone", &["--depth=1"]).forewarn(["stale"]).exits(0);
 }
