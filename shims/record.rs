@@ -7,7 +7,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use forewarn_core::notices::{Event, Moment, work_tree_of};
+use forewarn_core::git::work_tree_of;
+use forewarn_core::notices::{Event, Moment};
 use serde_json::Value;
 
 use crate::shell::documents::documents_in;

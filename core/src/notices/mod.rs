@@ -23,8 +23,8 @@ use std::path::Path;
 pub use crate::git::fetch::{FetchOutcome, LastFetch};
 pub use event::{Action, Batches, Capabilities, Channel, Event, Moment, Response};
 pub use event::{SideEffects, ToolCall};
-pub use places::work_tree_of;
 
+use crate::git::work_tree_of;
 use crate::{Environment, Result};
 use budget::Budget;
 use places::Place;
@@ -55,7 +55,8 @@ pub fn note_failure(host: &str, folder: &Path, environment: &Environment, cause:
 
 fn answer(visit: &Visit<'_>, place: &Place, is_first: bool) -> Result<Response> {
     let moment = &visit.event.moment;
-    if !matches!(moment, Moment::TurnEnd) {
+    // These fetch for themselves.
+    if !matches!(moment, Moment::Start | Moment::Restart | Moment::TurnEnd) {
         visit.checkout.fetch_in_background();
     }
     if !(place.reads.is_empty() && place.writes.is_empty()) || place.runs_commands {

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use super::{Event, Moment, prompt};
 use crate::activity::store;
 use crate::files::{self, real_path};
+use crate::git::work_tree_of;
 use crate::{Checkout, Environment, RepoPath, View, text};
 
 /// A checkout that has opted in, with the event's paths that lie in it.
@@ -104,11 +105,6 @@ pub(super) fn concerned(event: &Event, environment: &Environment) -> Vec<Place> 
 
 pub(super) fn open(root: &Path, environment: &Environment) -> Option<Checkout> {
     Checkout::discover(root, environment, View::HOOK).ok().filter(Checkout::is_opted_in)
-}
-
-/// The nearest folder at or above `path` that holds a `.git`.
-pub fn work_tree_of(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists())
 }
 
 /// The work tree that has `root` as a submodule.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
+
 use super::topics::{Topic, Topics};
 use super::visit::Visit;
 use super::wording::{Frame, Summary};
@@ -14,6 +16,8 @@ use crate::{Book, ProblemKind, Result, Status};
 impl Visit<'_> {
     /// Only the session's own checkout speaks; the others just take note.
     pub(super) fn start(&self, speaks: bool) -> Result<Response> {
+        let last_fetch = self.checkout.last_fetch().map(|fetch| fetch.outcome);
+        self.checkout.fetch_in_background();
         let is_restart = self.event.moment == Moment::Restart;
         let greeting = self.remembering(|listener| {
             if is_restart {
@@ -28,7 +32,7 @@ impl Visit<'_> {
         }
 
         let book = self.checkout.readable_book()?;
-        let summary = self.writer().summary(&self.summary(book));
+        let summary = self.writer().summary(&self.summary(book, last_fetch.as_ref()));
         self.budget.hold(&summary);
         let advice = self.advice(Step::Start);
         let rest = self.remembering(|listener| {
@@ -45,7 +49,7 @@ impl Visit<'_> {
         Ok(Response::Inform(summary).and(rest.outcome.unwrap_or(Response::Silent)))
     }
 
-    fn summary<'b>(&self, book: &'b Book) -> Summary<'b> {
+    fn summary<'b>(&self, book: &'b Book, last_fetch: Option<&FetchOutcome>) -> Summary<'b> {
         let count = |status| book.with_status(status).filter(|one| self.concerns(one)).count();
         // A history that cannot be read in time leaves the counts out, and claims nothing.
         let report = self.checkout.stale(&Selection::default()).unwrap_or_default();
@@ -57,13 +61,21 @@ impl Visit<'_> {
         }
         let mut flagged: Vec<_> = flagged.into_values().collect();
         flagged.sort_by_key(|(decision, files)| std::cmp::Reverse((*files, decision.at)));
-        let last_fetch = self.checkout.last_fetch().map(|fetch| fetch.outcome);
+        let fetch_failed = matches!(last_fetch, Some(FetchOutcome::Failed(_)));
         Summary {
             goal: book.goal(),
             in_force: count(Status::Active),
             proposals: count(Status::Proposed),
             flagged,
-            fetch_failed: matches!(last_fetch, Some(FetchOutcome::Failed(_))),
+            fetch_failed,
+            known_until: fetch_failed.then(|| self.newest_from_remote()).flatten(),
         }
+    }
+
+    /// The date of the newest commit that has come from the remote's default branch.
+    fn newest_from_remote(&self) -> Option<Timestamp> {
+        let branch = self.checkout.default_branch()?;
+        let tips = [branch.tracking, branch.fetched].into_iter().flatten();
+        tips.flat_map(|tip| self.checkout.repo().commit(tip)).map(|commit| commit.committed).max()
     }
 }

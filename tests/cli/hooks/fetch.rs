@@ -69,7 +69,11 @@ fn an_origin_that_is_gone_is_reported_at_the_next_start() {
     let agent = Agent::new(&clone);
     agent.edits(LOGIN).informs(OLD);
     assert!(matches!(outcome_once_ended(&clone), FetchOutcome::Failed(_)));
-    agent.starts("resume").informs("The last fetch failed");
+    // The start is due a fetch of its own, which must not hide the outcome of the last.
+    let stamp = std::fs::File::open(clone.root.join(".git/forewarn/fetch")).unwrap();
+    stamp.set_modified(std::time::SystemTime::now() - Duration::from_mins(1)).unwrap();
+    agent.starts("resume").informs("fetch failed, so teammates' decisions pushed after 2026-01-01");
+    outcome_once_ended(&clone);
 }
 
 #[test]

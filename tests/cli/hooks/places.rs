@@ -64,3 +64,10 @@ fn a_checkout_that_only_lacks_the_fix_is_told_to_merge() {
     repo.commit_all("Reverse and fix");
     Agent::new(&side).edits(LOGIN).interrupts("main has already settled this. Merge it in");
 }
+
+#[test]
+fn an_empty_git_folder_that_a_sandbox_left_is_no_work_tree() {
+    let (repo, _) = reversed();
+    std::fs::create_dir(repo.root.join("src/.git")).unwrap();
+    Agent::new(&repo).edits(LOGIN).interrupts(NEW);
+}

@@ -5,13 +5,15 @@ mod quoting;
 
 use std::path::Path;
 
+use jiff::Timestamp;
+
 use super::budget::Budget;
 use super::memory::Key;
 use super::topics::Topic;
 use crate::conventions::Advice;
 use crate::text::counted;
 use crate::{Decision, Goal};
-use quoting::{cited, fitting, inert, quoted, word};
+use quoting::{cited, fitting, inert, minute, quoted, word};
 
 /// Opens every notice: some hosts show our text with no label of their own.
 pub(super) const SIGNATURE: &str = "forewarn:";
@@ -51,6 +53,8 @@ pub(super) struct Summary<'a> {
     /// The decision in force and the count of files flagged under it, the most first.
     pub flagged: Vec<(&'a Decision, usize)>,
     pub fetch_failed: bool,
+    /// After a failed fetch, how old the view of the remote is.
+    pub known_until: Option<Timestamp>,
 }
 
 pub(super) struct Writer<'a> {
@@ -175,9 +179,11 @@ impl Writer<'_> {
             lines.push(format!("Waiting for the user: {proposals} (`{program} proposed`)."));
         }
         if summary.fetch_failed {
-            lines.push(
-                "The last fetch failed, so teammates' newest decisions may be missing.".into(),
-            );
+            let since = summary.known_until.map(|at| format!(" pushed after {}", minute(at)));
+            let since = since.unwrap_or_default();
+            lines.push(format!(
+                "The last fetch failed, so teammates' decisions{since} may be missing."
+            ));
         }
         lines
             .push(format!("Record a lasting choice of your own as a proposal: {}", self.propose()));

@@ -1,6 +1,6 @@
 //! The words for one topic.
 
-use super::quoting::{bounded, cited, fitting, listed, quoted, reference, word};
+use super::quoting::{bounded, cited, fitting, listed, minute, quoted, reference, word};
 use super::{Frame, Writer, unsigned};
 use crate::notices::topics::{Reversal, Topic};
 use crate::staleness::{Reversed, Verdict};
@@ -137,7 +137,7 @@ fn provenance(line: &Reversed) -> Option<String> {
     let agent = if now.by_agent { "an agent of " } else { "" };
     let parts = [
         now.by.as_ref().map(|by| format!("by {agent}{}", quoted(by, 80))),
-        line.made.or(now.at).map(|at| format!("on {}", at.strftime("%Y-%m-%d at %H:%M UTC"))),
+        line.made.or(now.at).map(|at| format!("on {}", minute(at))),
         now.origin
             .as_ref()
             .map(|from| format!("in {}, which this checkout lacks", quoted(from, 200))),

@@ -24,6 +24,10 @@ pub(super) fn word(name: &str) -> String {
     text::shell_word(&bounded(name, MAX_NAME_BYTES)).into_owned()
 }
 
+pub(super) fn minute(at: jiff::Timestamp) -> String {
+    at.strftime("%Y-%m-%d at %H:%M UTC").to_string()
+}
+
 /// How commands name a decision.
 pub(super) fn reference(decision: &Decision) -> String {
     let id = decision.id.as_str();
