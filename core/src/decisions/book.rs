@@ -60,8 +60,8 @@ impl Book {
         positions.get(&(source.id_space(), id.clone())).copied()
     }
 
-    /// The decisions that a person may mean by `reference`: an id however it is spelt, `source:id`, or failing those,
-    /// a piece of the text in any letter case.
+    /// The decisions that a person may mean by `reference`: an id however it is spelt,
+    /// `source:id`, or failing those, a piece of the text in any letter case.
     pub fn find(&self, reference: &str) -> Vec<&Decision> {
         let reference = reference.trim();
         let qualified =
@@ -79,9 +79,10 @@ impl Book {
             },
             &|one| !phrase.is_empty() && one.text.to_lowercase().contains(&phrase),
         ];
-        let found =
-            tests.map(|test| self.decisions.iter().filter(|one| test(one)).collect::<Vec<_>>());
-        found.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
+        let passing = |test: &dyn Fn(&Decision) -> bool| -> Vec<_> {
+            self.decisions.iter().filter(|one| test(one)).collect()
+        };
+        tests.into_iter().map(passing).find(|found| !found.is_empty()).unwrap_or_default()
     }
 
     /// The decisions with that status.

@@ -1,19 +1,16 @@
-//! Reading every copy of every source, and uniting the records by id.
+//! Reading every copy of every source into one book.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::book::Sighting;
 use super::library::{Copy, TrailersSeen};
 use super::probes::Recorder;
-use super::{Book, Library, supersession};
+use super::union::Union;
+use super::{Book, Library, bounds, supersession};
 use crate::cache::{Shelf, digest};
 use crate::git::ObjectId;
 use crate::settings::{self, Settings};
 use crate::sources::{FORMATS, Format, Search, SourceFile, Tree, ledger, trailers};
-use crate::{
-    Decision, DecisionId, Error, Problem, ProblemKind, Records, RepoPath, Result, Scope, Source,
-    Sources, Status,
-};
+use crate::{Error, Problem, ProblemKind, Records, RepoPath, Result, Scope, Source, Sources};
 
 const PARSED: Shelf = Shelf { name: "records", slots: 16 };
 /// Less than this is parsed faster than a memo is written.
@@ -23,9 +20,7 @@ pub(super) struct Join<'a> {
     library: &'a Library<'a>,
     recorders: &'a [Recorder<'a>],
     settings: Settings,
-    book: Book,
-    validations: HashSet<DecisionId>,
-    goals: HashMap<(Source, DecisionId), usize>,
+    union: Union,
     is_whole: bool,
     trailers: Option<TrailersSeen>,
 }
@@ -44,9 +39,7 @@ impl<'a> Join<'a> {
             library,
             recorders,
             settings: Settings::default(),
-            book: Book::default(),
-            validations: HashSet::new(),
-            goals: HashMap::new(),
+            union: Union::default(),
             is_whole: true,
             trailers: None,
         };
@@ -62,9 +55,10 @@ impl<'a> Join<'a> {
             }
         }
         join.resolve_scopes();
-        supersession::derive(&mut join.book);
-        join.book.sources.dedup();
-        Ok(Joined { book: join.book, is_whole: join.is_whole, trailers: join.trailers })
+        bounds::limit_globs(&mut join.union.book);
+        supersession::derive(&mut join.union.book);
+        join.union.book.sources.dedup();
+        Ok(Joined { book: join.union.book, is_whole: join.is_whole, trailers: join.trailers })
     }
 
     fn copies(&self) -> impl Iterator<Item = (&'a Copy, &'a Recorder<'a>)> + use<'a> {
@@ -81,7 +75,7 @@ impl<'a> Join<'a> {
             };
             match Settings::parse(&bytes) {
                 Ok(theirs) => self.settings.absorb(theirs),
-                Err(problem) if copy.origin.is_none() => self.book.problems.push(*problem),
+                Err(problem) if copy.origin.is_none() => self.union.book.problems.push(*problem),
                 Err(_) => {}
             }
         }
@@ -112,12 +106,13 @@ impl<'a> Join<'a> {
             }
             let records = parsed.entry(key).or_insert_with(|| self.parse(format, &files, key));
             let is_broken = source.is_ledger() && is_unreadable(records);
-            self.book.sources.push(source);
-            self.unite(records.clone(), copy.origin.as_ref(), is_working);
+            self.union.book.sources.push(source);
+            self.union.add(records.clone(), copy.origin.as_ref(), is_working);
             if let Some(commit) = copy.place.commit().filter(|_| is_broken && copy.origin.is_some())
             {
                 tree.depend_on_history();
-                self.unite(self.last_readable_ledger(commit)?, copy.origin.as_ref(), false);
+                let readable = self.last_readable_ledger(commit)?;
+                self.union.add(readable, copy.origin.as_ref(), false);
             }
         }
         Ok(())
@@ -160,8 +155,8 @@ impl<'a> Join<'a> {
             return;
         };
         if let Some(bytes) = self.read_file(tree, path, Source::Private, None) {
-            self.book.sources.push(Source::Private);
-            self.unite(ledger::parse(&bytes, Source::Private, path.as_str()), None, false);
+            self.union.book.sources.push(Source::Private);
+            self.union.add(ledger::parse(&bytes, Source::Private, path.as_str()), None, false);
         }
     }
 
@@ -181,8 +176,8 @@ impl<'a> Join<'a> {
             || records.problems.iter().any(|problem| problem.kind != ProblemKind::Incomplete)
             || self.settings.sources.contains(&Source::Trailers);
         if is_in_use {
-            self.book.sources.push(Source::Trailers);
-            self.unite(records, None, false);
+            self.union.book.sources.push(Source::Trailers);
+            self.union.add(records, None, false);
         }
         Ok(())
     }
@@ -231,55 +226,10 @@ impl<'a> Join<'a> {
             matches!(error, Error::UnsafeLink(_) | Error::LinkedLedger | Error::Limit { .. });
         let mut problem = Problem::new(source, kind, error.to_string()).fix(error.next_step());
         problem.origin = copy.and_then(|copy| copy.origin.clone());
-        self.book.problems.push(match path {
+        self.union.book.problems.push(match path {
             Some(path) => problem.at(path.as_str(), None),
             None => problem,
         });
-    }
-
-    fn unite(&mut self, records: Records, origin: Option<&String>, is_working: bool) {
-        for mut decision in records.decisions {
-            if is_working {
-                note_sighting(&mut self.book, &decision, origin.is_some());
-            }
-            decision.origin = origin.cloned().or(decision.origin);
-            match self.book.position(decision.source, &decision.id) {
-                Some(position) => reconcile(&mut self.book.decisions[position], decision),
-                None => self.book.push(decision),
-            }
-        }
-        for validation in records.validations {
-            if is_working {
-                let (source, id) = (validation.source, validation.id.clone());
-                self.book.sightings.push(Sighting {
-                    source,
-                    id,
-                    status: Status::Active,
-                    is_elsewhere: origin.is_some(),
-                });
-            }
-            if self.validations.insert(validation.id.clone()) {
-                self.book.validations.push(validation);
-            }
-        }
-        for goal in records.goals {
-            let position =
-                *self.goals.entry((goal.source, goal.id.clone())).or_insert(self.book.goals.len());
-            match self.book.goals.get_mut(position) {
-                Some(known) if stage(goal.status) > stage(known.status) => *known = goal,
-                Some(_) => {}
-                None => self.book.goals.push(goal),
-            }
-        }
-        // Another branch's lesser faults are for that branch to hear of.
-        let matters = |problem: &Problem| {
-            origin.is_none()
-                || problem.kind == ProblemKind::Unreadable && problem.source.is_ledger()
-        };
-        let problems = records.problems.into_iter().filter(matters);
-        self.book
-            .problems
-            .extend(problems.map(|problem| Problem { origin: origin.cloned(), ..problem }));
     }
 
     fn resolve_scopes(&mut self) {
@@ -288,7 +238,7 @@ impl<'a> Join<'a> {
         let is_prose = |source| {
             FORMATS.iter().any(|format| format.source() == source && format.has_prose_scopes())
         };
-        for decision in &mut self.book.decisions {
+        for decision in &mut self.union.book.decisions {
             decision.scope.resolve_brackets(exists);
             if is_prose(decision.source) {
                 decision.scope.retain(|text, root| {
@@ -307,7 +257,7 @@ impl<'a> Join<'a> {
                 decision.scope.resolve_brackets(exists);
             }
         }
-        for validation in &mut self.book.validations {
+        for validation in &mut self.union.book.validations {
             validation.scope.resolve_brackets(exists);
         }
     }
@@ -315,37 +265,4 @@ impl<'a> Join<'a> {
 
 fn is_unreadable(records: &Records) -> bool {
     records.problems.iter().any(|problem| problem.kind == ProblemKind::Unreadable)
-}
-
-pub(super) fn note_sighting(book: &mut Book, decision: &Decision, is_elsewhere: bool) {
-    if !decision.supersedes.is_empty() {
-        let (source, id, status) = (decision.source, decision.id.clone(), decision.status);
-        book.sightings.push(Sighting { source, id, status, is_elsewhere });
-    }
-}
-
-/// How far along its life a record is. Where copies differ, the one further along is right.
-fn stage(status: Status) -> u8 {
-    match status {
-        Status::Proposed | Status::Note => 0,
-        Status::Active | Status::Rejected => 1,
-        Status::Retired => 2,
-        Status::Superseded => 3,
-    }
-}
-
-fn reconcile(known: &mut Decision, mut other: Decision) {
-    // Two branches may give one number to different records.
-    let file =
-        |decision: &Decision| decision.location.as_ref().map(|location| location.file.clone());
-    if !known.source.is_ledger() && file(known) != file(&other) && known.text != other.text {
-        return;
-    }
-    if stage(other.status) > stage(known.status) {
-        std::mem::swap(known, &mut other);
-    }
-    if !known.source.is_ledger() {
-        other.supersedes.retain(|id| !known.supersedes.contains(id));
-        known.supersedes.append(&mut other.supersedes);
-    }
 }

@@ -61,7 +61,7 @@ impl Loaded {
     /// This book with one more decision, which no file holds.
     pub fn with(&self, decision: Decision) -> Self {
         let mut book = self.book.clone();
-        super::join::note_sighting(&mut book, &decision, false);
+        super::union::note_sighting(&mut book, &decision, false);
         book.push(decision);
         supersession::derive(&mut book);
         Self { key: None, book }

@@ -1,10 +1,15 @@
 //! Deriving what is superseded, and finding links that make no sense.
 
-use super::Book;
-use crate::{Decision, Problem, ProblemKind, Status};
+use std::collections::HashSet;
+
+use super::{Book, bounds};
+use crate::{Decision, Location, Problem, ProblemKind, Source, Status};
 
 pub(super) fn derive(book: &mut Book) {
     let mut problems = Vec::new();
+    for decision in &mut book.decisions {
+        decision.superseded_by.clear();
+    }
     for position in 0..book.decisions.len() {
         let newer = &book.decisions[position];
         let mut replaced = Vec::new();
@@ -23,7 +28,7 @@ pub(super) fn derive(book: &mut Book) {
         let id = newer.id.clone();
         for older in replaced {
             let older = &mut book.decisions[older];
-            if !older.superseded_by.contains(&id) {
+            if older.superseded_by.last() != Some(&id) {
                 older.superseded_by.push(id.clone());
             }
             if older.status.has_bound() {
@@ -31,14 +36,17 @@ pub(super) fn derive(book: &mut Book) {
             }
         }
     }
+    bounds::limit_lines(book);
     problems.extend(cycles(book));
     problems.extend(book.decisions.iter().filter_map(|decision| fork(book, decision)));
     // A source may have said the same in its own words.
-    let said = |new: &Problem, old: &Problem| {
-        (new.kind, new.source, &new.location) == (old.kind, old.source, &old.location)
-    };
-    problems.retain(|new| !book.problems.iter().any(|old| said(new, old)));
+    let said: HashSet<_> = book.problems.iter().map(gist).collect();
+    problems.retain(|new| !said.contains(&gist(new)));
     book.problems.append(&mut problems);
+}
+
+fn gist(problem: &Problem) -> (ProblemKind, Source, Option<&Location>) {
+    (problem.kind, problem.source, problem.location.as_ref())
 }
 
 fn about(decision: &Decision, kind: ProblemKind, message: String) -> Problem {

@@ -149,7 +149,7 @@ impl fmt::Display for Status {
 }
 
 /// Where a record is written.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Location {
     /// The file, from the repository root; for a trailer, the commit.
     pub file: String,

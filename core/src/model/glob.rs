@@ -2,6 +2,7 @@
 //! `+(a|b)`, so paths are taken apart here.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobSet};
 
@@ -19,12 +20,18 @@ pub(super) struct Glob {
 enum Segment {
     /// `**`
     AnyDepth,
-    Name(Box<NamePattern>),
+    Name(NamePattern),
 }
 
 #[derive(Clone, Debug)]
 struct NamePattern {
     text: String,
+    /// Compiled when a name first gets this far.
+    matchers: OnceLock<Box<Matchers>>,
+}
+
+#[derive(Clone, Debug)]
+struct Matchers {
     wanted: Option<GlobSet>,
     /// From `!(a|b)`.
     unwanted: Option<GlobSet>,
@@ -34,7 +41,7 @@ impl Glob {
     pub fn new(pattern: &str) -> Self {
         let segment = |text: &str| match text {
             "**" => Segment::AnyDepth,
-            text => Segment::Name(Box::new(NamePattern::new(text))),
+            text => Segment::Name(NamePattern { text: text.to_owned(), matchers: OnceLock::new() }),
         };
         let patterns = expand_braces(pattern).unwrap_or_default();
         Self {
@@ -72,7 +79,7 @@ fn matches_names(segments: &[Segment], names: &[&str]) -> bool {
     reached[names.len()]
 }
 
-impl NamePattern {
+impl Matchers {
     fn new(text: &str) -> Self {
         let compile = |negated: bool| {
             let translated = translate_groups(&one_byte_each(text, text), negated);
@@ -83,17 +90,21 @@ impl NamePattern {
         let needs_matcher = text != "*" && first_wildcard(text).is_some();
         let wanted = needs_matcher.then(|| compile(false)).flatten();
         let unwanted = text.contains("!(").then(|| compile(true)).flatten();
-        Self { text: text.to_owned(), wanted, unwanted }
+        Self { wanted, unwanted }
     }
+}
 
+impl NamePattern {
     fn matches(&self, name: &str) -> bool {
         if name == self.text {
             return true;
         }
+        let Matchers { wanted, unwanted } =
+            &**self.matchers.get_or_init(|| Box::new(Matchers::new(&self.text)));
         let bytes = one_byte_each(name, &self.text);
         let is_in = |set: &Option<GlobSet>| set.as_ref().is_some_and(|set| set.is_match(&*bytes));
         let is_hidden = name.starts_with('.') && !self.text.starts_with('.');
-        !is_hidden && (self.text == "*" || is_in(&self.wanted)) && !is_in(&self.unwanted)
+        !is_hidden && (self.text == "*" || is_in(wanted)) && !is_in(unwanted)
     }
 }
 
@@ -149,6 +160,13 @@ pub(super) fn first_wildcard(text: &str) -> Option<usize> {
 pub(super) fn fault_in(pattern: &str) -> Option<String> {
     let fault = || format!("its braces expand to more than {MAX_ALTERNATIVES} patterns");
     expand_braces(pattern).is_none().then(fault)
+}
+
+/// How many names and bytes `pattern` has once its braces and groups are written out.
+pub(super) fn size_of(pattern: &str) -> (usize, usize) {
+    let written_out =
+        translate_groups(&expand_braces(pattern).unwrap_or_default().join("/"), false);
+    (written_out.split('/').count(), written_out.len())
 }
 
 /// Splits at commas that no braces enclose.

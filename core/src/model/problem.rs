@@ -25,7 +25,7 @@ pub struct Problem {
 }
 
 /// The sorts of [`Problem`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ProblemKind {
     /// A whole file cannot be trusted. In this checkout's ledgers or settings it stops commands.

@@ -148,6 +148,12 @@ impl Scope {
         self.0.iter().filter(|entry| !entry.excludes).map(|entry| entry.split().0)
     }
 
+    /// The names and the bytes that matching each of its globs takes.
+    pub(crate) fn glob_sizes(&self) -> impl Iterator<Item = (usize, usize)> {
+        let globs = self.0.iter().map(|entry| entry.split().1).filter(|glob| !glob.is_empty());
+        globs.map(glob::size_of)
+    }
+
     /// Keeps the entries for which `keep(text, root)` holds; see [`roots`](Self::roots).
     pub(crate) fn retain(&mut self, mut keep: impl FnMut(&str, &str) -> bool) {
         self.0.retain(|entry| keep(&entry.text, entry.split().0));
