@@ -233,7 +233,19 @@ impl TestRepo {
     }
 }
 
-/// The `path` of each object in a JSON list.
+/// One field of each object in a JSON list.
+#[track_caller]
+pub fn each(list: &Value, field: &str) -> Vec<String> {
+    list.as_array().unwrap().iter().map(|one| one[field].as_str().unwrap().to_owned()).collect()
+}
+
 pub fn paths_in(list: &Value) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|one| one["path"].as_str().unwrap().to_owned()).collect()
+    each(list, "path")
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
 }

@@ -109,3 +109,17 @@ fn a_ledger_that_links_out_of_the_repository_is_not_read_or_written() {
     repo.forewarn(["decide", "Anything"]).exits(2);
     assert_eq!(std::fs::read(&outside).unwrap(), before);
 }
+
+#[test]
+fn a_first_decision_on_a_branch_older_than_the_ledger_keeps_the_teams_settings() {
+    let repo = TestRepo::new();
+    repo.commit("README.md", "An API\n");
+    let side = repo.worktree("side");
+    repo.commit(".trailstone/forewarn.yml", "capture: true\n");
+    side.decide("Docs are short", "README.md");
+    for _cold_then_warm in 0..2 {
+        assert!(side.checkout().settings().capture);
+    }
+    side.write(".trailstone/forewarn.yml", "capture: false\n");
+    assert!(!side.checkout().settings().capture);
+}

@@ -9,13 +9,14 @@ mod random_teams;
 mod scopes;
 mod worked_cases;
 
+use forewarn_core::sources::ledger::PATH as LEDGER;
+
 use crate::support::{TestRepo, paths_in};
 
 const LOGIN: &str = "src/auth/login.ts";
 const SESSION: &str = "src/auth/session.ts";
 const BOTH: [&str; 2] = [LOGIN, SESSION];
 const NONE: [&str; 0] = [];
-const LEDGER: &str = ".trailstone/decisions.yml";
 
 /// Two committed files under a committed decision. Returns the decision's id too.
 fn governed() -> (TestRepo, String) {

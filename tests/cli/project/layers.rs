@@ -11,7 +11,7 @@ const LAYERS: [(&str, &[&str]); 12] = [
     ("health", &[]),
     ("activity", &[]),
     ("staleness", &[]),
-    ("checkout.rs", &["Checkout"]),
+    ("checkout", &["Checkout"]),
     ("decisions", &["Book"]),
     ("sources", &[]),
     ("git", &[]),
@@ -27,7 +27,7 @@ fn no_engine_module_names_one_above_it() {
             .iter()
             .flat_map(|source| LAYERS[..depth].iter().map(move |above| (source, above)))
         {
-            let module = format!("crate::{}::", above.trim_end_matches(".rs"));
+            let module = format!("crate::{above}::");
             let is_named = text.contains(&module) || types.iter().any(|name| names(text, name));
             assert!(!is_named, "{} names {above}", file.display());
         }

@@ -1,0 +1,64 @@
+//! The copies of the records that count for a checkout.
+
+use super::Checkout;
+use crate::decisions::{Library, Place};
+use crate::git::{DefaultBranch, ObjectId};
+use crate::sources::Tree;
+
+impl Checkout {
+    /// The working files, or those of the viewed commit.
+    pub fn tree(&self) -> impl Tree {
+        self.own_place().open(&self.repo)
+    }
+
+    fn own_place(&self) -> Place {
+        self.view.commit.map_or_else(|| Place::Folder(self.root().to_owned()), Place::Commit)
+    }
+
+    /// A sparse checkout may leave the records out of its working files.
+    pub(super) fn own_places(&self) -> Vec<Place> {
+        let is_sparse = self.view.commit.is_none() && self.repo.is_enabled("core.sparseCheckout");
+        [self.own_place()]
+            .into_iter()
+            .chain(self.tip.filter(|_| is_sparse).map(Place::Commit))
+            .collect()
+    }
+
+    /// The default branch's copies of the records, each with a name for people.
+    pub(super) fn default_places(&self) -> Vec<(Place, String)> {
+        let Some(default) = self.followed_branch() else { return Vec::new() };
+        let mut places: Vec<_> =
+            default.tips().into_iter().map(|(tip, name)| (Place::Commit(tip), name)).collect();
+        if self.view.commit.is_none() && self.branch.as_ref() != Some(&default.name) {
+            let root = self.repo.worktree_on(&default.name);
+            places.extend(
+                root.map(|root| (Place::Folder(root), format!("{} (uncommitted)", default.name))),
+            );
+        }
+        places
+    }
+
+    /// The judged commit, then each other tip of the default branch with its name.
+    pub(crate) fn joined_tips(&self) -> Vec<(ObjectId, Option<String>)> {
+        let others = self.followed_branch().into_iter().flat_map(DefaultBranch::tips);
+        let others =
+            others.filter(|(tip, _)| Some(*tip) != self.tip).map(|(tip, name)| (tip, Some(name)));
+        self.tip.map(|tip| (tip, None)).into_iter().chain(others).collect()
+    }
+
+    pub(super) fn library(&self) -> Library<'_> {
+        let mut library =
+            Library::new(&self.repo, &self.cache, self.view.sources, self.joined_tips());
+        for place in self.own_places() {
+            library.add(place, None);
+        }
+        for (place, origin) in self.default_places() {
+            library.add(place, Some(origin));
+        }
+        if self.view.private && self.view.commit.is_none() {
+            let (folder, path) = self.private_place();
+            library.add_private(folder, path);
+        }
+        library
+    }
+}

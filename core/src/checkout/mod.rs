@@ -1,0 +1,181 @@
+//! The way into the engine: one work tree, seen through one view.
+
+mod copies;
+mod paths;
+mod team_settings;
+mod view;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use once_cell::unsync::OnceCell;
+
+pub use view::{Sources, View};
+
+use crate::cache::Cache;
+use crate::decisions::Loaded;
+use crate::git::{DefaultBranch, ObjectId, Repo};
+use crate::settings::Settings;
+use crate::{Book, Decision, Environment, Error, Result};
+
+/// A work tree and the decisions that it answers from. It keeps what it has read, so
+/// [`reopen`](Self::reopen) it after a write.
+pub struct Checkout {
+    repo: Rc<Repo>,
+    view: View,
+    cache: Cache,
+    tip: Option<ObjectId>,
+    branch: Option<String>,
+    default_branch: Option<DefaultBranch>,
+    /// `None` if the repository has not opted in.
+    settings: Option<Settings>,
+    default_settings: OnceCell<Settings>,
+    unchanged_key: OnceCell<Option<u128>>,
+    loaded: OnceCell<Loaded>,
+}
+
+impl Checkout {
+    /// Opens the checkout that holds `path`, which need not exist.
+    pub fn discover(path: &Path, environment: &Environment, view: View) -> Result<Self> {
+        Self::open(Rc::new(Repo::discover(path, environment)?), view)
+    }
+
+    fn open(repo: Rc<Repo>, mut view: View) -> Result<Self> {
+        let (head, branch) = repo.head()?;
+        if !repo.has_work_tree() {
+            view.commit = view.commit.or(head);
+        }
+        let mut checkout = Self {
+            cache: Cache::new(&state_folder(&repo)),
+            repo,
+            view,
+            tip: view.commit.or(head),
+            branch: branch.filter(|_| view.commit.is_none()),
+            default_branch: None,
+            settings: None,
+            default_settings: OnceCell::new(),
+            unchanged_key: OnceCell::new(),
+            loaded: OnceCell::new(),
+        };
+        checkout.settings = checkout.settings_in(checkout.own_places());
+        let Settings { default_branch, remote, .. } = checkout.settings();
+        checkout.default_branch =
+            checkout.repo.default_branch(default_branch.as_deref(), remote.as_deref())?;
+        if checkout.lacks_the_teams_settings() {
+            let places = checkout.default_places().into_iter().map(|(place, _)| place);
+            let theirs =
+                checkout.settings_in(places.filter(|place| !checkout.own_places().contains(place)));
+            checkout.settings = theirs.or(checkout.settings.take());
+        }
+        Ok(checkout)
+    }
+
+    /// The same checkout through another view, with files and refs read afresh.
+    pub fn viewed(&self, view: View) -> Result<Self> {
+        Self::open(Rc::clone(&self.repo), view)
+    }
+
+    /// The same checkout, with files and refs read afresh.
+    pub fn reopen(&self) -> Result<Self> {
+        self.viewed(self.view)
+    }
+
+    /// This checkout as it would be with `decision` added to its ledger.
+    pub fn supposing(&self, decision: Decision) -> Result<Self> {
+        Ok(Self { loaded: self.loaded()?.with(decision).into(), ..self.reopen()? })
+    }
+
+    /// Counts the viewed commit as the tip of `branch`, which may be an independent one.
+    pub fn on_branch(self, branch: &str) -> Self {
+        Self { branch: Some(branch.to_owned()), ..self }
+    }
+
+    /// The repository.
+    pub fn repo(&self) -> &Repo {
+        &self.repo
+    }
+
+    /// The view that it answers from.
+    pub fn view(&self) -> View {
+        self.view
+    }
+
+    /// The top of the work tree, with links resolved.
+    pub fn root(&self) -> &Path {
+        self.repo.root()
+    }
+
+    /// The environment that it was opened in.
+    pub fn environment(&self) -> &Environment {
+        self.repo.environment()
+    }
+
+    /// The commit being judged. `None` before the first commit.
+    pub fn tip(&self) -> Option<ObjectId> {
+        self.tip
+    }
+
+    /// The default branch, if one can be found.
+    pub fn default_branch(&self) -> Option<&DefaultBranch> {
+        self.default_branch.as_ref()
+    }
+
+    /// The default branch, unless this view or this branch goes its own way.
+    pub(crate) fn followed_branch(&self) -> Option<&DefaultBranch> {
+        let default = self.default_branch.as_ref().filter(|_| self.view.joined)?;
+        let branch = self.branch.as_ref().filter(|branch| **branch != default.name);
+        (!branch.is_some_and(|branch| self.settings().is_independent(branch))).then_some(default)
+    }
+
+    /// Whether there is a `.trailstone/` here or on the default branch.
+    pub fn is_opted_in(&self) -> bool {
+        self.settings.is_some()
+    }
+
+    /// The team's settings; the defaults if they cannot be read, which [`book`](Self::book) reports.
+    pub fn settings(&self) -> &Settings {
+        self.settings
+            .as_ref()
+            .unwrap_or_else(|| self.default_settings.get_or_init(Settings::default))
+    }
+
+    /// `<git common dir>/forewarn`: caches, session state and logs. It may not exist or be writable.
+    pub fn state_folder(&self) -> PathBuf {
+        state_folder(&self.repo)
+    }
+
+    pub(crate) fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    /// A digest of all that goes into the book, if that is known without joining it.
+    pub(crate) fn book_key(&self) -> Option<u128> {
+        match self.loaded.get() {
+            Some(loaded) => loaded.key,
+            None => *self.unchanged_key.get_or_init(|| self.library().unchanged_key()),
+        }
+    }
+
+    fn loaded(&self) -> Result<&Loaded> {
+        let key = self.book_key();
+        self.loaded.get_or_try_init(|| self.library().load(key))
+    }
+
+    /// The joined records. Fails if this checkout's ledgers or settings cannot be read.
+    pub fn book(&self) -> Result<&Book> {
+        let book = self.readable_book()?;
+        match book.problems.iter().find(|problem| problem.is_fatal()) {
+            Some(problem) => Err(Error::Unreadable(Box::new(problem.clone()))),
+            None => Ok(book),
+        }
+    }
+
+    /// The joined records of whatever can be read; the rest is among its problems.
+    pub fn readable_book(&self) -> Result<&Book> {
+        Ok(&self.loaded()?.book)
+    }
+}
+
+fn state_folder(repo: &Repo) -> PathBuf {
+    repo.common_dir().join("forewarn")
+}

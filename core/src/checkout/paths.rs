@@ -1,0 +1,55 @@
+//! Between the paths that people type, those that git stores, and files on disk.
+
+use std::path::{Path, PathBuf};
+
+use super::Checkout;
+use crate::decisions::working_file;
+use crate::sources::ledger;
+use crate::{Error, RepoPath, Result, files};
+
+impl Checkout {
+    /// The path that a person means by `typed`: absolute, or relative to the current directory.
+    /// Links in its folders are resolved, and `\` parts names unless a file is so called.
+    pub fn path(&self, typed: &Path) -> Result<RepoPath> {
+        let mut full = self.environment().cwd.join(typed);
+        if let Some(typed) = typed.to_str().filter(|_| full.symlink_metadata().is_err()) {
+            full = self.environment().cwd.join(typed.replace('\\', "/"));
+        }
+        let is_link_here = |real: &PathBuf| real.starts_with(self.root()) && !real.is_dir();
+        let as_named = full
+            .parent()
+            .zip(full.file_name())
+            .map(|(folder, name)| files::real_path(folder).join(name));
+        let real = as_named.filter(is_link_here).unwrap_or_else(|| files::real_path(&full));
+        let below = real
+            .strip_prefix(self.root())
+            .map_err(|_| Error::OutsideRepository(typed.to_owned()))?;
+        let names: Vec<_> = below.iter().map(|name| name.to_string_lossy()).collect();
+        Ok(self.repo.as_tracked(self.tip, RepoPath::new(names.join("/"))))
+    }
+
+    /// Where `path` is on disk, refusing a link that leads outside. A bare repository has no
+    /// such place.
+    pub fn file(&self, path: &RepoPath) -> Result<PathBuf> {
+        if !self.repo.has_work_tree() {
+            return Err(Error::NoRepository(self.root().to_owned()));
+        }
+        working_file(self.root(), path)
+    }
+
+    /// The private ledger's file, which may not exist.
+    pub fn private_ledger(&self) -> Result<PathBuf> {
+        let (folder, path) = self.private_place();
+        files::inside(&folder, &path)
+    }
+
+    pub(super) fn private_place(&self) -> (PathBuf, RepoPath) {
+        if let Some(chosen) = self.environment().option("PRIVATE") {
+            let file = files::real_path(&self.environment().cwd.join(chosen));
+            let name = RepoPath::new(file.file_name().unwrap_or_default().to_string_lossy());
+            return (file.parent().unwrap_or(&file).to_owned(), name);
+        }
+        let folder = self.repo.main_root().unwrap_or_else(|| self.repo.common_dir().to_owned());
+        (folder, RepoPath::new(ledger::PRIVATE_PATH))
+    }
+}
