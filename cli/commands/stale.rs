@@ -85,6 +85,7 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
         changed_since: base.map(|base| base_commit(&checkout, base)).transpose()?,
         // An earlier step of a job, such as a formatter, must not hide a flag.
         include_uncommitted: args.format.is_some(),
+        ..Selection::default()
     };
     let report = context.ui.while_busy("Reading the history", || checkout.stale(&selection))?;
     let at_head = checkout.stale(&Selection { include_uncommitted: true, ..selection })?;
@@ -146,7 +147,9 @@ fn is_known(checkout: &Checkout, path: &RepoPath) -> bool {
 fn tracks_private_ledger(checkout: &Checkout) -> Result<bool, Failure> {
     let path = RepoPath::new(ledger::PRIVATE_PATH);
     let is_there = is_known(checkout, &path);
-    Ok(is_there && (checkout.view().commit.is_some() || checkout.repo().tracked()?.contains(&path)))
+    Ok(is_there
+        && (checkout.view().commit.is_some()
+            || !checkout.repo().tracked_within([path.as_str()])?.is_empty()))
 }
 
 impl Stale {

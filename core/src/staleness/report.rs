@@ -56,6 +56,8 @@ pub struct Selection {
     pub within: Vec<RepoPath>,
     /// Only files changed since the merge base with this commit, or under reversals added since.
     pub changed_since: Option<crate::git::ObjectId>,
+    /// Only flags whose decision in force is one of these. Empty means all.
+    pub leading_to: Vec<DecisionId>,
     /// Also files with uncommitted changes, which are otherwise left out.
     pub include_uncommitted: bool,
 }

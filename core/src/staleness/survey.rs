@@ -10,14 +10,14 @@ use super::timeline::Timeline;
 use super::{Cited, Flag, Report, Selection, Verdict};
 use crate::cache::Shelf;
 use crate::git::ObjectId;
-use crate::{Checkout, Error, ProblemKind, RepoPath, Result};
+use crate::{Checkout, Decision, Error, ProblemKind, RepoPath, Result};
 
 const REPORTS: Shelf = Shelf { name: "report", slots: 32 };
 
 impl Checkout {
     /// The flagged files. Fails with an error that `is_cannot_tell` rather than guess.
     pub fn stale(&self, selection: &Selection) -> Result<Report> {
-        let subject = (&selection.within, selection.changed_since);
+        let subject = (&selection.within, selection.changed_since, &selection.leading_to);
         let mut report: Report =
             self.memoised(REPORTS, &subject, || Ok((self.survey(self.tip(), selection)?, true)))?;
         let skips_modified = !selection.include_uncommitted && self.view().commit.is_none();
@@ -49,11 +49,16 @@ impl Checkout {
             .map(|base| BranchChange::since(base, &judge))
             .transpose()?
             .flatten();
-        let is_judged_whole =
-            |reversal: usize| change.as_ref().is_none_or(|change| change.adds[reversal]);
+        let is_asked_for = |now: &Decision| {
+            selection.leading_to.is_empty() || selection.leading_to.contains(&now.id)
+        };
+        let is_selected = |reversal: usize| timeline.reversals[reversal].heads().any(is_asked_for);
+        let is_judged_whole = |reversal: usize| {
+            is_selected(reversal) && change.as_ref().is_none_or(|change| change.adds[reversal])
+        };
 
         let mut report = Report::default();
-        for (path, reached_by) in candidates(&judge, change.as_ref())? {
+        for (path, reached_by) in candidates(&judge, &is_judged_whole, change.as_ref())? {
             if !selection.within.is_empty()
                 && !selection.within.iter().any(|folder| path.is_within(folder.as_str()))
             {
@@ -61,11 +66,13 @@ impl Checkout {
             }
             let is_changed = change.as_ref().is_some_and(|change| change.paths.contains(&path));
             let wanted = |reversal| {
-                (is_changed || is_judged_whole(reversal))
+                (is_changed && is_selected(reversal) || is_judged_whole(reversal))
                     && reached_by.as_ref().is_none_or(|some| some.contains(&reversal))
             };
             let cases = judge.cases(&path, &wanted)?;
-            for line in lines(&timeline.reversals, &cases) {
+            for line in
+                lines(&timeline.reversals, &cases).iter().filter(|one| is_asked_for(one.now))
+            {
                 let list = match line.decisive.verdict {
                     Verdict::Clear => continue,
                     Verdict::CannotTell => return Err(Error::Shallow),
@@ -120,12 +127,13 @@ impl BranchChange {
 /// The files that may be under a reversal, each with the reversals to try; `None` means all.
 fn candidates(
     judge: &Judge<'_>,
+    is_judged_whole: &dyn Fn(usize) -> bool,
     change: Option<&BranchChange>,
 ) -> Result<BTreeMap<RepoPath, Option<Vec<usize>>>> {
     let (timeline, history) = (judge.timeline, &judge.timeline.history);
     let mut by_root: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (number, reversal) in timeline.reversals.iter().enumerate() {
-        for root in reversal.roots().filter(|_| change.is_none_or(|change| change.adds[number])) {
+        for root in reversal.roots().filter(|_| is_judged_whole(number)) {
             by_root.entry(root).or_default().push(number);
         }
     }
