@@ -87,7 +87,7 @@ impl<'a> Judge<'a> {
             for change in &changes {
                 case.changes.push((
                     change.clone(),
-                    self.knowledge.finding(change, case.reversal, covering)?,
+                    self.knowledge.finding(change, case.reversal, &names, covering)?,
                 ));
             }
             let findings = || case.changes.iter().map(|(_, finding)| finding);

@@ -42,6 +42,7 @@ impl<'a> Knowledge<'a> {
         &self,
         change: &Change,
         reversal: usize,
+        names: &[&RepoPath],
         covering: &[Covering<'_>],
     ) -> Result<Option<Finding>> {
         if let Some(finding) = self.knew(change, reversal)? {
@@ -57,13 +58,27 @@ impl<'a> Knowledge<'a> {
             return Ok(None);
         }
         for &first in &self.timeline.reversals[reversal].detours {
-            if self.knew(change, first)?.is_none() {
+            if self.sat_out_detour(change, first, names)? {
                 return Ok(Some(Finding::RuleRestored));
             }
         }
         let is_later = change.is_exact
             && self.second_of(change.node, reversal)? >= self.timeline.reversals[reversal].second();
         Ok(Some(if is_later { Finding::WrittenWithout } else { Finding::WrittenBefore }))
+    }
+
+    /// Whether a change followed the rule that `first` left, and never knew of `first`. In
+    /// A, B, A, B one that follows the first A sits out the step to B and back, but not B, A, B.
+    fn sat_out_detour(&self, change: &Change, first: usize, names: &[&RepoPath]) -> Result<bool> {
+        if self.knew(change, first)?.is_some() {
+            return Ok(false);
+        }
+        for &earlier in self.timeline.reversals[first].detours.iter().filter(|one| **one != first) {
+            if self.knew(change, earlier)?.is_none() && self.covering(earlier, names).is_empty() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Whether `node` or something behind it could have known of `reversal`.

@@ -1,6 +1,6 @@
 //! The reversals in a book, and the files that each reaches.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
@@ -39,7 +39,7 @@ impl<'a> Reversal<'a> {
         }
         let reversal = |new: &'a Decision| {
             let (old, line): (Vec<_>, _) = (book.replaced_by(new).collect(), book.line(new));
-            let names = old.iter().chain(&line).map(|one| (one.source.id_space(), &one.id));
+            let names = old.iter().chain(&line).copied().map(name);
             let named_by = names.filter_map(|name| naming.get(&name)).flatten().copied().collect();
             let has_exact_date =
                 new.source.is_ledger() || matches!(new.source, Source::Trailers | Source::Drift);
@@ -123,23 +123,26 @@ impl<'a> Reversal<'a> {
     }
 }
 
+fn name(decision: &Decision) -> (Source, &DecisionId) {
+    (decision.source.id_space(), &decision.id)
+}
+
 /// Where a rule went from A to B and on to A's text again, ties each step to the first.
 fn mark_detours(all: &mut [Reversal<'_>]) {
+    let numbers: HashMap<_, usize> = all.iter().map(|one| name(one.new)).zip(0..).collect();
+    let number_of = |decision: &Decision| numbers.get(&name(decision)).copied();
     let mut steps = Vec::new();
     for (first, start) in all.iter().enumerate().filter(|(_, one)| one.rescoped().is_none()) {
-        let returns = start.line[1..]
-            .iter()
-            .filter(|one| start.old.iter().any(|old| old.says_the_same_as(one)));
-        for end in returns {
-            let has = |line: &[&Decision], wanted: &Decision| {
-                line.iter().any(|one| std::ptr::eq(*one, wanted))
-            };
-            let is_between =
-                |step: &Reversal<'_>| has(&start.line, step.new) && has(&step.line, end);
-            let is_detour = |(_, step): &(usize, &Reversal<'_>)| {
-                is_between(step) && !step.rescoped().is_some_and(|same| same.says_the_same_as(end))
-            };
-            steps.extend(all.iter().enumerate().filter(is_detour).map(|(step, _)| (step, first)));
+        let restores = |one: &&&Decision| start.old.iter().any(|old| old.says_the_same_as(one));
+        let ends: HashSet<_> =
+            start.line[1..].iter().filter(restores).map(|end| name(end)).collect();
+        let leads_back = |step: &Reversal<'_>| {
+            let repeats = |end| step.rescoped().is_some_and(|same| same.says_the_same_as(end));
+            step.line.iter().any(|end| ends.contains(&name(end)) && !repeats(end))
+        };
+        if !ends.is_empty() {
+            let between = start.line.iter().filter_map(|one| number_of(one));
+            steps.extend(between.filter(|step| leads_back(&all[*step])).map(|step| (step, first)));
         }
     }
     // Settling a fork keeps one side's text, which makes the other side a detour too.
@@ -147,8 +150,7 @@ fn mark_detours(all: &mut [Reversal<'_>]) {
         let is_kept = |old: &&Decision| old.says_the_same_as(settling.new);
         let dropped =
             settling.old.iter().filter(|old| settling.old.iter().any(is_kept) && !is_kept(old));
-        for side in dropped.filter_map(|old| all.iter().position(|one| std::ptr::eq(one.new, *old)))
-        {
+        for side in dropped.filter_map(|old| number_of(old)) {
             steps.extend([(side, side), (end, side)]);
         }
     }

@@ -75,6 +75,33 @@ fn a_text_or_a_scope_past_its_limit_is_refused() {
 }
 
 #[test]
+fn globs_that_are_too_many_together_are_refused() {
+    let (braces, groups) = ("{a,b}".repeat(8), "*(a|b)".repeat(600));
+    for glob in [format!("**/*{braces}?"), format!("**/{groups}")] {
+        let row = |id| format!("- id: a{id}\n  decision: b\n  scope: ['{glob}{id}']\n");
+        let repo = holding(LEDGER, &(0..2000).map(row).collect::<String>());
+        assert_refused(&repo, LEDGER, "50000 names or 1 MiB");
+    }
+}
+
+#[test]
+fn a_rule_may_go_back_and_forth_hundreds_of_times_but_not_without_end() {
+    let ledger = |length: usize| {
+        let row = |id: usize| {
+            let link = id.checked_sub(1).map(|old| format!("  supersedes: a{old}\n"));
+            let (text, link) = (id % 2, link.unwrap_or_default());
+            format!(
+                "- id: a{id}\n  at: 2026-01-01T06:00:00Z\n  decision: Rule {text}\n  scope: [src]\n{link}"
+            )
+        };
+        (0..length).map(row).collect::<String>()
+    };
+    let repo = holding(LEDGER, &ledger(300));
+    assert!(capped(&repo, "forewarn stale", b"").exits(1).stdout.contains("Rule 1"));
+    assert_refused(&holding(LEDGER, &ledger(5000)), LEDGER, "500000");
+}
+
+#[test]
 fn a_file_past_its_size_is_not_read() {
     for (file, size, limit) in [(LEDGER, 4 << 30, "64 MiB"), (ADR, 17 << 20, "16 MiB")] {
         let repo = holding(file, "");

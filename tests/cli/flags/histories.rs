@@ -22,6 +22,18 @@ fn a_rule_changed_back_flags_only_work_done_in_between() {
 }
 
 #[test]
+fn a_rule_that_goes_back_and_forth_flags_what_follows_the_other_side() {
+    let (repo, jwt) = governed();
+    let mut in_force = reverse_and_commit(&repo, &jwt);
+    repo.commit(LOGIN, "login(cookie)\n");
+    for (rule, flagged) in [("JWT", LOGIN), ("cookies", SESSION)].repeat(2) {
+        in_force = repo.reverse(&in_force, &format!("Sessions use {rule}"));
+        repo.commit_all("Change our minds");
+        assert_eq!(repo.flagged(), [flagged], "under {rule}");
+    }
+}
+
+#[test]
 fn settling_a_fork_flags_only_work_done_for_the_losing_side() {
     let (repo, jwt) = governed();
     let side = repo.worktree("side");

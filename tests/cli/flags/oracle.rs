@@ -198,29 +198,43 @@ impl Oracle {
         let is_under = |(name, until): &(String, i64)| {
             *until >= reversal.at.as_second() && (old.covers(name) || reversal.covers(name))
         };
-        let is_settled = |change: &str| {
+        let covering = |reversal: &Row| {
             let covers =
                 |row: &&Row| row.scope.is_empty() || names.iter().any(|(name, _)| row.covers(name));
             self.validations(reversal)
                 .into_iter()
                 .filter(covers)
-                .any(|validation| self.settles(validation, change))
+                .map(|row| row.id.clone())
+                .collect::<Vec<_>>()
         };
         let is_excused = |change| {
+            let sat_out = |first: &Row| {
+                let is_past = |earlier: &&Row| {
+                    earlier.id == first.id
+                        || self.knew(change, earlier)
+                        || !covering(earlier).is_empty()
+                };
+                !self.knew(change, first) && self.detours_through(first).iter().all(is_past)
+            };
             self.knew(change, reversal)
-                || is_settled(change)
-                || self.missed_a_detour(change, reversal)
+                || self
+                    .rows
+                    .iter()
+                    .any(|row| covering(reversal).contains(&row.id) && self.settles(row, change))
+                || self.detours_through(reversal).into_iter().any(sat_out)
         };
         names.iter().any(is_under)
             && !self.newest_of(&self.changes(tip, path)).into_iter().all(is_excused)
     }
 
-    fn missed_a_detour(&self, change: &str, step: &Row) -> bool {
-        self.reversals().any(|first| {
+    /// The reversals that began a way back to the rule they left, with `step` on that way.
+    fn detours_through(&self, step: &Row) -> Vec<&Row> {
+        let leads_back = |first: &&Row| {
             let returns = |row: &&Row| row.decision == self.replaced_by(first).unwrap().decision;
-            let is_on_the_way = self.line(first).iter().any(|row| row.id == step.id);
-            is_on_the_way && self.line(step).iter().any(returns) && !self.knew(change, first)
-        })
+            self.line(first).iter().any(|row| row.id == step.id)
+                && self.line(step).iter().any(returns)
+        };
+        self.reversals().filter(leads_back).collect()
     }
 
     /// The one file of `parent` that `id` lacks and that had the content of `path`.
