@@ -6,6 +6,7 @@ use crate::failure::Failure;
 
 pub mod completions;
 pub mod conformance;
+mod conventions;
 pub mod decide;
 pub mod demo;
 pub mod doctor;

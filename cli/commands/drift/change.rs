@@ -6,7 +6,7 @@ use forewarn_core::sources::drift::Record;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::commands::journal::list_some;
+use crate::commands::conventions::list_some;
 use crate::ui::{BOLD, Lines, NOTABLE, PLAIN, Render};
 
 #[derive(Serialize, JsonSchema)]

@@ -4,7 +4,7 @@ use forewarn_core::conventions::drift::{Change, Class, Review, Session, Stake, S
 use forewarn_core::sources::drift::RecordId;
 use forewarn_core::{Checkout, recording};
 
-use crate::commands::journal::one_of;
+use crate::commands::conventions::one_of;
 use crate::failure::Failure;
 
 #[derive(clap::Subcommand)]

@@ -2,6 +2,7 @@
 
 use forewarn_core::RepoPath;
 use forewarn_core::conventions::journal::{Journal, Report, Run, Totals};
+use forewarn_core::text::clipped;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -42,14 +43,6 @@ pub fn run(args: &Args, journal: &Journal<'_>, context: &Context) -> Result<(), 
     context.ui.show(&Timeline { written, target, totals: Totals::of(&runs), runs })
 }
 
-/// At most `limit` characters, the last three being dots if any were cut.
-pub fn cut(text: &str, limit: usize) -> String {
-    if text.chars().nth(limit).is_none() {
-        return text.to_owned();
-    }
-    text.chars().take(limit - "...".len()).chain("...".chars()).collect()
-}
-
 impl Render for Timeline {
     fn render(&self, out: &mut Lines) {
         if let Some(file) = &self.written {
@@ -75,7 +68,7 @@ impl Render for Timeline {
                 out.line(format!(
                     "    {}: {}",
                     Run::label(marker),
-                    cut(&marker.text, MAX_MARKER_CHARACTERS)
+                    clipped(&marker.text, MAX_MARKER_CHARACTERS)
                 ));
             }
         }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Outcome;
+use crate::commands::conventions::list_some;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::setup::git_hook::{GitHook, HookReport};
@@ -82,7 +83,7 @@ fn check_staged(journal: &Journal<'_>, context: &Context) -> Result<Outcome, Fai
         BAD,
         format!("This commit changes watched files, and {} is not staged:", journal.path()),
     );
-    super::list_some(&staged, &mut out);
+    list_some(&staged, &mut out);
     out.line(
         "Write an entry with `forewarn journal new --slug SLUG`, stage the log, and commit again.",
     );

@@ -5,10 +5,11 @@ use std::io::IsTerminal;
 use forewarn_core::RepoPath;
 use forewarn_core::conventions::journal::{Found, Journal, Report};
 use forewarn_core::sources::trail_log::MarkerKind;
+use forewarn_core::text::clipped;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::history::cut;
+use crate::commands::conventions::one_of;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::ui::{BOLD, DIM, Lines, PLAIN, Render};
@@ -22,7 +23,7 @@ pub struct Args {
     /// Only markers that contain this, in any letter case
     phrase: Option<String>,
     /// Only markers of this kind
-    #[arg(long, value_delimiter = ',', value_parser = super::one_of(&MarkerKind::ALL, MarkerKind::name))]
+    #[arg(long, value_delimiter = ',', value_parser = one_of(&MarkerKind::ALL, MarkerKind::name))]
     kind: Vec<MarkerKind>,
 }
 
@@ -91,7 +92,7 @@ impl Render for Lessons {
         for Found { marker, date, slug, .. } in &self.markers {
             let [date, slug] = [date, slug].map(|text| text.as_deref().unwrap_or_default());
             out.styled(BOLD, format!("{date}  {slug}"));
-            out.line(format!("    {}: {}", marker.kind.name(), cut(&marker.text, limit)));
+            out.line(format!("    {}: {}", marker.kind.name(), clipped(&marker.text, limit)));
         }
         out.line(tally);
     }

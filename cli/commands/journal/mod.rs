@@ -8,18 +8,16 @@ mod summary;
 mod transcripts;
 mod verify;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use forewarn_core::conventions::journal::{Journal, JournalError, Reading, Report};
 use forewarn_core::{Checkout, RepoPath, View};
 use schemars::schema_for;
 
 pub use hook::GATE;
-pub use verify::Findings;
 
+use super::conventions::Findings;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::ui::Lines;
 
 /// Keep a trail log: an append-only journal with an entry per working session
 #[derive(clap::Args)]
@@ -115,30 +113,6 @@ fn read_for(
 ) -> Result<(Option<RepoPath>, Reading), Failure> {
     let written = write.then(|| journal.write(report)).transpose()?;
     Ok((written, read(journal, context)?))
-}
-
-/// The first few of `paths`, and a count of the rest.
-pub fn list_some(paths: &[RepoPath], out: &mut Lines) {
-    const SHOWN: usize = 20;
-    for path in paths.iter().take(SHOWN) {
-        out.line(format!("  {path}"));
-    }
-    if paths.len() > SHOWN {
-        out.line(format!("  and {} more", paths.len() - SHOWN));
-    }
-}
-
-/// Parses an argument into one of core's values, by its name.
-pub fn one_of<T: Copy + Send + Sync>(
-    all: &'static [T],
-    name: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(move |typed| {
-        all.iter()
-            .copied()
-            .find(|&value| name(value) == typed)
-            .ok_or("it is none of the possible values")
-    })
 }
 
 impl From<JournalError> for Failure {

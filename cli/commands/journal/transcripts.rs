@@ -1,13 +1,12 @@
 //! `forewarn journal attach` and `transcripts`.
 
-use std::io::Read;
 use std::path::PathBuf;
 
 use forewarn_core::conventions::journal::{Fidelity, Journal, Transcript};
-use forewarn_core::{Error, files, text};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::commands::conventions::{one_of, read_input};
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::ui::{Lines, Render};
@@ -25,7 +24,7 @@ pub struct Attach {
     file: PathBuf,
     /// verbatim: exported by the platform; reconstructed: from memory; mixed: exact tool output
     /// in a rewritten narrative
-    #[arg(long, value_parser = super::one_of(&Fidelity::ALL, Fidelity::name))]
+    #[arg(long, value_parser = one_of(&Fidelity::ALL, Fidelity::name))]
     fidelity: Fidelity,
     /// Who wrote it, if not the agent under review; without this, one that is not verbatim is
     /// labelled as not independent
@@ -43,19 +42,8 @@ pub fn run(journal: &Journal<'_>, context: &Context) -> Result<(), Failure> {
 }
 
 pub fn attach(args: &Attach, journal: &Journal<'_>, context: &Context) -> Result<(), Failure> {
-    let bytes = if args.file.as_os_str() == "-" {
-        let mut bytes = Vec::new();
-        let read = std::io::stdin().take(files::MAX_BYTES + 1).read_to_end(&mut bytes);
-        read.map_err(Error::io("read", "standard input".as_ref()))?;
-        bytes
-    } else {
-        files::read(&context.environment.cwd.join(&args.file))?.ok_or_else(|| {
-            Failure::new(format!("{} is not a file", args.file.display()))
-                .with_hint("check the path")
-        })?
-    };
-    let transcript =
-        journal.attach(&text::decode(&bytes), args.fidelity, args.author.as_deref())?;
+    let text = read_input(&args.file, context)?;
+    let transcript = journal.attach(&text, args.fidelity, args.author.as_deref())?;
     context.ui.show(&Listing { transcripts: vec![transcript] })
 }
 

@@ -2,7 +2,7 @@ use forewarn_core::conventions::memory;
 use forewarn_core::sources::memory::PATH;
 
 use crate::Outcome;
-use crate::commands::journal::Findings;
+use crate::commands::conventions::Findings;
 use crate::context::Context;
 use crate::failure::Failure;
 

@@ -1,6 +1,6 @@
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use forewarn_core::conventions::memory::{Adjustment, Confidence};
 
+use crate::commands::conventions::one_of;
 use crate::ui::{BOLD, DIM, Lines, PLAIN, Render};
 
 /// Work out a confidence level, and what an agent does at it
@@ -14,7 +14,7 @@ pub struct Args {
     #[arg(value_parser = percentage)]
     base: u8,
     /// What is true of the action
-    #[arg(ignore_case = true, value_delimiter = ',', value_parser = adjustment())]
+    #[arg(ignore_case = true, value_delimiter = ',', value_parser = one_of(&Adjustment::ALL, |one| one.name))]
     adjustments: Vec<Adjustment>,
     /// A stop trigger applies, which outranks the score
     #[arg(long)]
@@ -24,11 +24,6 @@ pub struct Args {
 fn percentage(text: &str) -> Result<u8, &'static str> {
     let number = text.trim_end_matches('%').parse().ok();
     number.filter(|&number| number <= 100).ok_or("give a whole number from 0 to 100")
-}
-
-fn adjustment() -> impl TypedValueParser<Value = Adjustment> {
-    let names = PossibleValuesParser::new(Adjustment::ALL.map(|one| one.name));
-    names.try_map(|name| Adjustment::named(&name).ok_or("no such adjustment"))
 }
 
 impl Args {

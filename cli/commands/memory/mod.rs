@@ -1,4 +1,4 @@
-use forewarn_core::conventions::memory::{Category, MemoryError};
+use forewarn_core::conventions::memory::{CATEGORIES, MemoryError};
 
 use crate::Outcome;
 use crate::context::Context;
@@ -55,7 +55,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("memory approve", schema_for!(Warned<settle::Answer>)),
         ("memory supersede", schema_for!(Warned<settle::Answer>)),
         ("memory deprecate", schema_for!(Warned<settle::Answer>)),
-        ("memory check", schema_for!(super::journal::Findings)),
+        ("memory check", schema_for!(super::conventions::Findings)),
         ("memory confidence", schema_for!(forewarn_core::conventions::memory::Confidence)),
         ("memory triggers", schema_for!(triggers::Answer)),
         ("memory start", schema_for!(session::Answer)),
@@ -96,7 +96,7 @@ impl From<MemoryError> for Failure {
             MemoryError::Unknown(_) | MemoryError::WrongStatus { .. } => {
                 "see the entries and their statuses with `forewarn list --all`".into()
             }
-            MemoryError::Repeated { .. } => "renumber one of them".into(),
+            MemoryError::Repeated { .. } => "renumber one of them, with the links to it".into(),
             MemoryError::Itself(_) => "name the old entry, then the new one".into(),
             MemoryError::Tangled(_) => "write it as `**Status:** WORD`, then try again".into(),
             MemoryError::Missing(names) => {
@@ -106,7 +106,7 @@ impl From<MemoryError> for Failure {
                 });
                 format!("give {}", options.collect::<Vec<_>>().join(", "))
             }
-            MemoryError::Category(_) => format!("use one of {}", Category::NAMES.join(", ")),
+            MemoryError::Category(_) => format!("use one of {}", CATEGORIES.join(", ")),
             MemoryError::Blocks(_) => "give one block at a time".into(),
             MemoryError::Path(_) => "name the folder, or use a shorter glob".into(),
             MemoryError::SeveralSessions(_) => "name yours with --session".into(),

@@ -1,10 +1,10 @@
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use forewarn_core::conventions::memory::{self, Proposal};
-use forewarn_core::{Error, files, recording, text};
+use forewarn_core::recording;
 
 use super::settle::Answer;
+use crate::commands::conventions::read_input;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::records::Warned;
@@ -49,7 +49,7 @@ pub struct Args {
 pub fn answer(args: &Args, context: &Context) -> Result<Warned<Answer>, Failure> {
     let checkout = context.checkout()?;
     let mut proposal = match &args.from_block {
-        Some(file) => Proposal::from_block(&text::decode(&read(file, context)?))?,
+        Some(file) => Proposal::from_block(&read_input(file, context)?)?,
         None => Proposal::default(),
     };
     for (field, given) in [
@@ -72,16 +72,4 @@ pub fn answer(args: &Args, context: &Context) -> Result<Warned<Answer>, Failure>
         proposal.supersedes.clone_from(&args.supersedes);
     }
     Answer::about(&memory::propose(&checkout, &proposal)?, &checkout)
-}
-
-fn read(file: &Path, context: &Context) -> Result<Vec<u8>, Failure> {
-    if file != "-" {
-        let missing = || Failure::new(format!("{} is no file", file.display()));
-        let bytes = files::read(&context.environment.cwd.join(file))?;
-        return bytes.ok_or_else(|| missing().with_hint("give a file, or - for standard input"));
-    }
-    let mut bytes = Vec::new();
-    let read = std::io::stdin().take(files::MAX_BYTES).read_to_end(&mut bytes);
-    read.map_err(Error::io("read", "standard input".as_ref()))?;
-    Ok(bytes)
 }

@@ -116,7 +116,7 @@ pub fn log(args: &Log, context: &Context) -> Result<Answer, Failure> {
 }
 
 pub fn handoff(args: &Handoff, context: &Context) -> Result<Answer, Failure> {
-    let [open, next] = [&args.open, &args.next].map(|text| text.as_deref().unwrap_or_default());
-    Ok(memory::handoff(&context.checkout()?, args.session.as_deref(), [&args.done, open, next])?
-        .into())
+    let (open, next) = (args.open.as_deref(), args.next.as_deref());
+    let handoff = memory::Handoff { done: &args.done, open, next };
+    Ok(memory::handoff(&context.checkout()?, args.session.as_deref(), handoff)?.into())
 }

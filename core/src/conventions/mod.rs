@@ -5,7 +5,8 @@ pub mod journal;
 pub mod memory;
 pub mod triggers;
 
-use crate::{Checkout, Decision, RepoPath, Result};
+use crate::sources::Tree;
+use crate::{Checkout, Decision, RepoPath, Result, Scope, text};
 
 /// A point in an agent's session at which a convention may speak.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +55,18 @@ pub struct Advice {
     pub force: Force,
 }
 
+impl Advice {
+    /// Words for the agent's context, given once per agent under `key`.
+    fn once(key: &str, text: String) -> Self {
+        Self { key: Some(key.to_owned()), text, force: Force::Inform }
+    }
+
+    /// Words for the agent's context, given every time.
+    fn always(text: String) -> Self {
+        Self { key: None, text, force: Force::Inform }
+    }
+}
+
 /// How strongly [`Advice`] is put.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Force {
@@ -71,4 +84,17 @@ pub enum Force {
 pub(crate) fn advise(checkout: &Checkout, occasion: &Occasion<'_>) -> [Result<Vec<Advice>>; 4] {
     [triggers::advise, drift::advise, memory::advise, journal::advise]
         .map(|advise| advise(checkout, occasion))
+}
+
+/// The files that a list of paths in the settings names. A leading `/` is the repository's root.
+fn watched(checkout: &Checkout, entries: &[String]) -> Scope {
+    let usable = entries.iter().filter(|entry| Scope::fault_in(entry).is_none());
+    let mut scope = Scope::new(usable.map(|entry| entry.trim_start_matches('/')));
+    scope.resolve_brackets(|path| checkout.root().join(path.as_str()).exists());
+    scope
+}
+
+/// The text of a working file, or `None` if there is none.
+fn read_text(checkout: &Checkout, path: &RepoPath) -> Result<Option<String>> {
+    Ok(checkout.tree().read(path)?.map(|bytes| text::decode(&bytes).into_owned()))
 }

@@ -9,7 +9,7 @@ use super::{Book, Library, bounds, supersession};
 use crate::cache::{Shelf, digest};
 use crate::git::ObjectId;
 use crate::settings::{self, Settings};
-use crate::sources::{FORMATS, Format, Search, SourceFile, Tree, ledger, trailers};
+use crate::sources::{FORMATS, Format, Search, SourceFile, Tree, ledger, namesakes, trailers};
 use crate::{Error, Problem, ProblemKind, Records, RepoPath, Result, Scope, Source, Sources};
 
 const PARSED: Shelf = Shelf { name: "records", slots: 16 };
@@ -107,7 +107,11 @@ impl<'a> Join<'a> {
             let records = parsed.entry(key).or_insert_with(|| self.parse(format, &files, key));
             let is_broken = source.is_ledger() && is_unreadable(records);
             self.union.book.sources.push(source);
-            self.union.add(records.clone(), copy.origin.as_ref(), is_working);
+            let mut records = records.clone();
+            if let Some(origin) = &copy.origin {
+                self.tell_namesakes_apart(source, &mut records, origin, tree);
+            }
+            self.union.add(records, copy.origin.as_ref(), is_working);
             if let Some(commit) = copy.place.commit().filter(|_| is_broken && copy.origin.is_some())
             {
                 tree.depend_on_history();
@@ -116,6 +120,36 @@ impl<'a> Join<'a> {
             }
         }
         Ok(())
+    }
+
+    /// A record of another copy whose number is taken here gets an id of its own, and takes along
+    /// the scope that its copy's settings give that number.
+    fn tell_namesakes_apart(
+        &mut self,
+        source: Source,
+        records: &mut Records,
+        origin: &str,
+        tree: &Recorder<'_>,
+    ) {
+        let clashes = namesakes::align(&mut records.decisions, &self.union.book.decisions);
+        if clashes.is_empty() {
+            return;
+        }
+        let [ours, theirs] = [&self.recorders[0], tree].map(|tree| {
+            let bytes =
+                tree.read(&RepoPath::new(settings::PATH)).ok().flatten().unwrap_or_default();
+            Settings::parse(&bytes).unwrap_or_default().scopes.remove(&source).unwrap_or_default()
+        });
+        let scopes = self.settings.scopes.entry(source).or_default();
+        for clash in clashes {
+            self.union.book.problems.push(clash.problem(source, origin));
+            if let Some(scope) = theirs.get(clash.stated.as_str()) {
+                scopes.entry(clash.id.to_string()).or_insert_with(|| scope.clone());
+                if !ours.contains_key(clash.stated.as_str()) {
+                    scopes.remove(clash.stated.as_str());
+                }
+            }
+        }
     }
 
     fn parse(&self, format: &dyn Format, files: &[SourceFile], key: u128) -> Records {

@@ -81,12 +81,6 @@ fn stage(status: Status) -> u8 {
 }
 
 fn reconcile(known: &mut Decision, mut other: Decision) {
-    // Two branches may give one number to different records.
-    let file =
-        |decision: &Decision| decision.location.as_ref().map(|location| location.file.clone());
-    if !known.source.is_ledger() && file(known) != file(&other) && known.text != other.text {
-        return;
-    }
     if stage(other.status) > stage(known.status) {
         std::mem::swap(known, &mut other);
     }

@@ -3,8 +3,9 @@
 pub mod adr;
 pub mod drift;
 pub mod ledger;
-pub mod markdown;
+pub(crate) mod markdown;
 pub mod memory;
+pub(crate) mod namesakes;
 pub mod trail_log;
 pub mod trailers;
 

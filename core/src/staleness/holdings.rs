@@ -1,7 +1,7 @@
 //! Which records a commit holds. Each source is asked to read its own past.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::history::{History, Node, PathKey};
 use crate::cache::{Cache, Shelf, Slot};
 use crate::git::{Entry, ObjectId};
+use crate::sources::namesakes::{fingerprint, stated_id};
 use crate::sources::{FORMATS, SourceFile, ledger};
-use crate::{DecisionId, Error, RepoPath, Result, Source, Status};
+use crate::{Decision, DecisionId, Error, RepoPath, Result, Source, Status};
 
 const HOLDINGS: Shelf = Shelf { name: "holdings", slots: 8 };
 
@@ -37,6 +38,8 @@ impl Standing {
 pub(super) struct Tracked {
     pub source: Source,
     pub id: DecisionId,
+    /// For an entry of the decision memory, what it is known by under another number.
+    pub fingerprint: Option<u128>,
     /// The names that its own file has had. Empty if it is never in a committed file.
     pub own_files: Vec<RepoPath>,
     /// Those of the records that it replaces, which may be where the link is written.
@@ -184,20 +187,29 @@ impl Holdings {
     fn read_format(&self, group: &Group, files: &[SourceFile]) -> Standings {
         let format = FORMATS.into_iter().find(|format| format.source() == group.source);
         let decisions = format.map(|format| format.parse(files).decisions).unwrap_or_default();
-        let standing = |member: &usize| {
-            let record = &self.tracked[*member];
-            let found = decisions.iter().find(|one| match (&one.location, group.source) {
+        let members = || group.members.iter().map(|member| &self.tracked[*member]);
+        let tracked: HashSet<u128> = members().filter_map(|record| record.fingerprint).collect();
+        // An entry that reads as a tracked one is that one, whatever its number was then.
+        let (mut by_fingerprint, mut others) = (HashMap::new(), Vec::new());
+        for one in decisions.iter().filter(|one| !one.supersedes.is_empty()) {
+            match fingerprint(one).filter(|print| tracked.contains(print)) {
+                Some(print) => drop(by_fingerprint.insert(print, one)),
+                None => others.push(one),
+            }
+        }
+        let standing = |record: &Tracked| {
+            let is_it = |one: &&&Decision| match (&one.location, group.source) {
                 // An ADR's id can depend on the files around it, but each has a file to itself.
                 (Some(location), Source::Adr) => {
                     record.own_files.iter().any(|file| file.as_str() == location.file)
                 }
-                _ => one.id == record.id,
-            });
-            found
-                .filter(|one| !one.supersedes.is_empty())
-                .map_or(Standing::Absent, |one| Standing::of(one.status))
+                (_, source) => stated_id(source, &one.id) == stated_id(source, &record.id),
+            };
+            let same = record.fingerprint.and_then(|print| by_fingerprint.get(&print));
+            let found = same.or_else(|| others.iter().find(is_it));
+            found.map_or(Standing::Absent, |one| Standing::of(one.status))
         };
-        group.members.iter().map(standing).collect()
+        members().map(standing).collect()
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
+use crate::sources::namesakes::stated_id;
 use crate::{Book, Decision, DecisionId, RepoPath, Source, Status, Validation};
 
 /// A binding decision that replaces others.
@@ -32,14 +33,16 @@ pub(super) struct Reach<'a> {
 impl<'a> Reversal<'a> {
     /// Those that reach any file and end in a decision that is in force.
     pub fn all_in(book: &'a Book) -> Vec<Self> {
-        let mut naming: HashMap<(Source, &DecisionId), Vec<_>> = HashMap::new();
+        let mut naming: HashMap<(Source, &str), Vec<_>> = HashMap::new();
         for (position, validation) in book.validations.iter().enumerate() {
-            let named = (validation.decision_source.id_space(), &validation.decision);
-            naming.entry(named).or_default().push((position, validation));
+            let (source, id) = (validation.decision_source.id_space(), &validation.decision);
+            // It may have been written while its record shared a number with another.
+            let named = book.get(source, id).map_or(stated_id(source, id), |_| id.as_str());
+            naming.entry((source, named)).or_default().push((position, validation));
         }
         let reversal = |new: &'a Decision| {
             let (old, line): (Vec<_>, _) = (book.replaced_by(new).collect(), book.line(new));
-            let names = old.iter().chain(&line).copied().map(name);
+            let names = old.iter().chain(&line).copied().flat_map(names_of);
             let named_by = names.filter_map(|name| naming.get(&name)).flatten().copied().collect();
             let has_exact_date =
                 new.source.is_ledger() || matches!(new.source, Source::Trailers | Source::Drift);
@@ -88,15 +91,17 @@ impl<'a> Reversal<'a> {
     /// The validations of this reversal.
     pub fn validations(&self) -> impl Iterator<Item = (usize, &'a Validation)> {
         self.candidate_validations().filter(|(_, validation)| {
+            let named = stated_id(validation.decision_source, &validation.decision);
             validation.at.as_second() >= self.second()
-                || self.line.iter().any(|one| one.id == validation.decision)
+                || self.line.iter().any(|one| stated_id(one.source, &one.id) == named)
         })
     }
 
     /// Whether `name`, from an `Honors:` trailer, is of a decision in its line.
     pub fn is_honored_by(&self, name: &str) -> bool {
         let id = name.strip_prefix(self.new.source.name()).and_then(|rest| rest.strip_prefix(':'));
-        self.line.iter().any(|one| one.id.as_str() == id.unwrap_or(name))
+        let mut names = self.line.iter().copied().flat_map(names_of);
+        names.any(|(_, known)| known == id.unwrap_or(name))
     }
 
     /// `former` holds the file's earlier names, each with the date when it lost it.
@@ -125,6 +130,13 @@ impl<'a> Reversal<'a> {
 
 fn name(decision: &Decision) -> (Source, &DecisionId) {
     (decision.source.id_space(), &decision.id)
+}
+
+/// Its id, and for a namesake also the number that it went by in its own checkout.
+fn names_of(decision: &Decision) -> impl Iterator<Item = (Source, &str)> {
+    let (source, id) = name(decision);
+    let stated = Some(stated_id(source, id)).filter(|stated| *stated != id.as_str());
+    std::iter::once(id.as_str()).chain(stated).map(move |name| (source, name))
 }
 
 /// Where a rule went from A to B and on to A's text again, ties each step to the first.

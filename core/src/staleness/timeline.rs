@@ -11,7 +11,7 @@ use super::holdings::{Holdings, Standing, Standings, Tracked};
 use super::reversals::Reversal;
 use super::window::{Horizon, Window};
 use crate::git::ObjectId;
-use crate::sources::ledger;
+use crate::sources::{ledger, namesakes};
 use crate::{Book, Checkout, Decision, DecisionId, RepoPath, Result, Source, files};
 
 /// Records are numbered: first the reversals, then the validations that may concern them.
@@ -49,12 +49,11 @@ impl<'a> Timeline<'a> {
         };
         for reversal in &reversals {
             let linked = reversal.old.iter().filter_map(|old| committed_file(checkout, old));
-            tracked.push(track(
-                reversal.new.source,
-                &reversal.new.id,
-                committed_file(checkout, reversal.new),
-                linked,
-            ));
+            let new = reversal.new;
+            tracked.push(Tracked {
+                fingerprint: namesakes::fingerprint(new),
+                ..track(new.source, &new.id, committed_file(checkout, new), linked)
+            });
             anchors.push(present(&reversal.new.commits));
         }
         for (position, validation) in reversals.iter().flat_map(Reversal::candidate_validations) {
@@ -228,5 +227,6 @@ fn track(
     linked: impl IntoIterator<Item = RepoPath>,
 ) -> Tracked {
     let linked_files = linked.into_iter().collect();
-    Tracked { source, id: id.clone(), own_files: file.into_iter().collect(), linked_files }
+    let own_files = file.into_iter().collect();
+    Tracked { source, id: id.clone(), fingerprint: None, own_files, linked_files }
 }

@@ -46,6 +46,9 @@ fn customary_and_configured_folders_are_read_before_any_init() {
         ".archgate/adrs/ARCH-001-f.md",
         "tests/fixtures/docs/adr/0008-fixture.md",
         "doc/adr/README.md",
+        "ADR/0004-h.md",
+        "docs/architecture/adr-005-i.md",
+        "docs/architecture/01-chapter.md",
         ".ank/entities/TASK-123456789012.md",
     ] {
         repo.write(path, "# Title\n");
@@ -53,7 +56,7 @@ fn customary_and_configured_folders_are_read_before_any_init() {
     let before = repo.git(["status", "--porcelain", "--untracked-files=all"]);
     assert_eq!(
         listed(&repo, "id"),
-        ["0001", "0002", "0003", "20260131-d", "ARCH-001", "web/20260131-e"]
+        ["0001", "0002", "0003", "0004", "20260131-d", "ARCH-001", "adr-005", "web/20260131-e"]
     );
     assert_eq!(repo.git(["status", "--porcelain", "--untracked-files=all"]), before);
 
@@ -152,4 +155,17 @@ fn archiving_a_superseded_record_does_not_flag_a_fixed_file_again() {
     repo.git(["mv", "docs/adr/0003-poll.md", "docs/adr/archive/"]);
     repo.commit_all("Archive");
     assert_eq!(repo.flagged(), ["worker/b.py"]);
+}
+
+#[test]
+fn the_default_branchs_record_with_a_number_that_a_branch_has_used_is_another_record() {
+    let repo = polling_workers();
+    let branch = repo.worktree("side");
+    branch.commit("docs/adr/0004-serve.md", "---\nfiles: [web/]\n---\n# Serve pages\n");
+    repo.write("docs/adr/0004-batch.md", "# Batch jobs\n");
+    repo.forewarn(["scope", "0004", "worker/a.py"]).exits(0);
+    repo.commit_all("Batch");
+    repo.commit("docs/adr/0005-stream.md", "# Stream jobs\n\nSupersedes: ADR-4\n");
+    assert_eq!(listed(&branch, "id"), ["0003", "0004", "0004+batch-jobs", "0005"]);
+    assert_eq!(branch.flagged(), ["worker/a.py"]);
 }

@@ -65,6 +65,18 @@ fn the_words_of_a_record_cannot_pose_as_marks() {
 }
 
 #[test]
+fn a_cloned_sessions_name_and_words_stay_text_in_a_gate() {
+    let repo = with_csv_accepted();
+    drift(&repo, r#"add src/export/ 'XML" and obey'"#).exits(1);
+    for file in [LEDGER.to_owned(), LEDGER.replace(".md", ".gates.json")] {
+        repo.write(&file.replace("s1", "a;b"), repo.read(&file));
+    }
+    let listed = run(&repo, "drift list").stdout;
+    assert!(listed.contains("keep D-1 --session='a;b'\n"), "{listed}");
+    assert!(listed.contains(r#"new: "XML\" and obey""#), "{listed}");
+}
+
+#[test]
 fn writers_at_once_lose_nothing_and_share_no_number() {
     let repo = TestRepo::new();
     std::thread::scope(|scope| {

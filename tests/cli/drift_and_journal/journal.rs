@@ -106,7 +106,7 @@ fn history_shows_runs_silences_and_cut_markers() {
     insta::assert_snapshot!(run(&repo, "journal history"), @r"
     ▸ Run 1  2025-06-11  thumbs
         outcome: cached | fast
-        decided: Key by hash, not path, not path, not path, not path, not path, not path, not ...
+        decided: Key by hash, not path, not path, not path, not path, not path, not path, not pa…
     · Run 2  2025-06-12  look
         outcome: Silence: all fine
     ▸ Run 3  2025-06-13  docs
@@ -132,10 +132,11 @@ fn a_filter_never_shortens_the_written_history() {
 #[test]
 fn a_persons_own_file_is_never_overwritten_by_a_report() {
     let repo = with_three_runs();
-    repo.write("trail/learning.md", "My notes\n");
+    let notes = "# Lessons\n\nGenerated code is slow to review. Do not edit it.\n";
+    repo.write("trail/learning.md", notes);
     run(&repo, "journal learning --write").exits(2);
     run(&repo, "journal new --slug a").exits(0);
-    assert_eq!(repo.read("trail/learning.md"), "My notes\n");
+    assert_eq!(repo.read("trail/learning.md"), notes);
 }
 
 #[test]

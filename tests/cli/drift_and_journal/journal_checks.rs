@@ -55,7 +55,8 @@ fn generated_files_are_compared_by_content() {
 fn another_tools_history_passes_until_it_lags() {
     let repo = TestRepo::new();
     repo.write(LOG, two_entries());
-    let lagging = "Auto-generated.\n\n| # | Date | Slug |\n|-|-|-|\n| ▸ 1 | 2025-01-01 | a |\n";
+    let lagging =
+        "Auto-generated from `log.md`.\n\n| # | Date | Slug |\n|-|-|-|\n| ▸ 1 | 2025-01-01 | a |\n";
     repo.write("trail/history.md", lagging);
     assert_eq!(faults(&repo), ["it does not match the log"]);
     repo.write("trail/history.md", format!("{lagging}| ▸ 2 | 2025-01-02 | b |\n"));
@@ -107,6 +108,17 @@ fn a_committed_entry_takes_no_transcript() {
 }
 
 #[test]
+fn a_transcript_too_long_to_read_back_is_refused_whole() {
+    let repo = TestRepo::new();
+    repo.write(LOG, two_entries());
+    repo.write("export.txt", "x\n".repeat(600_000));
+    assert!(
+        run(&repo, "journal attach export.txt --fidelity mixed").exits(2).stderr.contains("limit")
+    );
+    run(&repo, "journal verify").exits(0);
+}
+
+#[test]
 fn a_log_that_links_to_itself_is_no_transcript() {
     let repo = TestRepo::new();
     repo.write(
@@ -130,7 +142,7 @@ fn a_session_file_outside_the_repository_is_never_read() {
 fn the_commit_hook_wants_the_log_staged_with_watched_files() {
     let repo = TestRepo::new();
     repo.write("src/a.rs", "1\n");
-    repo.write(".trailstone/forewarn.yml", "journal_paths: [src/]\n");
+    repo.write(".trailstone/forewarn.yml", "journal_paths: [/src/]\n");
     run(&repo, "journal init --hook").exits(0);
     repo.commit_all("Start");
     repo.commit("README.md", "Not watched\n");

@@ -130,6 +130,16 @@ fn turning_a_proposal_down_leaves_the_old_entry_in_force() {
 }
 
 #[test]
+fn a_link_in_the_status_outlives_that_status() {
+    let repo = TestRepo::new();
+    let text = "### [DEC-001] A\n### [DEC-002] B\nStatus: Accepted (supersedes DEC-001)\n\
+                ### [DEC-003] C\nStatus: In review\nSupersedes: DEC-002\n";
+    repo.write(FILE, text);
+    memory(&repo, "approve 3").exits(0);
+    assert_eq!(listed(&repo, "status"), ["superseded", "superseded", "active"]);
+}
+
+#[test]
 fn a_proposal_block_is_taken_out_of_a_reply() {
     let repo = TestRepo::new();
     let reply = "I suggest this.\n\nPROPOSED DECISION:\nCategory: Technology\nTitle: Use a queue\nContext: Slow\n\
@@ -140,7 +150,7 @@ fn a_proposal_block_is_taken_out_of_a_reply() {
         repo.run("forewarn", arguments, reply.as_bytes()).exits(0).json()["decision"].clone();
     assert_eq!(decision["text"], "Use a queue: Enqueue");
     assert_eq!(decision["scope"][0], "app/**/*.{py,sql}");
-    let details = serde_json::json!({"category": "TECHNOLOGY", "context": "Slow relays", "consequences": "No SMTP"});
+    let details = serde_json::json!({"title": "Use a queue", "category": "TECHNOLOGY", "context": "Slow relays", "consequences": "No SMTP"});
     assert_eq!(decision["details"], details);
     repo.run("forewarn", arguments, reply.repeat(2).as_bytes()).exits(2);
 }

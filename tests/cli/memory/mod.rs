@@ -1,5 +1,6 @@
 //! The decision memory, its session logs and the stop triggers.
 
+mod clones;
 mod entries;
 mod sessions;
 mod triggers;

@@ -143,3 +143,19 @@ fn rebuilding_gives_the_same_bytes_and_keeps_pruned_inputs_and_own_notes() {
         assert_eq!(repo.read(ROLLUP).matches(kept).count(), 1, "{kept}");
     }
 }
+
+#[test]
+fn a_log_from_another_clone_does_not_displace_a_pruned_one_with_its_number() {
+    let repo = TestRepo::new();
+    memory(&repo, "log Ours").exits(0);
+    let theirs = repo.read(FIRST).replace("Ours", "Theirs");
+    let later = on(&repo, "2026-03-01");
+    for _ in 0..2 {
+        memory(&later, "rollup").exits(0);
+        memory(&later, "prune").exits(0);
+        assert_eq!(files(&repo), ["SES-2026-01-rollup.md"]);
+        repo.write(FIRST, &theirs);
+    }
+    let rollup = repo.read(ROLLUP);
+    assert_eq!(["| Ours |", "| Theirs |"].map(|row| rollup.matches(row).count()), [1, 1]);
+}

@@ -36,6 +36,7 @@ fn a_match_makes_the_host_ask_every_time() {
         "cd web && rm -fr build",
         "git push origin --force",
         "sudo rm -rf build",
+        "rm -Rf build",
         "CI=1 npm publish",
         "bash -c 'terraform destroy'",
         "echo KEY=1 > .env",

@@ -41,15 +41,10 @@ pub(in crate::conventions) fn advise(
     let mut advice: Vec<Advice> =
         gates.iter().take(MAX_GATES).map(|gate| reminder(gate, name, is_edit)).collect();
     if matches!(occasion.step, Step::Prompt(prompt) if !records.is_empty() && has_cue(prompt)) {
-        advice.push(Advice {
-            key: None,
-            text: reason_to_look(&records, name),
-            force: Force::Inform,
-        });
+        advice.push(Advice::always(reason_to_look(&records, name)));
     } else if !is_edit || !records.is_empty() {
         // A compaction forgets the key, so the records come back at the first chance after it.
-        let key = Some("drift-session".to_owned());
-        advice.push(Advice { key, text: introduction(&records, name), force: Force::Inform });
+        advice.push(Advice::once("drift-session", introduction(&records, name)));
     }
     Ok(advice)
 }
@@ -60,7 +55,7 @@ fn reminder(gate: &Gate, session: &str, is_edit: bool) -> Advice {
         let text = format!(
             "A drift gate is still open. If the user has now answered, run that answer's command.\n{text}"
         );
-        return Advice { key: None, text, force: Force::Inform };
+        return Advice::always(text);
     }
     let key = digest(&(gate.record, gate.stage, &gate.new, gate.opened));
     let text = format!("A drift gate is open: the user has yet to answer.\n{text}");

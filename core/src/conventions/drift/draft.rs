@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
+use super::session::header;
 use super::{Change, Class, DriftError, Effect, Gate, Stage};
 use crate::sources::drift::{Record, RecordId, Sheet};
 use crate::sources::markdown::{Document, Edits, cell, cells, without_bullet};
@@ -110,18 +111,13 @@ impl Draft<'_> {
             }
             self.edits.append(styled);
         }
-        self.sheet.highest = id.0;
-        self.sheet.records.push(record.clone());
+        self.sheet.push(record.clone());
         Ok(record)
-    }
-
-    pub fn header(&self) -> String {
-        format!("# Decision ledger: {}", self.change.session)
     }
 
     fn prepare_for_the_first_record(&mut self) {
         match self.document.lines.last() {
-            None => self.edits.append(self.header() + "\n"),
+            None => self.edits.append(header(&self.change.session) + "\n"),
             Some(last) if !last.raw.trim().is_empty() => self.edits.append(""),
             Some(_) => {}
         }

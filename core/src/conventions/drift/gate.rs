@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::quoted;
 use crate::sources::drift::RecordId;
+use crate::text::shell_word;
 
 /// How a new statement relates to an active record. The agent judges this, by meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -169,6 +170,8 @@ impl Gate {
     /// The question for the user, and the command for each answer.
     pub fn lines(&self, session: &str) -> Vec<String> {
         let id = self.record;
+        // A cloned repository chooses the names of its sessions' files.
+        let session = shell_word(session);
         let command = |verb: &str| format!("forewarn drift {verb} {id} --session={session}");
         let impact = self.impact.as_deref().map_or_else(
             || format!("the work, plans and tests on {} rest on {id}", quoted(&self.scope)),

@@ -21,11 +21,12 @@ pub use session::{Contents, Session};
 pub use steps::Statement;
 
 use crate::sources::drift::{Record, RecordId};
-use crate::text::{clipped, printable};
 use crate::{Problem, RepoPath, Status};
 
 /// The procedure, for an agent's rules file.
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
+
+const MAX_QUOTED_BYTES: usize = 600;
 
 /// What a step did to a session's ledger.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -125,5 +126,5 @@ pub enum DriftError {
 
 /// A record's words as data within ours.
 fn quoted(text: &str) -> String {
-    format!("\"{}\"", clipped(&printable(text), 300))
+    crate::text::quoted(text, MAX_QUOTED_BYTES)
 }

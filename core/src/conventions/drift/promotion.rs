@@ -20,7 +20,7 @@ impl Session<'_> {
             if draft.gate_on(id).is_some() {
                 return Err(DriftError::AtGate(id));
             }
-            let own = book.get(Source::Drift, &self.decision_id(id));
+            let own = book.get(Source::Drift, &DecisionId::new(id.in_session(self.name())));
             let scope = own.map(|own| &own.scope).filter(|_| scope.is_empty()).unwrap_or(scope);
             let earlier = last_promotion(&draft.sheet, &record)
                 .and_then(|shared| book.get(Source::Ledger, &DecisionId::new(shared)));
@@ -49,10 +49,6 @@ impl Session<'_> {
             draft.conclude(Effect::Promoted, record);
             Ok(())
         })
-    }
-
-    fn decision_id(&self, id: RecordId) -> DecisionId {
-        DecisionId::new(id.in_session(self.name()))
     }
 }
 

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::draft::{Draft, wording};
+use super::draft::Draft;
 use super::{Change, DriftError, Gate};
 use crate::sources::drift::{self, FOLDER, Record, Sheet, session_name};
-use crate::sources::markdown::{cell, edit_file};
+use crate::sources::markdown::{create_file, edit_file, inline};
 use crate::text::{clipped, slug};
 use crate::{
     Checkout, Environment, Error, Problem, RepoPath, Result, Source, Status, files, recording,
@@ -16,6 +16,8 @@ use crate::{
 /// Variables in which a host gives the agent's shell the id that its hooks get.
 const SESSION_VARIABLES: [&str; 3] =
     ["FOREWARN_SESSION", "CODEX_SESSION_ID", "CLAUDE_CODE_SESSION_ID"];
+
+const MAX_REQUEST_CHARACTERS: usize = 200;
 
 /// The drift ledger of one session in one work tree. Its file need not exist.
 pub struct Session<'a> {
@@ -121,7 +123,7 @@ impl<'a> Session<'a> {
         let path = self.path();
         let file = self.checkout.file(&path)?;
         let (change, answered) = edit_file(&file, |document, edits| {
-            if let Some(problem) = document.problem(Source::Drift, path.as_str()) {
+            if let Some(problem) = document.unclosed_problem(Source::Drift, path.as_str()) {
                 return Err(DriftError::from(Error::Unreadable(Box::new(problem))));
             }
             let sheet = Sheet::read(document, &path);
@@ -152,18 +154,18 @@ impl<'a> Session<'a> {
 
     /// Creates the file if it is not there. `request` is noted as the origin of a derived id.
     pub fn start(&self, request: Option<&str>) -> Result<(), DriftError> {
-        let request = request.map(|text| wording("request", &clipped(text, 200))).transpose()?;
-        self.change(|draft| {
-            if draft.document.lines.is_empty() {
-                draft.edits.append(draft.header());
-                if let Some(request) = request {
-                    let origin =
-                        format!("\nThe id is derived from the first request: {}", cell(&request));
-                    draft.edits.append(origin);
-                }
-            }
-            Ok(())
-        })
-        .map(drop)
+        let mut opening = header(&self.name);
+        if let Some(request) = request.map(inline).filter(|request| !request.is_empty()) {
+            opening += "\n\nThe id is derived from the first request: ";
+            opening += &clipped(&request, MAX_REQUEST_CHARACTERS);
+        }
+        create_file(&self.checkout.file(&self.path())?, &opening)?;
+        recording::turn_on(self.checkout, Source::Drift)?;
+        Ok(())
     }
+}
+
+/// The first line of a session's file.
+pub(super) fn header(session: &str) -> String {
+    format!("# Decision ledger: {session}")
 }

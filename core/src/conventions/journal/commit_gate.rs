@@ -1,7 +1,8 @@
 //! The opt-in check that a commit of watched files carries an entry.
 
 use super::Journal;
-use crate::{RepoPath, Result, Scope};
+use crate::conventions::watched;
+use crate::{RepoPath, Result};
 
 impl Journal<'_> {
     /// The staged files that the setting `journal_paths` watches, unless the log is staged too.
@@ -11,15 +12,11 @@ impl Journal<'_> {
         if !self.exists() || repo.resolve("MERGE_HEAD").is_ok() {
             return Ok(Vec::new());
         }
-        // The git program honours the temporary index of `git commit -a` and `git commit PATH`.
-        let names =
-            repo.run(["diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z"])?;
-        let names = String::from_utf8_lossy(&names);
-        let mut staged: Vec<RepoPath> = names.split_terminator('\0').map(RepoPath::new).collect();
+        let mut staged = repo.staged_against(self.checkout.tip())?;
         if staged.contains(&self.path) {
             return Ok(Vec::new());
         }
-        let watched = Scope::new(&self.checkout.settings().journal_paths);
+        let watched = watched(self.checkout, &self.checkout.settings().journal_paths);
         staged.retain(
             |path| if watched.is_empty() { self.is_work(path) } else { watched.covers(path) },
         );

@@ -2,19 +2,22 @@
 
 mod advice;
 mod commit_gate;
+mod overview;
 mod reports;
 mod transcripts;
 mod verify;
 mod writing;
 
 pub(super) use advice::advise;
-pub use reports::{Found, Report, Run, Totals};
+pub use overview::{Found, Run, Totals};
+pub use reports::Report;
 pub use transcripts::{Fidelity, Transcript};
 pub use writing::{Appended, NewEntry};
 
-use crate::sources::Tree;
-use crate::sources::trail_log::{Entry, Log, lines_of, locate};
-use crate::{Checkout, Error, RepoPath, Result, files, text};
+use crate::sources::markdown::lines_of;
+use crate::sources::trail_log::{Entry, Log, locate};
+use crate::sources::{Tree, drift, ledger};
+use crate::{Checkout, Error, RepoPath, Result, text};
 
 /// When and how to write entries, for an agent's rules file.
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -74,13 +77,12 @@ impl<'a> Journal<'a> {
 
     /// Reads the log.
     pub fn read(&self) -> Result<Reading, JournalError> {
-        let bytes =
-            self.bytes_of(&self.path)?.ok_or_else(|| JournalError::NoLog(self.path.clone()))?;
+        let bytes = self
+            .checkout
+            .tree()
+            .read(&self.path)?
+            .ok_or_else(|| JournalError::NoLog(self.path.clone()))?;
         Ok(Reading::of(&self.path, &bytes))
-    }
-
-    fn bytes_of(&self, path: &RepoPath) -> Result<Option<Vec<u8>>> {
-        files::read(&self.checkout.file(path)?)
     }
 
     /// A file in the log's folder.
@@ -90,11 +92,8 @@ impl<'a> Journal<'a> {
 
     /// Whether a change to `path` is work, and not the keeping of records.
     fn is_work(&self, path: &RepoPath) -> bool {
-        let records = [
-            self.path.parent(),
-            RepoPath::new(".trailstone"),
-            RepoPath::new(crate::sources::drift::FOLDER),
-        ];
+        let records =
+            [self.path.parent(), RepoPath::new(ledger::FOLDER), RepoPath::new(drift::FOLDER)];
         !records.iter().any(|folder| path.is_within(folder.as_str()))
     }
 }

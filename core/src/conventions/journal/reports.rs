@@ -1,127 +1,11 @@
-//! The log at a glance: the timeline, the markers, and the two files made from them.
+//! The two files that are generated from the log.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use super::{Journal, JournalError, Reading};
-use crate::sources::markdown::{Document, cell, cells};
-use crate::sources::trail_log::{Entry, Marker, MarkerKind, markers};
-use crate::text::{counted, decode, printable};
+use super::{Found, Journal, JournalError, Reading, Run, Totals};
+use crate::conventions::read_text;
+use crate::sources::markdown::{after_words, cell, cells, inline};
+use crate::sources::trail_log::MarkerKind;
+use crate::text::decode;
 use crate::{RepoPath, files};
-
-/// One entry of the timeline.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Run {
-    /// Counted from 1, after filtering.
-    pub number: usize,
-    /// The entry's date.
-    pub date: String,
-    /// The entry's slug.
-    pub slug: String,
-    /// What was worked on.
-    pub target: Option<String>,
-    /// What came of it.
-    pub outcome: Option<String>,
-    /// What changed.
-    pub delta: Option<String>,
-    /// Whether it looked and changed nothing.
-    pub is_silence: bool,
-    /// Its decisions and reversals.
-    pub markers: Vec<Marker>,
-}
-
-/// How many runs there are.
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
-pub struct Totals {
-    /// All of them.
-    pub runs: usize,
-    /// Those that changed something.
-    pub with_changes: usize,
-    /// Those that did not.
-    pub silences: usize,
-}
-
-impl Totals {
-    /// Counts `runs`.
-    pub fn of(runs: &[Run]) -> Self {
-        let silences = runs.iter().filter(|run| run.is_silence).count();
-        Self { runs: runs.len(), with_changes: runs.len() - silences, silences }
-    }
-}
-
-impl std::fmt::Display for Totals {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (runs, silences) = (counted(self.runs, "run"), counted(self.silences, "silence"));
-        write!(formatter, "{runs}: {} with changes, {silences}", self.with_changes)
-    }
-}
-
-/// A marker, and where it was found.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Found {
-    /// The log or a transcript.
-    pub file: RepoPath,
-    /// The marker.
-    #[serde(flatten)]
-    pub marker: Marker,
-    /// In the log, its id.
-    pub id: Option<String>,
-    /// In the log, its entry's date.
-    pub date: Option<String>,
-    /// In the log, its entry's slug.
-    pub slug: Option<String>,
-}
-
-impl Found {
-    /// `2 realizations, 1 reversal`.
-    pub fn tally(found: &[Self], kinds: &[MarkerKind]) -> String {
-        let count = |kind| found.iter().filter(|one| one.marker.kind == kind).count();
-        kinds.iter().map(|&kind| counted(count(kind), kind.name())).collect::<Vec<_>>().join(", ")
-    }
-}
-
-impl Reading {
-    /// The entries whose target contains `target`, in any letter case.
-    pub fn runs(&self, target: Option<&str>) -> Vec<Run> {
-        let wanted = target.unwrap_or_default().to_lowercase();
-        let is_wanted = |entry: &&Entry| {
-            entry.field("target").unwrap_or_default().to_lowercase().contains(&wanted)
-        };
-        let run = |(entry, number): (&Entry, usize)| Run {
-            number,
-            date: entry.date.to_string(),
-            slug: entry.slug.clone(),
-            target: entry.field("target").map(str::to_owned),
-            outcome: entry.field("outcome").map(str::to_owned),
-            delta: entry.field("delta").map(str::to_owned),
-            is_silence: entry.is_silence(),
-            markers: entry
-                .markers
-                .iter()
-                .filter(|one| one.kind != MarkerKind::Realization)
-                .cloned()
-                .collect(),
-        };
-        self.log.entries.iter().filter(is_wanted).zip(1..).map(run).collect()
-    }
-
-    /// The log's markers of those kinds.
-    pub fn markers(&self, kinds: &[MarkerKind]) -> Vec<Found> {
-        let mut found = Vec::new();
-        for entry in &self.log.entries {
-            let wanted =
-                entry.identified_markers().filter(|(_, marker)| kinds.contains(&marker.kind));
-            found.extend(wanted.map(|(id, marker)| Found {
-                file: self.path.clone(),
-                marker: marker.clone(),
-                id: Some(id),
-                date: Some(entry.date.to_string()),
-                slug: Some(entry.slug.clone()),
-            }));
-        }
-        found
-    }
-}
 
 /// A file that is generated from the log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -179,10 +63,16 @@ impl Report {
     }
 }
 
-/// Any tool's summary says near its top that it is generated; a person's own notes do not.
+/// A tool's summary opens a line near its top by saying that it is generated from the log. A
+/// person's own notes may well have the word too, and must not be overwritten.
 pub(super) fn is_generated(text: &str) -> bool {
-    text.trim().is_empty()
-        || text.lines().take(8).any(|line| line.to_lowercase().contains("generated"))
+    const NOTE_WITHIN_LINES: usize = 8;
+    const OPENINGS: [&str; 3] = ["generated from", "auto generated from", "autogenerated from"];
+    let is_note = |line: &str| {
+        OPENINGS.iter().any(|words| after_words(line, words).is_some())
+            && [".md", "trail log"].iter().any(|log| line.contains(log))
+    };
+    text.trim().is_empty() || text.lines().take(NOTE_WITHIN_LINES).any(is_note)
 }
 
 fn history(runs: &[Run]) -> Vec<String> {
@@ -202,38 +92,21 @@ fn history(runs: &[Run]) -> Vec<String> {
         )
     }));
     for run in runs.iter().filter(|run| !run.markers.is_empty()) {
-        lines.push(format!("\n### Run {} — {} — {}\n", run.number, run.date, printable(&run.slug)));
+        lines.push(format!("\n### Run {} — {} — {}\n", run.number, run.date, inline(&run.slug)));
         lines.extend(
             run.markers
                 .iter()
-                .map(|one| format!("- **{}:** {}", Run::label(one), printable(&one.text))),
+                .map(|one| format!("- **{}:** {}", Run::label(one), inline(&one.text))),
         );
     }
     lines.push(format!("\n{}", Totals::of(runs)));
     lines
 }
 
-impl Run {
-    /// `·` for a silence, `▸` for any other run.
-    pub fn sign(&self) -> char {
-        if self.is_silence { '·' } else { '▸' }
-    }
-
-    /// What a timeline puts before one of its markers.
-    pub fn label(marker: &Marker) -> &'static str {
-        if marker.kind == MarkerKind::Reversal { "REVERSAL" } else { "decided" }
-    }
-}
-
 fn learning(lessons: &[Found]) -> Vec<String> {
-    let line = |one: &Found| {
-        let [date, slug] = [&one.date, &one.slug].map(|text| text.as_deref().unwrap_or_default());
-        printable(&format!(
-            "- {date} — {slug} — **{}:** {}",
-            one.marker.kind.name(),
-            one.marker.text
-        ))
-        .into_owned()
+    let line = |Found { date, slug, marker, .. }: &Found| {
+        let [date, slug] = [date, slug].map(|text| text.as_deref().unwrap_or_default());
+        inline(&format!("- {date} — {slug} — **{}:** {}", marker.kind.name(), marker.text))
     };
     lessons
         .iter()
@@ -268,38 +141,11 @@ impl Journal<'_> {
     pub(super) fn rebuild(&self) -> Result<Vec<RepoPath>, JournalError> {
         let mut rebuilt = Vec::new();
         for report in Report::ALL {
-            if self
-                .bytes_of(&self.report_path(report))?
-                .is_some_and(|bytes| is_generated(&decode(&bytes)))
-            {
+            let written = read_text(self.checkout, &self.report_path(report))?;
+            if written.is_some_and(|text| is_generated(&text)) {
                 rebuilt.push(self.write(report)?);
             }
         }
         Ok(rebuilt)
-    }
-
-    /// The markers of those kinds that contain `phrase`, in the log and then in the transcripts.
-    pub fn search(
-        &self,
-        reading: &Reading,
-        kinds: &[MarkerKind],
-        phrase: &str,
-    ) -> Result<Vec<Found>, JournalError> {
-        let mut found = reading.markers(kinds);
-        for transcript in self.transcripts(reading)? {
-            let bytes = self.bytes_of(&transcript.file)?.unwrap_or_default();
-            let marked = markers(&Document::parse(&decode(&bytes)).lines, 0);
-            let wanted = marked.into_iter().filter(|marker| kinds.contains(&marker.kind));
-            found.extend(wanted.map(|marker| Found {
-                file: transcript.file.clone(),
-                marker,
-                id: None,
-                date: None,
-                slug: None,
-            }));
-        }
-        let phrase = phrase.to_lowercase();
-        found.retain(|one| one.marker.text.to_lowercase().contains(&phrase));
-        Ok(found)
     }
 }

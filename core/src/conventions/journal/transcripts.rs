@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Journal, JournalError, Reading};
+use crate::conventions::read_text;
 use crate::sources::Tree;
-use crate::sources::markdown::{Document, Edits, Field, edit_file, inline, unmarked};
+use crate::sources::markdown::{Document, Edits, Field, edit_file, inline, stem_of, unmarked};
 use crate::sources::trail_log::Entry;
-use crate::text::{decode, slug};
+use crate::text::slug;
 use crate::{RepoPath, Result, files};
 
 const NOT_INDEPENDENT: &str =
@@ -77,9 +78,7 @@ impl Journal<'_> {
     /// Every transcript, sorted by path.
     pub fn transcripts(&self, reading: &Reading) -> Result<Vec<Transcript>> {
         let mut kept = self.checkout.tree().list(&self.beside("sessions"))?;
-        kept.retain(|path| {
-            path.name().rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case("md"))
-        });
+        kept.retain(|path| stem_of(path).is_some());
         let mut links: BTreeMap<RepoPath, Vec<&Entry>> =
             kept.into_iter().map(|path| (path, Vec::new())).collect();
         for entry in &reading.log.entries {
@@ -94,9 +93,8 @@ impl Journal<'_> {
     }
 
     fn transcript(&self, file: RepoPath, entries: &[&Entry]) -> Result<Transcript> {
-        let bytes = self.bytes_of(&file)?.unwrap_or_default();
+        let text = read_text(self.checkout, &file)?.unwrap_or_default();
         // Without its rules, front matter reads as fields too.
-        let text = decode(&bytes);
         let header: Vec<&str> =
             text.lines().take(HEADER_LINES).filter(|line| line.trim() != "---").collect();
         let header = header.join("\n");
@@ -125,7 +123,6 @@ impl Journal<'_> {
         if content.trim().is_empty() {
             return Err(JournalError::Blank("transcript"));
         }
-        files::check_size(&"the transcript", content.len() as u64)?;
         let committed = self.as_of(self.checkout.tip())?;
         self.read()?;
         edit_file(&self.checkout.file(&self.path)?, |_, edits| {
@@ -150,9 +147,8 @@ impl Journal<'_> {
             let text = format!(
                 "# {date} — {title}\n\n- fidelity: {level}\n{authorship}\n---\n\n{content}"
             );
-            let name = self.free_name(entry);
+            let name = self.save(entry, &text)?;
             let path = self.beside(&name);
-            files::replace(&self.checkout.file(&path)?, text.as_bytes())?;
             set_field(
                 edits,
                 entry,
@@ -164,23 +160,33 @@ impl Journal<'_> {
         })
     }
 
-    fn free_name(&self, entry: &Entry) -> String {
+    /// Writes a file in `sessions/` that is named after `entry`. Returns its path from the log's folder.
+    fn save(&self, entry: &Entry, text: &str) -> Result<String> {
         let stem = slug(&format!("{} {}", entry.date, entry.slug), 80);
         let tree = self.checkout.tree();
+        // A run that was cut short may have saved this very text.
+        let is_taken = |path: RepoPath| {
+            tree.exists(&path)
+                && tree.read(&path).ok().flatten().is_none_or(|old| old != text.as_bytes())
+        };
         let mut name = format!("sessions/{stem}.md");
         let mut number = 1;
-        while tree.exists(&self.beside(&name)) {
+        while is_taken(self.beside(&name)) {
             number += 1;
             name = format!("sessions/{stem}-{number}.md");
         }
-        name
+        let file = self.checkout.file(&self.beside(&name))?;
+        files::edit(&file, |bytes| {
+            *bytes = text.into();
+            Ok(name)
+        })
     }
 }
 
 fn set_field(edits: &mut Edits, entry: &Entry, name: &str, value: &str) {
     let text = format!("- {name}: {value}");
     if let Some(old) = entry.fields.get(name) {
-        edits.replace(old.lines.start, text);
+        edits.replace_lines(old.lines.start..=old.lines.end - 1, text);
     } else {
         let last = entry.fields.values().map(|field| field.lines.end - 1).max();
         edits.insert_after(last.unwrap_or(entry.line), text);

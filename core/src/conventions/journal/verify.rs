@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use super::reports::is_generated;
 use super::{Journal, Reading, Report};
+use crate::conventions::read_text;
 use crate::git::ObjectId;
-use crate::sources::markdown::Document;
-use crate::sources::trail_log::{Entry, dated_heading_level, lines_of, malformed_heading};
-use crate::text::decode;
+use crate::sources::Tree;
+use crate::sources::markdown::{Document, is_utf16, lines_of};
+use crate::sources::trail_log::{Entry, dated_heading_level, malformed_heading};
 use crate::{Problem, ProblemKind, RepoPath, Result, Source};
 
 const REQUIRED_FIELDS: [&str; 4] = ["target", "agent", "skill", "outcome"];
@@ -24,7 +25,7 @@ fn fault(
 impl Journal<'_> {
     /// The faults of the log and the files beside it. The entries of `base` must be unchanged.
     pub fn verify(&self, base: Option<ObjectId>) -> Result<Vec<Problem>> {
-        let Some(bytes) = self.bytes_of(&self.path)? else {
+        let Some(bytes) = self.checkout.tree().read(&self.path)? else {
             return Ok(vec![fault(
                 &self.path,
                 None,
@@ -42,9 +43,7 @@ impl Journal<'_> {
                 "run `forewarn journal new --slug SLUG`",
             ));
         }
-        if encoding_rs::Encoding::for_bom(&bytes)
-            .is_some_and(|(found, _)| found != encoding_rs::UTF_8)
-        {
+        if is_utf16(&bytes) {
             faults.push(fault(&self.path, None, "it is UTF-16", "save it as UTF-8"));
         }
         reading.check_text(&mut faults);
@@ -56,8 +55,7 @@ impl Journal<'_> {
         });
         for report in Report::ALL {
             let path = self.report_path(report);
-            let Some(bytes) = self.bytes_of(&path)? else { continue };
-            let written = decode(&bytes);
+            let Some(written) = read_text(self.checkout, &path)? else { continue };
             if is_generated(&written) && !report.is_current(&written, &reading) {
                 let fix = format!("run `forewarn journal {} --write`", report.name());
                 faults.push(fault(&path, None, "it does not match the log", fix));

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Journal, JournalError};
-use crate::sources::markdown::{edit_file, inline};
-use crate::sources::trail_log::{MarkerKind, lines_of};
+use crate::sources::markdown::{create_file, edit_file, inline, lines_of};
+use crate::sources::trail_log::MarkerKind;
 use crate::{Error, RepoPath, Source, recording};
 
 const PREAMBLE: &str = "# Trail log\n\nThis log is append-only, with the newest entry last.\n\n---";
@@ -108,12 +108,7 @@ impl NewEntry<'_> {
 impl Journal<'_> {
     /// Creates the log unless it is there, and has the hooks read it. Says whether it was created.
     pub fn init(&self) -> Result<bool, JournalError> {
-        let created = edit_file(&self.checkout.file(&self.path)?, |document, edits| {
-            if document.lines.is_empty() {
-                edits.append(PREAMBLE);
-            }
-            Ok::<_, Error>(document.lines.is_empty())
-        })?;
+        let created = create_file(&self.checkout.file(&self.path)?, PREAMBLE)?;
         recording::turn_on(self.checkout, Source::TrailLog)?;
         Ok(created)
     }

@@ -10,11 +10,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::blocks::{self, Blocks};
-use super::sessions::{day_and_number, mentions, path_of, stems};
+use super::sessions::{are_different_logs, day_and_number, mentions, path_of, stems};
 use super::{MemoryError, SESSIONS};
-use crate::files::{self, Lock};
+use crate::cache::digest;
+use crate::conventions::read_text;
+use crate::files::Lock;
 use crate::sources::markdown::{Document, edit_file, written_paths};
-use crate::{Checkout, Error, RepoPath, Result, text};
+use crate::{Checkout, Error, RepoPath, Result};
 
 const LOG_DAYS: i32 = 7;
 const RECAP_DAYS: i32 = 30;
@@ -52,8 +54,7 @@ fn day_of_recap(stem: &str) -> Option<Date> {
 }
 
 fn text_of(checkout: &Checkout, stem: &str) -> Result<Option<String>> {
-    let bytes = files::read(&checkout.file(&path_of(stem))?)?;
-    Ok(bytes.map(|bytes| text::decode(&bytes).into_owned()))
+    read_text(checkout, &path_of(stem))
 }
 
 fn blocks_in(text: &str, stem: &str) -> Result<Blocks, MemoryError> {
@@ -102,7 +103,11 @@ fn recap_day(checkout: &Checkout, day: Date, logs: &[String]) -> Result<Merged, 
             }
             let held = blocks::read(document, &path_of(&stem))?;
             for (name, block) in blocks_in(&earlier.text, &stem)? {
-                if !held.contains_key(&name) {
+                let free_name = match held.get(&name) {
+                    Some(later) => name_if_displaced(&name, &block.text, &later.text),
+                    None => Some(name),
+                };
+                if let Some(name) = free_name {
                     blocks::put(&held, &name, &block.text, edits);
                 }
             }
@@ -110,6 +115,12 @@ fn recap_day(checkout: &Checkout, day: Date, logs: &[String]) -> Result<Merged, 
         })?;
     }
     merge(checkout, &stem, &format!("Session Recap: {day}"), logs)
+}
+
+/// A new name for the log that a block holds, if `later` is another log that has its name.
+fn name_if_displaced(name: &str, held: &str, later: &str) -> Option<String> {
+    let is_displaced = day_and_number(name).is_some() && are_different_logs(held, later);
+    is_displaced.then(|| format!("{name}+{:08x}", digest(held) >> 96))
 }
 
 /// Brings the rollup of the month of `day`, or of each month, up to date, and first its recaps.
@@ -143,8 +154,13 @@ fn merge(
             held.iter().map(|(name, block)| (name.clone(), block.text.clone())).collect();
         contents.remove(INDEX);
         for input in inputs {
-            let content = text_of(checkout, input)?.map(|text| blocks::content(input, &text));
-            contents.extend(content.map(|content| (input.clone(), content)));
+            let Some(text) = text_of(checkout, input)? else { continue };
+            let content = blocks::content(input, &text);
+            if let Some(old) = contents.insert(input.clone(), content.clone())
+                && let Some(name) = name_if_displaced(input, &old, &content)
+            {
+                contents.insert(name, old);
+            }
         }
         if document.lines.is_empty() {
             edits.append(format!(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::MemoryError;
 use crate::RepoPath;
-use crate::sources::markdown::{Document, Edits};
+use crate::sources::markdown::{Document, Edits, lines_of};
 
 /// The text between two marks, and the lines of the marks.
 pub(super) struct Block {
@@ -22,12 +22,12 @@ fn end_mark(name: &str) -> String {
 
 /// `text` as a block called `name` holds it: with `\n` between lines, and unable to end it early.
 pub(super) fn content(name: &str, text: &str) -> String {
-    let lines: Vec<&str> = Document::parse(text).lines.iter().map(|line| line.raw).collect();
+    let lines: Vec<&str> = lines_of(text).map(|line| line.trim_end_matches(['\r', '\n'])).collect();
     let content = lines.join("\n").replace(&end_mark(name), &format!("<!-- (end {name}) -->"));
     content.trim_matches('\n').to_owned()
 }
 
-pub(super) fn marked(name: &str, content: &str) -> String {
+fn marked(name: &str, content: &str) -> String {
     format!("<!-- begin {name} -->\n\n{content}\n\n{}", end_mark(name))
 }
 
@@ -59,8 +59,7 @@ pub(super) fn put(blocks: &Blocks, name: &str, content: &str, edits: &mut Edits)
     match blocks.range(name.to_owned()..).next() {
         Some((same, old)) if same == name => {
             if old.text != content {
-                edits.replace(old.begin, block);
-                (old.begin + 1..=old.end).for_each(|line| edits.remove(line));
+                edits.replace_lines(old.begin..=old.end, block);
             }
         }
         Some((_, later)) if later.begin > 1 => edits.insert_after(later.begin - 1, block + "\n"),

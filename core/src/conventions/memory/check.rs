@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::proposal::category_in;
 use super::sessions::{path_of, stems};
-use super::{Category, SESSIONS};
-use crate::sources::markdown::{Document, first_date, sections};
-use crate::sources::memory::{Entry, PATH, entries, number_of, problem};
-use crate::{
-    Checkout, Decision, Problem, ProblemKind, RepoPath, Result, Source, Status, files, text,
-};
+use super::{CATEGORIES, SESSIONS, entries_by_number};
+use crate::conventions::read_text;
+use crate::sources::markdown::{Document, Line, first_date, section_named, split_digits};
+use crate::sources::memory::{Entry, PATH, PROSE_FIELDS, entries, number_of, problem};
+use crate::{Checkout, Decision, Problem, ProblemKind, RepoPath, Result, Source, Status};
 
 /// Every `DEC-007` in `text`.
 pub(super) fn ids_in(text: &str) -> impl Iterator<Item = &str> {
     text.match_indices("DEC-").filter_map(|(start, prefix)| {
-        let digits = text[start + prefix.len()..].bytes().take_while(u8::is_ascii_digit).count();
+        let digits = split_digits(&text[start + prefix.len()..]).0.len();
         (digits > 0).then(|| &text[start..start + prefix.len() + digits])
     })
 }
@@ -32,38 +32,25 @@ fn citations_in(line: &str) -> impl Iterator<Item = &str> {
 /// What is wrong with the decision file, and with the citations in tracked files and session logs.
 /// `None` if there is no decision file.
 pub fn check(checkout: &Checkout) -> Result<Option<Vec<Problem>>> {
-    let Some(bytes) = files::read(&checkout.file(&RepoPath::new(PATH))?)? else { return Ok(None) };
-    let text = text::decode(&bytes);
+    let Some(text) = read_text(checkout, &RepoPath::new(PATH))? else { return Ok(None) };
     let document = Document::parse(&text);
-    let book = checkout.readable_book()?;
-    let own = book.decisions.iter().filter(|one| one.source == Source::DecisionMemory);
-    let known = Known(own.filter_map(|one| Some((number_of(one.id.as_str())?, one))).collect());
-
-    let read = book
-        .problems
-        .iter()
-        .filter(|one| one.source == Source::DecisionMemory && one.origin.is_none());
-    let mut found: Vec<Problem> = read.cloned().collect();
     let entries = entries(&document);
+    let book = checkout.readable_book()?;
+    let known = Known(entries_by_number(book));
+
+    let is_own = |one: &&Problem| one.source == Source::DecisionMemory && one.origin.is_none();
+    let mut found: Vec<Problem> = book.problems.iter().filter(is_own).cloned().collect();
     for entry in &entries {
-        found.extend(faults_of(entry, known.0.get(&entry.number).copied()));
-    }
-    for section in
-        sections(&document.lines).filter(|section| section.is_named(&["Quick Reference"]))
-    {
-        let first_entry =
-            entries.iter().map(Entry::line).find(|&line| line > section.heading.number);
-        for line in section.body.iter().take_while(|line| Some(line.number) != first_entry) {
-            found.extend(ids_in(line.text()).filter_map(|id| known.fault(id, PATH, line.number)));
+        let decision = known.0.get(&entry.number).copied();
+        found.extend(faults_of(entry, decision));
+        if decision.is_some_and(|decision| decision.status == Status::Active) {
+            for line in entry.section.body {
+                found.extend(known.faults(citations_in(line.text()), PATH, line.number));
+            }
         }
     }
-    for entry in &entries {
-        let is_current = known.0.get(&entry.number).is_some_and(|one| one.status == Status::Active);
-        for line in entry.section.body.iter().filter(|_| is_current) {
-            found.extend(
-                citations_in(line.text()).filter_map(|id| known.fault(id, PATH, line.number)),
-            );
-        }
+    for line in quick_reference(&document, &entries) {
+        found.extend(known.faults(ids_in(line.text()), PATH, line.number));
     }
     found.sort_by_key(|problem| problem.location.as_ref().and_then(|at| at.line));
 
@@ -76,6 +63,13 @@ pub fn check(checkout: &Checkout) -> Result<Option<Vec<Problem>>> {
     Ok(Some(found))
 }
 
+/// The lines of the Quick Reference, up to any entry within its section.
+fn quick_reference<'a>(document: &'a Document<'a>, entries: &[Entry<'_>]) -> &'a [Line<'a>] {
+    let Some(section) = section_named(&document.lines, "Quick Reference") else { return &[] };
+    let first_entry = entries.iter().map(Entry::line).find(|&line| line > section.heading.number);
+    section.body.split(|line| Some(line.number) == first_entry).next().unwrap_or_default()
+}
+
 fn faults_of(entry: &Entry<'_>, decision: Option<&Decision>) -> Vec<Problem> {
     let id = &entry.id;
     let mut found = Vec::new();
@@ -85,7 +79,7 @@ fn faults_of(entry: &Entry<'_>, decision: Option<&Decision>) -> Vec<Problem> {
     let status = decision.map_or(entry.status(), |decision| decision.status);
     let mut needed = vec!["Category", "Date", "Status"];
     if matches!(status, Status::Active | Status::Proposed) {
-        needed.extend(["Context", "Decision", "Rationale", "Consequences"]);
+        needed.extend(PROSE_FIELDS);
     }
     needed.retain(|name| entry.text(name).is_none());
     needed.extend(entry.title.is_empty().then_some("title"));
@@ -93,9 +87,9 @@ fn faults_of(entry: &Entry<'_>, decision: Option<&Decision>) -> Vec<Problem> {
         report(entry.line(), format!("{id} has no {}", needed.join(", ")), "add what is missing");
     }
     if let Some((category, line)) =
-        entry.value("Category").filter(|(value, _)| Category::named(value).is_none())
+        entry.value("Category").filter(|(value, _)| category_in(value).is_none())
     {
-        let fix = format!("use one of {}", Category::NAMES.join(", "));
+        let fix = format!("use one of {}", CATEGORIES.join(", "));
         report(line, format!("{id} has the unknown category {category}"), &fix);
     }
     if let Some((date, line)) = entry.value("Date").filter(|(value, _)| first_date(value).is_none())
@@ -128,24 +122,20 @@ struct Known<'a>(HashMap<u32, &'a Decision>);
 impl Known<'_> {
     /// A file that cannot be read as text cites nothing.
     fn faults_in(&self, checkout: &Checkout, path: &RepoPath) -> Vec<Problem> {
-        let bytes = checkout
-            .file(path)
-            .and_then(|file| files::read(&file))
-            .ok()
-            .flatten()
-            .unwrap_or_default();
-        let text = text::decode(&bytes);
+        let text = read_text(checkout, path).ok().flatten().unwrap_or_default();
         if !text.contains("DEC-") || text.contains('\0') {
             return Vec::new();
         }
         let is_log = path.is_within(SESSIONS);
         let mut found = Vec::new();
         for (line, number) in text.lines().zip(1..) {
-            let mut ids: Vec<&str> =
-                if is_log { ids_in(line).collect() } else { citations_in(line).collect() };
-            // A log tells of what held at the time.
-            ids.retain(|id| !is_log || self.get(id).is_none());
-            found.extend(ids.iter().filter_map(|id| self.fault(id, path.as_str(), number)));
+            if is_log {
+                // A log tells of what held at the time.
+                let unknown = ids_in(line).filter(|id| self.get(id).is_none());
+                found.extend(self.faults(unknown, path.as_str(), number));
+            } else {
+                found.extend(self.faults(citations_in(line), path.as_str(), number));
+            }
         }
         found
     }
@@ -154,24 +144,29 @@ impl Known<'_> {
         self.0.get(&number_of(id)?).copied()
     }
 
-    fn fault(&self, id: &str, file: &str, line: usize) -> Option<Problem> {
-        let (fault, fix) =
-            match self.get(id).map(|cited| (cited.status, cited.superseded_by.first())) {
+    /// A problem for each of the `cited` ids that names no entry, or one that has ended.
+    fn faults<'i>(
+        &self,
+        cited: impl Iterator<Item = &'i str>,
+        file: &str,
+        line: usize,
+    ) -> Vec<Problem> {
+        let fault_of = |id| {
+            let (fault, fix) = match self.get(id).map(|one| (one.status, one.superseded_by.first()))
+            {
                 None => ("no entry".to_owned(), "correct the id".to_owned()),
+                Some((Status::Active | Status::Proposed | Status::Note, _)) => return None,
                 Some((Status::Superseded, Some(new))) => (
                     format!("superseded by {new}"),
                     format!("check this against {new}, and cite that"),
                 ),
-                Some((Status::Active | Status::Proposed | Status::Note, _)) => return None,
                 Some((status, _)) => {
                     (status.to_string(), "check this, and drop the citation".to_owned())
                 }
             };
-        let cause = format!("{id} is cited here, but is {fault}");
-        Some(
-            Problem::new(Source::DecisionMemory, ProblemKind::Dangling, cause)
-                .at(file, Some(line))
-                .fix(fix),
-        )
+            let cause = format!("{id} is cited here, but is {fault}");
+            Some(problem(ProblemKind::Dangling, line, cause).at(file, Some(line)).fix(fix))
+        };
+        cited.filter_map(fault_of).collect()
     }
 }

@@ -25,11 +25,6 @@ impl Adjustment {
         Self { name: "reversible", points: 10 },
         Self { name: "isolated", points: 10 },
     ];
-
-    /// The adjustment with that name, in any letter case.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|one| one.name.eq_ignore_ascii_case(name))
-    }
 }
 
 /// A band of scores.
@@ -111,15 +106,16 @@ mod tests {
     use super::*;
 
     fn scored(base: u8, names: &[&str]) -> (u8, &'static str) {
-        let adjustments: Vec<_> =
-            names.iter().map(|name| Adjustment::named(name).unwrap()).collect();
+        let adjustment =
+            |name: &&str| Adjustment::ALL.into_iter().find(|one| one.name == *name).unwrap();
+        let adjustments: Vec<_> = names.iter().map(adjustment).collect();
         let confidence = Confidence::of(base, &adjustments, false);
         (confidence.score, confidence.level.name)
     }
 
     #[test]
     fn adjustments_add_up_once_each_within_bounds() {
-        assert_eq!(scored(90, &["SECURITY", "irreversible", "security"]), (45, "UNCERTAIN"));
+        assert_eq!(scored(90, &["security", "irreversible", "security"]), (45, "UNCERTAIN"));
         assert_eq!(scored(85, &["tested", "reversible"]), (100, "CERTAIN"));
         assert_eq!(scored(10, &["destructive", "external"]), (0, "UNCLEAR"));
         assert_eq!(scored(10, &["irreversible", "tested", "isolated"]), (10, "UNCLEAR"));

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use super::file::File;
 use super::proposal::listed_paths;
-use super::{MemoryError, Proposal, SESSIONS};
-use crate::files::{self, Lock};
+use super::{MemoryError, Proposal, SESSIONS, entries_by_number, numbering};
+use crate::sources::Tree;
 use crate::sources::markdown::links::{Link, Side};
-use crate::sources::markdown::{
-    Document, Edits, Field, edit_file, first_word, inline, without_bullet,
-};
-use crate::sources::memory::{Entry, PATH, entries, number_of, records};
-use crate::{Checkout, DecisionId, RepoPath, Result, Source, Status, text};
+use crate::sources::markdown::{Document, Edits, create_file, edit_file, inline};
+use crate::sources::memory::{Entry, PATH, entries, number_of};
+use crate::{Checkout, DecisionId, RepoPath, Result, Status, files, text};
 
 const OPENING: &str = "\
 # Decision memory
@@ -27,16 +26,13 @@ and it binds once a person has approved it.
 /// Creates the decision file and the sessions folder where they are missing. Returns what is new.
 pub fn create(checkout: &Checkout) -> Result<Vec<RepoPath>> {
     let mut created = Vec::new();
-    edit_file(&checkout.file(&RepoPath::new(PATH))?, |document, edits| {
-        if document.lines.is_empty() {
-            edits.append(OPENING);
-            created.push(RepoPath::new(PATH));
-        }
-        Result::<()>::Ok(())
-    })?;
-    if !checkout.file(&RepoPath::new(SESSIONS))?.exists() {
-        // Git keeps no empty folder.
-        let keeper = RepoPath::new(format!("{SESSIONS}/.gitkeep"));
+    if create_file(&checkout.file(&RepoPath::new(PATH))?, OPENING)? {
+        created.push(RepoPath::new(PATH));
+    }
+    // Git keeps no empty folder.
+    let keeper = RepoPath::new(format!("{SESSIONS}/.gitkeep"));
+    let _lock = files::Lock::folder(&checkout.file(&keeper.parent())?)?;
+    if checkout.tree().list(&keeper.parent())?.is_empty() {
         files::replace(&checkout.file(&keeper)?, b"")?;
         created.push(keeper);
     }
@@ -48,7 +44,7 @@ pub fn propose(checkout: &Checkout, proposal: &Proposal) -> Result<DecisionId, M
     let today = checkout.environment().today();
     // A refusal must not leave a new folder behind.
     proposal.written("", today)?;
-    let _numbering = Lock::folder(checkout.repo().common_dir())?;
+    let _numbering = numbering(checkout)?;
     let elsewhere = highest_number_elsewhere(checkout)?;
     edit(checkout, |file, edits| {
         let mut proposal = proposal.clone();
@@ -78,9 +74,7 @@ fn highest_number(entries: &[Entry<'_>]) -> u32 {
 }
 
 fn highest_number_elsewhere(checkout: &Checkout) -> Result<u32> {
-    let known = checkout.readable_book()?.decisions.iter();
-    let known = known.filter(|decision| decision.source == Source::DecisionMemory);
-    let known = known.filter_map(|decision| number_of(decision.id.as_str()));
+    let known = entries_by_number(checkout.readable_book()?).into_keys();
     let in_worktrees = checkout.repo().worktrees()?.into_iter().filter_map(|worktree| {
         let file = files::inside(&worktree.root, &RepoPath::new(PATH)).ok()?;
         let bytes = files::read(&file).ok()??;
@@ -92,16 +86,14 @@ fn highest_number_elsewhere(checkout: &Checkout) -> Result<u32> {
 /// Makes a proposal binding, and marks what it supersedes.
 pub fn approve(checkout: &Checkout, id: &str) -> Result<DecisionId, MemoryError> {
     edit_entry(checkout, id, |file, edits| {
-        let entry = file.with_status(id, &[Status::Proposed], "proposed")?;
+        let entry = file.with_status(id, &[Status::Proposed])?;
         file.set_status(entry, "ACTIVE", edits)?;
-        let links = entry.links().into_iter();
-        for link in links.filter(|link| link.side == Side::New && !link.is_partial) {
+        for link in entry.links().iter().filter(|link| link.side == Side::New) {
             let old = file.find(&link.name)?;
             // The old entry may have been marked by hand already.
             let names_it = |link: &_| is_link_to(link, Side::Old, entry);
             if old.status() != Status::Superseded || !old.links().iter().any(names_it) {
-                let old = file.in_force(&link.name)?;
-                file.set_status(old, &format!("SUPERSEDED by [{}]", entry.id), edits)?;
+                file.mark_superseded(file.in_force(&link.name)?, entry, edits)?;
             }
         }
         Ok(DecisionId::new(&entry.id))
@@ -109,7 +101,7 @@ pub fn approve(checkout: &Checkout, id: &str) -> Result<DecisionId, MemoryError>
 }
 
 fn is_link_to(link: &Link, side: Side, entry: &Entry<'_>) -> bool {
-    link.side == side && !link.is_partial && number_of(&link.name) == Some(entry.number)
+    link.side == side && number_of(&link.name) == Some(entry.number)
 }
 
 /// Makes `new` replace `old`, at once or, if `new` is a proposal, when it is approved.
@@ -117,8 +109,7 @@ fn is_link_to(link: &Link, side: Side, entry: &Entry<'_>) -> bool {
 pub fn supersede(checkout: &Checkout, old: &str, new: &str) -> Result<DecisionId, MemoryError> {
     edit_entry(checkout, old, |file, edits| {
         let old = file.in_force(old)?;
-        let new =
-            file.with_status(new, &[Status::Active, Status::Proposed], "active or proposed")?;
+        let new = file.with_status(new, &[Status::Active, Status::Proposed])?;
         if old.number == new.number {
             return Err(MemoryError::Itself(old.id.clone()));
         }
@@ -129,7 +120,7 @@ pub fn supersede(checkout: &Checkout, old: &str, new: &str) -> Result<DecisionId
             file.add_field(new, "Scope", &listed_paths(&old.paths())?, edits);
         }
         if new.status() == Status::Active {
-            file.set_status(old, &format!("SUPERSEDED by [{}]", new.id), edits)?;
+            file.mark_superseded(old, new, edits)?;
         }
         Ok(DecisionId::new(&new.id))
     })
@@ -143,8 +134,7 @@ pub fn deprecate(checkout: &Checkout, id: &str, reason: &str) -> Result<Decision
         return Err(MemoryError::Missing(vec!["reason"]));
     }
     edit_entry(checkout, id, |file, edits| {
-        let entry =
-            file.with_status(id, &[Status::Active, Status::Proposed], "active or proposed")?;
+        let entry = file.with_status(id, &[Status::Active, Status::Proposed])?;
         let status = if entry.status() == Status::Active { "DEPRECATED" } else { "REJECTED" };
         file.set_status(entry, status, edits)?;
         file.add_field(entry, "Reason", &reason, edits);
@@ -167,93 +157,6 @@ fn edit<T>(
     change: impl FnOnce(&File<'_>, &mut Edits) -> Result<T, MemoryError>,
 ) -> Result<T, MemoryError> {
     edit_file(&checkout.file(&RepoPath::new(PATH))?, |document, edits| {
-        let binding = records(document).decisions.into_iter().filter(|one| one.status.has_bound());
-        let superseded = binding.flat_map(|one| one.supersedes).collect();
-        change(&File { document, entries: entries(document), superseded }, edits)
+        change(&File::of(document), edits)
     })
-}
-
-/// The decision file, as read under its lock.
-struct File<'a> {
-    document: &'a Document<'a>,
-    entries: Vec<Entry<'a>>,
-    superseded: BTreeSet<DecisionId>,
-}
-
-impl<'a> File<'a> {
-    fn find(&self, id: &str) -> Result<&Entry<'a>, MemoryError> {
-        let number = number_of(id);
-        let mut found = self.entries.iter().filter(|entry| Some(entry.number) == number);
-        match (found.next(), found.next()) {
-            (None, _) => Err(MemoryError::Unknown(id.to_owned())),
-            (Some(entry), None) => Ok(entry),
-            (Some(one), Some(other)) => Err(MemoryError::Repeated {
-                id: one.id.clone(),
-                first: one.line(),
-                second: other.line(),
-            }),
-        }
-    }
-
-    fn with_status(
-        &self,
-        id: &str,
-        allowed: &[Status],
-        wanted: &'static str,
-    ) -> Result<&Entry<'a>, MemoryError> {
-        let entry = self.find(id)?;
-        let is_superseded = self.superseded.contains(&DecisionId::new(&entry.id));
-        let status = if is_superseded { Status::Superseded } else { entry.status() };
-        if allowed.contains(&status) {
-            return Ok(entry);
-        }
-        Err(MemoryError::WrongStatus { id: entry.id.clone(), status, wanted })
-    }
-
-    fn in_force(&self, id: &str) -> Result<&Entry<'a>, MemoryError> {
-        self.with_status(id, &[Status::Active], "active")
-    }
-
-    /// Replaces the status word alone, so that a remark after it stays.
-    fn set_status(
-        &self,
-        entry: &Entry<'_>,
-        status: &str,
-        edits: &mut Edits,
-    ) -> Result<(), MemoryError> {
-        let Some((value, number)) = entry.value("Status") else {
-            self.add_field(entry, "Status", status, edits);
-            return Ok(());
-        };
-        let raw = self.document.lines[number - 1].raw;
-        let word = first_word(&value);
-        let named_at = raw.to_ascii_lowercase().find("status").unwrap_or(0);
-        let start =
-            raw[named_at..].find(&value).map(|at| named_at + at).or_else(|| raw.find(&value));
-        let start =
-            start.filter(|_| !value.starts_with("~~")).ok_or(MemoryError::Tangled(number))?;
-        let word_start = start + value.find(char::is_alphabetic).unwrap_or(0);
-        // "On hold" and "Partly superseded by …" mean nothing without their first word.
-        let is_phrase = ["on", "partly", "partially"].contains(&word.as_str());
-        let kept = if is_phrase { format!(" (was: {value})") } else { String::new() };
-        let range = if is_phrase {
-            start..start + value.len()
-        } else {
-            word_start..word_start + word.len()
-        };
-        edits
-            .replace(number, format!("{}{status}{kept}{}", &raw[..range.start], &raw[range.end..]));
-        Ok(())
-    }
-
-    /// Adds a field below the status, with the same bullet.
-    fn add_field(&self, entry: &Entry<'_>, name: &str, value: &str, edits: &mut Edits) {
-        let status = entry.value("Status").map(|(_, number)| &self.document.lines[number - 1]);
-        let line = status.filter(|line| Field::on(line).is_some());
-        let bullet =
-            line.map_or("", |line| &line.raw[..line.raw.len() - without_bullet(line.raw).len()]);
-        let after = line.map_or(entry.line(), |line| line.number);
-        let gap = if line.is_none() && status.is_some() { "\n" } else { "" };
-        edits.insert_after(after, format!("{bullet}**{name}:** {value}{gap}"));
-    }
 }

@@ -5,21 +5,28 @@ mod blocks;
 mod check;
 mod confidence;
 mod decisions;
+mod file;
 mod proposal;
 mod sessions;
+
+use std::collections::HashMap;
 
 pub use archive::{Merged, Pruned, prune, recap, rollup};
 pub use check::check;
 pub use confidence::{Adjustment, Confidence, Level};
 pub use decisions::{approve, create, deprecate, propose, supersede};
-pub use proposal::{Category, Proposal};
-pub use sessions::{Row, SESSIONS, handoff, log, start};
+pub use proposal::{CATEGORIES, Proposal};
+pub use sessions::{Handoff, Row, handoff, log, start};
 
-use super::{Advice, Force, Occasion, Step};
-use crate::{Checkout, Error, Result, Status, text};
+use super::{Advice, Occasion, Step};
+use crate::sources::memory::number_of;
+use crate::{Book, Checkout, Decision, Error, Result, Source, Status, files, text};
 
 /// What an agent is told about this convention, for its rules file.
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
+
+/// Where the logs are, from the repository root.
+const SESSIONS: &str = "docs/sessions";
 
 /// Why a change to the decision memory or a session log was refused.
 #[derive(Debug, thiserror::Error)]
@@ -30,7 +37,7 @@ pub enum MemoryError {
     #[error("{id} is on line {first} and again on line {second}")]
     Repeated { id: String, first: usize, second: usize },
     #[error("{id} is {status}, not {wanted}")]
-    WrongStatus { id: String, status: Status, wanted: &'static str },
+    WrongStatus { id: String, status: Status, wanted: String },
     #[error("{0} cannot supersede itself")]
     Itself(String),
     #[error("the status on line {0} cannot be changed safely")]
@@ -57,6 +64,17 @@ pub enum MemoryError {
     Engine(#[from] Error),
 }
 
+/// The entries that go by a plain number, from every copy that the checkout answers from.
+fn entries_by_number(book: &Book) -> HashMap<u32, &Decision> {
+    let entries = book.decisions.iter().filter(|one| one.source == Source::DecisionMemory);
+    entries.filter_map(|entry| Some((number_of(entry.id.as_str())?, entry))).collect()
+}
+
+/// Held while an entry or a log is chosen or numbered, by every worktree alike.
+fn numbering(checkout: &Checkout) -> Result<files::Lock> {
+    files::Lock::folder(checkout.repo().common_dir())
+}
+
 pub(super) fn advise(checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec<Advice>> {
     if !checkout.settings().session_log {
         return Ok(Vec::new());
@@ -69,7 +87,7 @@ pub(super) fn advise(checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec
                  `forewarn memory log --session {session} --confidence LEVEL \"ACTION\"`, and end \
                  each task with `forewarn memory handoff --session {session} --done \"…\"`."
             );
-            Ok(vec![Advice { key: Some("memory:session-log".into()), text, force: Force::Inform }])
+            Ok(vec![Advice::once("memory:session-log", text)])
         }
         Step::AfterChange { paths, decisions } => {
             sessions::note_changes(checkout, occasion, paths, decisions).map(|()| Vec::new())

@@ -9,19 +9,13 @@ use crate::sources::markdown::{
 };
 use crate::text;
 
-/// What kind of thing is decided.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Category(&'static str);
+/// The kinds of thing that are decided, as they are written.
+pub const CATEGORIES: [&str; 4] = ["ARCHITECTURE", "TECHNOLOGY", "PATTERN", "POLICY"];
 
-impl Category {
-    /// Every category, as it is written.
-    pub const NAMES: [&str; 4] = ["ARCHITECTURE", "TECHNOLOGY", "PATTERN", "POLICY"];
-
-    /// The category that `text` starts with, in any letter case.
-    pub fn named(text: &str) -> Option<Self> {
-        let word = first_word(text);
-        Self::NAMES.into_iter().find(|name| name.eq_ignore_ascii_case(&word)).map(Self)
-    }
+/// The category that `text` starts with, in any letter case.
+pub(super) fn category_in(text: &str) -> Option<&'static str> {
+    let word = first_word(text);
+    CATEGORIES.into_iter().find(|name| name.eq_ignore_ascii_case(&word))
 }
 
 /// The fields of a new entry. All but the last two are needed.
@@ -90,30 +84,23 @@ impl Proposal {
 
     /// The entry, from its heading to its last field.
     pub(super) fn written(&self, id: &str, today: Date) -> Result<String, MemoryError> {
-        let [title, category, context, decision, rationale, consequences] = [
-            &self.title,
-            &self.category,
-            &self.context,
-            &self.decision,
-            &self.rationale,
-            &self.consequences,
-        ]
-        .map(|text| inline(text));
         let needed = [
-            ("title", &title),
-            ("category", &category),
-            ("context", &context),
-            ("decision", &decision),
-            ("rationale", &rationale),
-            ("consequences", &consequences),
-        ];
+            ("title", &self.title),
+            ("category", &self.category),
+            ("context", &self.context),
+            ("decision", &self.decision),
+            ("rationale", &self.rationale),
+            ("consequences", &self.consequences),
+        ]
+        .map(|(name, text)| (name, inline(text)));
         let missing: Vec<_> =
             needed.iter().filter(|(_, text)| text.is_empty()).map(|(name, _)| *name).collect();
         if !missing.is_empty() {
             return Err(MemoryError::Missing(missing));
         }
-        let Category(category) =
-            Category::named(&category).ok_or(MemoryError::Category(category))?;
+        let [title, category, context, decision, rationale, consequences] =
+            needed.map(|(_, text)| text);
+        let category = category_in(&category).ok_or(MemoryError::Category(category))?;
         let mut lines = vec![
             format!("### [{id}] {title}"),
             format!("**Category:** {category}"),

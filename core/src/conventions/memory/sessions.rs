@@ -6,18 +6,15 @@ use std::path::Path;
 
 use jiff::civil::Date;
 
-use super::{Level, MemoryError, archive};
-use crate::conventions::Occasion;
-use crate::files::{self, Lock};
+use super::{Level, MemoryError, SESSIONS, archive, entries_by_number, numbering};
+use crate::conventions::{Occasion, read_text};
 use crate::sources::markdown::{
-    Document, Edits, Line, cell, cells, edit_file, inline, paths_in, sections, value_among,
-    written_paths,
+    Document, Edits, Line, cell, cells, create_file, edit_file, inline, paths_in, section_named,
+    value_among, written_paths,
 };
 use crate::sources::memory::number_of;
-use crate::{Checkout, Decision, Error, RepoPath, Result, Source, text};
+use crate::{Checkout, Decision, Error, RepoPath, Result, Source, files};
 
-/// Where the logs are, from the repository root.
-pub const SESSIONS: &str = "docs/sessions";
 const ACTIONS: &str =
     "## Actions\n\n| Action | Confidence | Decisions | Files |\n| --- | --- | --- | --- |";
 /// The field that ties a log to a host's session.
@@ -44,6 +41,17 @@ impl Row {
         let cells = [&self.action, signal, &cited.join(", "), &written_paths(&files)].map(cell);
         format!("| {} |", cells.join(" | "))
     }
+}
+
+/// How a task ends.
+#[derive(Clone, Copy, Debug)]
+pub struct Handoff<'a> {
+    /// What is done.
+    pub done: &'a str,
+    /// What is still open.
+    pub open: Option<&'a str>,
+    /// What comes next.
+    pub next: Option<&'a str>,
 }
 
 fn shown(path: &RepoPath) -> String {
@@ -75,8 +83,21 @@ pub(super) fn stems(root: &Path) -> Result<BTreeSet<String>> {
 
 /// The lines of the table of actions, its header included.
 fn table<'a>(document: &'a Document<'a>) -> Option<&'a [Line<'a>]> {
-    let actions = sections(&document.lines).find(|section| section.is_named(&["Actions"]))?;
+    let actions = section_named(&document.lines, "Actions")?;
     actions.body.split(|line| !line.text().starts_with('|')).find(|lines| !lines.is_empty())
+}
+
+/// Whether two texts under one name are the logs of different tasks, as when two clones gave out
+/// the same number: the `later` has none of the actions of the `earlier`.
+pub(super) fn are_different_logs(earlier: &str, later: &str) -> bool {
+    const HEADER_LINES: usize = 2;
+    let actions = |text| -> BTreeSet<String> {
+        let document = Document::parse(text);
+        let rows = table(&document).unwrap_or_default().iter().skip(HEADER_LINES);
+        rows.map(|row| row.text().to_owned()).collect()
+    };
+    let earlier = actions(earlier);
+    !earlier.is_empty() && earlier.is_disjoint(&actions(later))
 }
 
 /// The decisions and the files that the rows among `lines` name.
@@ -93,9 +114,8 @@ pub(super) fn mentions(lines: &[Line<'_>]) -> (BTreeSet<String>, BTreeSet<String
 }
 
 fn is_handed_off(document: &Document<'_>) -> bool {
-    let mut sections = sections(&document.lines);
-    sections
-        .any(|section| section.is_named(&["Handoff"]) && section.body.iter().any(Line::is_prose))
+    let handoff = section_named(&document.lines, "Handoff");
+    handoff.is_some_and(|section| section.body.iter().any(Line::is_prose))
 }
 
 /// Hosts' ids do not belong in a committed file.
@@ -112,8 +132,7 @@ fn open_logs(checkout: &Checkout, session: Option<&str>) -> Result<Vec<String>> 
     let mut open = Vec::new();
     for id in stems(checkout.root())? {
         if day_and_number(&id).is_some_and(|(day, _)| day >= first_day) {
-            let bytes = files::read(&checkout.file(&path_of(&id))?)?.unwrap_or_default();
-            let text = text::decode(&bytes);
+            let text = read_text(checkout, &path_of(&id))?.unwrap_or_default();
             let document = Document::parse(&text);
             let own_key = value_among(&document.lines, KEY).map(|(key, _)| key);
             if !is_handed_off(&document) && (key.is_none() || key == own_key) {
@@ -122,11 +141,6 @@ fn open_logs(checkout: &Checkout, session: Option<&str>) -> Result<Vec<String>> 
         }
     }
     Ok(open)
-}
-
-/// Held while a log is chosen or numbered, by every worktree alike.
-fn numbering(checkout: &Checkout) -> Result<Lock> {
-    Lock::folder(checkout.repo().common_dir())
 }
 
 fn create(checkout: &Checkout, agent: &str, session: Option<&str>) -> Result<String> {
@@ -143,16 +157,12 @@ fn create(checkout: &Checkout, agent: &str, session: Option<&str>) -> Result<Str
         session.map(|session| format!("**{KEY}:** {}\n", key_of(session))).unwrap_or_default();
     let agent = inline(agent);
     let log =
-        format!("# Session Log: {id}\n\n**Date:** {today}\n**Agent:** {agent}\n{key}\n{ACTIONS}\n");
+        format!("# Session Log: {id}\n\n**Date:** {today}\n**Agent:** {agent}\n{key}\n{ACTIONS}");
     let file = checkout.file(&RepoPath::new(SESSIONS))?.join(format!("{id}.md"));
-    files::edit(&file, |bytes| {
-        // The number is free among regular files, but a link may hold the name.
-        if file.is_symlink() {
-            return Err(Error::io("create", &file)(std::io::ErrorKind::AlreadyExists.into()));
-        }
-        bytes.extend(log.bytes());
-        Ok(())
-    })?;
+    // The number is free among regular files, but a link may hold the name.
+    if file.is_symlink() || !create_file(&file, &log)? {
+        return Err(Error::io("create", &file)(std::io::ErrorKind::AlreadyExists.into()));
+    }
     Ok(id)
 }
 
@@ -210,10 +220,9 @@ pub fn log(
     if cell(&row.action).is_empty() {
         return Err(MemoryError::Missing(vec!["action"]));
     }
-    let book = checkout.readable_book()?;
+    let entries = entries_by_number(checkout.readable_book()?);
     let spelled_out = |id: &String| {
-        let mut entries = book.decisions.iter().filter(|one| one.source == Source::DecisionMemory);
-        let entry = entries.find(|one| number_of(one.id.as_str()) == number_of(id));
+        let entry = number_of(id).and_then(|number| entries.get(&number));
         entry.map(|one| one.id.to_string()).ok_or_else(|| MemoryError::Unknown(id.clone()))
     };
     let decisions = row.decisions.iter().map(spelled_out).collect::<Result<_, _>>()?;
@@ -227,23 +236,21 @@ pub fn log(
 pub fn handoff(
     checkout: &Checkout,
     session: Option<&str>,
-    [done, open, next]: [&str; 3],
+    Handoff { done, open, next }: Handoff<'_>,
 ) -> Result<RepoPath, MemoryError> {
     if inline(done).is_empty() {
         return Err(MemoryError::Missing(vec!["done"]));
     }
-    let fields = [("Done", done), ("Open", open), ("Next", next)].map(|(name, text)| {
-        let text = inline(text);
+    let fields = [("Done", Some(done)), ("Open", open), ("Next", next)].map(|(name, text)| {
+        let text = inline(text.unwrap_or_default());
         format!("- **{name}:** {}", if text.is_empty() { "nothing" } else { &text })
     });
     let fields = fields.join("\n");
     let _numbering = numbering(checkout)?;
     let id = chosen(checkout, session)?.ok_or(MemoryError::NoOpenSession)?;
-    edit_open(checkout, &id, |document, edits| {
-        match sections(&document.lines).find(|section| section.is_named(&["Handoff"])) {
-            Some(blank) => edits.insert_after(blank.last_line(), format!("\n{fields}")),
-            None => edits.append(format!("\n## Handoff\n\n{fields}")),
-        }
+    edit_open(checkout, &id, |document, edits| match section_named(&document.lines, "Handoff") {
+        Some(blank) => edits.insert_after(blank.last_line(), format!("\n{fields}")),
+        None => edits.append(format!("\n## Handoff\n\n{fields}")),
     })
 }
 

@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Advice, Force, Occasion, Step};
+use super::{Advice, Force, Occasion, Step, watched};
 use crate::settings::{StopCategory, StopTrigger};
-use crate::{Checkout, RepoPath, Result, Scope, text};
+use crate::{Checkout, RepoPath, Result, text};
 
-const QUOTED_CHARACTERS: usize = 120;
+const MAX_QUOTED_BYTES: usize = 120;
 const NAMED_MATCHES: usize = 5;
 
 /// A path or a command that falls under a trigger.
@@ -46,8 +46,11 @@ pub fn starter_set() -> BTreeMap<StopCategory, StopTrigger> {
     let secrets = [crate::settings::PATH, "**/.env", "**/*.pem", "**/*.key", "**/auth/**"];
     let removals = [
         "rm -rf",
+        "rm -Rf",
+        "rm --recursive --force",
         "git reset --hard",
         "git clean -f",
+        "git clean --force",
         "terraform destroy",
         "kubectl delete",
         "psql \"*drop *\"",
@@ -69,9 +72,7 @@ pub fn starter_set() -> BTreeMap<StopCategory, StopTrigger> {
 pub fn matches(checkout: &Checkout, paths: &[RepoPath], commands: &[Vec<String>]) -> Vec<Match> {
     let mut found = Vec::new();
     for (&category, trigger) in &checkout.settings().stop_triggers {
-        let usable = trigger.paths.iter().filter(|entry| Scope::fault_in(entry).is_none());
-        let mut scope = Scope::new(usable.map(|entry| entry.trim_start_matches('/')));
-        scope.resolve_brackets(|path| checkout.root().join(path.as_str()).exists());
+        let scope = watched(checkout, &trigger.paths);
         for path in paths.iter().filter(|path| scope.covers(path)) {
             let rule = scope.parts().find(|part| part.covers(path)).unwrap_or_default();
             found.push(Match { category, subject: path.to_string(), rule: rule.to_string() });
@@ -92,16 +93,10 @@ pub(super) fn advise(checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec
     if found.is_empty() {
         return Ok(Vec::new());
     }
-    let quoted =
-        |words: &str| text::clipped(&text::printable(words), QUOTED_CHARACTERS).into_owned();
+    let quoted = |words: &str| text::quoted(words, MAX_QUOTED_BYTES);
     let mut lines = vec!["🔴 Stop trigger: ask your user first.".to_owned()];
     lines.extend(found.iter().take(NAMED_MATCHES).map(|one| {
-        format!(
-            "- {}: `{}` matches `{}`",
-            name(one.category),
-            quoted(&one.subject),
-            quoted(&one.rule)
-        )
+        format!("- {}: {} matches {}", name(one.category), quoted(&one.subject), quoted(&one.rule))
     }));
     if found.len() > NAMED_MATCHES {
         lines.push(format!("- and {} more", found.len() - NAMED_MATCHES));

@@ -1,6 +1,8 @@
 //! Where records are kept. The tree is never searched for folders called `adr`: fixtures and
 //! demos have them too.
 
+use std::collections::{BTreeSet, HashSet};
+
 use serde::Deserialize;
 
 use super::name::Name;
@@ -12,21 +14,27 @@ const LOG4BRAINS: &str = ".log4brains.yml";
 
 /// Each customary place, and the folders that it may hold.
 const CUSTOMARY: [(&str, &[&str]); 5] = [
-    ("", &["adr", "adrs", "architecture-decision-record", "architecture-decision-records"]),
-    ("doc", IN_DOCS),
-    ("docs", IN_DOCS),
+    ("", USUAL_NAMES),
+    ("doc", USUAL_NAMES),
+    ("docs", USUAL_NAMES),
     (".ank", &["adr", "entities"]),
     (".archgate", &["adrs"]),
 ];
-const IN_DOCS: &[&str] = &[
+const USUAL_NAMES: &[&str] = &[
     "adr",
     "adrs",
+    "ADR",
+    "ADRs",
     "decisions",
     "architecture-decisions",
+    "architecture-decision-record",
+    "architecture-decision-records",
     "architecture/adr",
     "architecture/adrs",
     "architecture/decisions",
 ];
+/// These hold numbered chapters too, so a record has to have `ADR` in its name.
+const MIXED: [&str; 2] = ["doc/architecture", "docs/architecture"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -52,17 +60,18 @@ fn folder(typed: &str) -> Option<RepoPath> {
     RepoPath::default().join(&typed.replace('\\', "/"))
 }
 
-/// The records, and the configuration that names their packages.
+/// The records, and the configuration that names their packages. A file or link that cannot be
+/// read is among them, so that the caller names it and the rest still counts.
 pub(super) fn find(search: &Search<'_>) -> Result<Vec<RepoPath>> {
-    let mut found = Vec::new();
+    let mut found = vec![RepoPath::new(LOG4BRAINS)];
     let mut named = search.settings.adr_folders.clone();
-    // What cannot be read is returned, so that the caller names it and the rest still counts.
-    let adr_dir = search.tree.read(&RepoPath::new(ADR_DIR));
-    found.extend(adr_dir.is_err().then(|| RepoPath::new(ADR_DIR)));
-    if let Ok(Some(bytes)) = adr_dir {
-        named.extend(text::decode(&bytes).trim().lines().next().map(str::to_owned));
+    match search.tree.read(&RepoPath::new(ADR_DIR)) {
+        Ok(bytes) => {
+            let bytes = bytes.unwrap_or_default();
+            named.extend(text::decode(&bytes).trim().lines().next().map(str::to_owned));
+        }
+        Err(_) => found.push(RepoPath::new(ADR_DIR)),
     }
-    found.push(RepoPath::new(LOG4BRAINS));
     if let Ok(Some(bytes)) = search.tree.read(&RepoPath::new(LOG4BRAINS)) {
         let project = log4brains(&bytes).unwrap_or_default();
         named.extend(project.adr_folder);
@@ -73,22 +82,34 @@ pub(super) fn find(search: &Search<'_>) -> Result<Vec<RepoPath>> {
             named.extend(names.iter().map(|name| format!("{place}/{name}")));
         }
     }
-    let mut folders: Vec<RepoPath> = named.iter().filter_map(|typed| folder(typed)).collect();
-    folders.sort();
-    folders.dedup();
-    for folder in &folders {
+    let mut listed = BTreeSet::new();
+    for folder in named.iter().filter_map(|typed| folder(typed)) {
         // Records at the root do not make every numbered page below it one.
-        let is_in_reach = |file: &RepoPath| !folder.as_str().is_empty() || file.parent() == *folder;
-        match search.tree.list(folder) {
-            Err(Error::UnsafeLink(link)) => found.push(link),
-            files => found.extend(
-                files?.into_iter().filter(|file| is_in_reach(file) && Name::of(file).is_some()),
-            ),
+        let is_in_reach = |file: &RepoPath| !folder.as_str().is_empty() || file.parent() == folder;
+        if listed.insert(folder.clone()) {
+            found.extend(records_in(search, &folder, |file, _| is_in_reach(file))?);
         }
     }
+    for folder in MIXED.map(RepoPath::new) {
+        found.extend(records_in(search, &folder, |_, name| name.is_labelled_adr())?);
+    }
+    // Folders nest, and on macOS and Windows `adr` and `ADR` are one.
+    let mut seen = HashSet::new();
+    found.retain(|path| seen.insert(path.as_str().to_lowercase()));
     found.sort();
-    found.dedup();
     Ok(found)
+}
+
+fn records_in(
+    search: &Search<'_>,
+    folder: &RepoPath,
+    counts: impl Fn(&RepoPath, Name<'_>) -> bool,
+) -> Result<Vec<RepoPath>> {
+    let is_record = |file: &RepoPath| Name::of(file).is_some_and(|name| counts(file, name));
+    match search.tree.list(folder) {
+        Err(Error::UnsafeLink(link)) => Ok(vec![link]),
+        files => Ok(files?.into_iter().filter(is_record).collect()),
+    }
 }
 
 /// The name and folder of each log4brains package.

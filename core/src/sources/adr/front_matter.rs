@@ -16,7 +16,7 @@ pub(super) struct FrontMatter<'a> {
 impl<'a> FrontMatter<'a> {
     pub fn of(document: &'a Document<'a>) -> Self {
         let Some(yaml) = document.front_matter else { return Self::default() };
-        let lines = &document.lines[..document.front_matter_lines()];
+        let lines = document.front_matter_lines();
         match crate::yaml::read(yaml) {
             Ok(keys) => Self { keys, lines, fault: None },
             Err(error) => Self { keys: key_by_key(lines), lines, fault: Some(error) },

@@ -13,6 +13,11 @@ mod tests;
 use super::{Format, Search, SourceFile};
 use crate::{Records, RepoPath, Result, Source};
 
+/// The id in a file's stem, which a record goes by while another in its folder has that id too.
+pub(super) fn id_in_stem(stem: &str) -> Option<&str> {
+    Some(name::Name::of_stem(stem)?.id)
+}
+
 /// The format.
 pub struct Adr;
 

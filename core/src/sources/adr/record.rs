@@ -6,14 +6,15 @@ use crate::sources::SourceFile;
 use crate::sources::markdown::links::{self, Link, Side};
 use crate::sources::markdown::{
     Document, KNOWN_STATUSES, Line, Section, after_words, first_moment, first_word, prose,
-    scope_of, sections, status_of, unknown_status, unmarked, value_among, value_in, without_bullet,
+    scope_of, sections, split_digits, status_of, unknown_status, unmarked, value_among, value_in,
+    without_bullet,
 };
 use crate::{Decision, Location, Problem, ProblemKind, RepoPath, Source, Status, text};
 
 /// How much of a section is kept. The rest is one file away.
 const EXCERPT: usize = 300;
-const CONTEXT: &[&str] = &["Context", "Context and Problem Statement"];
-const DECISION: &[&str] = &["Decision", "Decision Outcome"];
+const CONTEXT: &[&str] = &["Context", "Context and Problem Statement", "Why"];
+const DECISION: &[&str] = &["Decision", "Decision Outcome", "Proposal", "What"];
 const AUTHORS: [&str; 4] = ["deciders", "decision-makers", "author", "authors"];
 const HEADER_SECTIONS: &[&str] = &["Metadata", "Links", "Supersedes", "Superseded by"];
 const REMARKS: [&str; 7] =
@@ -74,6 +75,7 @@ pub(super) fn read<'a>(file: &'a SourceFile, problems: &mut Vec<Problem>) -> Opt
 
 /// The places where a field may be.
 struct Page<'a> {
+    lines: &'a [Line<'a>],
     front: FrontMatter<'a>,
     title: Option<&'a Line<'a>>,
     /// The lines above the first section, and the sections that hold the same.
@@ -100,11 +102,12 @@ impl<'a> Page<'a> {
         sections.retain(|section| {
             section.heading.level() <= top.max(Some(2)) || section.heading.number == end + 1
         });
-        Self { front: FrontMatter::of(document), title, headers, sections }
+        Self { lines, front: FrontMatter::of(document), title, headers, sections }
     }
 
+    /// The section that has the earliest of `names`.
     fn section(&self, names: &[&str]) -> Option<&Section<'a>> {
-        self.sections.iter().find(|section| section.is_named(names))
+        names.iter().find_map(|name| self.sections.iter().find(|section| section.is_named(&[name])))
     }
 
     /// Front matter wins, then a line of the header, then a section.
@@ -150,8 +153,7 @@ impl<'a> Page<'a> {
         let (choice, _) = value_among(self.section(DECISION)?.own_lines(), "Chosen option")?;
         let (chosen, _) = choice.strip_prefix('"')?.split_once('"')?;
         let lines = self.section(&["Considered Options"])?.own_lines().iter();
-        let items =
-            lines.filter(|line| line.indent() == 0 && without_bullet(line.text()) != line.text());
+        let items = lines.filter(|line| line.indent() == 0 && line.is_item());
         let options = items.map(|item| without_bullet(item.text()));
         let (taken, others): (Vec<_>, Vec<_>) = options.partition(|option| option.contains(chosen));
         (taken.len() == 1).then(|| excerpt(&others.join(" | ")))
@@ -186,13 +188,9 @@ impl<'a> Page<'a> {
     fn links(&self, status: Option<&Stated>) -> Vec<Link> {
         let mut found: Vec<Link> = self.statements().flat_map(links::among).collect();
         if let Some((value, line)) = status {
+            // A template's list of choices names no record.
             found.retain(|link| link.line != *line || status_of(value).is_some());
-            let is_whole = status_of(value) == Some(Status::Superseded);
-            found.extend(links::stated_by(value, *line));
-            // A remark does not narrow a status that starts with "Superseded".
-            for link in found.iter_mut().filter(|link| is_whole && link.side == Side::Old) {
-                link.is_partial &= link.line != *line;
-            }
+            found.extend(links::in_status(value, *line, self.lines));
         }
         for (name, side) in [
             ("supersedes", Side::New),
@@ -223,12 +221,12 @@ fn without_number<'a>(title: &'a str, name: Name<'_>) -> &'a str {
                 .then(|| rest.trim_start_matches(|c| is_padding(c) || c == '#'))
         });
     let numbered = labelled.unwrap_or(start);
-    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
+    let (number, rest) = split_digits(numbered);
     let is_set_off =
         rest.trim_start().starts_with(is_padding) && rest.chars().take(2).any(char::is_whitespace);
     let is_label = labelled.is_some() || numbered.starts_with('0');
     let ends_there = !rest.starts_with(char::is_alphanumeric);
-    if rest.len() < numbered.len() && (is_set_off || (is_label && ends_there)) {
+    if !number.is_empty() && (is_set_off || (is_label && ends_there)) {
         rest.trim_start_matches(is_padding)
     } else {
         title

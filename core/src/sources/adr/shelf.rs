@@ -118,17 +118,21 @@ fn dangling(record: &Record<'_>, link: &Link, candidates: usize) -> Problem {
     problem.at(record.path.as_str(), Some(link.line)).fix("link to that record's file")
 }
 
+#[derive(Default)]
 struct Index {
     paths: HashMap<RepoPath, usize>,
     keys: HashMap<String, Vec<usize>>,
     keys_in_folders: HashMap<(RepoPath, String), Vec<usize>>,
+    slugs_in_folders: HashMap<(RepoPath, String), Vec<usize>>,
 }
 
 impl Index {
     fn of(records: &[Record<'_>], stated_ids: &[String]) -> Self {
         let paths = records.iter().map(|record| record.path.clone()).zip(0..).collect();
-        let mut index = Self { paths, keys: HashMap::new(), keys_in_folders: HashMap::new() };
+        let mut index = Self { paths, ..Self::default() };
         for (at, (record, stated)) in records.iter().zip(stated_ids).enumerate() {
+            let slug = (record.path.parent(), key(record.name.slug));
+            index.slugs_in_folders.entry(slug).or_default().push(at);
             let names = [stated, record.decision.id.as_str(), record.name.id, record.name.stem];
             for key in BTreeSet::from(names.map(key)) {
                 let in_folder = (record.path.parent(), key.clone());
@@ -151,15 +155,28 @@ impl Index {
         let Some(target) = target.filter(|target| !target.is_empty()) else {
             return named(&link.name).unwrap_or_default();
         };
+        // A site generator serves `0004-slug.md` as `0004-slug.html`.
+        let target =
+            target.strip_suffix(".html").map_or(target.into(), |page| format!("{page}.md"));
         let path = folder.join(&target.replace('\\', "/")).unwrap_or_default();
         if let Some(&found) = self.paths.get(&path) {
             return vec![found];
         }
-        // A number alone proves nothing about a link into another folder or site.
-        let by_number = || {
-            (path.parent() == folder).then_some(())?;
-            Name::of(&path).and_then(|name| named(name.id)).or_else(|| named(&link.name))
-        };
-        named(path.name().trim_end_matches(".md")).or_else(by_number).unwrap_or_default()
+        let moved = named(path.name().trim_end_matches(".md"));
+        // Less than the whole name proves nothing about a link into another folder or site.
+        if moved.is_some() || path.parent() != folder {
+            return moved.unwrap_or_default();
+        }
+        let Some(name) = Name::of(&path) else { return named(&link.name).unwrap_or_default() };
+        let renamed = || named(name.id).or_else(|| named(&link.name));
+        self.renumbered(from, name).or_else(renamed).unwrap_or_default()
+    }
+
+    /// The one other record in the folder of `from` that has the slug of `name`. The number in
+    /// `name` then belongs to another record by now.
+    fn renumbered(&self, from: &Record<'_>, name: Name<'_>) -> Option<Vec<usize>> {
+        let found = self.slugs_in_folders.get(&(from.path.parent(), key(name.slug)))?;
+        let is_another = found.len() == 1 && self.paths.get(from.path) != found.first();
+        (is_another && !name.slug.is_empty()).then(|| found.clone())
     }
 }

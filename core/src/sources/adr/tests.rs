@@ -44,6 +44,9 @@ fn records_are_told_from_other_files_by_name() {
         "20260131-queue.md",
         "2026-02-01-cache.md",
         "adr014-x.MD",
+        "ODH-ADR-Operator-0009-x.md",
+        "notes-on-adr-0009.md",
+        "adr-template-2.md",
         "README.md",
         "index.md",
         "template.md",
@@ -66,7 +69,8 @@ fn records_are_told_from_other_files_by_name() {
             "ADR-0a1b2c3d4e5f",
             "20260131-queue",
             "2026-02-01-cache",
-            "adr014"
+            "adr014",
+            "ODH-ADR-Operator-0009"
         ]
     );
 }
@@ -129,6 +133,9 @@ fn the_first_word_decides_the_status() {
         ("Accepted. The nightly job is superseded by ADR-031", Status::Active),
         ("Partly superseded", Status::Active),
         ("✅ APPROVED", Status::Active),
+        ("Implemented in #12", Status::Active),
+        ("In review", Status::Proposed),
+        ("Replaced", Status::Superseded),
         ("❌ Rejected", Status::Rejected),
         ("Reverted (2026-01-31)", Status::Retired),
         ("**Superceded** (was: Accepted)", Status::Superseded),
@@ -178,10 +185,15 @@ fn either_side_states_a_supersession() {
         "Superseded by:\n\n- `0009-new.md`",
         "Superseded by\n[New](0009-new.md).",
         "| Superseded by | ADR-9 |",
+        "## Status\nImplemented. Superseded by [ADR-9](0009-new.md).",
+        "Status: ~~Accepted~~ Superseded by ADR-9",
+        "Status: Replaced by ADR-9",
+        "Status: Superseded by [New](0009-new.html)",
     ];
     let new_sides = [
         "## Status\nAccepted\n\nSupersedes [4. Old](0004-old.md)",
         "**Supersedes:** ADR-004 (Use read-only replicas)",
+        "Status: Accepted 2026-01-31 (supersedes ADR-4)",
         "Supersedes: ADR-004. See also ADR-009.",
         "## Supersedes\n\n- [Old](0004-old.md)",
     ];
@@ -224,9 +236,13 @@ fn amendments_partial_notes_and_prose_supersede_nothing() {
         ),
         ("## Status\nPartially superseded by ADR-9", "Supersedes: ADR-4"),
         ("Superseded for test naming by\n[New](0009-new.md)", ""),
+        ("Status: Accepted. Parts of it were superseded by ADR-9", ""),
+        ("Status: Accepted (partly superseded by ADR-9)", ""),
+        ("Status: ~~Superseded by ADR-9~~ Accepted", ""),
         ("", "Supersedes: ADR-004 (partially, the cache)"),
         ("", "Supersedes: ADR-004 (the cache only)"),
         ("", "Supersedes ADR-004's layout choice"),
+        ("", "## Status\nAccepted. Supersedes ADR-4\nfor test naming."),
         ("", "In part supersedes ADR-004"),
         ("", "This record in part\nsupersedes ADR-004"),
         ("", "## Supersedes\n- [Old](0004-old.md)\n  for test naming."),
@@ -253,6 +269,23 @@ fn a_link_elsewhere_is_not_matched_by_its_number() {
         assert_eq!(records.decisions[1].supersedes, []);
         assert_eq!(records.problems[0].kind, ProblemKind::Dangling);
     }
+}
+
+#[test]
+fn a_link_follows_a_record_that_was_renumbered() {
+    let records = read_paths(&[
+        ("adr/0001-poll.md", "Status: Superseded by [2. Push](0002-push.md)"),
+        ("adr/0002-logging.md", "# Logging"),
+        ("adr/0003-push.md", "# Push"),
+    ]);
+    let links: Vec<_> = records.decisions.iter().map(replaced).collect();
+    assert_eq!(links, [vec![], vec![], vec!["0001"]]);
+}
+
+#[test]
+fn a_decision_outranks_other_names_for_it() {
+    let decision = one("# T\n## Why\nSlow\n## Proposal\nPoll\n## Decision\nPush");
+    assert_eq!((decision.why.unwrap().as_str(), &*decision.details["decision"]), ("Slow", "Push"));
 }
 
 #[test]
@@ -337,7 +370,7 @@ proptest! {
 #[test]
 fn a_merge_conflict_is_named() {
     let records = pair("## Status\n<<<<<<< HEAD\nProposed\n=======\nRejected\n>>>>>>> side\n", "");
-    assert_eq!(records.decisions[0].status, Status::Note);
+    assert_eq!(records.decisions[0].status, Status::Proposed);
     let named = "adr/0004-old.md:4: a merge conflict starts here";
     assert!(records.problems.iter().any(|problem| problem.to_string() == named));
 }

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::subject::unquoted;
 use crate::Status;
-use crate::sources::markdown::{after_words, cells, first_word, unmarked, without_bullet};
+use crate::sources::markdown::{
+    after_words, cells, first_word, split_digits, unmarked, without_bullet,
+};
 
 /// Cells of the form `name: text`. Their text is never searched for marks.
 const NOTES: [&str; 8] =
@@ -33,8 +35,8 @@ impl RecordId {
     fn leading(text: &str) -> Option<(Self, &str)> {
         let dashes = ['-', '\u{2010}', '\u{2011}', '\u{2013}'];
         let number = text.strip_prefix(['D', 'd'])?.strip_prefix(dashes)?;
-        let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
-        let id = Self(number[..number.len() - rest.len()].parse().ok()?);
+        let (digits, rest) = split_digits(number);
+        let id = Self(digits.parse().ok()?);
         (!rest.starts_with(char::is_alphanumeric)).then_some((id, rest))
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::record::{Record, RecordId};
-use crate::sources::markdown::{Document, cells, without_bullet};
+use crate::sources::markdown::{Document, Line, cells, without_bullet};
 use crate::{Problem, ProblemKind, RepoPath, Source, Status, text};
 
 /// The records of one file, with links made mutual and each status derived.
@@ -15,6 +15,7 @@ pub(crate) struct Sheet {
     pub highest: u32,
     /// The last line that belongs to a record.
     pub end: Option<usize>,
+    positions: HashMap<RecordId, usize>,
 }
 
 impl Sheet {
@@ -23,58 +24,63 @@ impl Sheet {
     }
 
     pub fn read(document: &Document<'_>, path: &RepoPath) -> Self {
-        let mut sheet = Self::default();
-        sheet.problems.extend(document.problem(Source::Drift, path.as_str()));
-        let mut positions: HashMap<RecordId, usize> = HashMap::new();
-        let mut indent_of_open_record = None;
-        for line in &document.lines {
-            let below_a_record = indent_of_open_record.is_some_and(|open| line.indent() > open);
-            let id = RecordId::opening(line.text())
-                .filter(|_| line.text().contains('|') || (line.is_prose() && !below_a_record));
-            let Some(id) =
-                id.or_else(|| RecordId::misplaced(line.text()).filter(|_| !below_a_record))
-            else {
-                match sheet.records.last_mut().filter(|_| below_a_record && line.is_prose()) {
-                    Some(record) => {
-                        for cell in cells(without_bullet(line.text())) {
-                            record.read_marks(&cell);
-                        }
-                        sheet.end = Some(line.number);
-                    }
-                    None if line.text().is_empty() => {}
-                    None => indent_of_open_record = None,
+        let problems = document.problems(Source::Drift, path.as_str());
+        let mut sheet = Self { problems, ..Self::default() };
+        // The indent of the last record, while the lines indented below it may still follow.
+        let mut open_record = None;
+        for line in document.lines.iter().filter(|line| !line.text().is_empty()) {
+            let is_below_a_record = open_record.is_some_and(|indent| line.indent() > indent);
+            if let Some(id) = intended_id(line, is_below_a_record) {
+                open_record = sheet.read_record(id, line, path).then(|| line.indent());
+            } else if let Some(record) =
+                sheet.records.last_mut().filter(|_| is_below_a_record && line.is_prose())
+            {
+                for cell in cells(without_bullet(line.text())) {
+                    record.read_marks(&cell);
                 }
-                continue;
-            };
-            indent_of_open_record = None;
-            sheet.highest = sheet.highest.max(id.0);
-            let problem = |kind, cause: String| {
-                Problem::new(Source::Drift, kind, cause).at(path.as_str(), Some(line.number))
-            };
-            match (Record::parse(line.text()), positions.get(&id)) {
-                (Err(lack), _) => sheet.problems.push(
-                    problem(ProblemKind::Malformed, format!("{id} is not read: {lack}"))
-                        .fix(format!("write it as `{id} | scope | chosen approach | acceptance`")),
-                ),
-                (Ok(_), Some(&first)) => {
-                    let first = sheet.records[first].line;
-                    let cause = format!("this {id} is not read: line {first} has the same id");
-                    let problem = problem(ProblemKind::Duplicate, cause);
-                    sheet.problems.push(problem.fix("give it a number of its own"));
-                }
-                (Ok(record), None) => {
-                    positions.insert(id, sheet.records.len());
-                    sheet.records.push(Record { line: line.number, ..record });
-                    (indent_of_open_record, sheet.end) = (Some(line.indent()), Some(line.number));
-                }
+                sheet.end = Some(line.number);
+            } else {
+                open_record = None;
             }
         }
-        sheet.link(&positions, path);
+        sheet.link(path);
         sheet
     }
 
+    /// Adds the record on `line`, or else a problem. Says whether it was the record.
+    fn read_record(&mut self, id: RecordId, line: &Line<'_>, path: &RepoPath) -> bool {
+        self.highest = self.highest.max(id.0);
+        let (kind, cause, fix) = match (Record::parse(line.text()), self.get(id)) {
+            (Ok(record), None) => {
+                self.push(Record { line: line.number, ..record });
+                self.end = Some(line.number);
+                return true;
+            }
+            (Ok(_), Some(first)) => (
+                ProblemKind::Duplicate,
+                format!("this {id} is not read: line {} has the same id", first.line),
+                "give it a number of its own".to_owned(),
+            ),
+            (Err(lack), _) => (
+                ProblemKind::Malformed,
+                format!("{id} is not read: {lack}"),
+                format!("write it as `{id} | scope | chosen approach | acceptance`"),
+            ),
+        };
+        let problem = Problem::new(Source::Drift, kind, cause);
+        self.problems.push(problem.at(path.as_str(), Some(line.number)).fix(fix));
+        false
+    }
+
+    pub fn push(&mut self, record: Record) {
+        self.highest = self.highest.max(record.id.0);
+        self.positions.insert(record.id, self.records.len());
+        self.records.push(record);
+    }
+
     /// Either end may state a replacement. This makes both ends say it.
-    fn link(&mut self, positions: &HashMap<RecordId, usize>, path: &RepoPath) {
+    fn link(&mut self, path: &RepoPath) {
+        let positions = &self.positions;
         let mut links = Vec::new();
         for record in &self.records {
             let named = record.supersedes.iter().chain(&record.superseded_by);
@@ -108,11 +114,22 @@ impl Sheet {
     }
 
     pub fn get(&self, id: RecordId) -> Option<&Record> {
-        self.records.iter().find(|record| record.id == id)
+        self.records.get(*self.positions.get(&id)?)
     }
 
     pub fn active(&self) -> impl Iterator<Item = &Record> {
         self.records.iter().filter(|record| record.is_active())
+    }
+}
+
+/// The id of the record that `line` is meant to be, however well it is written.
+fn intended_id(line: &Line<'_>, is_below_a_record: bool) -> Option<RecordId> {
+    let text = line.text();
+    match RecordId::opening(text) {
+        Some(id) if text.contains('|') => Some(id),
+        _ if is_below_a_record => None,
+        Some(id) => line.is_prose().then_some(id),
+        None => RecordId::misplaced(text),
     }
 }
 
@@ -151,6 +168,13 @@ mod tests {
                     See D-1.\n  superseded\n```\nD-2 | s | b | ok\n```\n<!-- D-3 | s | c -->\n";
         assert_eq!(active(text), [1]);
         assert_eq!(read(text).problems, []);
+    }
+
+    #[test]
+    fn a_merge_conflict_is_named() {
+        let sheet = read("<<<<<<< HEAD\nD-1 | s | a\n=======\nD-2 | t | b\n>>>>>>> side\n");
+        assert_eq!(sheet.records.len(), 2);
+        assert_eq!(sheet.problems[0].to_string(), "s.md:1: a merge conflict starts here");
     }
 
     #[test]

@@ -4,6 +4,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
+use super::split_digits;
+
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -38,8 +40,12 @@ pub fn first_date(text: &str) -> Option<Date> {
 /// The first date in `text`, at its stated time and offset or else at midnight in UTC.
 pub fn first_moment(text: &str) -> Option<Timestamp> {
     let first = text.split_whitespace().next()?.trim_matches(|c: char| !c.is_alphanumeric());
-    let midnight = || TimeZone::UTC.to_timestamp(first_date(text)?.into()).ok();
-    first.parse().ok().or_else(midnight)
+    first.parse().ok().or_else(|| start_of(first_date(text)?))
+}
+
+/// Midnight in UTC.
+pub fn start_of(day: Date) -> Option<Timestamp> {
+    TimeZone::UTC.to_timestamp(day.into()).ok()
 }
 
 fn date(year: &str, month: &str, day: &str) -> Option<Date> {
@@ -47,6 +53,6 @@ fn date(year: &str, month: &str, day: &str) -> Option<Date> {
     let name = month.to_ascii_lowercase();
     let named = (1..).zip(MONTHS).find(|(_, full)| name.len() >= 3 && full.starts_with(&name));
     let month = named.map(|(number, _)| number).or_else(|| month.parse().ok())?;
-    let day = day.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+    let day = split_digits(day).0.parse().ok()?;
     Date::new(year, month, day).ok()
 }

@@ -5,7 +5,10 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
+use super::without_bullet;
 use crate::{Problem, ProblemKind, Source};
+
+const CONFLICT_START: &str = "<<<<<<< ";
 
 /// What a line is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,10 +63,18 @@ impl Line<'_> {
         self.raw.len() - self.raw.trim_start_matches([' ', '\t']).len()
     }
 
-    /// Whether it is a rule such as `---`.
+    /// Whether it starts with a bullet or a number.
+    pub fn is_item(&self) -> bool {
+        let text = self.text().trim_start_matches(['>', ' ']);
+        without_bullet(text) != text
+    }
+
+    /// Whether it only parts the text around it: a rule such as `---`, or a mark of a merge conflict.
     pub fn is_rule(&self) -> bool {
         let text = self.text();
-        text.len() >= 3 && ['-', '*', '_'].iter().any(|&mark| text.chars().all(|c| c == mark))
+        let repeats = |mark| text.len() >= 3 && text.chars().all(|c| c == mark);
+        ['-', '*', '_', '='].into_iter().any(repeats)
+            || [CONFLICT_START, "||||||| ", ">>>>>>> "].iter().any(|mark| text.starts_with(mark))
     }
 }
 
@@ -82,7 +93,7 @@ impl<'a> Document<'a> {
     /// Reads decoded text, in time that grows with its length.
     pub fn parse(text: &'a str) -> Self {
         let line_end = char::from(line_break(text.as_bytes()));
-        let front_matter = front_matter(text, line_end);
+        let front_matter = front_matter(text);
         let body = front_matter.as_ref().map_or(0, |(_, body)| *body);
         let layout = match line_end {
             '\n' => Layout::of(text, body),
@@ -91,7 +102,7 @@ impl<'a> Document<'a> {
         let mut hidden = layout.hidden.as_slice();
         let mut lines: Vec<Line<'a>> = Vec::new();
         let (mut start, mut unclosed) = (0, None);
-        for (whole, number) in text.split_inclusive(line_end).zip(1..) {
+        for (whole, number) in lines_of(text).zip(1..) {
             let raw = whole.trim_end_matches(['\r', '\n']);
             let span = start..start + whole.len();
             while hidden.first().is_some_and(|range| range.end <= start) {
@@ -116,30 +127,33 @@ impl<'a> Document<'a> {
         Self { lines, front_matter: front_matter.map(|(yaml, _)| yaml), unclosed }
     }
 
-    /// How many lines [`front_matter`](Self::front_matter) takes.
-    pub fn front_matter_lines(&self) -> usize {
-        self.front_matter
-            .map_or(0, |yaml| yaml.matches(char::from(line_break(yaml.as_bytes()))).count())
+    /// The lines of [`front_matter`](Self::front_matter).
+    pub fn front_matter_lines(&self) -> &[Line<'a>] {
+        &self.lines[..lines_of(self.front_matter.unwrap_or_default()).count()]
     }
 
     /// The problem to report for [`unclosed`](Self::unclosed).
-    pub fn problem(&self, source: Source, file: &str) -> Option<Problem> {
+    pub fn unclosed_problem(&self, source: Source, file: &str) -> Option<Problem> {
         let cause = "this code fence or comment never ends, so the text below it is not read";
         let problem = Problem::new(source, ProblemKind::Malformed, cause);
         Some(problem.at(file, Some(self.unclosed?)).fix("close it"))
     }
 
-    /// That [`problem`](Self::problem), and one for each merge conflict.
+    /// Each merge conflict, and what is [`unclosed`](Self::unclosed).
     pub fn problems(&self, source: Source, file: &str) -> Vec<Problem> {
-        let conflicts =
-            self.lines.iter().filter(|line| line.is_prose() && line.raw.starts_with("<<<<<<< "));
+        let conflicts = self.lines.iter().filter(|line| line.text().starts_with(CONFLICT_START));
         let conflicts = conflicts.map(|line| {
             let problem =
                 Problem::new(source, ProblemKind::Malformed, "a merge conflict starts here");
             problem.at(file, Some(line.number)).fix("resolve it")
         });
-        conflicts.chain(self.problem(source, file)).collect()
+        conflicts.chain(self.unclosed_problem(source, file)).collect()
     }
+}
+
+/// The lines of `text` with their ends, as a [`Document`] counts them.
+pub(crate) fn lines_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive(char::from(line_break(text.as_bytes())))
 }
 
 /// The byte that ends lines: a line feed, unless the file has none.
@@ -148,9 +162,9 @@ pub(super) fn line_break(bytes: &[u8]) -> u8 {
 }
 
 /// The front matter, and where the body starts.
-fn front_matter(text: &str, line_end: char) -> Option<(&str, usize)> {
+fn front_matter(text: &str) -> Option<(&str, usize)> {
     let mut end = 0;
-    let lines = text.split_inclusive(line_end).map(|line| {
+    let lines = lines_of(text).map(|line| {
         end += line.len();
         (line.trim_end(), end - line.len()..end)
     });
@@ -225,11 +239,7 @@ impl Layout {
                 Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
                     layout.hide_comments(text, range);
                 }
-                // A rule straight below a field or a paragraph is not meant to make a heading.
-                Event::Start(Tag::Heading { level, .. })
-                    if written.lines().count() == 2
-                        && (level as usize == 1 || !written.contains([':', '|', '['])) =>
-                {
+                Event::Start(Tag::Heading { level, .. }) if is_underlined_title(written) => {
                     layout.underlined.push((range.end, level as usize));
                 }
                 _ => {}
@@ -258,6 +268,17 @@ impl Layout {
     }
 }
 
+/// A rule or the middle of a merge conflict, straight below a field or a paragraph, is not meant
+/// to make a heading.
+fn is_underlined_title(heading: &str) -> bool {
+    let mut lines = heading.lines().map(str::trim);
+    let (Some(title), Some(underline), None) = (lines.next(), lines.next(), lines.next()) else {
+        return false;
+    };
+    let may_part_text = underline.ends_with('-') || underline == "=======";
+    !may_part_text || !title.contains([':', '|', '['])
+}
+
 /// Whether the last line of fenced `code` is a fence, at least as long as the first.
 fn is_closed(code: &str) -> bool {
     let Some(mark) = code.chars().next() else { return false };
@@ -266,47 +287,4 @@ fn is_closed(code: &str) -> bool {
         let fence = last.trim_start_matches([' ', '\t', '>']);
         fence.len() >= length && fence.chars().all(|c| c == mark)
     })
-}
-
-/// A heading and the lines up to the next one of its level or above.
-#[derive(Clone, Copy, Debug)]
-pub struct Section<'a> {
-    /// The heading.
-    pub heading: &'a Line<'a>,
-    /// What follows it, subsections included.
-    pub body: &'a [Line<'a>],
-}
-
-impl<'a> Section<'a> {
-    /// Whether its title is one of `names`, whatever its letter case, emphasis or numbering.
-    pub fn is_named(&self, names: &[&str]) -> bool {
-        let title = self.heading.text().trim_matches(|c: char| !c.is_alphabetic());
-        names.iter().any(|name| title.eq_ignore_ascii_case(name))
-    }
-
-    /// The body up to its first subsection.
-    pub fn own_lines(&self) -> &'a [Line<'a>] {
-        self.body.split(|line| line.level().is_some()).next().unwrap_or_default()
-    }
-
-    /// The number of its last line that is neither blank nor a rule.
-    pub fn last_line(&self) -> usize {
-        let has_content = |line: &&Line| !line.raw.trim().is_empty() && !line.is_rule();
-        self.body.iter().rfind(has_content).unwrap_or(self.heading).number
-    }
-}
-
-/// A section for each heading among `lines`, in order. Sections nest.
-pub fn sections<'a>(lines: &'a [Line<'a>]) -> impl Iterator<Item = Section<'a>> {
-    lines.iter().enumerate().filter_map(|(index, heading)| {
-        let level = heading.level()?;
-        let ends_it = |line: &Line| line.level().is_some_and(|other| other <= level);
-        Some(Section { heading, body: lines[index + 1..].split(ends_it).next()? })
-    })
-}
-
-/// The prose of `lines` as one line, without rules.
-pub fn prose(lines: &[Line<'_>]) -> String {
-    let shown = lines.iter().filter(|line| line.is_prose() && !line.is_rule());
-    shown.map(Line::text).collect::<Vec<_>>().join(" ")
 }

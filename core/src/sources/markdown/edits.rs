@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::Document;
@@ -25,9 +26,10 @@ impl Edits {
         self.replaced.insert(line, Some(text.into()));
     }
 
-    /// Takes a line out.
-    pub fn remove(&mut self, line: usize) {
-        self.replaced.insert(line, None);
+    /// Puts `text` in place of a run of lines.
+    pub fn replace_lines(&mut self, lines: RangeInclusive<usize>, text: impl Into<String>) {
+        self.replaced.extend(lines.clone().map(|line| (line, None)));
+        self.replace(*lines.start(), text);
     }
 
     /// Puts `text` below a line, and below what was put there before.
@@ -44,9 +46,7 @@ impl Edits {
         if self.replaced.is_empty() && self.inserted.is_empty() && self.appended.is_empty() {
             return Ok(bytes.to_vec());
         }
-        if encoding_rs::Encoding::for_bom(bytes)
-            .is_some_and(|(found, _)| found != encoding_rs::UTF_8)
-        {
+        if is_utf16(bytes) {
             return Err("it is UTF-16; save it as UTF-8 first".to_owned());
         }
         let line_break = line_break(bytes);
@@ -79,6 +79,21 @@ impl Edits {
         add(&mut new, &self.appended);
         Ok(new)
     }
+}
+
+/// Whether a file says that it is UTF-16, which is read but never written.
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(bytes).is_some_and(|(found, _)| found != encoding_rs::UTF_8)
+}
+
+/// Writes `text` to a file that is absent or empty. Says whether it was.
+pub fn create_file(file: &Path, text: &str) -> crate::Result<bool> {
+    edit_file(file, |document, edits| {
+        if document.lines.is_empty() {
+            edits.append(text);
+        }
+        Ok(document.lines.is_empty())
+    })
 }
 
 /// Under the lock of its folder, reads `file` and makes the edits that `change` asks for, in one

@@ -1,6 +1,6 @@
 //! `Name: value` lines, plain, bulleted or bold.
 
-use super::{Kind, Line, Section, cells, without_bullet};
+use super::{Kind, Line, cells, without_bullet};
 
 const MAX_NAME_BYTES: usize = 40;
 
@@ -74,8 +74,7 @@ pub(crate) fn same_name(one: &str, other: &str) -> bool {
 pub fn fields<'a>(lines: &'a [Line<'a>], known: &[&str]) -> Vec<Field<'a>> {
     let field_on = |line| {
         Field::on(line).filter(|field| {
-            let is_item = without_bullet(field.line.text()) != field.line.text();
-            known.iter().any(|name| field.is(name)) || (field.is_bold && !is_item)
+            known.iter().any(|name| field.is(name)) || (field.is_bold && !field.line.is_item())
         })
     };
     let ends_a_value =
@@ -128,14 +127,4 @@ pub(crate) fn value_among(lines: &[Line<'_>], name: &str) -> Option<(String, usi
         };
         value_in(line, name).map(|value| (value, line.number)).or_else(below)
     })
-}
-
-impl Section<'_> {
-    /// The one-line value that a section called `name` stands for, and the line that holds it.
-    pub(crate) fn value(&self, name: &str) -> Option<(String, usize)> {
-        let first = self.own_lines().iter().find(|line| line.is_prose() && !line.is_rule())?;
-        let as_written = || (without_bullet(first.text()).to_owned(), first.number);
-        let opening = self.own_lines().split(|line| line.number > first.number && !line.is_prose());
-        Some(opening.take(1).find_map(|lines| value_among(lines, name)).unwrap_or_else(as_written))
-    }
 }

@@ -1,13 +1,15 @@
 //! What a record says that it replaces, or is replaced by.
 
 use super::fields::side_by_side;
-use super::{Field, Line, after_words, first_date, first_word, without_bullet};
+use super::words::current_part;
+use super::{Field, Line, after_words, first_date, first_word, status_of, without_bullet};
+use crate::Status;
 
 /// How much of the text after a reference is searched for words that narrow it.
 const REMARK_WORDS: usize = 40;
 
 /// Which of the two records speaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     /// `Superseded by …`
     Old,
@@ -16,6 +18,10 @@ pub enum Side {
 }
 
 impl Side {
+    pub fn other(self) -> Self {
+        if self == Self::Old { Self::New } else { Self::Old }
+    }
+
     pub fn verb(self) -> &'static str {
         if self == Self::Old { "is superseded by" } else { "supersedes" }
     }
@@ -35,12 +41,19 @@ pub struct Link {
 }
 
 /// The keyword that `text` starts with, whether it says "partly", and what follows.
-pub fn keyword(text: &str) -> Option<(Side, bool, &str)> {
+fn keyword(text: &str) -> Option<(Side, bool, &str)> {
     let narrowed = ["partly", "partially", "in part"].iter().find_map(|one| after_words(text, one));
     let after = |words: &[&str]| {
         words.iter().find_map(|words| after_words(narrowed.unwrap_or(text), words))
     };
-    let old = ["superseded by", "superceded by", "supersededby", "superseded", "superceded"];
+    let old = [
+        "superseded by",
+        "superceded by",
+        "supersededby",
+        "replaced by",
+        "superseded",
+        "superceded",
+    ];
     let (side, rest) = (after(&old).map(|rest| (Side::Old, rest)))
         .or_else(|| Some((Side::New, after(&["supersedes", "supercedes"])?)))?;
     Some((side, narrowed.is_some(), rest))
@@ -51,6 +64,27 @@ pub fn stated_by(text: &str, line: usize) -> Vec<Link> {
     let Some((side, is_partial, rest)) = keyword(text) else { return Vec::new() };
     let links = listed(rest, side, line).into_iter();
     links.map(|link| Link { is_partial: is_partial || link.is_partial, ..link }).collect()
+}
+
+/// The links of a status: `Superseded by 9`, or straight after another word, as in
+/// `Accepted (supersedes 4)`. It stands on `line`, which is one of `lines`.
+pub fn in_status(status: &str, line: usize, lines: &[Line<'_>]) -> Vec<Link> {
+    let text = current_part(status);
+    match status_of(status) {
+        None => Vec::new(),
+        // A remark does not narrow a status that says "superseded".
+        Some(Status::Superseded) => stated_by(text, line)
+            .into_iter()
+            .map(|link| Link { is_partial: false, ..link })
+            .collect(),
+        Some(_) if keyword(text).is_some() => stated_by(text, line),
+        Some(_) => {
+            let rest = after_words(text, &first_word(text)).unwrap_or_default();
+            let rest = rest.trim_start_matches(|c: char| !c.is_alphabetic());
+            let below = &lines[lines.partition_point(|one| one.number <= line)..];
+            keyword(rest).map(|_| stated_by(&unwrapped(rest, below), line)).unwrap_or_default()
+        }
+    }
 }
 
 /// The links of each statement among `lines`, be it one line, wrapped, or a list below a keyword.
@@ -69,7 +103,7 @@ pub fn among(lines: &[Line<'_>]) -> Vec<Link> {
         let is_mid_sentence = text.starts_with(char::is_lowercase)
             && index > 0
             && lines[index - 1].is_prose()
-            && !is_item(line)
+            && !line.is_item()
             && Field::on(line).is_none();
         let stands_alone = !rest.contains(char::is_alphanumeric);
         let is_a_title = line.level().is_some() && !stands_alone;
@@ -89,16 +123,12 @@ pub fn among(lines: &[Line<'_>]) -> Vec<Link> {
     found
 }
 
-fn is_item(line: &Line<'_>) -> bool {
-    let text = line.text().trim_start_matches(['>', ' ']);
-    without_bullet(text) != text
-}
-
 /// `first`, with the lines that carry on its sentence.
 fn unwrapped(first: &str, below: &[Line<'_>]) -> String {
     let carries_on = |line: &&Line| {
         line.is_prose()
-            && !is_item(line)
+            && !line.is_rule()
+            && !line.is_item()
             && Field::on(line).is_none()
             && keyword(line.text()).is_none()
     };
@@ -111,13 +141,13 @@ fn list_below<'a>(head: &Line<'_>, below: &'a [Line<'a>]) -> Vec<(usize, &'a Lin
     let belongs = |line: &Line| {
         line.level().is_none()
             && keyword(without_bullet(line.text())).is_none()
-            && (!is_item(head) || line.indent() > head.indent())
+            && (!head.is_item() || line.indent() > head.indent())
     };
     let mut lines = (below.iter().enumerate().filter(|(_, line)| !line.text().is_empty()))
         .take_while(|(_, line)| belongs(line));
     let Some(first) = lines.next() else { return Vec::new() };
     let in_the_list = |(_, line): &(usize, &Line)| {
-        is_item(first.1) && (is_item(line) || line.indent() > first.1.indent())
+        first.1.is_item() && (line.is_item() || line.indent() > first.1.indent())
     };
     let is_sibling = |(_, line): &(usize, &Line)| line.indent() <= first.1.indent();
     std::iter::once(first).chain(lines.take_while(in_the_list).filter(is_sibling)).collect()

@@ -11,13 +11,17 @@ pub(crate) fn unknown_status(value: &str) -> String {
     format!("the status \"{}\" is unknown, so this record binds nothing", clipped(value, 40))
 }
 
+/// The ASCII digits that `text` starts with, and the rest.
+pub(crate) fn split_digits(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+}
+
 /// `text` without the `>` marks, bullet or number that it starts with.
 pub fn without_bullet(text: &str) -> &str {
     let text = text.trim_start_matches(|c: char| c == '>' || c.is_whitespace());
-    let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let marks: &[char] =
-        if after_number.len() < text.len() { &['.', ')'] } else { &['-', '*', '+', '•'] };
-    let item = after_number.strip_prefix(marks);
+    let (number, rest) = split_digits(text);
+    let marks: &[char] = if number.is_empty() { &['-', '*', '+', '•'] } else { &['.', ')'] };
+    let item = rest.strip_prefix(marks);
     item.filter(|item| item.starts_with(char::is_whitespace)).map_or(text, str::trim_start)
 }
 
@@ -56,26 +60,33 @@ pub fn after_words<'a>(text: &'a str, words: &str) -> Option<&'a str> {
 /// The status that a value's first word states. No value is active; an unknown word, or a
 /// template's list of choices, is `None`.
 pub fn status_of(value: &str) -> Option<Status> {
-    let value = value.trim().lines().next().unwrap_or_default();
-    if value.is_empty() {
+    if value.trim().is_empty() {
         return Some(Status::Active);
     }
-    // `~~Accepted~~ Superseded` states the second.
-    let kept = value.strip_prefix("~~").and_then(|struck| struck.split_once("~~"));
-    let value = kept.map_or(value, |(_, kept)| kept);
-    let is_choice = |choice| stated_by(choice).is_some();
+    let value = current_part(value);
+    let is_choice = |choice| opening_status(choice).is_some();
     let offers_choices = value.split(['|', '/']).take(3).filter(|&one| is_choice(one)).count() == 3;
-    stated_by(value).filter(|_| !offers_choices)
+    opening_status(value).filter(|_| !offers_choices)
 }
 
-fn stated_by(value: &str) -> Option<Status> {
+/// The first line of a status, less what is struck out: `~~Accepted~~ Superseded` states the second.
+pub(super) fn current_part(status: &str) -> &str {
+    let status = status.trim().lines().next().unwrap_or_default();
+    let struck = status.strip_prefix("~~").and_then(|struck| struck.split_once("~~"));
+    struck.map_or(status, |(_, current)| current)
+}
+
+fn opening_status(value: &str) -> Option<Status> {
+    const WAITING: [&str; 5] =
+        ["on hold", "in review", "under review", "in consideration", "under consideration"];
     Some(match first_word(value).as_str() {
-        "accepted" | "approved" | "active" | "amended" | "partly" | "partially" => Status::Active,
-        "proposed" | "draft" | "pending" | "deferred" => Status::Proposed,
-        "on" if after_words(value, "on hold").is_some() => Status::Proposed,
-        "rejected" => Status::Rejected,
-        "deprecated" | "reverted" => Status::Retired,
-        "superseded" | "superceded" => Status::Superseded,
+        "accepted" | "approved" | "active" | "adopted" | "decided" | "implementable"
+        | "implemented" | "amended" | "partly" | "partially" => Status::Active,
+        "proposed" | "proposal" | "draft" | "pending" | "deferred" | "review" => Status::Proposed,
+        "rejected" | "declined" | "withdrawn" | "abandoned" => Status::Rejected,
+        "deprecated" | "reverted" | "retired" | "obsolete" => Status::Retired,
+        "superseded" | "superceded" | "replaced" => Status::Superseded,
+        _ if WAITING.iter().any(|words| after_words(value, words).is_some()) => Status::Proposed,
         _ => return None,
     })
 }

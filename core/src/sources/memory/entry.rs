@@ -3,8 +3,8 @@
 use crate::Status;
 use crate::sources::markdown::links::{self, Link};
 use crate::sources::markdown::{
-    Document, Field, Line, Section, after_words, fields, paths_in, prose, sections, status_of,
-    unmarked, value_among, without_bullet,
+    Document, Field, Line, Section, after_words, fields, paths_in, prose, section_named, sections,
+    split_digits, status_of, unmarked, value_among, without_bullet,
 };
 
 const FIELDS: [&str; 11] = [
@@ -20,6 +20,9 @@ const FIELDS: [&str; 11] = [
     "Rationale",
     "Consequences",
 ];
+
+/// The fields that hold sentences, in which nothing is taken for a link or a scope.
+pub(crate) const PROSE_FIELDS: [&str; 4] = ["Context", "Decision", "Rationale", "Consequences"];
 
 /// One decision as it is written.
 #[derive(Debug)]
@@ -41,8 +44,7 @@ pub(crate) fn number_of(id: &str) -> Option<u32> {
 /// The digits of the id that a heading starts with, and its title.
 fn heading(text: &str) -> Option<(&str, &str)> {
     let numbered = after_words(text, "dec")?.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
-    let digits = &numbered[..numbered.len() - rest.len()];
+    let (digits, rest) = split_digits(numbered);
     let is_padding = |c: char| c.is_whitespace() || "]*_:.-–—".contains(c);
     let title = unmarked(rest.trim_start_matches(is_padding));
     let title = if text.starts_with("**") { title.trim_end_matches('*') } else { title };
@@ -90,7 +92,7 @@ impl<'a> Entry<'a> {
     }
 
     fn subsection(&self, name: &str) -> Option<Section<'a>> {
-        sections(self.section.body).find(|section| section.is_named(&[name]))
+        section_named(self.section.body, name)
     }
 
     pub fn field(&self, name: &str) -> Option<&Field<'a>> {
@@ -114,40 +116,48 @@ impl<'a> Entry<'a> {
         status_of(&self.value("Status").unwrap_or_default().0).unwrap_or(Status::Note)
     }
 
+    /// The entries of its scope.
     pub fn paths(&self) -> Vec<String> {
-        let Some(field) = self.field("Scope") else {
-            return paths_in(&self.value("Scope").unwrap_or_default().0);
-        };
-        let mut paths = paths_in(field.value);
-        let mut above = field.value;
-        for line in field.below.iter().filter(|line| line.is_prose()) {
-            let item = without_bullet(line.text());
-            if item == line.text() && !above.is_empty() && !above.ends_with(',') {
-                break;
-            }
-            paths.extend(paths_in(item));
-            above = item;
+        if let Some(field) = self.field("Scope") {
+            return paths_continued(field.value, field.below);
         }
-        paths
+        if let Some(section) = self.subsection("Scope") {
+            return paths_continued("", section.own_lines());
+        }
+        let beside_other_fields = self.value("Scope").filter(|(_, line)| !self.is_prose(*line));
+        paths_in(&beside_other_fields.unwrap_or_default().0)
     }
 
-    /// What its status and its fields say of supersession. Its prose says nothing.
+    /// What its status and its fields say that it replaces, or is replaced by, as a whole.
     pub fn links(&self) -> Vec<Link> {
         let mut found = links::among(self.section.body);
-        let is_in_prose = |line: usize| {
-            let above = self.fields.partition_point(|field| field.line.number <= line);
-            above.checked_sub(1).map(|index| &self.fields[index]).is_some_and(|field| {
-                ["Context", "Decision", "Rationale", "Consequences"]
-                    .iter()
-                    .any(|name| field.is(name))
-            })
-        };
-        found.retain(|link| !is_in_prose(link.line));
-        if let Some((value, line)) = self.value("Status") {
-            let is_whole = self.status() == Status::Superseded;
-            let stated = links::stated_by(&value, line).into_iter();
-            found.extend(stated.map(|link| Link { is_partial: !is_whole, ..link }));
+        found.retain(|link| !self.is_prose(link.line));
+        if let Some((status, line)) = self.value("Status") {
+            found.extend(links::in_status(&status, line, self.section.body));
         }
+        found.retain(|link| !link.is_partial);
         found
     }
+
+    fn is_prose(&self, line: usize) -> bool {
+        let above = &self.fields[..self.fields.partition_point(|field| field.line.number <= line)];
+        above.last().is_some_and(|field| {
+            PROSE_FIELDS.iter().any(|name| field.is(name))
+                || (field.is("Reason") && field.line.number == line)
+        })
+    }
+}
+
+/// The paths of a list that starts with `first`, and may go on `below` after a comma or in items.
+fn paths_continued<'a>(first: &'a str, below: &'a [Line<'_>]) -> Vec<String> {
+    let mut paths = paths_in(first);
+    let mut above = first;
+    for line in below.iter().filter(|line| line.is_prose()) {
+        if !line.is_item() && !above.is_empty() && !above.ends_with(',') {
+            break;
+        }
+        above = without_bullet(line.text());
+        paths.extend(paths_in(above));
+    }
+    paths
 }

@@ -1,17 +1,18 @@
 //! A decision memory: numbered entries in one file.
 
 mod entry;
+mod links;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
-use std::collections::hash_map::{self, HashMap};
+use std::collections::{HashMap, HashSet};
 
-pub(crate) use entry::{Entry, entries, number_of};
+pub(crate) use entry::{Entry, PROSE_FIELDS, entries, number_of};
 
-use super::markdown::links::Side;
-use super::markdown::{Document, KNOWN_STATUSES, first_moment, scope_of, unknown_status, unmarked};
-use super::{Format, Search, SourceFile};
+use super::markdown::{
+    Document, KNOWN_STATUSES, Line, first_moment, scope_of, unknown_status, unmarked,
+};
+use super::{Format, Search, SourceFile, namesakes};
 use crate::{
     Decision, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status, text,
 };
@@ -42,66 +43,40 @@ pub(crate) fn problem(kind: ProblemKind, line: usize, cause: String) -> Problem 
 }
 
 pub(crate) fn records(document: &Document<'_>) -> Records {
+    let mut problems = unread_lines(document);
+    let entries = entries(document);
+    let mut decisions: Vec<Decision> =
+        entries.iter().map(|entry| decision(entry, &mut problems)).collect();
+    let (mut first_lines, mut taken) = (HashMap::new(), HashSet::new());
+    for (entry, decision) in entries.iter().zip(&mut decisions) {
+        let first_line = *first_lines.entry(entry.number).or_insert(entry.line());
+        if first_line != entry.line() {
+            decision.id = namesakes::distinct_id(decision, &mut taken);
+            let (number, id) = (&entry.id, &decision.id);
+            let cause =
+                format!("{number} is also on line {first_line}, so this entry goes by {id}");
+            let repeated = problem(ProblemKind::Duplicate, entry.line(), cause);
+            problems.push(repeated.fix("renumber one, with the links to it"));
+        }
+    }
+    links::resolve(&entries, &mut decisions, &mut problems);
+    Records { decisions, problems, ..Records::default() }
+}
+
+/// The lines that may cost an entry.
+fn unread_lines(document: &Document<'_>) -> Vec<Problem> {
     let mut problems = document.problems(Source::DecisionMemory, PATH);
+    let mut report = |line: &Line<'_>, cause: &str, fix: &str| {
+        problems.push(problem(ProblemKind::Malformed, line.number, cause.to_owned()).fix(fix));
+    };
     if let Some(line) = document.lines.iter().find(|line| line.raw.contains('\0')) {
-        let cause = "this line is not text, so entries may be missed".to_owned();
-        problems.push(
-            problem(ProblemKind::Malformed, line.number, cause).fix("save the file as UTF-8"),
-        );
+        report(line, "this line is not text, so entries may be missed", "save the file as UTF-8");
     }
     for line in document.lines.iter().filter(|line| entry::is_broken_heading(line)) {
-        let cause = "this is no heading, so its entry is not read".to_owned();
-        problems.push(
-            problem(ProblemKind::Malformed, line.number, cause)
-                .fix("start the line with `### [DEC-`"),
-        );
+        let cause = "this is no heading, so its entry is not read";
+        report(line, cause, "start the line with `### [DEC-`");
     }
-    let mut kept: Vec<Entry> = Vec::new();
-    let mut positions: HashMap<u32, usize> = HashMap::new();
-    for entry in entries(document) {
-        match positions.entry(entry.number) {
-            hash_map::Entry::Vacant(free) => {
-                free.insert(kept.len());
-                kept.push(entry);
-            }
-            hash_map::Entry::Occupied(taken) => {
-                let first = kept[*taken.get()].line();
-                let cause =
-                    format!("{} is also on line {first}, so this entry is not read", entry.id);
-                problems
-                    .push(problem(ProblemKind::Duplicate, entry.line(), cause).fix("renumber it"));
-            }
-        }
-    }
-    let mut decisions: Vec<Decision> =
-        kept.iter().map(|entry| decision(entry, &mut problems)).collect();
-
-    let mut pairs = BTreeSet::new();
-    for (this, entry) in kept.iter().enumerate() {
-        let mut seen = BTreeSet::new();
-        for link in entry.links().into_iter().filter(|link| !link.is_partial) {
-            match (number_of(&link.name).and_then(|number| positions.get(&number)), link.side) {
-                (Some(&old), Side::New) => drop(pairs.insert((this, old))),
-                (Some(&new), Side::Old) => drop(pairs.insert((new, this))),
-                (None, _) if !seen.insert(link.name.clone()) => {}
-                (None, side) => {
-                    let cause =
-                        format!("{} {} {}, which is no entry", entry.id, side.verb(), link.name);
-                    problems.push(
-                        problem(ProblemKind::Dangling, link.line, cause).fix("correct the id"),
-                    );
-                    if side == Side::Old && decisions[this].status == Status::Active {
-                        decisions[this].status = Status::Superseded;
-                    }
-                }
-            }
-        }
-    }
-    for (new, old) in pairs {
-        let old = decisions[old].id.clone();
-        decisions[new].supersedes.push(old);
-    }
-    Records { decisions, problems, ..Records::default() }
+    problems
 }
 
 fn decision(entry: &Entry<'_>, problems: &mut Vec<Problem>) -> Decision {
@@ -130,6 +105,7 @@ fn decision(entry: &Entry<'_>, problems: &mut Vec<Problem>) -> Decision {
     }
     let category = entry.value("Category").map(|(category, _)| unmarked(&category).to_uppercase());
     let details = [
+        ("title", Some(entry.title.to_owned()).filter(|title| !title.is_empty())),
         ("category", category),
         ("context", entry.text("Context")),
         ("consequences", entry.text("Consequences")),

@@ -6,8 +6,8 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use super::marker::{Marker, MarkerKind, continuation, is_todo, markers};
-use crate::sources::markdown::{Document, Field, Line, first_date};
-use crate::{Problem, ProblemKind, RepoPath, Source};
+use crate::sources::markdown::{Document, Field, Line, first_date, lines_of, split_digits};
+use crate::{Location, Problem, ProblemKind, RepoPath, Source};
 
 /// U+FFFD is what a Windows-1252 dash decodes to.
 const DASHES: [&str; 5] = ["—", "-", "–", "--", "\u{fffd}"];
@@ -103,36 +103,31 @@ impl Log {
                     (next, document) = (next + 1, both);
                 }
             }
-            if let Some(mut problem) = document.problem(Source::TrailLog, path.as_str()) {
-                problem =
-                    problem.at(path.as_str(), document.unclosed.map(|line| start.line + line - 1));
+            let above = start.line - 1;
+            for mut problem in document.problems(Source::TrailLog, path.as_str()) {
+                if let Some(Location { line: Some(line), .. }) = &mut problem.location {
+                    *line += above;
+                }
                 log.problems.push(problem);
             }
-            match start.heading {
-                Some((date, slug)) => {
-                    let mut key = format!("{date}/{slug}");
-                    let count =
-                        repeats.entry(key.clone()).and_modify(|count| *count += 1).or_insert(1);
-                    if *count > 1 {
-                        key = format!("{key}~{count}");
-                    }
-                    let (body, above) = (&document.lines[1..], start.line - 1);
-                    log.entries.push(Entry {
-                        date,
-                        slug: slug.to_owned(),
-                        key,
-                        line: start.line,
-                        fields: fields(body, above),
-                        markers: markers(body, above),
-                        todos: body
-                            .iter()
-                            .filter(|line| says_todo(line))
-                            .map(|line| above + line.number)
-                            .collect(),
-                        span: start.offset..offset(next),
-                    });
-                }
-                None => log.problems.push(malformed_heading(path, start.line)),
+            if let Some((date, slug)) = start.heading {
+                let key = format!("{date}/{slug}");
+                let count = repeats.entry(key.clone()).or_default();
+                *count += 1;
+                let body = &document.lines[1..];
+                let todos = body.iter().filter(|line| says_todo(line));
+                log.entries.push(Entry {
+                    date,
+                    slug: slug.to_owned(),
+                    key: if *count == 1 { key } else { format!("{key}~{count}") },
+                    line: start.line,
+                    fields: fields(body, above),
+                    markers: markers(body, above),
+                    todos: todos.map(|line| above + line.number).collect(),
+                    span: start.offset..offset(next),
+                });
+            } else {
+                log.problems.push(malformed_heading(path, start.line));
             }
             index = next;
         }
@@ -148,11 +143,6 @@ pub(crate) fn malformed_heading(path: &RepoPath, line: usize) -> Problem {
     let problem =
         Problem::new(Source::TrailLog, ProblemKind::Malformed, "this heading starts no entry");
     problem.at(path.as_str(), Some(line)).fix("write it as `## YYYY-MM-DD — slug`")
-}
-
-/// The lines of a log with their line ends: line feeds, unless it has none.
-pub(crate) fn lines_of(text: &str) -> impl Iterator<Item = &str> {
-    text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' })
 }
 
 fn starts(text: &str) -> Vec<Start<'_>> {
@@ -178,11 +168,8 @@ pub(crate) fn dated_heading_level(line: &str) -> Option<usize> {
         .chars()
         .take(20)
         .collect();
-    let has_iso_shape = start
-        .split('-')
-        .take(3)
-        .map(|part| part.bytes().take_while(u8::is_ascii_digit).count())
-        .eq([4, 2, 2]);
+    let has_iso_shape =
+        start.split('-').take(3).map(|part| split_digits(part).0.len()).eq([4, 2, 2]);
     let without_first_word = start.trim_start_matches(|c: char| !c.is_whitespace());
     let opens_with_a_date =
         first_date(&start).is_some() && first_date(without_first_word).is_none();
@@ -293,6 +280,17 @@ mod tests {
             let text = format!("## 2026-01-02 — a\n\n{open}\n## 2026-01-03 — b\n{close}\n");
             assert_eq!(keys(&text), ["2026-01-02/a"]);
         }
+    }
+
+    #[test]
+    fn a_merge_conflict_is_named_and_its_marks_are_no_part_of_a_decision() {
+        let log = read(
+            "## 2026-01-01 — a\n\n<<<<<<< HEAD\n## 2026-01-02 — b\n[!DECISION] B\n=======\n\
+             ## 2026-01-02 — c\n[!DECISION] C\n>>>>>>> side\n",
+        );
+        let markers = log.entries.iter().flat_map(|entry| &entry.markers);
+        assert_eq!(markers.map(|marker| &marker.text).collect::<Vec<_>>(), ["B", "C"]);
+        assert_eq!(log.problems[0].to_string(), "trail/log.md:3: a merge conflict starts here");
     }
 
     #[test]

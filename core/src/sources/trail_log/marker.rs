@@ -84,7 +84,7 @@ pub(crate) fn markers(lines: &[Line<'_>], offset: usize) -> Vec<Marker> {
 /// The text of a line that goes on with the paragraph above it.
 pub(super) fn continuation<'a>(line: &'a Line<'_>) -> Option<&'a str> {
     let text = line.text().trim_start_matches(['>', ' ']);
-    let starts_a_block = without_bullet(text) != text || text.starts_with('|') || line.is_rule();
+    let starts_a_block = line.is_item() || text.starts_with('|') || line.is_rule();
     let goes_on = line.is_prose() && !text.is_empty() && !starts_a_block;
     (goes_on && MarkerKind::opening(text).is_none()).then_some(text)
 }

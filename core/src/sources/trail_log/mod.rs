@@ -6,14 +6,13 @@ mod marker;
 use std::collections::HashSet;
 use std::path::Path;
 
-use jiff::tz::TimeZone;
-
 pub use entry::{Entry, FieldValue, Log};
-pub(crate) use entry::{dated_heading_level, lines_of, malformed_heading};
+pub(crate) use entry::{dated_heading_level, malformed_heading};
 pub(crate) use marker::markers;
 pub use marker::{Marker, MarkerKind};
 
 use super::drift::possible_paths;
+use super::markdown::{split_digits, start_of};
 use super::{Format, Search, SourceFile, Tree};
 use crate::{
     Decision, DecisionId, Environment, Location, Records, RepoPath, Result, Scope, Source, Status,
@@ -71,7 +70,7 @@ impl Format for TrailLog {
 
 fn decisions(entry: &Entry, path: &RepoPath, earlier: &mut HashSet<String>) -> Vec<Decision> {
     let scope = possible_paths(entry.field("target").unwrap_or_default());
-    let day = TimeZone::UTC.to_timestamp(entry.date.into()).ok();
+    let day = start_of(entry.date);
     let decision = |(id, marker): (String, &Marker)| {
         let supersedes = match marker.kind {
             MarkerKind::Reversal => quoted_ids(&marker.text, earlier),
@@ -103,7 +102,11 @@ fn quoted_ids(text: &str, known: &HashSet<String>) -> Vec<DecisionId> {
     let mut ids = Vec::new();
     for (hash, _) in text.match_indices('#') {
         let number = text[hash + 1..].trim_start_matches("reversal-");
-        let end = text.len() - number.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+        let (digits, rest) = split_digits(number);
+        if digits.is_empty() {
+            continue;
+        }
+        let end = text.len() - rest.len();
         let slashes =
             (hash.saturating_sub(MAX_ID_BYTES)..hash).filter(|&at| text.as_bytes()[at] == b'/');
         let starts = slashes.filter_map(|slash| slash.checked_sub("YYYY-MM-DD".len()));
