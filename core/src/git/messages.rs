@@ -7,8 +7,7 @@ use gix::bstr::ByteSlice;
 use gix::hashtable::HashSet;
 use gix::objs::Find;
 
-pub(crate) use super::raw_commit::RawCommit;
-use super::{ObjectId, Repo, failed};
+use super::{ObjectId, RawCommit, Repo, failed};
 use crate::{Error, RepoPath, Result};
 
 /// How many commits the walking thread hands over at once.
@@ -19,32 +18,18 @@ const BACKLOG: usize = 64;
 /// A map that does not hash ids again.
 pub(crate) type IdMap<V> = HashMap<ObjectId, V, gix::hashtable::hash::Builder>;
 
-/// Reads the commits of one repository.
-pub(crate) struct Messages<'a> {
-    repo: &'a Repo,
-}
-
-impl Messages<'_> {
-    /// What, besides a commit's id, decides the history behind it.
-    pub fn grafts(&self) -> impl std::hash::Hash + use<> {
-        self.repo.shallow_commits().to_vec()
-    }
-
-    pub fn read(&self, id: ObjectId) -> Result<RawCommit> {
-        self.repo.raw_commit(id)
-    }
-
+impl Repo {
     /// Visits each commit behind `tips` once, in no set order, stopping where `is_known`.
     /// A second thread unpacks the commits while `visit` works.
-    pub fn walk(
+    pub(crate) fn walk_commits(
         &self,
         tips: &[ObjectId],
         is_known: impl Fn(&ObjectId) -> bool + Send,
         mut visit: impl FnMut(RawCommit) -> Result<()>,
     ) -> Result<()> {
-        let mut objects = self.repo.gix.objects.clone();
+        let mut objects = self.gix.objects.clone();
         objects.unset_object_cache();
-        let shallow_commits = self.repo.shallow_commits();
+        let shallow_commits = self.shallow_commits();
         let (sender, receiver) = mpsc::sync_channel(BACKLOG);
         let unpack = move || {
             let (mut seen, mut buffer) = (HashSet::default(), Vec::new());
@@ -71,17 +56,10 @@ impl Messages<'_> {
         std::thread::scope(|scope| {
             scope.spawn(unpack);
             receiver.into_iter().flatten().try_for_each(|commit| {
-                self.repo.check_deadline()?;
+                self.check_deadline()?;
                 visit(commit?)
             })
         })
-    }
-}
-
-impl Repo {
-    #[expect(clippy::unnecessary_wraps, reason = "callers expect a result")]
-    pub(crate) fn messages(&self) -> Result<Messages<'_>> {
-        Ok(Messages { repo: self })
     }
 
     /// The commit that an abbreviated hash names, if it names one thing and that is a commit.

@@ -20,6 +20,8 @@ pub(crate) use commit::Mailmap;
 pub use commit::{Commit, Person};
 pub use default_branch::DefaultBranch;
 pub use id::ObjectId;
+pub(crate) use messages::IdMap;
+pub(crate) use raw_commit::RawCommit;
 pub use refs::Worktree;
 pub use repo::{Repo, work_tree_of};
 pub(crate) use tree::Entry;

@@ -67,10 +67,9 @@ impl Checkout {
         if repo.is_shallow() {
             return Err(Error::Shallow);
         }
-        let messages = repo.messages()?;
         let (mut before, mut behind, mut findings) = (Trail::default(), None, Vec::new());
         for id in repo.commits_in(range)? {
-            let commit = messages.read(id)?;
+            let commit = repo.raw_commit(id)?;
             let parent = commit.parents.first().copied();
             if parent != behind {
                 before = self.trail_behind(parent.map(|parent| (parent, None)).as_slice())?;
@@ -140,7 +139,7 @@ impl Checkout {
     /// nothing of `--amend`, but it does pass on the author date that the commit keeps.
     fn amended(&self, message: &Message) -> Result<Option<Vec<ObjectId>>> {
         let Some(head) = self.tip() else { return Ok(None) };
-        let head = self.repo().messages()?.read(head)?;
+        let head = self.repo().raw_commit(head)?;
         let Some(Entry { message: old, at, .. }) = Entry::bearing(&head) else { return Ok(None) };
         let date = self.environment().var("GIT_AUTHOR_DATE").unwrap_or_default();
         let keeps_date = date.starts_with(&format!("@{} ", at.as_second()));

@@ -61,7 +61,7 @@ impl Checkout {
         let (mut trail, book) = (self.trail()?, self.readable_book()?);
         let tips: Vec<_> = self.joined_tips().into_iter().map(|(tip, _)| tip).collect();
         let (mut commit_dates, honoring) =
-            History::new(self.repo(), self.cache())?.activity(&tips)?;
+            History::new(self.repo(), self.cache()).activity(&tips)?;
         commit_dates.sort_unstable();
         let (ids, is_whole) = (ids_in(book), !self.repo().is_shallow());
         for entry in &honoring {

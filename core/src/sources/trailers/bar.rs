@@ -89,7 +89,7 @@ fn missed_overlap(
             reason = format!("Caused names {hash}, which is not in this history (rebased away?)");
             continue;
         };
-        let theirs = repo.changed(repo.messages()?.read(named)?.parents.first().copied(), named)?;
+        let theirs = repo.changed(repo.raw_commit(named)?.parents.first().copied(), named)?;
         if changed.iter().any(|path| theirs.binary_search(path).is_ok()) {
             return Ok(None);
         }

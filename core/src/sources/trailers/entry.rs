@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::message::{self, Message, is_slug};
 use super::{Key, Outcome, bar};
-use crate::git::messages::RawCommit;
-use crate::git::{ObjectId, Repo};
+use crate::git::{ObjectId, RawCommit, Repo};
 use crate::{Problem, ProblemKind, Result, Scope, Source};
 
 /// All that is known of one commit. It depends on that commit and its ancestors alone.

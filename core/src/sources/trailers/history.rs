@@ -11,8 +11,7 @@ use super::entry::Entry;
 use super::{Key, message};
 use crate::Result;
 use crate::cache::{Cache, Shelf, Slot, digest};
-use crate::git::messages::{IdMap, Messages, RawCommit};
-use crate::git::{ObjectId, Repo};
+use crate::git::{IdMap, ObjectId, RawCommit, Repo};
 
 const TIPS: Shelf = Shelf { name: "trailer-tip", slots: 256 };
 const LISTS: Shelf = Shelf { name: "trailer-list", slots: 32 };
@@ -48,15 +47,13 @@ pub(crate) fn put_in_order(entries: &mut Vec<Entry>) {
 pub(crate) struct History<'a> {
     repo: &'a Repo,
     cache: &'a Cache,
-    pub messages: Messages<'a>,
+    /// Besides a commit's id, where a shallow clone ends decides the history behind it.
     grafts: u128,
 }
 
 impl<'a> History<'a> {
-    pub fn new(repo: &'a Repo, cache: &'a Cache) -> Result<Self> {
-        let messages = repo.messages()?;
-        let grafts = digest(&messages.grafts());
-        Ok(Self { repo, cache, messages, grafts })
+    pub fn new(repo: &'a Repo, cache: &'a Cache) -> Self {
+        Self { repo, cache, grafts: digest(repo.shallow_commits()) }
     }
 
     /// The entries of `tip` and its ancestors, in ancestry order.
@@ -87,7 +84,7 @@ impl<'a> History<'a> {
                 }
                 return Ok(Some(memo));
             }
-            let commit = self.messages.read(id)?;
+            let commit = self.repo.raw_commit(id)?;
             match commit.parents[..] {
                 [parent] if Entry::bearing(&commit).is_none() => id = parent,
                 _ => break,
@@ -124,7 +121,7 @@ impl<'a> History<'a> {
     fn extended(&self, tip: ObjectId, budget: &mut usize) -> Result<Option<Behind>> {
         let Some(left) = budget.checked_sub(1) else { return Ok(None) };
         *budget = left;
-        let commit = self.messages.read(tip)?;
+        let commit = self.repo.raw_commit(tip)?;
         let mut parents = Vec::new();
         for &parent in &commit.parents {
             let behind = match self.remembered(parent) {
@@ -155,7 +152,7 @@ impl<'a> History<'a> {
         for (node, _) in nodes.filter(|(_, is_reached)| *is_reached) {
             dates.push(Timestamp::from_second(node.authored).unwrap_or_default());
             if node.may_honor {
-                honoring.push(Entry::unjudged(&self.messages.read(node.id)?));
+                honoring.push(Entry::unjudged(&self.repo.raw_commit(node.id)?));
             }
         }
         Ok((dates, honoring))
@@ -180,7 +177,7 @@ impl<'a> History<'a> {
             unplaced.insert(id, Unplaced { parents, authored, may_honor, entry });
             Ok(())
         };
-        self.messages.walk(tips, |id| places.contains_key(id), visit)?;
+        self.repo.walk_commits(tips, |id| places.contains_key(id), visit)?;
         let is_worth_storing = unplaced.len() >= NEARBY;
         let found = tips.iter().map(|&tip| graph.extend(tip, &mut unplaced, &mut places)).collect();
         if is_worth_storing {

@@ -25,7 +25,7 @@ pub(crate) type Tip = (ObjectId, Option<String>);
 
 /// A digest that changes whenever the records behind `tip` do, and is cheaper than reading them.
 pub(crate) fn fingerprint(repo: &Repo, cache: &Cache, tip: ObjectId) -> Result<u128> {
-    History::new(repo, cache)?.fingerprint(tip)
+    History::new(repo, cache).fingerprint(tip)
 }
 
 /// Whether `problem` is a fault in a commit message, which nobody can correct once it is pushed.
@@ -54,7 +54,7 @@ pub(crate) fn read_joined(repo: &Repo, cache: &Cache, tips: &[Tip]) -> Result<Re
 }
 
 pub(crate) fn trail(repo: &Repo, cache: &Cache, tips: &[Tip]) -> Result<Trail> {
-    let history = History::new(repo, cache)?;
+    let history = History::new(repo, cache);
     let (mut entries, mut origins) = (Vec::new(), HashMap::new());
     for (position, (tip, origin)) in tips.iter().enumerate() {
         if tips[..position].iter().any(|(earlier, _)| earlier == tip) {
