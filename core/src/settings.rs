@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::de::{self, DeserializeOwned, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Problem, ProblemKind, Source, text};
+use crate::{Problem, ProblemKind, Scope, Source, text};
 
 /// Where the settings live, from the repository root.
 pub const PATH: &str = ".trailstone/forewarn.yml";
@@ -72,17 +72,35 @@ impl Default for Settings {
 impl Settings {
     /// Reads a settings file.
     pub fn parse(bytes: &[u8]) -> Result<Self, Box<Problem>> {
-        let settings: Option<Self> = crate::yaml::read(&text::decode(bytes)).map_err(|error| {
-            let problem = Problem::new(Source::Ledger, ProblemKind::Unreadable, error.to_string());
+        let problem = |cause: String, line| {
+            let problem = Problem::new(Source::Ledger, ProblemKind::Unreadable, cause);
             let fix = "correct that setting; `forewarn schema settings` lists them all";
-            Box::new(problem.at(PATH, error.location().map(|at| at.line())).fix(fix))
-        })?;
-        Ok(settings.unwrap_or_default())
+            Box::new(problem.at(PATH, line).fix(fix))
+        };
+        let yaml = text::decode(bytes);
+        let settings: Option<Self> = crate::yaml::read(&yaml)
+            .map_err(|error| problem(error.to_string(), error.location().map(|at| at.line())))?;
+        let settings = settings.unwrap_or_default();
+        for glob in settings.globs() {
+            if let Some(fault) = Scope::fault_in(glob) {
+                let cause = format!("cannot use `{}`: {fault}", text::clipped(glob, 60));
+                let line = yaml.lines().position(|line| line.contains(glob.as_str()));
+                return Err(problem(cause, line.map(|index| index + 1)));
+            }
+        }
+        Ok(settings)
+    }
+
+    /// Every entry that is matched as a scope's is.
+    fn globs(&self) -> impl Iterator<Item = &String> {
+        let scopes = self.scopes.values().flat_map(BTreeMap::values).flatten();
+        let triggers = self.stop_triggers.values().flat_map(|trigger| &trigger.paths);
+        scopes.chain(triggers).chain(&self.journal_paths).chain(&self.independent_branches)
     }
 
     /// Whether `branch` does not follow the default branch's decisions.
     pub fn is_independent(&self, branch: &str) -> bool {
-        crate::Scope::new(&self.independent_branches).covers(&crate::RepoPath::new(branch))
+        Scope::new(&self.independent_branches).covers(&crate::RepoPath::new(branch))
     }
 
     /// Adds what another copy says of which records there are and what they govern.
@@ -199,6 +217,19 @@ mod tests {
         let clean = Settings::parse(typed.to_lowercase().as_bytes()).unwrap();
         assert_eq!((&clean.sources[..], clean.guard), (&[Source::Adr][..], Guard::Warn));
         assert_eq!(Settings::parse(typed.as_bytes()).unwrap(), clean);
+    }
+
+    #[test]
+    fn a_glob_that_could_match_nothing_is_refused() {
+        let glob = "{a,b}".repeat(9);
+        for key in
+            ["journal_paths:", "scopes:\n adr:\n  '1':", "stop_triggers:\n security:\n  paths:"]
+        {
+            let yaml = format!("{key} ['{glob}']\n");
+            let problem = Settings::parse(yaml.as_bytes()).unwrap_err().to_string();
+            let place = format!("yml:{}: cannot use `{glob}`", yaml.lines().count());
+            assert!(problem.contains(&place), "{problem}");
+        }
     }
 
     #[test]
