@@ -42,7 +42,7 @@ fn resolved(path: &Path, links_left: &mut usize) -> Option<PathBuf> {
 }
 
 /// Where `path` really is. A cloned link may not lead out of `root` or into `.git`, nor give
-/// the private ledger a public name.
+/// the private ledger a second name.
 pub fn inside(root: &Path, path: &RepoPath) -> Result<PathBuf> {
     let refusal = || Error::UnsafeLink(path.clone());
     let real = resolved(&root.join(path.as_str()), &mut { MAX_LINKS }).ok_or_else(refusal)?;
@@ -50,7 +50,11 @@ pub fn inside(root: &Path, path: &RepoPath) -> Result<PathBuf> {
         .strip_prefix(root)
         .is_ok_and(|below| below.iter().all(|name| !name.eq_ignore_ascii_case(".git")));
     let is_private = |name: &std::ffi::OsStr| name.eq_ignore_ascii_case("private.yml");
-    let is_exposed = real.file_name().is_some_and(is_private) && !is_private(path.name().as_ref());
+    let is_exposed = if is_private(path.name().as_ref()) {
+        real != root.join(path.as_str())
+    } else {
+        real.file_name().is_some_and(is_private)
+    };
     if is_safe && !is_exposed { Ok(real) } else { Err(refusal()) }
 }
 

@@ -84,3 +84,14 @@ fn a_reversal_tried_in_private_can_be_made_for_everyone() {
     assert_eq!(decision(&repo, &new)["source"], "ledger");
     assert_nothing_leaks(&repo);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_cloned_link_cannot_choose_where_private_decisions_go() {
+    let repo = project();
+    std::os::unix::fs::symlink("../site/notes.txt", repo.root.join(PRIVATE)).unwrap();
+
+    refused(repo.forewarn(["decide", "Secret", "--private"]), &["link"]);
+
+    assert!(!repo.root.join("site").exists());
+}
