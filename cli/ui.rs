@@ -108,8 +108,7 @@ impl Ui {
     }
 
     pub fn warn_of(self, problem: &Problem) {
-        let fix = problem.fix.as_ref().map(|fix| format!("; {fix}")).unwrap_or_default();
-        self.warn(format!("{problem}{fix}"));
+        self.warn(worded(problem));
     }
 
     pub fn fail(self, failure: &Failure) {
@@ -146,6 +145,11 @@ impl Ui {
             work()
         })
     }
+}
+
+/// A problem and its fix, as one warning.
+pub fn worded(problem: &Problem) -> String {
+    problem.fix.as_ref().map_or_else(|| problem.to_string(), |fix| format!("{problem}; {fix}"))
 }
 
 /// A reader that has gone away, such as `head`, is no error.

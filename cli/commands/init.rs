@@ -10,7 +10,7 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::records::{self, Warned};
-use crate::ui::{Lines, Render};
+use crate::ui::{Lines, Render, worded};
 
 /// Start a ledger in this repository
 #[derive(clap::Args)]
@@ -84,7 +84,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Initialised>, Failure
         new_goal.map(|text| recording::set_goal(&checkout, text, args.proposed)).transpose()?;
 
     let checkout = checkout.reopen()?;
-    let mut warnings = recording::damaged_rows(&checkout)?.iter().map(records::worded).collect();
+    let mut warnings = recording::damaged_rows(&checkout)?.iter().map(worded).collect();
     let initialised = Initialised {
         changed,
         sources: checkout.settings().sources.clone(),

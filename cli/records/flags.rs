@@ -19,13 +19,19 @@ pub fn all_flags(
     paths: &[RepoPath],
     warnings: &mut Vec<String>,
 ) -> Option<Report> {
-    let selection =
-        Selection { within: paths.to_vec(), include_uncommitted: true, ..Selection::default() };
+    flags_of(checkout, Selection { within: paths.to_vec(), ..Selection::default() }, warnings)
+}
+
+fn flags_of(
+    checkout: &Checkout,
+    selection: Selection,
+    warnings: &mut Vec<String>,
+) -> Option<Report> {
     let unknown = |error| {
         let Failure { cause, hint, .. } = Failure::from(error);
         warnings.push(format!("flags are unknown ({cause}); {}", hint.unwrap_or_default()));
     };
-    checkout.stale(&selection).map_err(unknown).ok()
+    checkout.stale(&Selection { include_uncommitted: true, ..selection }).map_err(unknown).ok()
 }
 
 /// As [`all_flags`], for the flags that cite one of `decisions` as the rule now.
@@ -34,8 +40,14 @@ pub fn flags_against(
     decisions: &[&Decision],
     warnings: &mut Vec<String>,
 ) -> Option<Vec<Flag>> {
+    if decisions.is_empty() {
+        return Some(Vec::new());
+    }
+    let leading_to = decisions.iter().map(|one| one.id.clone()).collect();
+    let selection = Selection { leading_to, ..Selection::default() };
+    let mut flags = flags_of(checkout, selection, warnings)?.flags;
+    // Two sources may use the same id.
     let wanted: HashSet<_> = decisions.iter().map(|one| (one.source, &one.id)).collect();
-    let mut flags = all_flags(checkout, &[], warnings)?.flags;
     flags.retain(|flag| wanted.contains(&(flag.now.source, &flag.now.id)));
     Some(flags)
 }

@@ -17,4 +17,4 @@ pub use flags::{
     all_flags, flags_against, render_baseline, render_cited, render_flags, render_next_steps,
 };
 pub use lookup::{reference, repository_name, resolve, resolve_in_force, resolve_preferring};
-pub use warnings::{Warned, problems_beyond_the_book, warn_of_problems, worded};
+pub use warnings::{Warned, problems_beyond_the_book, warn_of_problems};

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::Outcome;
 use crate::failure::Failure;
-use crate::ui::{Lines, Render, Ui};
+use crate::ui::{Lines, Render, Ui, worded};
 
 /// More would bury the answer.
 const MAX_PROBLEMS: usize = 5;
@@ -80,9 +80,4 @@ fn future_dated(checkout: &Checkout) -> Result<Vec<Problem>, Failure> {
     };
     let decisions = checkout.readable_book()?.decisions.iter();
     Ok(decisions.filter(|one| !one.supersedes.is_empty()).filter_map(problem).collect())
-}
-
-/// A problem and its fix, as one warning.
-pub fn worded(problem: &Problem) -> String {
-    problem.fix.as_ref().map_or_else(|| problem.to_string(), |fix| format!("{problem}; {fix}"))
 }

@@ -30,7 +30,7 @@ impl Files {
                 files.extend(repo.files(commit, path)?);
             }
         } else if paths.iter().any(|path| checkout.root().join(path.as_str()).is_dir()) {
-            files = repo.tracked()?;
+            files = repo.tracked_within(paths.iter().map(RepoPath::as_str))?;
         }
         Ok(Self::new(files))
     }

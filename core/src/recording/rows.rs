@@ -115,6 +115,7 @@ pub fn plan(checkout: &Checkout, draft: &Draft) -> Result<Plan, RecordError> {
     {
         return Err(RecordError::NothingChanged(old.id.clone()));
     }
+    book.check_room_for(&decision.scope, source)?;
     // A row that could not be read back would make the whole ledger unreadable.
     let row = NewRow::decision(&decision).render("", "\n");
     match ledger::parse(row.as_bytes(), source, "").problems.pop() {
@@ -194,6 +195,8 @@ pub fn validate(
             });
         }
     }
+    let entries = validations.iter().flat_map(|one| one.scope.entries());
+    book.check_room_for(&Scope::new(entries), Source::Ledger)?;
     let by_agent = checkout.environment().is_agent();
     for source in [Source::Ledger, Source::Private] {
         let here = validations.iter().filter(|validation| validation.source == source);

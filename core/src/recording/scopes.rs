@@ -78,7 +78,7 @@ pub fn coverage(checkout: &Checkout, scope: &Scope) -> Result<Coverage> {
         return Ok(Coverage::default());
     }
     let scope = resolved(checkout, scope.clone());
-    let tracked = Files::new(checkout.repo().tracked()?);
+    let tracked = Files::new(checkout.repo().tracked_within(scope.roots())?);
     let mut dead: Vec<Scope> = scope.parts().collect();
     dead.retain(|part| tracked.covered_by(part).is_empty());
 
@@ -88,8 +88,10 @@ pub fn coverage(checkout: &Checkout, scope: &Scope) -> Result<Coverage> {
     let covered = [&tracked, &untracked].into_iter().flat_map(|files| files.covered_by(&scope));
     let files: BTreeSet<&RepoPath> = covered.collect();
 
+    let all =
+        if dead.is_empty() { Files::default() } else { Files::new(checkout.repo().tracked()?) };
     let unmatched = dead.iter().flat_map(Scope::entries).enumerate().map(|(index, entry)| {
-        let nearest = (index < MAX_SUGGESTIONS).then(|| nearest(entry, &tracked)).flatten();
+        let nearest = (index < MAX_SUGGESTIONS).then(|| nearest(entry, &all)).flatten();
         Unmatched { entry: entry.to_owned(), nearest }
     });
     Ok(Coverage { files: files.into_iter().cloned().collect(), unmatched: unmatched.collect() })

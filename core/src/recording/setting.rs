@@ -39,6 +39,7 @@ pub fn give_scope(
     if !record.scope.is_empty() && !was_given {
         return Err(RecordError::HasScope(record.id.clone()));
     }
+    checkout.book()?.check_room_for(scope, record.source)?;
     set_setting(checkout, &["scopes", record.source.name(), record.id.as_str()], scope)?;
     turn_on(checkout, record.source).map(drop)
 }

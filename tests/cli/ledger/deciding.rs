@@ -177,6 +177,21 @@ fn bad_decisions_are_refused_and_nothing_is_written() {
 }
 
 #[test]
+fn no_write_takes_the_globs_of_a_ledger_past_their_limit() {
+    let repo = project();
+    // Each stands for 256 patterns, so that one such scope fits and two do not.
+    let globs: Vec<_> = (0..120).map(|number| format!("{number}/{}", "{a,b}".repeat(8))).collect();
+    let row = format!("- id: d_1\n  decision: Rule\n  scope: {}\n", json!(globs));
+    repo.write(LEDGER, &row);
+
+    refused(repo.forewarn(["reverse", "d_1", "New"]), &["all globs together"]);
+    refused(repo.forewarn(["validate", "d_1", &globs.join(",")]), &["all globs together"]);
+
+    assert_eq!(repo.read(LEDGER), row);
+    repo.decide("Plain", LOGIN);
+}
+
+#[test]
 fn an_unknown_or_ambiguous_reference_lists_the_candidates() {
     let repo = project();
     repo.decide("Sessions use JWT", "src/auth/");

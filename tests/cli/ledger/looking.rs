@@ -9,7 +9,7 @@ use crate::support::paths_in;
 #[track_caller]
 fn governing(repo: &TestRepo, args: &[&str]) -> Vec<String> {
     let answer = repo.forewarn(["governing", "--json"].iter().chain(args)).exits(0).json();
-    each(&answer["decisions"], "text").into_iter().map(str::to_owned).collect()
+    each(&answer["decisions"], "text")
 }
 
 #[test]

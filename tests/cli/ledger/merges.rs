@@ -173,10 +173,8 @@ fn two_reversals_of_one_decision_are_shown_until_a_person_keeps_one() {
 
     let kept = ours.record(&["reverse", &cookies, "--keep", &ids]);
     let settled = ours.forewarn(["list", "--json"]).exits(0);
-    assert_eq!(
-        (each(&settled.json()["decisions"], "text"), settled.stderr.as_str()),
-        (vec!["Use ids"], "")
-    );
+    assert_eq!(each(&settled.json()["decisions"], "text"), ["Use ids"]);
+    assert_eq!(settled.stderr, "");
     assert_eq!(trailstone::read(&ours.read(LEDGER))[3]["supersedes"], cookies.as_str());
     assert_eq!(ours.flagged(), [LOGIN, SESSION]);
     ours.forewarn(["validate", &kept]).exits(0);

@@ -17,7 +17,7 @@ mod writers;
 use forewarn_core::sources::ledger::PATH as LEDGER;
 use serde_json::Value;
 
-use crate::support::{Run, TestRepo};
+use crate::support::{Run, TestRepo, assert_says, each};
 
 const LOGIN: &str = "src/auth/login.ts";
 const SESSION: &str = "src/auth/session.ts";
@@ -65,11 +65,6 @@ fn decision(repo: &TestRepo, id: &str) -> Value {
     repo.forewarn(["show", id, "--json"]).exits(0).json()["decision"].take()
 }
 
-/// One field of each object in a JSON list.
-fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
-    list.as_array().unwrap().iter().map(|one| one[field].as_str().unwrap()).collect()
-}
-
 /// `text` with each random id replaced by its letter and the order in which it first appears.
 fn numbered(text: impl std::fmt::Display) -> String {
     let mut text = text.to_string();
@@ -96,7 +91,5 @@ fn refused(run: Run, words: &[&str]) {
 /// Asserts that stderr holds each of `words`.
 #[track_caller]
 fn warned(run: &Run, words: &[&str]) {
-    for word in words {
-        assert!(run.stderr.contains(word), "no `{word}` in:\n{run}");
-    }
+    assert_says(&run.stderr, words);
 }

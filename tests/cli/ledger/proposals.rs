@@ -116,7 +116,7 @@ fn a_ratified_goal_replaces_one_that_was_set_while_it_waited() {
     }
     repo.forewarn(["goal", "Set meanwhile"]).exits(0);
     let waiting = repo.forewarn(["proposed", "--json"]).json();
-    let [id] = each(&waiting["goals"], "id")[..] else { panic!("{waiting}") };
+    let [id] = &each(&waiting["goals"], "id")[..] else { panic!("{waiting}") };
 
     repo.forewarn(["ratify", id]).exits(0);
 

@@ -1,10 +1,11 @@
 use serde_json::Value;
 
 use super::*;
+use crate::support::each;
 
-fn each(answer: &Value, list: &str, pointer: &str) -> Vec<String> {
-    let field = |one: &Value| one.pointer(pointer).unwrap().as_str().unwrap().to_owned();
-    answer[list].as_array().unwrap().iter().map(field).collect()
+fn subjects(answer: &Value) -> Vec<&str> {
+    let commits = answer["commits"].as_array().unwrap().iter();
+    commits.map(|one| one["commit"]["subject"].as_str().unwrap()).collect()
 }
 
 fn with_a_past() -> (TestRepo, String) {
@@ -21,9 +22,9 @@ fn with_a_past() -> (TestRepo, String) {
 fn any_decision_of_a_line_gives_the_whole_line_in_order() {
     let (repo, new) = with_a_past();
     let answer = repo.forewarn(["history", &new, "--json"]).exits(0).json();
-    assert_eq!(each(&answer, "decisions", "/text"), [OLD_RULE, NEW_RULE, "Sessions use passkeys"]);
-    assert_eq!(each(&answer, "validations", "/note"), ["Holds no token"]);
-    assert_eq!(each(&answer, "commits", "/commit/subject"), ["Start", "Use cookies"]);
+    assert_eq!(each(&answer["decisions"], "text"), [OLD_RULE, NEW_RULE, "Sessions use passkeys"]);
+    assert_eq!(each(&answer["validations"], "note"), ["Holds no token"]);
+    assert_eq!(subjects(&answer), ["Start", "Use cookies"]);
     assert_eq!(answer["commits"][1]["honors"][0], new);
     assert_eq!(answer["recorded_in"][&new], repo.git(["rev-parse", "HEAD~2"]));
     assert_eq!(answer["recorded_in"].as_object().unwrap().len(), 2, "the rest is uncommitted");
@@ -41,10 +42,10 @@ fn a_path_gives_only_what_bears_on_it() {
     let of = |path: &str| {
         repo.in_folder("src/auth").forewarn(["history", path, "--json"]).exits(0).json()
     };
-    assert_eq!(each(&of("login.ts"), "validations", "/id").len(), 0);
-    assert_eq!(each(&of("session.ts"), "validations", "/id").len(), 1);
-    assert_eq!(each(&of("session.ts"), "commits", "/commit/subject"), ["Start"]);
-    assert_eq!(each(&of(".."), "decisions", "/id").len(), 3);
+    assert_eq!(each(&of("login.ts")["validations"], "id").len(), 0);
+    assert_eq!(each(&of("session.ts")["validations"], "id").len(), 1);
+    assert_eq!(subjects(&of("session.ts")), ["Start"]);
+    assert_eq!(each(&of("..")["decisions"], "id").len(), 3);
 }
 
 #[test]
@@ -52,7 +53,7 @@ fn a_folder_has_the_past_of_a_glob_that_reaches_into_it() {
     let (repo, _) = governed();
     repo.decide("Typed", "**/*.ts");
     let answer = repo.forewarn(["history", "src/auth", "--json"]).exits(0).json();
-    assert_eq!(each(&answer, "decisions", "/text"), [OLD_RULE, "Typed"]);
+    assert_eq!(each(&answer["decisions"], "text"), [OLD_RULE, "Typed"]);
 }
 
 #[test]
@@ -62,8 +63,8 @@ fn a_moved_or_deleted_file_keeps_its_past() {
     repo.commit_all("Move");
     for path in ["login.ts", LOGIN] {
         let answer = repo.forewarn(["history", path, "--json"]).exits(0).json();
-        assert_eq!(each(&answer, "decisions", "/text"), [OLD_RULE, NEW_RULE]);
-        assert_eq!(each(&answer, "commits", "/commit/subject"), ["Start", "Move"]);
+        assert_eq!(each(&answer["decisions"], "text"), [OLD_RULE, NEW_RULE]);
+        assert_eq!(subjects(&answer), ["Start", "Move"]);
     }
 }
 

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::support::each;
 
 fn findings(repo: &TestRepo, status: i32) -> Vec<Value> {
     repo.forewarn(["lint", "--json"]).exits(status).json()["findings"].as_array().unwrap().clone()
@@ -204,7 +205,5 @@ fn a_decision_made_twice_is_reversed_once() {
     let elsewhere = repo.decide(OLD_RULE, "README.md");
     let new = repo.reverse(&old, "Sessions are opaque");
     let listed = repo.forewarn(["list", "--json"]).json();
-    let in_force =
-        listed["decisions"].as_array().unwrap().iter().map(|one| one["id"].as_str().unwrap());
-    assert_eq!(in_force.collect::<Vec<_>>(), [elsewhere, new]);
+    assert_eq!(each(&listed["decisions"], "id"), [elsewhere, new]);
 }

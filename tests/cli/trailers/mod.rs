@@ -9,7 +9,7 @@ mod source;
 
 use serde_json::Value;
 
-use crate::support::TestRepo;
+use crate::support::{TestRepo, each};
 
 const CENTS: &str = "Keep prices as integer cents\n\nCommitment: integer-cents\n\
                      Type: constraint\nScope: billing/, *.sql\nCaused: billing/money.rs";
@@ -34,11 +34,6 @@ fn log(repo: &TestRepo) -> Value {
 
 fn record(repo: &TestRepo, slug: &str) -> Value {
     repo.forewarn(["trail", "show", slug, "--json"]).exits(0).json()["record"].take()
-}
-
-/// The `field` of each object in a JSON list.
-fn each(list: &Value, field: &str) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|one| one[field].as_str().unwrap().to_owned()).collect()
 }
 
 /// The slugs in force over `path`.
