@@ -61,16 +61,19 @@ fn lines_of(
         let bytes = checkout.repo().read(commit, path).ok()??;
         (bytes.len() <= MAX_BYTES).then(|| squeezed_lines(&text::decode(&bytes)))?
     };
-    let today = read(checkout.tip()?, path)?;
-    let mut marked = vec![false; today.len()];
+    let mut versions = Vec::new();
     for change in changes {
         let parents = change.commit.parents.iter();
         let before: Vec<_> = parents.filter_map(|&parent| read(parent, &change.path)).collect();
         if before.is_empty() {
             return None;
         }
-        let after = read(change.commit.id, &change.path)?;
-        mark(&before, &after, &today, &mut marked);
+        versions.push((before, read(change.commit.id, &change.path)?));
+    }
+    let today = read(checkout.tip()?, path)?;
+    let mut marked = vec![false; today.len()];
+    for (before, after) in &versions {
+        mark(before, after, &today, &mut marked);
     }
     marked.contains(&false).then(|| runs(&marked))
 }

@@ -1,16 +1,19 @@
 //! Finding old changes, beyond the window, in one walk for many paths.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use super::history::{History, Node};
+use super::path_memo::PathMemo;
 use crate::cache::{Cache, Shelf};
+use crate::git::ObjectId;
 use crate::{RepoPath, Result};
 
-const TOUCHES: Shelf = Shelf { name: "touch", slots: 2048 };
+const TOUCHES: Shelf = Shelf { name: "touch", slots: 1 };
 
 pub(super) struct DeepSearch<'a> {
     cache: &'a Cache,
+    touches: OnceCell<PathMemo<ObjectId>>,
     /// The paths that will be asked for, and the folders above them.
     wanted: HashSet<String>,
     /// By the commit that each began at.
@@ -26,7 +29,12 @@ impl<'a> DeepSearch<'a> {
     pub fn new(cache: &'a Cache, paths: &[RepoPath]) -> Self {
         let wanted =
             paths.iter().flat_map(RepoPath::and_parents).map(|path| path.as_str().to_owned());
-        Self { cache, wanted: wanted.collect(), walks: RefCell::default() }
+        Self {
+            cache,
+            touches: OnceCell::new(),
+            wanted: wanted.collect(),
+            walks: RefCell::default(),
+        }
     }
 
     /// Follows first parents from `start` to the one that changed `path`, or to the last.
@@ -34,10 +42,12 @@ impl<'a> DeepSearch<'a> {
         if !self.wanted.contains(path.as_str()) {
             return Ok(start);
         }
-        let slot =
-            self.cache.slot(TOUCHES, &(history.id(start), path), &history.repo.shallow_commits());
-        let commit =
-            slot.memoise(|| self.walk(history, start, path.as_str()).map(|node| history.id(node)))?;
+        let touches = self.touches.get_or_init(|| {
+            PathMemo::open(self.cache.slot(TOUCHES, &(), &history.repo.shallow_commits()))
+        });
+        let commit = touches.memoised(history.id(start), path, || {
+            Ok(history.id(self.walk(history, start, path.as_str())?))
+        })?;
         Ok(history.node(commit))
     }
 

@@ -12,6 +12,7 @@ mod holdings;
 mod judge;
 mod knowledge;
 mod one_path;
+mod path_memo;
 mod push;
 mod report;
 mod reversals;

@@ -133,3 +133,29 @@ fn no_format_holds_a_private_decision() {
         assert_never_says(&run.to_string(), &["SECRET", &private]);
     }
 }
+
+/// Each file's last change lies beyond the window, where finding it costs a walk through history.
+#[test]
+fn a_second_run_searches_no_old_history_for_any_of_hundreds_of_files() {
+    let (repo, old) = governed();
+    for number in 0..300 {
+        repo.write(&format!("src/auth/{number}.ts"), "a\n");
+    }
+    repo.commit_all("Add");
+    let in_month = |month: u8| {
+        let names = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE", "FOREWARN_NOW"];
+        let time = format!("2026-{month:02}-01T00:00:00Z");
+        names.iter().fold(repo.clone(), |repo, name| repo.with_var(name, &time))
+    };
+    let commits: Vec<_> =
+        (2..10).map(|month| in_month(month).commit("README.md", &month.to_string())).collect();
+    let repo = in_month(12);
+    reverse_and_commit(&repo, &old);
+    let first = formatted(&repo, "gitlab").stdout;
+
+    let tree = repo.git(["rev-parse", &format!("{}^{{tree}}", commits[0])]);
+    std::fs::remove_file(repo.root.join(".git/objects").join(&tree[..2]).join(&tree[2..])).unwrap();
+    assert_eq!(formatted(&repo, "gitlab").stdout, first);
+    std::fs::remove_dir_all(repo.root.join(".git/forewarn")).unwrap();
+    repo.forewarn(["stale", "--format=gitlab"]).exits(2);
+}
