@@ -2,11 +2,13 @@
 
 mod commands;
 mod context;
+mod export;
 mod failure;
 mod mcp;
 mod page;
 mod records;
 mod review;
+mod sandbox;
 mod setup;
 mod ui;
 

@@ -27,9 +27,9 @@ pub fn on_path(name: &str, environment: &Environment) -> Option<PathBuf> {
 ///
 /// A link on the PATH is preferred to its target, which a package manager moves at each upgrade.
 pub fn own(name: &str, environment: &Environment) -> Option<PathBuf> {
-    let this = std::env::current_exe().ok();
-    let beside = this.map(|this| this.with_file_name(format!("{name}{EXE_SUFFIX}")));
     let real = forewarn_core::files::real_path;
+    let this = std::env::current_exe().ok().map(|this| real(&this));
+    let beside = this.map(|this| this.with_file_name(format!("{name}{EXE_SUFFIX}")));
     match (beside.filter(|file| is_executable(file)), on_path(name, environment)) {
         (Some(beside), Some(found)) if real(&beside) == real(&found) => Some(found),
         (beside, found) => beside.or(found),

@@ -3,10 +3,8 @@
 mod description;
 mod payload;
 mod play;
-pub mod process;
 mod replies;
 mod report;
-pub mod sandbox;
 mod scenario;
 mod stage;
 
@@ -33,7 +31,7 @@ pub enum Error {
     UnknownScenario(String),
     #[error("cannot start {}: {source}", program.display())]
     Start { program: PathBuf, source: io::Error },
-    #[error("cannot set up a scratch repository: {0}")]
+    #[error(transparent)]
     Scratch(#[from] io::Error),
 }
 

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::description::{Action, Host};
-use super::process::Input;
 use super::scenario::{Actor, Wire};
 use super::stage::Stage;
+use crate::sandbox::process::Input;
 
 const CONTENT: &str = "{{content}}";
 

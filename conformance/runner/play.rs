@@ -6,7 +6,8 @@ use super::replies::{Meaning, Reply};
 use super::report::{Case, Exchange, Verdict};
 use super::scenario::{Actor, Answer, Scenario, Step, Variant, Wire};
 use super::stage::{Stage, expand};
-use super::{Error, Suite, process};
+use super::{Error, Suite};
+use crate::sandbox::process;
 
 pub struct Play<'a> {
     suite: &'a Suite<'a>,

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::process::Output;
 use super::scenario::Scenario;
+use crate::sandbox::process::Output;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Report {

@@ -4,21 +4,19 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use jiff::Timestamp;
+use forewarn_core::sources::ledger;
 use serde_json::json;
 
 use super::Suite;
 use super::description::REPO;
-use super::sandbox::{Sandbox, append};
 use super::scenario::{Change, Place, Scenario, Variant};
+use crate::sandbox::{NEW_YEAR_2026, Sandbox, append};
 
-const LEDGER: &str = ".trailstone/decisions.yml";
 const GOAL: &str = "A small web shop";
 const OLD: &str = "Sessions use a JWT header";
 const NEW: &str = "Sessions use a signed cookie";
 const LOGIN: &str = "src/auth/login.ts";
 const FILES: [&str; 3] = [LOGIN, "src/auth/session.ts", "README.md"];
-const NEW_YEAR_2026: Timestamp = Timestamp::constant(1_767_225_600, 0);
 
 pub struct Stage {
     pub sandbox: Sandbox,
@@ -43,8 +41,8 @@ impl Stage {
         let mut stage = Self { sandbox, checkout: repo.clone(), repo, scope };
         stage.write_files(variant)?;
         if scenario.place != Place::RepositoryWithoutLedger {
-            stage.record("g_5a1e0c77", GOAL, "  kind: goal\n")?;
-            stage.record("d_6d0bf686", OLD, &stage.scope_line())?;
+            stage.sandbox.record("g_5a1e0c77", GOAL, "  kind: goal\n")?;
+            stage.sandbox.record("d_6d0bf686", OLD, &stage.scope_line())?;
         }
         if scenario.place != Place::NoRepository {
             stage.sandbox.init()?;
@@ -93,14 +91,16 @@ impl Stage {
         match change {
             Change::Reverse => {
                 let why = "  why: a stolen token can be replayed\n  supersedes: d_6d0bf686\n";
-                self.record("d_41c7e9a2", NEW, &(self.scope_line() + why))
+                self.sandbox.record("d_41c7e9a2", NEW, &(self.scope_line() + why))
             }
             Change::FixLogin => append(&self.sandbox.repo.join(LOGIN), "// uses the cookie\n"),
             Change::Commit => self.sandbox.commit_all(),
-            Change::BreakLedger => append(&self.sandbox.repo.join(LEDGER), "- id: [never closed\n"),
+            Change::BreakLedger => {
+                append(&self.sandbox.repo.join(ledger::PATH), "- id: [never closed\n")
+            }
             Change::AddThousandDecisions => (0..1000).try_for_each(|number| {
                 let text = format!("Rule {number}: {}", "設計の決定 ".repeat(40));
-                self.record(
+                self.sandbox.record(
                     &format!("d_{number:08}"),
                     text.trim(),
                     &format!("  scope: [{LOGIN}]\n"),
@@ -119,13 +119,6 @@ impl Stage {
 
     fn scope_line(&self) -> String {
         format!("  scope: {}\n", json!([self.scope]))
-    }
-
-    fn record(&self, id: &str, text: &str, more: &str) -> io::Result<()> {
-        let at = self.sandbox.now();
-        let row =
-            format!("- id: {id}\n  decision: {}\n  at: {at:.3}\n  by: You\n{more}", json!(text));
-        append(&self.sandbox.repo.join(LEDGER), &row)
     }
 
     /// Puts real paths in the place of `{{repo}}` and `{{home}}`.

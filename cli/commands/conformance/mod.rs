@@ -1,17 +1,15 @@
 mod junit;
 #[path = "../../../conformance/runner/mod.rs"]
-pub mod runner;
+mod runner;
 mod table;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use forewarn_core::files;
-
 use self::runner::{Error, Host, Report, Suite, Verdict};
-use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::{Outcome, export, sandbox};
 
 /// Check a shim, written in any language, against the shared scenarios
 ///
@@ -66,7 +64,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let report = context.ui.while_busy("Playing the scenarios", || suite.run(&args.scenario))?;
     context.ui.show(&report)?;
     if let Some(file) = &args.junit {
-        files::replace(&cwd.join(file), junit::document(&report).as_bytes())?;
+        export::write(context, file, junit::document(&report).as_bytes())?;
     }
     Ok(Outcome::findings_if(report.count(Verdict::Failed) > 0))
 }
@@ -88,9 +86,7 @@ impl From<Error> for Failure {
             Error::Start { .. } => "name a program on the PATH, or give a path such as ./shim; \
                                     a script must be executable and start with #!"
                 .into(),
-            Error::Scratch(_) => {
-                "check that git is on the PATH and that the temporary folder is writable".into()
-            }
+            Error::Scratch(cause) => return sandbox::failure(cause),
         };
         Self::new(error).with_hint(hint)
     }

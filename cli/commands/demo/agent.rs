@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Event, installed, unexpected};
-use crate::commands::conformance::runner::process::{self, Input};
-use crate::commands::conformance::runner::sandbox::Sandbox;
 use crate::failure::Failure;
+use crate::sandbox::Sandbox;
+use crate::sandbox::process::{self, Input};
 
 pub struct Agent {
     pub name: &'static str,
@@ -64,7 +64,7 @@ impl Agent {
             payload["turn_id"] = "turn_1".into();
         }
         let input = Input { bytes: payload.to_string().into_bytes(), stays_open: false };
-        let command = sandbox.command(installed(self.shim));
+        let command = sandbox.command(installed(self.shim, sandbox)?);
         let output = process::call(command, input, Duration::from_secs(10))
             .map_err(|error| unexpected(format!("cannot start {}: {error}", self.shim)))?;
         let reply: Value = serde_json::from_str(&output.stdout).unwrap_or_default();

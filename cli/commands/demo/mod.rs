@@ -3,15 +3,14 @@ mod story;
 
 use std::path::PathBuf;
 
-use forewarn_core::files;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::conformance::runner;
-use super::conformance::runner::sandbox::Sandbox;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::sandbox::{self, Sandbox};
+use crate::setup::programs;
 use crate::ui::{BOLD, DIM, Lines, NOTABLE, PLAIN, Render};
 
 /// Show the whole idea on a throwaway repository, with the real hooks
@@ -53,7 +52,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     // The story's own clock runs ahead as it is told, and must still end in the past.
     let start = context.environment.now() - jiff::SignedDuration::from_mins(10);
-    let mut sandbox = Sandbox::new(&context.environment, start).map_err(runner::Error::Scratch)?;
+    let mut sandbox = Sandbox::new(&context.environment, start).map_err(sandbox::failure)?;
     let scenes = story::tell(&mut sandbox)?;
     if args.keep {
         sandbox.keep();
@@ -62,11 +61,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     Ok(Outcome::Done)
 }
 
-/// One of our programs: beside this one, or else on the PATH.
-fn installed(name: &str) -> PathBuf {
-    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    let beside = std::env::current_exe().map(|own| files::real_path(&own).with_file_name(&file));
-    beside.ok().filter(|path| path.is_file()).unwrap_or_else(|| file.into())
+fn installed(name: &str, sandbox: &Sandbox) -> Result<PathBuf, Failure> {
+    programs::own(name, sandbox.environment())
+        .ok_or_else(|| unexpected(format!("{name} is neither beside forewarn nor on the PATH")))
 }
 
 fn unexpected(cause: String) -> Failure {

@@ -4,9 +4,8 @@ use forewarn_core::files;
 
 use super::agent::Agent;
 use super::{Event, Scene, installed, unexpected};
-use crate::commands::conformance::runner::Error::Scratch;
-use crate::commands::conformance::runner::sandbox::Sandbox;
 use crate::failure::Failure;
+use crate::sandbox::{self, Sandbox};
 
 const LOGIN: &str = "src/auth/login.ts";
 const SESSION: &str = "src/auth/session.ts";
@@ -20,7 +19,7 @@ pub fn tell(sandbox: &mut Sandbox) -> Result<Vec<Scene>, Failure> {
     let scene = |title, events| Scene { title, events };
 
     let decided = set_up(sandbox)?;
-    sandbox.add_worktree(&codex.checkout).map_err(Scratch)?;
+    sandbox.add_worktree(&codex.checkout).map_err(sandbox::failure)?;
     let reverse = ["reverse", "JWT", NEW, "--why", "a stolen token can be replayed"];
     Ok(vec![
         scene("You record a decision, with the files that it governs.", vec![decided]),
@@ -38,13 +37,13 @@ pub fn tell(sandbox: &mut Sandbox) -> Result<Vec<Scene>, Failure> {
 }
 
 fn set_up(sandbox: &mut Sandbox) -> Result<Event, Failure> {
-    sandbox.init().map_err(Scratch)?;
+    sandbox.init().map_err(sandbox::failure)?;
     files::replace(&sandbox.repo.join(LOGIN), b"export const login = () => issueJwt();\n")?;
     files::replace(&sandbox.repo.join(SESSION), b"export const lifetime = 3600;\n")?;
-    sandbox.commit_all().map_err(Scratch)?;
+    sandbox.commit_all().map_err(sandbox::failure)?;
     forewarn(sandbox, &["init"], 0)?;
     let decided = forewarn(sandbox, &["decide", OLD, "--scope", "src/auth/"], 0)?;
-    sandbox.commit_all().map_err(Scratch)?;
+    sandbox.commit_all().map_err(sandbox::failure)?;
     Ok(decided)
 }
 
@@ -55,7 +54,7 @@ fn held_once(sandbox: &mut Sandbox, agent: &Agent) -> Result<Vec<Event>, Failure
     if !first.refused || second.refused {
         return Err(unexpected(format!("{} did not hold the edit exactly once", agent.shim)));
     }
-    let content = std::fs::read_to_string(agent.checkout.join(LOGIN)).map_err(Scratch)?;
+    let content = std::fs::read_to_string(agent.checkout.join(LOGIN)).map_err(sandbox::failure)?;
     Ok(vec![
         Event {
             action: format!("{} edits {LOGIN}. The edit is held, and it is told:", agent.name),
@@ -75,7 +74,11 @@ fn settle(sandbox: &mut Sandbox) -> Result<Vec<Event>, Failure> {
 fn forewarn(sandbox: &mut Sandbox, args: &[&str], status: i32) -> Result<Event, Failure> {
     sandbox.advance(30);
     let action = format!("$ forewarn {}", shell_words::join(args));
-    let run = sandbox.command(installed("forewarn")).args(args).output().map_err(Scratch)?;
+    let run = sandbox
+        .command(installed("forewarn", sandbox)?)
+        .args(args)
+        .output()
+        .map_err(sandbox::failure)?;
     let output = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();
     if run.status.code() != Some(status) {
         let details = output.lines().map(str::to_owned);

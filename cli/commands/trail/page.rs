@@ -7,15 +7,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use forewarn_core::{Checkout, Environment, RepoPath, View, files};
+use forewarn_core::{Checkout, Environment, View};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::page::{self, Page};
 use crate::ui::{Lines, Render};
+use crate::{Outcome, export};
 
 const POLL: Duration = Duration::from_millis(500);
 
@@ -57,27 +57,8 @@ pub fn build(out: Option<&Path>, context: &Context) -> Result<Outcome, Failure> 
         context.ui.print_document(&html(&checkout, None, context)?)?;
         return Ok(Outcome::Done);
     }
-    let file = context.environment.cwd.join(out);
-    // These lead to whatever a stream is redirected to, which is not ours to replace.
-    let is_stream = file == Path::new("/dev/stderr") || file.starts_with("/dev/fd");
-    if is_stream || (file.exists() && !file.is_file()) {
-        let cause = format!("{} is not a regular file", file.display());
-        return Err(Failure::new(cause).with_hint("give --out a file name, such as decisions.html"));
-    }
-    check_links(&checkout, &file)?;
-    files::replace(&file, html(&checkout, None, context)?.as_bytes())?;
+    let file = export::write(context, out, html(&checkout, None, context)?.as_bytes())?;
     show(file, false, context)
-}
-
-/// A cloned link on the way to `file` must not lead the page out of the repository.
-fn check_links(checkout: &Checkout, file: &Path) -> Result<(), Failure> {
-    for link in file.ancestors().filter(|path| path.is_symlink()) {
-        let Some((folder, name)) = link.parent().zip(link.file_name()) else { continue };
-        if let Ok(below) = files::real_path(folder).join(name).strip_prefix(checkout.root()) {
-            checkout.file(&RepoPath::new(below.to_string_lossy()))?;
-        }
-    }
-    Ok(())
 }
 
 pub fn open(context: &Context) -> Result<Outcome, Failure> {
@@ -114,7 +95,7 @@ fn refresh(shown: &mut Option<String>, open: bool, context: &Context) -> Result<
     if shown.as_ref() != Some(&stamp) {
         let file = keep(&checkout, &html(&checkout, Some(&stamp), context)?)?;
         let beacon = file.with_file_name(page::BEACON_FILE);
-        files::replace(&beacon, page::beacon(&stamp).as_bytes())?;
+        export::replace(&beacon, page::beacon(&stamp).as_bytes())?;
         show(file, open, context)?;
         *shown = Some(stamp);
     }
@@ -140,7 +121,7 @@ fn places(checkout: &Checkout) -> Vec<PathBuf> {
 fn keep(checkout: &Checkout, html: &str) -> Result<PathBuf, Failure> {
     let mut failure = Failure::new("there is nowhere to keep the page");
     for file in places(checkout) {
-        match files::replace(&file, html.as_bytes()) {
+        match export::replace(&file, html.as_bytes()) {
             Ok(()) => return Ok(file),
             Err(error) => failure = error.into(),
         }

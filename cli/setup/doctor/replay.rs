@@ -3,13 +3,11 @@
 use std::io;
 use std::time::Duration;
 
-use forewarn_core::sources::ledger;
 use forewarn_core::{Environment, text};
 use forewarn_shims::Dialect;
-use jiff::Timestamp;
 
-use crate::commands::conformance::runner::process::{self, Input, Output};
-use crate::commands::conformance::runner::sandbox::{Sandbox, append};
+use crate::sandbox::process::{self, Input, Output};
+use crate::sandbox::{NEW_YEAR_2026, Sandbox, append};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const NEW_RULE: &str = "The trial rule is reversed";
@@ -35,20 +33,15 @@ pub fn edit_under_a_reversal(
 }
 
 fn send(command: &str, payload: &str, environment: &Environment) -> io::Result<Output> {
-    let mut sandbox = Sandbox::new(environment, Timestamp::constant(1_767_225_600, 0))?;
-    let record = |sandbox: &Sandbox, id: &str, rule: &str, more: &str| {
-        let at = sandbox.now();
-        let row = format!("- id: {id}\n  decision: {rule}\n  at: {at}\n  scope: [src/]\n{more}");
-        append(&sandbox.repo.join(ledger::PATH), &row)
-    };
+    let mut sandbox = Sandbox::new(environment, NEW_YEAR_2026)?;
     sandbox.init()?;
     for file in ["src/a.rs", "src/auth/session.ts"] {
         append(&sandbox.repo.join(file), file)?;
     }
-    record(&sandbox, "d_00000001", "The trial rule", "")?;
+    sandbox.record("d_00000001", "The trial rule", "  scope: [src/]\n")?;
     sandbox.commit_all()?;
     sandbox.advance(60);
-    record(&sandbox, "d_00000002", NEW_RULE, "  supersedes: d_00000001\n")?;
+    sandbox.record("d_00000002", NEW_RULE, "  scope: [src/]\n  supersedes: d_00000001\n")?;
 
     let in_json = |folder: &std::path::Path| {
         let quoted = serde_json::Value::from(folder.to_string_lossy()).to_string();

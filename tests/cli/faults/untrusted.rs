@@ -51,6 +51,25 @@ fn no_link_leads_a_read_or_a_write_outside() {
 }
 
 #[test]
+fn no_link_leads_an_export_outside() {
+    let repo = project();
+    let outside = repo.at(repo.sibling("outside"));
+    outside.write("kept", SECRET);
+    for path in ["out", "man/forewarn.1"] {
+        link(&repo, path.as_ref(), &outside.root.join("kept"));
+    }
+    link(&repo, "folder".as_ref(), &outside.root);
+    let payloads =
+        shell_words::quote(concat!(env!("CARGO_MANIFEST_DIR"), "/conformance/payloads/codex"));
+    let junit = format!("conformance forewarn-codex {payloads} --scenario no-ledger --junit out");
+    for line in ["trail --out out", "man --out man", "man --out folder/new", &junit] {
+        assert!(run(&repo, line).exits(2).stderr.contains("is a link that leads out"), "{line}");
+    }
+    assert_eq!(files_below(&outside.root), [("kept".into(), SECRET.into())].into());
+    run(&repo, "man --out ../outside").exits(0);
+}
+
+#[test]
 fn no_path_in_a_record_or_a_setting_leads_outside() {
     let repo = project();
     let outside = repo.at(repo.sibling("outside"));

@@ -1,5 +1,7 @@
 //! A throwaway repository with a home, a git user and a clock of its own.
 
+pub mod process;
+
 use std::ffi::OsStr;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -7,9 +9,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use forewarn_core::Environment;
+use forewarn_core::sources::ledger;
 use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
 use tempfile::TempDir;
 
+use crate::failure::Failure;
+
+/// A start for the clock, where replies must be the same in every run.
+pub const NEW_YEAR_2026: Timestamp = Timestamp::constant(1_767_225_600, 0);
 /// What programs need in order to start at all. No other variable is passed on.
 const INHERITED: [&str; 6] = ["PATH", "PATHEXT", "SystemRoot", "TEMP", "TMPDIR", "LANG"];
 const GIT_CONFIG: &str = "[user]\nname = You\nemail = you@example.com\n\
@@ -41,6 +49,10 @@ impl Sandbox {
             .with("GIT_CEILING_DIRECTORIES", real)
             .with("FOREWARN_FETCH", "0");
         Ok(Self { repo, home, clock: Some(clock), environment, folder })
+    }
+
+    pub fn environment(&self) -> &Environment {
+        &self.environment
     }
 
     pub fn now(&self) -> Timestamp {
@@ -82,6 +94,13 @@ impl Sandbox {
         self.git(args.into_iter().chain([root.as_os_str()]))
     }
 
+    /// Appends a row to the ledger. `more` holds its further lines.
+    pub fn record(&self, id: &str, text: &str, more: &str) -> io::Result<()> {
+        let (text, at) = (json!(text), self.now());
+        let row = format!("- id: {id}\n  decision: {text}\n  at: {at:.3}\n  by: You\n{more}");
+        append(&self.repo.join(ledger::PATH), &row)
+    }
+
     /// Leaves the folder on disk when this is dropped.
     pub fn keep(&mut self) {
         self.folder.disable_cleanup(true);
@@ -92,4 +111,10 @@ impl Sandbox {
 pub fn append(file: &Path, text: &str) -> io::Result<()> {
     file.parent().map(fs::create_dir_all).transpose()?;
     OpenOptions::new().create(true).append(true).open(file)?.write_all(text.as_bytes())
+}
+
+/// What the user reads when a sandbox cannot be made or changed.
+pub fn failure(error: impl std::fmt::Display) -> Failure {
+    Failure::new(format!("cannot set up a scratch repository: {error}"))
+        .with_hint("check that git is on the PATH and that the temporary folder is writable")
 }
