@@ -2,6 +2,8 @@
 
 use forewarn_core::notices::Capabilities;
 
+use crate::{Consent, Installation, Surroundings};
+
 /// All that is known of one host without running it.
 #[derive(Debug)]
 pub struct Declaration {
@@ -23,11 +25,15 @@ pub struct Declaration {
     /// Where it looks for MCP servers.
     pub mcp: Mcp,
     /// The file of standing instructions that it reads in a project.
-    pub rules_file: &'static str,
+    pub rules_file: RulesFile,
     /// What the user still has to do after an install in a project, as sentences.
     pub after_install: &'static [&'static str],
     /// The same, after an install for the user.
     pub after_user_install: &'static [&'static str],
+    /// Reads from its settings whether it would run the hooks. Nothing, if they do not tell.
+    pub consent: fn(&dyn Surroundings, &Installation) -> Vec<Consent>,
+    /// The name of our plugin, if its settings enable one.
+    pub enabled_plugin: fn(&dyn Surroundings) -> Option<String>,
     /// How its behaviour is known.
     pub evidence: Evidence,
 }
@@ -41,8 +47,6 @@ pub struct Dialect {
     pub capabilities: &'static Capabilities,
     /// The project's config, whole, from `hook-configs/`.
     pub config: &'static str,
-    /// How the entries of one event are laid out.
-    pub entries: Entries,
     /// The config's place, from the repository root.
     pub project: HookFile,
     /// The config's place, from the home folder.
@@ -51,13 +55,15 @@ pub struct Dialect {
     pub sample_edit: (&'static str, &'static str),
 }
 
-/// How the list under each event name is laid out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Entries {
-    /// `[{"matcher": …, "hooks": [{"command": …}]}]`
-    Grouped,
-    /// `[{"matcher": …, "command": …}]`
-    Flat,
+/// Where a host finds standing instructions.
+#[derive(Clone, Copy, Debug)]
+pub enum RulesFile {
+    /// In `AGENTS.md`.
+    Shared,
+    /// In this file if there is one, and only otherwise in `AGENTS.md`.
+    Preferred(&'static str),
+    /// In this file alone.
+    Own(&'static str),
 }
 
 /// A JSON file that holds hooks.

@@ -5,6 +5,7 @@
 
 mod call;
 mod claude_protocol;
+mod consent;
 mod declaration;
 pub mod hosts;
 mod json;
@@ -18,7 +19,8 @@ mod stdin;
 use forewarn_core::notices::{Event, Response};
 
 pub use call::{Call, DecodeError, Tool};
-pub use declaration::{Declaration, Dialect, Entries, Evidence, HookFile, Mcp, command_at};
+pub use consent::{Consent, Holder, HookEntry, Installation, Surroundings};
+pub use declaration::{Declaration, Dialect, Evidence, HookFile, Mcp, RulesFile, command_at};
 pub use hosts::HOSTS;
 pub use json::Json;
 pub use reply::Reply;

@@ -38,7 +38,6 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let is_the_users = args.user || Target::are_all_the_users(&args.targets);
     let checkout = if is_the_users { None } else { Site::project_around(&context.environment)? };
-    let user = Site::user(&context.environment);
     let site = match &checkout {
         Some(checkout) => Site::Project(checkout),
         None => Site::user(&context.environment)?,
@@ -69,8 +68,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     if is_last && !args.no_rules {
         installer.remove_rules();
     }
-    let mut at_home = user.ok().filter(|_| checkout.is_some()).map(Installer::new);
-    if at_home.as_mut().is_some_and(|home| leaving.iter().any(|one| home.has(*one))) {
+    let is_left_at = |user| {
+        let mut at_home = Installer::new(user);
+        leaving.iter().any(|one| at_home.has(*one))
+    };
+    if checkout.is_some() && Site::user(&context.environment).is_ok_and(is_left_at) {
         installer.leave_to_do(
             "Your own configs still run forewarn; `forewarn uninstall --user` ends that.",
         );

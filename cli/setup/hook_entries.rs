@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use forewarn_shims::{Dialect, HookFile, command_at};
+use forewarn_shims::{Dialect, HookEntry, HookFile, command_at};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
 use serde_json::Value;
 
@@ -20,17 +20,9 @@ pub struct HookEntries {
     pub program: Option<String>,
 }
 
-/// An entry of ours, as a config holds it.
-pub struct Installed {
-    pub event: String,
-    /// Its place in the event's list, and then in its group.
-    pub position: (usize, usize),
-    pub command: String,
-}
-
 impl HookEntries {
     /// Our entries in the config `text`.
-    pub fn installed(&self, text: &str) -> Vec<Installed> {
+    pub fn installed(&self, text: &str) -> Vec<HookEntry> {
         let config = json::read(text).unwrap_or_default();
         let events = self.file.key.map_or(&config, |key| &config[key]);
         let is_ours = self.recogniser();
@@ -78,9 +70,6 @@ impl HookEntries {
 
     fn copy(&self, node: &CstNode) -> CstInputValue {
         json::copy(node, "", &|key, text| match &self.program {
-            Some(program) if key == "powershell" => {
-                text.replacen(self.binary, &format!("& '{}'", program.replace('\'', "''")), 1)
-            }
             Some(program) if COMMAND_KEYS.contains(&key) => {
                 command_at(text, self.binary, &shell_words::quote(program))
             }
@@ -200,14 +189,14 @@ fn is_all(entry: &Value, test: &dyn Fn(&str) -> bool) -> bool {
     !members.is_empty() && members.iter().all(|one| command_of(one).is_some_and(test))
 }
 
-fn handlers(events: &Value) -> Vec<Installed> {
+fn handlers(events: &Value) -> Vec<HookEntry> {
     let mut found = Vec::new();
     for (event, list) in events.as_object().into_iter().flatten() {
         for (group, entry) in list.as_array().into_iter().flatten().enumerate() {
             let commands = members(entry).iter().enumerate();
             found.extend(commands.filter_map(|(index, handler)| {
                 let command = command_of(handler)?.to_owned();
-                Some(Installed { event: event.clone(), position: (group, index), command })
+                Some(HookEntry { event: event.clone(), position: (group, index), command })
             }));
         }
     }

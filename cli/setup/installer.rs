@@ -2,19 +2,15 @@
 
 use forewarn_core::Checkout;
 
-use super::git_hook::{GitHook, HookReport, PUSH_GUARD};
-use super::plan::Plan;
+use super::git_hook::{GIT_HOOKS, HookReport, PUSH_GUARD};
+use super::plan::{PRIVATE, Plan};
 use super::site::{Site, objection};
 use super::summary::Summary;
 use super::targets::{Hooks, Target};
 use super::{instructions, programs, trailstone};
 use crate::Outcome;
-use crate::commands::{journal, trail};
 use crate::failure::Failure;
 use crate::ui::Ui;
-
-/// Every git hook that a forewarn command can add.
-const GIT_HOOKS: [GitHook; 3] = [PUSH_GUARD, trail::GATE, journal::GATE];
 
 pub struct Installer<'a> {
     site: Site<'a>,
@@ -124,6 +120,7 @@ impl<'a> Installer<'a> {
             let (file, entry) = Site::desktop_config(this.site.environment())?;
             if !this.plan.is_current(&file, &entry)? {
                 this.plan.add(&file, &entry)?;
+                this.plan.create_with(&file, PRIVATE)?;
                 this.leave_to_do(
                     "Restart Claude Desktop, and tell it the folder of your repository.",
                 );
@@ -179,13 +176,10 @@ impl<'a> Installer<'a> {
     }
 
     pub fn offer_to_replace_trailstone(&mut self) {
-        let user =
-            Site::user(self.site.environment()).ok().filter(|_| self.site.checkout().is_some());
-        let mut at_home = user.map(|site| (site, site.plan()));
-        let at_home = at_home.as_mut().map(|(site, plan)| (*site, plan));
-        let offers = [(self.site, &mut self.plan)].into_iter().chain(at_home);
-        let offers: Vec<_> =
-            offers.filter_map(|(site, plan)| trailstone::offer(site, plan)).collect();
+        let mut offers = Vec::from_iter(trailstone::offer(self.site, &mut self.plan));
+        if let (Site::Project(_), Ok(user)) = (self.site, Site::user(self.site.environment())) {
+            offers.extend(trailstone::offer(user, &mut user.plan()));
+        }
         for (finding, fix) in offers {
             self.leave_to_do(format!("{finding}. To replace it, run {fix}."));
         }

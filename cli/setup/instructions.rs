@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use forewarn_core::conventions::{drift, journal, memory};
 use forewarn_core::{Checkout, RepoPath, Source, files, text, trail};
+use forewarn_shims::RulesFile;
 
 use super::plan::Plan;
 use super::rules::Block;
@@ -11,8 +12,6 @@ use super::targets::Hooks;
 use crate::failure::Failure;
 
 const SHARED_FILE: &str = "AGENTS.md";
-/// Never created: it would hide the shared file from Claude Code.
-const HIDING_FILE: &str = "CLAUDE.md";
 
 const RULES: Block<'_> = Block {
     name: "forewarn:rules",
@@ -46,15 +45,19 @@ const CONVENTIONS: [(Source, Block<'_>); 4] = [
 fn rules_files(checkout: &Checkout, plan: &mut Plan) -> Result<Vec<PathBuf>, Failure> {
     let mut found = vec![checkout.file(&RepoPath::new(SHARED_FILE))?];
     for Hooks { host, dialect } in Hooks::all() {
-        let Ok(file) = checkout.file(&RepoPath::new(host.rules_file)) else { continue };
+        let (path, may_be_created) = match host.rules_file {
+            RulesFile::Shared => continue,
+            // A new file would hide the shared one from its host.
+            RulesFile::Preferred(path) => (path, false),
+            RulesFile::Own(path) => (path, true),
+        };
+        let Ok(file) = checkout.file(&RepoPath::new(path)) else { continue };
         let mut has_our_hooks = || {
             let config = checkout.file(&RepoPath::new(dialect.project.path)).ok();
             let config = config.and_then(|config| plan.content(&config).ok()).unwrap_or_default();
             text::decode(&config).contains(host.binary)
         };
-        if !found.contains(&file)
-            && (file.is_file() || host.rules_file != HIDING_FILE && has_our_hooks())
-        {
+        if !found.contains(&file) && (file.is_file() || may_be_created && has_our_hooks()) {
             found.push(file);
         }
     }

@@ -4,19 +4,24 @@ use std::ops::Range;
 use std::path::Path;
 
 use forewarn_core::files::line_end;
-use jsonc_parser::cst::CstInputValue;
+use jsonc_parser::cst::{CstInputValue, CstObjectProp};
 use toml_edit::{Document, Item, Table};
 
 use super::plan::Part;
-use super::{json, marked};
+use super::{json, marked, toml};
 
 const NAME: &str = "forewarn";
 const JSON_KEY: &str = "mcpServers";
 const TOML_KEY: &str = "mcp_servers";
 
-/// Whether an entry's command is an older place of our binary, and no wrapper of the user's.
+/// An entry with any other command, such as a wrapper, is the user's own and is left alone.
+fn is_our_binary(command: &str) -> bool {
+    Path::new(command).file_stem().is_some_and(|name| name == NAME)
+}
+
+/// Whether an entry's command is an older place of our binary.
 fn has_moved(old: &str, new: &str) -> bool {
-    old != new && Path::new(old).file_stem().is_some_and(|name| name == NAME)
+    old != new && is_our_binary(old)
 }
 
 /// An entry under `mcpServers`. Arguments and variables that the user added to it are kept.
@@ -52,7 +57,11 @@ impl Part for InJson {
         json::without(text, &[], |top| {
             let Some(servers) = json::property(top, JSON_KEY)? else { return Ok(false) };
             let entry = servers.object_value().and_then(|all| all.get(NAME));
-            let Some(entry) = entry else { return Ok(false) };
+            let is_ours = |entry: &CstObjectProp| {
+                let command = entry.object_value().and_then(|one| one.get("command")?.value());
+                command.as_ref().and_then(json::string).is_some_and(|one| is_our_binary(&one))
+            };
+            let Some(entry) = entry.filter(is_ours) else { return Ok(false) };
             entry.remove();
             json::remove_if_hollow(servers);
             Ok(true)
@@ -66,14 +75,6 @@ pub struct InToml {
     pub command: String,
 }
 
-pub fn parse_toml(text: &str) -> Result<Document<&str>, String> {
-    Document::parse(text).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        let line = before.matches('\n').count() + 1;
-        format!("it is not valid TOML: {} on line {line}", error.message().trim())
-    })
-}
-
 fn entry_in<'a>(document: &'a Document<&str>) -> Option<&'a Item> {
     document.get(TOML_KEY)?.get(NAME)
 }
@@ -81,7 +82,7 @@ fn entry_in<'a>(document: &'a Document<&str>) -> Option<&'a Item> {
 impl Part for InToml {
     fn add(&self, text: &str) -> Result<String, String> {
         let command = toml_edit::Value::from(self.command.as_str()).to_string();
-        if let Some(entry) = entry_in(&parse_toml(text)?) {
+        if let Some(entry) = entry_in(&toml::parse(text)?) {
             let moved = |old: &&Item| old.as_str().is_some_and(|old| has_moved(old, &self.command));
             let span = entry.get("command").filter(moved).and_then(Item::span);
             return Ok(
@@ -90,7 +91,7 @@ impl Part for InToml {
         }
         let table = format!("[{TOML_KEY}.{NAME}]\ncommand = {command}\nargs = [\"mcp\"]\n");
         let new = marked::appended(text, &table.replace('\n', line_end(text.as_bytes())));
-        parse_toml(&new).map_err(|_| format!("its {TOML_KEY} is not written as a [table]"))?;
+        toml::parse(&new).map_err(|_| format!("its {TOML_KEY} is not written as a [table]"))?;
         Ok(new)
     }
 
@@ -98,9 +99,13 @@ impl Part for InToml {
         if !text.contains(NAME) {
             return Ok(text.to_owned());
         }
-        let document = parse_toml(text)?;
-        let mut sections =
-            entry_in(&document).and_then(Item::as_table).map_or_else(Vec::new, sections);
+        let document = toml::parse(text)?;
+        let is_ours =
+            |entry: &&Item| entry.get("command").and_then(Item::as_str).is_some_and(is_our_binary);
+        let mut sections = entry_in(&document)
+            .filter(is_ours)
+            .and_then(Item::as_table)
+            .map_or_else(Vec::new, sections);
         sections.sort_by_key(|section| section.start);
         let whole_lines = |section: &Range<usize>| {
             let start = text[..section.start].rfind('\n').map_or(0, |at| at + 1);

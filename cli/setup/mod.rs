@@ -2,17 +2,19 @@
 
 pub mod doctor;
 pub mod git_hook;
-pub mod hook_entries;
+mod hook_entries;
 pub mod installer;
 pub mod instructions;
 mod json;
 mod marked;
 mod mcp_entry;
 pub mod plan;
+mod preview;
 pub mod programs;
 mod receipts;
-pub mod rules;
+mod rules;
 pub mod site;
 pub mod summary;
 pub mod targets;
-pub mod trailstone;
+mod toml;
+mod trailstone;

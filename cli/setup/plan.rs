@@ -8,10 +8,14 @@ use forewarn_core::{Checkout, Environment, Error, text};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::preview;
 use super::receipts::Receipts;
 use crate::failure::Failure;
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// For a user's configs, in which hosts go on to keep keys.
+pub const PRIVATE: u32 = 0o600;
+pub const EXECUTABLE: u32 = 0o755;
 
 /// Our share of a file that others write too. An error says what is wrong with the text.
 pub trait Part {
@@ -48,6 +52,8 @@ struct Pending {
     new: Option<Vec<u8>>,
     /// The permissions that it gets if it is new.
     mode: Option<u32>,
+    /// The text of each part that was added or removed, as it would stand alone.
+    ours: String,
 }
 
 pub struct Plan {
@@ -69,8 +75,7 @@ impl Plan {
         let state = environment.var("XDG_STATE_HOME");
         let state = state.map_or_else(|| home.join(".local/state"), PathBuf::from);
         let plan = Self::new(&files::real_path(home), "~/", &state.join("forewarn"));
-        // Hosts go on to keep keys in these files.
-        Self { new_mode: Some(0o600), ..plan }
+        Self { new_mode: Some(PRIVATE), ..plan }
     }
 
     fn new(base: &Path, base_name: &'static str, state: &Path) -> Self {
@@ -104,8 +109,7 @@ impl Plan {
             let stripped = self.edited(file, &new, |text| part.remove(text))?;
             self.receipts.note(file, &stripped, old.as_deref());
         }
-        self.pending(file)?.new = Some(new);
-        Ok(())
+        self.change(file, part, Some(new))
     }
 
     pub fn remove(&mut self, file: &Path, part: &dyn Part) -> Result<(), Failure> {
@@ -116,8 +120,20 @@ impl Plan {
             if !text::decode(&stripped).contains("forewarn") {
                 self.receipts.forget(file);
             }
-            self.pending(file)?.new = original.or((!stripped.is_empty()).then_some(stripped));
+            self.change(file, part, original.or((!stripped.is_empty()).then_some(stripped)))?;
         }
+        Ok(())
+    }
+
+    fn change(
+        &mut self,
+        file: &Path,
+        part: &dyn Part,
+        new: Option<Vec<u8>>,
+    ) -> Result<(), Failure> {
+        let pending = self.pending(file)?;
+        pending.new = new;
+        pending.ours += &part.add("").unwrap_or_default();
         Ok(())
     }
 
@@ -139,8 +155,9 @@ impl Plan {
         Ok(self.pending(file)?.new.clone().unwrap_or_default())
     }
 
-    pub fn make_executable(&mut self, file: &Path) -> Result<(), Failure> {
-        self.pending(file)?.mode = Some(0o755);
+    /// Sets the permissions that the file gets if it is new.
+    pub fn create_with(&mut self, file: &Path, mode: u32) -> Result<(), Failure> {
+        self.pending(file)?.mode = Some(mode);
         Ok(())
     }
 
@@ -160,8 +177,14 @@ impl Plan {
         let position = known.unwrap_or(self.pending.len());
         if known.is_none() {
             let old = files::read(file)?;
-            let new = old.clone();
-            self.pending.push(Pending { file: file.to_owned(), old, new, mode: self.new_mode });
+            let (new, mode) = (old.clone(), self.new_mode);
+            self.pending.push(Pending {
+                file: file.to_owned(),
+                old,
+                new,
+                mode,
+                ours: String::new(),
+            });
         }
         Ok(&mut self.pending[position])
     }
@@ -219,9 +242,9 @@ impl Plan {
             let moved_to = self.moves.iter().find(|(from, _)| *from == one.file);
             let moved_to = moved_to.map(|(_, to)| to.clone());
             if let Err(failure) = self.carry_out(one, moved_to.as_deref()) {
-                let undone =
-                    [Some(&one.file), moved_to.as_ref()].map(|file| Some(self.name(file?)));
-                changes.retain(|change| !undone.iter().flatten().any(|name| *name == change.path));
+                for undone in [&one.file].into_iter().chain(&moved_to) {
+                    changes.retain(|change| change.path != self.name(undone));
+                }
                 failures.push(failure);
             }
         }
@@ -253,11 +276,10 @@ impl Plan {
 }
 
 impl Pending {
-    /// Without context lines: the neighbours of our entries may be secrets.
     fn diff(&self) -> String {
         let [old, new] =
             [&self.old, &self.new].map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()));
-        similar::TextDiff::from_lines(&*old, &*new).unified_diff().context_radius(0).to_string()
+        preview::diff(&old, &new, &self.ours)
     }
 
     fn write(&self) -> Result<(), Failure> {

@@ -48,6 +48,7 @@ impl Receipts {
             return Ok(());
         }
         self.note_folders_of(store);
+        let _lock = files::Lock::folder(store.parent().unwrap_or(store))?;
         files::replace(store, &serde_json::to_vec(self).unwrap_or_default())
     }
 

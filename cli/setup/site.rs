@@ -7,9 +7,9 @@ use forewarn_shims::{Declaration, HookFile};
 
 use super::hook_entries::HookEntries;
 use super::mcp_entry::{InJson, InToml};
-use super::plan::{Part, Plan};
+use super::plan::{BYTE_ORDER_MARK, Part, Plan};
 use super::targets::Hooks;
-use super::{json, programs};
+use super::{json, programs, toml};
 use crate::failure::Failure;
 
 #[derive(Clone, Copy)]
@@ -93,7 +93,7 @@ impl<'a> Site<'a> {
         let path = if self.checkout().is_some() { host.mcp.project } else { host.mcp.user };
         let file = self.file(host, path)?;
         let command = self.server_command();
-        if Path::new(path).extension().is_some_and(|ending| ending == "toml") {
+        if toml::is_named(path) {
             return Ok((file, Box::new(InToml { command })));
         }
         Ok((file, Box::new(InJson { command, names_transport: host.mcp.names_transport })))
@@ -137,7 +137,7 @@ impl<'a> Site<'a> {
 
 /// Why the host would skip a config that we can read, such as one with a comment.
 pub fn objection(file: HookFile, bytes: &[u8]) -> Option<String> {
-    let is_marked = !file.allows_byte_order_mark && bytes.starts_with("\u{feff}".as_bytes());
+    let is_marked = !file.allows_byte_order_mark && bytes.starts_with(BYTE_ORDER_MARK.as_bytes());
     json::objection(&text::decode(bytes), file.allows_comments)
         .or_else(|| is_marked.then(|| "It starts with a byte order mark".to_owned()))
 }

@@ -6,8 +6,13 @@ use forewarn_core::notices::Channel::{
 use forewarn_core::notices::{Batches, Capabilities, Event, Response};
 use serde_json::json;
 
+use crate::consent::{Consent, Installation, PLUGIN_PREFIX, Surroundings};
 use crate::{Call, DecodeError, Json, Reply, Tool, claude_protocol};
-use crate::{Declaration, Dialect, Entries, Evidence, HookFile, Host, Mcp};
+use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
+
+const SETTINGS: &str = ".claude/settings.json";
+/// The first overrules the second, and both overrule the user's.
+const PROJECT_SETTINGS: [&str; 2] = [".claude/settings.local.json", SETTINGS];
 
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, SubagentStart, Prompt, BeforeTool, AfterTool, Interrupt, Ask, TurnEnd],
@@ -26,20 +31,21 @@ static DECLARATION: Declaration = Declaration {
         name: "claude-code",
         capabilities: &CAPABILITIES,
         config: include_str!("../../hook-configs/claude-code/settings.json"),
-        entries: Entries::Grouped,
-        project: HookFile::at(".claude/settings.json"),
-        user: HookFile::at(".claude/settings.json"),
+        project: HookFile::at(SETTINGS),
+        user: HookFile::at(SETTINGS),
         sample_edit: (
             "PreToolUse",
             include_str!("../../conformance/payloads/claude-code/PreToolUse.Edit.plain.json"),
         ),
     }],
     mcp: Mcp { project: ".mcp.json", user: ".claude.json", names_transport: true },
-    rules_file: "CLAUDE.md",
+    rules_file: RulesFile::Preferred("CLAUDE.md"),
     after_install: &[
         "Start Claude Code at the repository root: in a subfolder it skips the project's hooks.",
     ],
     after_user_install: &[],
+    consent,
+    enabled_plugin,
     evidence: Evidence::Run("2.1.358"),
 };
 
@@ -108,4 +114,22 @@ fn is_from_another_host(payload: &Json<'_>) -> bool {
     // Devin's tools have names of their own, so only its other events need telling apart.
     let is_devin = ["cwd", "transcript_path", "tool_name"].iter().all(|key| !payload.has(key));
     is_cursor || is_codex_gemini_or_copilot || is_devin
+}
+
+fn consent(around: &dyn Surroundings, _: &Installation) -> Vec<Consent> {
+    if around.setting(&PROJECT_SETTINGS, SETTINGS, "/disableAllHooks") != true {
+        return Vec::new();
+    }
+    let finding = "Claude Code's settings turn all hooks off";
+    vec![Consent::withheld(finding, "remove `disableAllHooks` from them")]
+}
+
+fn enabled_plugin(around: &dyn Surroundings) -> Option<String> {
+    let in_project = PROJECT_SETTINGS.iter().map(|path| around.project_config(path));
+    let configs: Vec<_> = in_project.chain(around.user_config(SETTINGS).ok()).collect();
+    let lists = || configs.iter().filter_map(|config| config["enabledPlugins"].as_object());
+    let is_enabled =
+        |name: &str| lists().find_map(|list| list.get(name)).is_some_and(|on| *on == true);
+    let mut names = lists().flat_map(|list| list.keys());
+    names.find(|name| name.starts_with(PLUGIN_PREFIX) && is_enabled(name)).cloned()
 }

@@ -1,14 +1,20 @@
 //! Codex CLI.
 
+use std::path::{Path, PathBuf};
+
 use forewarn_core::notices::Channel::{
     AfterTool, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };
 use forewarn_core::notices::{Batches, Capabilities, Event, Response};
-use serde_json::json;
+use forewarn_core::{Checkout, files};
+use serde_json::{Value, json};
 
+use crate::consent::{Consent, Holder, HookEntry, Installation, PLUGIN_PREFIX, Surroundings};
 use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
-use crate::{Declaration, Dialect, Entries, Evidence, HookFile, Host, Mcp};
+use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
 
+const HOOKS: &str = ".codex/hooks.json";
+const CONFIG: &str = ".codex/config.toml";
 const SHORT_REASON: &str = "forewarn: this change was not made. Read the forewarn notice that comes \
     with this result; repeating the same call will then work.";
 
@@ -29,20 +35,21 @@ static DECLARATION: Declaration = Declaration {
         name: "codex",
         capabilities: &CAPABILITIES,
         config: include_str!("../../hook-configs/codex/hooks.json"),
-        entries: Entries::Grouped,
-        project: HookFile::at(".codex/hooks.json").without_mark(),
-        user: HookFile::at(".codex/hooks.json").without_mark(),
+        project: HookFile::at(HOOKS).without_mark(),
+        user: HookFile::at(HOOKS).without_mark(),
         sample_edit: (
             "PreToolUse",
             include_str!("../../conformance/payloads/codex/PreToolUse.apply_patch.update.json"),
         ),
     }],
-    mcp: Mcp { project: ".codex/config.toml", user: ".codex/config.toml", names_transport: false },
-    rules_file: "AGENTS.md",
+    mcp: Mcp { project: CONFIG, user: CONFIG, names_transport: false },
+    rules_file: RulesFile::Shared,
     after_install: &[
         "In Codex, trust the project and approve the hooks with /hooks: until then it skips them.",
     ],
     after_user_install: &["In Codex, approve the hooks with /hooks: until then it skips them."],
+    consent,
+    enabled_plugin,
     evidence: Evidence::Run("0.177.4"),
 };
 
@@ -92,4 +99,71 @@ impl Host for Codex {
             Response::Continue(text) => claude_protocol::block(text),
         }
     }
+}
+
+fn consent(around: &dyn Surroundings, installation: &Installation) -> Vec<Consent> {
+    let config = match around.user_config(CONFIG) {
+        Ok(config) => config,
+        Err(cause) => {
+            let finding = format!("Codex cannot read its config.toml: {cause}");
+            return vec![Consent::withheld(finding, "correct that file")];
+        }
+    };
+    let mut findings = Vec::new();
+    let mut project_file = None;
+    if let (Holder::Project, Some(checkout)) = (&installation.holder, around.checkout()) {
+        // A linked worktree has the main checkout's hooks and trust.
+        let main = main_root(checkout);
+        project_file = Some(files::real_path(&main.join(HOOKS)));
+        let level = |root: &Path| config["projects"][root.to_str()?]["trust_level"].as_str();
+        if level(checkout.root()).or_else(|| level(&main)) != Some("trusted") {
+            let fix = "start Codex here and trust the folder";
+            findings.push(Consent::withheld("Codex does not trust this project", fix));
+        }
+    }
+    let is_the_holder = |place: &str| match &installation.holder {
+        Holder::Project => Some(files::real_path(place.as_ref())) == project_file,
+        Holder::User(file) => files::real_path(place.as_ref()) == *file,
+        Holder::Plugin(name) => place.split(':').next() == Some(name),
+    };
+    let entries = installation.entries.iter();
+    let waiting = entries.filter(|entry| !is_approved(&config, entry, is_the_holder));
+    let waiting: Vec<_> = waiting.map(|entry| entry.event.as_str()).collect();
+    findings.push(if waiting.is_empty() {
+        Consent::Given("Codex has an approval for each hook")
+    } else {
+        let finding =
+            format!("Codex skips the hooks that are not approved: {}", waiting.join(", "));
+        Consent::withheld(finding, "approve them with /hooks in Codex")
+    });
+    findings
+}
+
+fn main_root(checkout: &Checkout) -> PathBuf {
+    let main = checkout.repo().worktrees().ok().and_then(|all| all.into_iter().next());
+    main.map_or_else(|| checkout.root().to_owned(), |main| main.root)
+}
+
+/// An approval's key is `PLACE:pre_tool_use:GROUP:INDEX`, and the place may hold colons.
+fn is_approved(config: &Value, entry: &HookEntry, is_the_holder: impl Fn(&str) -> bool) -> bool {
+    let (group, index) = entry.position;
+    let position = format!(":{group}:{index}");
+    let names_the_entry = |key: &str| {
+        let split = key.strip_suffix(&position).and_then(|rest| rest.rsplit_once(':'));
+        split.is_some_and(|(place, event)| {
+            event.replace('_', "").eq_ignore_ascii_case(&entry.event) && is_the_holder(place)
+        })
+    };
+    let mut states = config["hooks"]["state"].as_object().into_iter().flatten();
+    states.any(|(key, state)| {
+        names_the_entry(key) && state["trusted_hash"].is_string() && state["enabled"] != false
+    })
+}
+
+fn enabled_plugin(around: &dyn Surroundings) -> Option<String> {
+    let config = around.user_config(CONFIG).ok()?;
+    let mut plugins = config["plugins"].as_object()?.iter();
+    let ours =
+        plugins.find(|(name, one)| name.starts_with(PLUGIN_PREFIX) && one["enabled"] != false);
+    ours.map(|(name, _)| name.clone())
 }

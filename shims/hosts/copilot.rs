@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
+use forewarn_core::files;
 use forewarn_core::notices::Channel::{
     AfterTool, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };
 use forewarn_core::notices::{Batches, Capabilities, Event, Moment, Response, ToolCall};
 use serde_json::json;
 
+use crate::consent::{Consent, Holder, Installation, Surroundings};
 use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
-use crate::{Declaration, Dialect, Entries, Evidence, HookFile, Host, Mcp};
+use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
 
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, SubagentStart, Prompt, BeforeTool, AfterTool, Interrupt, TurnEnd],
@@ -28,7 +30,6 @@ static DECLARATION: Declaration = Declaration {
         name: "copilot",
         capabilities: &CAPABILITIES,
         config: include_str!("../../hook-configs/copilot/forewarn.json"),
-        entries: Entries::Flat,
         project: HookFile::at(".github/hooks/forewarn.json").without_mark(),
         user: HookFile::at(".copilot/hooks/forewarn.json").without_mark(),
         sample_edit: (
@@ -37,9 +38,11 @@ static DECLARATION: Declaration = Declaration {
         ),
     }],
     mcp: Mcp { project: ".mcp.json", user: ".copilot/mcp-config.json", names_transport: false },
-    rules_file: "AGENTS.md",
+    rules_file: RulesFile::Shared,
     after_install: &["Trust the folder in Copilot CLI: until then it skips the project's hooks."],
     after_user_install: &[],
+    consent,
+    enabled_plugin: |_| None,
     evidence: Evidence::Run("1.0.102"),
 };
 
@@ -101,4 +104,27 @@ fn tool_call(call: &Call<'_>, folder: &Path) -> Result<Option<ToolCall>, DecodeE
     };
     // Every call of one model answer carries the same timestamp.
     call.tool_call(tool, &input, folder, "timestamp").map(Some)
+}
+
+fn consent(around: &dyn Surroundings, installation: &Installation) -> Vec<Consent> {
+    let mut findings = Vec::new();
+    let project = [".github/copilot/settings.local.json", ".github/copilot/settings.json"];
+    if around.setting(&project, ".copilot/settings.json", "/disableAllHooks") == true {
+        let finding = "Copilot CLI's settings turn all hooks off";
+        findings.push(Consent::withheld(finding, "remove `disableAllHooks` from them"));
+    }
+    if let (Holder::Project, Some(root)) = (&installation.holder, around.root()) {
+        let trusted = around.setting(&[], ".copilot/config.json", "/trustedFolders");
+        let mut folders = trusted.as_array().into_iter().flatten().filter_map(|one| one.as_str());
+        findings.push(if folders.any(|one| root.starts_with(files::real_path(one.as_ref()))) {
+            Consent::Given("Copilot CLI trusts this folder")
+        } else {
+            // Trust can also be given for one session.
+            Consent::Unknown {
+                finding: "Copilot CLI has no lasting trust in this folder, and skips its hooks without",
+                fix: "start it here and trust the folder",
+            }
+        });
+    }
+    findings
 }

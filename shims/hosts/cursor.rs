@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::call::native;
 use crate::{Call, DecodeError, Json, Reply, Tool};
-use crate::{Declaration, Dialect, Entries, Evidence, HookFile, Host, Mcp};
+use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
 
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, Prompt, AfterTool, Interrupt, TurnEnd],
@@ -28,7 +28,6 @@ static DECLARATION: Declaration = Declaration {
         name: "cursor",
         capabilities: &CAPABILITIES,
         config: include_str!("../../hook-configs/cursor/hooks.json"),
-        entries: Entries::Flat,
         project: HookFile::at(".cursor/hooks.json"),
         user: HookFile::at(".cursor/hooks.json"),
         sample_edit: (
@@ -37,9 +36,11 @@ static DECLARATION: Declaration = Declaration {
         ),
     }],
     mcp: Mcp { project: ".cursor/mcp.json", user: ".cursor/mcp.json", names_transport: true },
-    rules_file: "AGENTS.md",
+    rules_file: RulesFile::Shared,
     after_install: &["Trust the workspace in Cursor: it runs a project's hooks only then."],
     after_user_install: &[],
+    consent: |_, _| Vec::new(),
+    enabled_plugin: |_| None,
     evidence: Evidence::Read,
 };
 

@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
+use forewarn_core::files;
 use forewarn_core::notices::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
 use forewarn_core::notices::{Batches, Capabilities, Event, Moment, Response, ToolCall};
 use serde_json::json;
 
+use crate::consent::{Consent, Installation, Surroundings};
 use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
-use crate::{Declaration, Dialect, Entries, Evidence, HookFile, Host, Mcp};
+use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
+
+const SETTINGS: &str = ".gemini/settings.json";
 
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, Prompt, AfterTool, Interrupt, TurnEnd],
@@ -26,22 +30,19 @@ static DECLARATION: Declaration = Declaration {
         name: "gemini",
         capabilities: &CAPABILITIES,
         config: include_str!("../../hook-configs/gemini/settings.json"),
-        entries: Entries::Grouped,
-        project: HookFile::at(".gemini/settings.json").without_mark().with_comments(),
-        user: HookFile::at(".gemini/settings.json").without_mark().with_comments(),
+        project: HookFile::at(SETTINGS).without_mark().with_comments(),
+        user: HookFile::at(SETTINGS).without_mark().with_comments(),
         sample_edit: (
             "BeforeTool",
             include_str!("../../conformance/payloads/gemini/BeforeTool.replace.basic.json"),
         ),
     }],
-    mcp: Mcp {
-        project: ".gemini/settings.json",
-        user: ".gemini/settings.json",
-        names_transport: false,
-    },
-    rules_file: "GEMINI.md",
+    mcp: Mcp { project: SETTINGS, user: SETTINGS, names_transport: false },
+    rules_file: RulesFile::Own("GEMINI.md"),
     after_install: &["Trust the folder in Gemini CLI, and start it at the repository root."],
     after_user_install: &["Trust each folder in Gemini CLI: elsewhere it runs no hook."],
+    consent,
+    enabled_plugin: |_| None,
     evidence: Evidence::Run("0.72.0"),
 };
 
@@ -112,4 +113,36 @@ fn tool_call(call: &Call<'_>, folder: &Path) -> Result<Option<ToolCall>, DecodeE
         *path = file;
     }
     Ok(Some(tool_call))
+}
+
+fn consent(around: &dyn Surroundings, _: &Installation) -> Vec<Consent> {
+    let mut findings = Vec::new();
+    let setting = |pointer| around.setting(&[SETTINGS], SETTINGS, pointer);
+    let disabled = setting("/hooksConfig/disabled");
+    let is_listed = disabled.as_array().is_some_and(|names| names.contains(&"forewarn".into()));
+    if is_listed || setting("/hooksConfig/enabled") == false {
+        let finding = "Gemini CLI's settings turn the hooks off";
+        findings.push(Consent::withheld(finding, "correct `hooksConfig` in them"));
+    }
+    findings.extend(around.root().map(|root| {
+        if trusts(around, root) {
+            return Consent::Given("Gemini CLI trusts this folder");
+        }
+        let finding = "Gemini CLI runs no hook in a folder that it does not trust";
+        Consent::withheld(finding, "start it here and trust the folder")
+    }));
+    findings
+}
+
+/// Of the rules that cover `root`, the nearest decides.
+fn trusts(around: &dyn Surroundings, root: &Path) -> bool {
+    let is_waived = around.setting(&[], SETTINGS, "/security/folderTrust/enabled") == false
+        || around.environment().var("GEMINI_CLI_TRUST_WORKSPACE") == Some("true");
+    let rules = around.user_config(".gemini/trustedFolders.json").unwrap_or_default();
+    let covering = rules.as_object().into_iter().flatten().filter(|(folder, rule)| {
+        let folder = files::real_path(Path::new(folder));
+        root.starts_with(folder.parent().filter(|_| *rule == "TRUST_PARENT").unwrap_or(&folder))
+    });
+    let nearest = covering.max_by_key(|(folder, _)| folder.len());
+    is_waived || nearest.is_some_and(|(_, rule)| rule != "DO_NOT_TRUST")
 }

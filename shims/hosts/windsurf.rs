@@ -4,7 +4,7 @@ use forewarn_core::notices::Channel::{AfterTool, Interrupt, Prompt, Start, TurnE
 use forewarn_core::notices::{Batches, Capabilities, Event, Moment, Response};
 
 use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
-use crate::{Declaration, Dialect, Entries, Evidence, HookFile, Host, Mcp};
+use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
 
 static DEVIN: Capabilities = Capabilities {
     channels: &[Start, Prompt, AfterTool, Interrupt, TurnEnd],
@@ -27,7 +27,6 @@ static DECLARATION: Declaration = Declaration {
             name: "devin",
             capabilities: &DEVIN,
             config: include_str!("../../hook-configs/windsurf/hooks.v1.json"),
-            entries: Entries::Grouped,
             project: HookFile { key: None, ..HookFile::at(".devin/hooks.v1.json") },
             user: HookFile::at(".config/devin/config.json").with_comments(),
             sample_edit: (
@@ -39,7 +38,6 @@ static DECLARATION: Declaration = Declaration {
             name: "cascade",
             capabilities: &CASCADE,
             config: include_str!("../../hook-configs/windsurf/cascade.json"),
-            entries: Entries::Flat,
             project: HookFile::at(".windsurf/hooks.json"),
             user: HookFile::at(".codeium/windsurf/hooks.json"),
             sample_edit: (
@@ -55,9 +53,11 @@ static DECLARATION: Declaration = Declaration {
         user: ".config/devin/mcp_config.json",
         names_transport: false,
     },
-    rules_file: "AGENTS.md",
+    rules_file: RulesFile::Shared,
     after_install: &["Start a new session in Windsurf or Devin: hooks are read at its start."],
     after_user_install: &["Start a new session in Windsurf or Devin: hooks are read at its start."],
+    consent: |_, _| Vec::new(),
+    enabled_plugin: |_| None,
     evidence: Evidence::Read,
 };
 

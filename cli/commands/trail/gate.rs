@@ -8,9 +8,8 @@ use super::check::sentence;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::setup::git_hook::GitHook;
+use crate::setup::git_hook::TRAIL_GATE;
 
-pub const GATE: GitHook = GitHook { name: "commit-msg", command: "trail gate run" };
 const MODE_VARIABLE: &str = "ANU_TRAIL_GATE_MODE";
 
 /// Check each commit as it is made, from git's commit-msg hook
@@ -45,9 +44,9 @@ enum Command {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let report = match &args.command {
-        Command::Install => GATE.add(&context.checkout()?)?,
-        Command::Uninstall => GATE.remove(&context.checkout()?)?,
-        Command::Status => GATE.check(&context.checkout()?)?,
+        Command::Install => TRAIL_GATE.add(&context.checkout()?)?,
+        Command::Uninstall => TRAIL_GATE.remove(&context.checkout()?)?,
+        Command::Status => TRAIL_GATE.check(&context.checkout()?)?,
         Command::Run { file } => {
             return Ok(judge_or_pass(file, context));
         }

@@ -9,8 +9,6 @@ mod page;
 mod show;
 mod swarm;
 
-pub use gate::GATE;
-
 use std::path::PathBuf;
 
 use forewarn_core::{Checkout, Error};

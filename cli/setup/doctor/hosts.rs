@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use forewarn_core::{Checkout, text};
+use forewarn_shims::{Consent, Holder, HookEntry, Installation};
 use jiff::SignedDuration;
 
-use super::trust::Subject;
+use super::settings::HostSettings;
 use super::{Diagnosis, Notes, ago, replay};
 use crate::failure::Failure;
-use crate::setup::hook_entries::{HookEntries, Installed};
+use crate::setup::hook_entries::HookEntries;
 use crate::setup::programs;
 use crate::setup::site::{Site, objection};
 use crate::setup::targets::Hooks;
@@ -21,18 +22,19 @@ pub fn check(sites: &[Site<'_>], diagnosis: &mut Diagnosis) {
     let mut any_set_up = false;
     for hooks in Hooks::all() {
         let mut notes = diagnosis.on(hooks.name());
+        let settings = HostSettings { host: hooks.host, nearest };
         let mut is_set_up = false;
         for &site in sites {
-            is_set_up |= check_config(hooks, site, nearest.checkout(), &mut notes).unwrap_or_else(
-                |failure| {
+            match check_config(hooks, site, &settings, &mut notes) {
+                Ok(has_entries) => is_set_up |= has_entries,
+                Err(failure) => {
                     notes.failed(failure);
-                    true
-                },
-            );
+                    is_set_up = true;
+                }
+            }
         }
-        is_set_up |= sites
-            .last()
-            .is_some_and(|&user| check_plugin(hooks, user, nearest.checkout(), &mut notes));
+        is_set_up |=
+            sites.last().is_some_and(|&user| check_plugin(hooks, user, &settings, &mut notes));
         if let Some(checkout) = nearest.checkout().filter(|_| is_set_up) {
             check_activity(hooks, checkout, &mut notes);
         } else if !is_set_up && hooks.is_default() && nearest.uses(hooks.host) {
@@ -56,7 +58,7 @@ pub fn check(sites: &[Site<'_>], diagnosis: &mut Diagnosis) {
 fn check_config(
     hooks: Hooks,
     site: Site<'_>,
-    checkout: Option<&Checkout>,
+    settings: &HostSettings<'_>,
     notes: &mut Notes<'_>,
 ) -> Result<bool, Failure> {
     let Ok((file, mut entries)) = site.hook_config(hooks) else { return Ok(false) };
@@ -72,11 +74,11 @@ fn check_config(
     }
     let installed = entries.installed(&config);
     let reinstall = format!("run {}", site.install_command(hooks.name()));
-    let Some(edit) = installed.iter().find(|one| one.event == hooks.dialect.sample_edit.0) else {
+    let Some(edit) = edit_command(hooks, &installed) else {
         notes.dead(format!("{name} has none of forewarn's own entries for edits"), reinstall);
         return Ok(true);
     };
-    let program = entries.program_in(&edit.command).unwrap_or_default();
+    let program = entries.program_in(&edit).unwrap_or_default();
     if site.checkout().is_none() {
         entries.program = Some(program.clone()).filter(|program| Path::new(program).is_absolute());
     }
@@ -87,9 +89,10 @@ fn check_config(
     }
     // A project may be set up for a host that only a teammate uses.
     if Site::user(site.environment()).is_ok_and(|user| user.uses(hooks.host)) {
-        Subject { hooks, site, checkout, plugin: None }.check(&installed, notes);
+        let holder = if site.checkout().is_some() { Holder::Project } else { Holder::User(file) };
+        check_consent(settings, &Installation { holder, entries: installed }, notes);
     }
-    check_shim(hooks, site, &entries, edit, notes);
+    check_shim(hooks, site, &entries, &edit, notes);
     Ok(true)
 }
 
@@ -97,37 +100,55 @@ fn check_config(
 fn check_plugin(
     hooks: Hooks,
     site: Site<'_>,
-    checkout: Option<&Checkout>,
+    settings: &HostSettings<'_>,
     notes: &mut Notes<'_>,
 ) -> bool {
-    let mut subject = Subject { hooks, site, checkout, plugin: None };
-    subject.plugin = subject.enabled_plugin();
-    let (Some(name), Ok((_, entries))) = (&subject.plugin, site.hook_config(hooks)) else {
-        return false;
-    };
+    let plugin = (hooks.host.enabled_plugin)(settings);
+    let (Some(name), Ok((_, entries))) = (plugin, site.hook_config(hooks)) else { return false };
     notes.ok(format!("the plugin {name} is enabled"));
     let installed = entries.installed(hooks.dialect.config);
-    subject.check(&installed, notes);
-    if let Some(edit) = installed.iter().find(|one| one.event == hooks.dialect.sample_edit.0) {
-        check_shim(hooks, site, &entries, edit, notes);
+    let edit = edit_command(hooks, &installed);
+    check_consent(
+        settings,
+        &Installation { holder: Holder::Plugin(name), entries: installed },
+        notes,
+    );
+    if let Some(edit) = edit {
+        check_shim(hooks, site, &entries, &edit, notes);
     }
     true
+}
+
+/// The command that runs before an edit.
+fn edit_command(hooks: Hooks, installed: &[HookEntry]) -> Option<String> {
+    let entry = installed.iter().find(|one| one.event == hooks.dialect.sample_edit.0)?;
+    Some(entry.command.clone())
+}
+
+fn check_consent(settings: &HostSettings<'_>, installation: &Installation, notes: &mut Notes<'_>) {
+    for consent in (settings.host.consent)(settings, installation) {
+        match consent {
+            Consent::Given(finding) => notes.ok(finding),
+            Consent::Unknown { finding, fix } => notes.warn(finding, fix),
+            Consent::Withheld { finding, fix } => notes.dead(finding, fix),
+        }
+    }
 }
 
 fn check_shim(
     hooks: Hooks,
     site: Site<'_>,
     entries: &HookEntries,
-    edit: &Installed,
+    command: &str,
     notes: &mut Notes<'_>,
 ) {
     let reinstall = format!("run {}", site.install_command(hooks.name()));
     // A project's config may come from a stranger, so only our own command is ever run from it.
-    if site.checkout().is_some() && !entries.commands().contains(&edit.command) {
+    if site.checkout().is_some() && !entries.commands().iter().any(|ours| ours == command) {
         return notes
             .warn("the project's command was not tried, as it is not the one we write", reinstall);
     }
-    let program = entries.program_in(&edit.command).unwrap_or_default();
+    let program = entries.program_in(command).unwrap_or_default();
     if program == hooks.host.binary && programs::on_path(&program, site.environment()).is_none() {
         let fix = "install forewarn, and put the folder that holds it on the PATH";
         return notes.dead(format!("{program} is not on the PATH"), fix);
@@ -135,7 +156,11 @@ fn check_shim(
     if program != hooks.host.binary && !programs::is_executable(Path::new(&program)) {
         return notes.dead(format!("{program} is not there any more"), reinstall);
     }
-    match replay::edit_under_a_reversal(&edit.command, hooks.dialect, site.environment()) {
+    if programs::on_path("sh", site.environment()).is_none() {
+        let fix = "run this from a shell that has one, such as Git Bash";
+        return notes.warn("no trial edit was made, as there is no `sh` on the PATH", fix);
+    }
+    match replay::edit_under_a_reversal(command, hooks.dialect, site.environment()) {
         Ok(()) => notes.ok(format!("{program} warned of a reversal in a trial edit")),
         Err(cause) => notes.dead(
             format!("{program} failed a trial edit: {cause}"),

@@ -3,7 +3,7 @@
 mod hosts;
 mod replay;
 mod repository;
-mod trust;
+mod settings;
 
 use forewarn_core::text::counted;
 use forewarn_core::{Checkout, Environment};

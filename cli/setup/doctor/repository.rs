@@ -127,7 +127,12 @@ fn sources(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
 
 fn guard(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
     let report = PUSH_GUARD.check(checkout)?;
-    if report.installed {
+    if report.installed && !PUSH_GUARD.finds_forewarn(checkout)? {
+        notes.dead(
+            format!("pushes are not checked: {} cannot find forewarn", report.file),
+            "put the folder that holds forewarn on the PATH",
+        );
+    } else if report.installed {
         notes.ok(format!("{} runs the push guard", report.file));
     } else {
         let by_hand = Some(report.by_hand.join("\n")).filter(|steps| !steps.is_empty());

@@ -8,8 +8,8 @@ use forewarn_core::{Checkout, RepoPath, files, text};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::script::{Script, Wrapper, can_park, is_plain_script, parked};
-use super::plan::{Part, Plan};
+use self::script::{Script, Wrapper, can_park, is_plain_script, is_stranded, parked};
+use super::plan::{EXECUTABLE, Part, Plan};
 use super::programs;
 use crate::failure::Failure;
 use crate::ui::{Lines, NOTABLE, Render};
@@ -27,6 +27,10 @@ pub struct GitHook {
 }
 
 pub const PUSH_GUARD: GitHook = GitHook { name: "pre-push", command: "guard" };
+pub const TRAIL_GATE: GitHook = GitHook { name: "commit-msg", command: "trail gate run" };
+pub const JOURNAL_GATE: GitHook = GitHook { name: "pre-commit", command: "journal hook run" };
+/// Every git hook that a forewarn command can add.
+pub const GIT_HOOKS: [GitHook; 3] = [PUSH_GUARD, TRAIL_GATE, JOURNAL_GATE];
 
 /// Whether a git hook runs forewarn.
 #[derive(Serialize, JsonSchema)]
@@ -101,6 +105,17 @@ impl GitHook {
         })
     }
 
+    /// Our lines do nothing unless forewarn is on the PATH, or at the path that they fall back on.
+    pub fn finds_forewarn(self, checkout: &Checkout) -> Result<bool, Failure> {
+        let environment = checkout.environment();
+        let bytes = files::read(&self.locate(checkout)?.1)?.unwrap_or_default();
+        let is_named = |own: PathBuf| {
+            text::decode(&bytes).contains(&*shell_words::quote(&own.to_string_lossy()))
+        };
+        Ok(programs::on_path("forewarn", environment).is_some()
+            || programs::own("forewarn", environment).is_some_and(is_named))
+    }
+
     pub fn plan_adding(self, checkout: &Checkout, plan: &mut Plan) -> Result<HookReport, Failure> {
         let report = self.check(checkout)?;
         let (owner, file) = self.locate(checkout)?;
@@ -114,12 +129,11 @@ impl GitHook {
         if !is_editable {
             plan.rename(&file, &parked(&file))?;
         }
-        // An install that was killed may have parked a hook, and left nothing to run it.
-        if !is_editable || !file.exists() && parked(&file).exists() {
+        if !is_editable || is_stranded(&file) {
             plan.add(&file, &Wrapper(self))?;
         }
         plan.add(&file, &script)?;
-        plan.make_executable(&file)?;
+        plan.create_with(&file, EXECUTABLE)?;
         Ok(HookReport { installed: true, ..report })
     }
 
@@ -127,6 +141,9 @@ impl GitHook {
         let (owner, file) = self.locate(checkout)?;
         // A hook manager may have taken over since we were installed.
         let in_git = files::real_path(&checkout.repo().common_dir().join("hooks")).join(self.name);
+        if is_stranded(&in_git) {
+            plan.rename(&parked(&in_git), &in_git)?;
+        }
         let in_use = matches!(owner, Owner::Git | Owner::Team | Owner::Husky).then_some(&file);
         for file in [&in_git].into_iter().chain(in_use) {
             if file.is_symlink() || !self.is_called_in(&plan.content(file)?) {

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use forewarn_core::files;
+
 use super::GitHook;
 use crate::setup::marked::{Markers, spliced};
 use crate::setup::plan::Part;
@@ -18,18 +20,25 @@ pub fn is_plain_script(file: &Path) -> bool {
     if file.symlink_metadata().is_err() {
         return true;
     }
-    let script = std::fs::read_to_string(file).ok().filter(|text| !text.contains(['\0', '\r']));
-    let names_a_shell = |script: String| {
-        let interpreter = script.lines().next().and_then(|line| line.strip_prefix("#!"));
-        interpreter.is_none_or(|line| line.split([' ', '/']).any(|word| SHELLS.contains(&word)))
-    };
-    !file.is_symlink() && programs::is_executable(file) && script.is_some_and(names_a_shell)
+    if file.is_symlink() || !programs::is_executable(file) {
+        return false;
+    }
+    let bytes = files::read(file).ok().flatten();
+    let Some(script) = bytes.and_then(|bytes| String::from_utf8(bytes).ok()) else { return false };
+    let interpreter = script.lines().next().and_then(|line| line.strip_prefix("#!"));
+    !script.contains(['\0', '\r'])
+        && interpreter.is_none_or(|line| line.split([' ', '/']).any(|word| SHELLS.contains(&word)))
 }
 
 pub fn parked(file: &Path) -> PathBuf {
     let mut folder = file.parent().unwrap_or(file).as_os_str().to_owned();
     folder.push(PARKING);
     Path::new(&folder).join(file.file_name().unwrap_or_default())
+}
+
+/// Whether an install was killed after it had parked the hook, and left nothing to run it.
+pub fn is_stranded(file: &Path) -> bool {
+    file.symlink_metadata().is_err() && parked(file).exists()
 }
 
 /// Whether the place is free, and a link would lead to the same file from there.

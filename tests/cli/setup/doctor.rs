@@ -205,6 +205,17 @@ fn gemini_is_dead_until_its_nearest_rule_trusts_the_folder() {
 }
 
 #[test]
+fn copilot_is_doubted_until_it_trusts_the_folder_and_dead_with_its_hooks_off() {
+    let repo = installed("copilot");
+    home(&repo).write(".copilot/config.json", "{}");
+    assert_found(&repo, "warning", "copilot: Copilot CLI has no lasting trust");
+    home(&repo).write(".copilot/config.json", json!({"trustedFolders": [repo.root]}).to_string());
+    assert_found(&repo, "ok", "copilot: Copilot CLI trusts this folder");
+    home(&repo).write(".copilot/settings.json", r#"{"disableAllHooks": true}"#);
+    assert_found(&repo, "dead", "copilot: Copilot CLI's settings turn all hooks off");
+}
+
+#[test]
 fn a_plugin_counts_as_set_up_while_it_is_enabled() {
     let repo = installed("git");
     home(&repo).write(CLAUDE, r#"{"enabledPlugins": {"forewarn@forewarn": true}}"#);
@@ -239,6 +250,11 @@ fn a_hook_counts_as_the_guard_only_if_git_runs_it_and_it_calls_forewarn() {
     assert_found(&repo, "dead", "guard: pushes are not checked");
     repo.forewarn(["install", "git"]).exits(0);
     assert_alive(&repo);
+    assert_found(
+        &without_forewarn(&repo),
+        "dead",
+        "guard: pushes are not checked: .githooks/pre-push cannot find",
+    );
     super::set_mode(&repo.root.join(".githooks/pre-push"), 0o644);
     assert_found(&repo, "dead", "guard: pushes are not checked");
 }

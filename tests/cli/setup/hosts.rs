@@ -172,6 +172,31 @@ fn a_dry_run_shows_the_lines_and_no_run_copies_or_shows_the_other_settings() {
 }
 
 #[test]
+fn a_dry_run_hides_a_setting_whose_line_changes_around_it() {
+    for text in ["{\n  \"key\": \"hunter2\"\n}\n", "{\"env\":{\"KEY\":\"hunter2\"}}"] {
+        let repo = project();
+        repo.write(CLAUDE, text);
+        for command in ["install", "uninstall"] {
+            let said = repo.forewarn([command, "claude-code", "--dry-run"]).exits(0).stdout;
+            assert!(
+                said.contains("forewarn-claude-code") && said.contains("a line of yours"),
+                "{said}"
+            );
+            assert!(!said.contains("hunter2"), "{said}");
+            repo.forewarn([command, "claude-code"]).exits(0);
+        }
+    }
+}
+
+#[test]
+fn a_server_entry_with_a_command_of_the_users_own_is_neither_changed_nor_removed() {
+    let repo = project();
+    repo.write(".mcp.json", r#"{"mcpServers": {"forewarn": {"command": "my-wrapper"}}}"#);
+    repo.write(".codex/config.toml", "[mcp_servers.forewarn]\ncommand = 'my-wrapper'\n");
+    installs_and_comes_back(&repo, &["claude-code", "codex", "--mcp"], || ());
+}
+
+#[test]
 fn an_older_entry_is_replaced_in_its_place_and_a_dropped_event_goes() {
     let repo = project();
     let group = |command| json!({"hooks": [{"type": "command", "command": command}]});
