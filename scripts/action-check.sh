@@ -33,7 +33,11 @@ write() {
 "${stale[@]}" --format github
 declare -ri status=$?
 if ((status > 1)); then
-  echo "::error title=forewarn::Nothing was checked; the log says why. The checkout needs fetch-depth: 0."
+  advice="The log says why."
+  if [[ $(git rev-parse --is-shallow-repository) == true ]]; then
+    advice="The checkout is shallow; give it fetch-depth: 0."
+  fi
+  echo "::error title=forewarn::Nothing was checked. $advice"
   exit "$status"
 fi
 write markdown >>"$GITHUB_STEP_SUMMARY" || exit 2

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds dist/forewarn-VERSION-TARGET.tar.gz and its checksum.
+# Builds dist/forewarn-VERSION-TARGET.tar.gz and its checksum. Needs jq.
 # Usage: scripts/release-archive.sh [TARGET]
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -26,6 +26,7 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 mkdir "$stage/$name"
 cp README.md LICENSE "$built/forewarn$suffix" "$stage/$name"
+scripts/third-party-licences.sh "$target" >"$stage/$name/THIRD-PARTY-LICENCES.txt"
 
 for source in shims/bin/*.rs; do
   shim=forewarn-$(basename "$source" .rs)$suffix

@@ -102,6 +102,27 @@ fn a_shallow_checkout_fails_with_the_fix() {
     assert_says(&run.stdout, &["::error", "fetch-depth: 0"]);
 }
 
+#[test]
+fn another_error_is_not_blamed_on_the_checkouts_depth() {
+    let (repo, _) = with_unaware_branch();
+    let job = pull_request(&repo, "work", "main", &[]).with_var("INPUT_BASE", "mian");
+    let run = script(&job, "action-check.sh").exits(2);
+    assert_says(&run.stdout, &["::error", "Nothing was checked"]);
+    assert_never_says(&run.to_string(), &["fetch-depth"]);
+}
+
+#[test]
+fn release_notes_name_the_repository_that_makes_the_release() {
+    let job = TestRepo::new()
+        .with_var("GITHUB_SERVER_URL", "https://git.example")
+        .with_var("GITHUB_REPOSITORY", "team/fork")
+        .with_var("GITHUB_REF_NAME", "v1.2.3");
+    let notes = script(&job, "release-notes.sh").exits(0).stdout;
+    let archive =
+        "https://git.example/team/fork/releases/download/v1.2.3/forewarn-1.2.3-{ target }.tar.gz";
+    assert_says(&notes, &[archive, "uses: team/fork@v1.2.3"]);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_release_is_installed_only_if_its_checksum_fits() {

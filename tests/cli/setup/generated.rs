@@ -82,6 +82,12 @@ fn the_published_schemas_are_current() {
     }
 }
 
+/// A package can only hold files from its own folder.
+#[test]
+fn the_engines_copy_of_the_licence_is_current() {
+    assert_current("core/LICENSE", &fs::read_to_string(in_source("LICENSE")).unwrap());
+}
+
 type Cell<'a> = &'a dyn Fn(&Declaration, &Dialect) -> String;
 
 /// A row for each dialect.
