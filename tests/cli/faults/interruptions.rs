@@ -1,78 +1,145 @@
 //! Writers that are killed, or that meet a full disk.
 
 use std::process::Stdio;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::*;
+use crate::setup::tour::{self, Stop};
 
-type Lengths = BTreeMap<PathBuf, usize>;
+/// Ahead of a command, makes its first write to a file kill it.
+const DEADLY_WRITES: &str = "ulimit -c 0; ulimit -f 0; exec";
+/// Ahead of a command, makes each write to a file fail.
+const FULL_DISK: &str = "trap '' XFSZ; ulimit -f 0; exec";
+/// From the repository root, all that commands write but caches, logs and git's own files.
+const WATCHED: [&str; 4] = ["", "../home", ".git/hooks", ".git/forewarn/pages"];
 
-/// Ids are random, so files are compared by length.
-fn lengths(repo: &TestRepo) -> Lengths {
-    files_below(&repo.root).into_iter().map(|(path, bytes)| (path, bytes.len())).collect()
+type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+fn watched(repo: &TestRepo) -> Files {
+    let folders = WATCHED.iter().map(|name| repo.root.join(name)).filter(|folder| folder.exists());
+    let below = |folder: PathBuf| {
+        files_below(&folder).into_iter().map(move |(path, bytes)| (folder.join(path), bytes))
+    };
+    // An install's receipts only refine the uninstall.
+    folders.flat_map(below).filter(|(file, _)| !file.ends_with("install.json")).collect()
 }
 
-fn copy_of(repo: &TestRepo, name: &str) -> TestRepo {
-    let copy = repo.at(repo.sibling(name));
-    fs::remove_dir_all(&copy.root).ok();
-    repo.run("cp", ["-R", ".", copy.root.to_str().unwrap()], b"").exits(0);
-    copy
+/// Ids are random, so what two runs wrote is compared by length.
+fn lengths(files: &Files) -> BTreeMap<&PathBuf, usize> {
+    files.iter().map(|(file, bytes)| (file, bytes.len())).collect()
 }
 
-/// Has `interrupt` run each writer. Every file must then be the old one or the new one, and if
-/// none is new, running the writer again must give what an undisturbed run gives.
-fn assert_whole_after(mut interrupt: impl FnMut(&TestRepo, &str, std::time::Duration)) {
-    let repo = project();
-    for line in WRITERS {
-        let (copy, old, started) = (copy_of(&repo, "copy"), lengths(&repo), Instant::now());
-        let status = run(&repo, line).status;
-        assert!(status < 2, "{line}");
-        interrupt(&copy, line, started.elapsed());
-
-        let (new, mut found) = (lengths(&repo), lengths(&copy));
-        found.retain(|path, _| !path.to_string_lossy().contains(".forewarn-unfinished-"));
-        for path in old.keys().chain(found.keys()) {
-            let length = found.get(path);
-            assert!(
-                length == old.get(path) || length == new.get(path),
-                "{line}: {}",
-                path.display()
-            );
-        }
-        if found == old {
-            run(&copy, line).exits(status);
-            assert_eq!(lengths(&copy), new, "{line}");
+fn copy_folder(from: &Path, to: &Path) {
+    fs::remove_dir_all(to).ok();
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), &to.join(entry.file_name()));
+        } else {
+            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
         }
     }
 }
 
+fn save(repo: &TestRepo, name: &str) {
+    copy_folder(&repo.root, &repo.sibling(name).join("repo"));
+    copy_folder(&repo.home, &repo.sibling(name).join("home"));
+}
+
+fn restore(repo: &TestRepo, name: &str) {
+    copy_folder(&repo.sibling(name).join("repo"), &repo.root);
+    copy_folder(&repo.sibling(name).join("home"), &repo.home);
+}
+
+/// A command, and what it does when nothing disturbs it.
+struct Writer<'a> {
+    repo: &'a TestRepo,
+    stop: &'a Stop,
+    status: i32,
+    duration: Duration,
+    old: Files,
+    new: Files,
+}
+
+impl Writer<'_> {
+    fn run_under(&self, limit: &str) -> Run {
+        self.repo.run("sh", ["-c", &format!("{limit} forewarn {}", self.stop.line)], b"")
+    }
+
+    fn is_done(&self) -> bool {
+        lengths(&watched(self.repo)) == lengths(&self.new)
+    }
+
+    /// Every file must be the old one or the new one. If none is new, running the command again
+    /// must give what an undisturbed run gives, with nothing left over.
+    fn assert_whole_after(&self, interrupt: impl FnOnce()) {
+        restore(self.repo, "before");
+        interrupt();
+        let (line, mut found) = (&self.stop.line, watched(self.repo));
+        found.retain(|file, _| !file.to_string_lossy().contains(".forewarn-unfinished-"));
+        for file in self.old.keys().chain(found.keys()) {
+            let is_old = found.get(file) == self.old.get(file);
+            let is_new = found.get(file).map(Vec::len) == self.new.get(file).map(Vec::len);
+            assert!(is_old || is_new, "{line}: {}", file.display());
+        }
+        if found == self.old {
+            run(self.repo, line).exits(self.status);
+            assert_eq!(lengths(&watched(self.repo)), lengths(&self.new), "{line}");
+        }
+    }
+
+    fn survives_a_kill_after(&self, share_of_its_time: f64) {
+        self.assert_whole_after(|| {
+            let mut command = self.repo.command("forewarn");
+            command.args(self.stop.words()).stdout(Stdio::null()).stderr(Stdio::null());
+            let mut running = command.spawn().unwrap();
+            std::thread::sleep(self.duration.mul_f64(share_of_its_time));
+            running.kill().unwrap();
+            running.wait().unwrap();
+        });
+    }
+
+    /// A command that only deletes meets no limit, here and below.
+    fn survives_a_kill_within_its_write(&self) {
+        self.assert_whole_after(|| {
+            let answer = self.run_under(DEADLY_WRITES);
+            assert!(answer.status == -1 || self.is_done(), "{}: {answer}", self.stop.line);
+        });
+    }
+
+    fn reports_a_full_disk(&self) {
+        self.assert_whole_after(|| {
+            let answer = self.run_under(FULL_DISK);
+            let is_reported = answer.status == 2 && answer.stderr.contains("File too large");
+            assert!(is_reported || self.is_done(), "{}: {answer}", self.stop.line);
+        });
+    }
+}
+
 #[test]
-fn a_writer_killed_at_any_moment_leaves_whole_files() {
+fn every_writer_that_is_killed_or_meets_a_full_disk_leaves_whole_files() {
+    let repo = crate::setup::without_hosts();
+    fs::create_dir(repo.sibling("temp")).unwrap();
+    // With no cache to write, a command's first write is the one that matters.
+    repo.write(".git/forewarn/cache", "not a folder");
     let mut random = fastrand::Rng::with_seed(9);
-    assert_whole_after(|repo, line, duration| {
-        let mut command = repo.command("forewarn");
-        command.args(shell_words::split(line).unwrap()).stdout(Stdio::null()).stderr(Stdio::null());
-        let mut writer = command.spawn().unwrap();
-        std::thread::sleep(duration.mul_f64(random.f64()));
-        writer.kill().unwrap();
-        writer.wait().unwrap();
-    });
-}
-
-#[test]
-fn a_writer_killed_within_its_write_leaves_nothing_that_lasts() {
-    assert_whole_after(|repo, line, _| {
-        let script = format!("ulimit -c 0; ulimit -f 0; exec forewarn {line}");
-        repo.run("sh", ["-c", &script], b"").exits(-1);
-    });
-}
-
-#[test]
-fn a_full_disk_is_reported_and_costs_nothing() {
-    assert_whole_after(|repo, line, _| {
-        let script = format!("trap '' XFSZ; ulimit -f 0; exec forewarn {line}");
-        let refusal = repo.run("sh", ["-c", &script], b"").exits(2);
-        assert!(refusal.to_string().contains("cannot write"), "{line}: {refusal}");
+    tour::follow(&repo.with_var("TMPDIR", repo.sibling("temp")), |repo, stop| {
+        if stop.writes {
+            save(repo, "before");
+        }
+        let (old, started) = (watched(repo), Instant::now());
+        let answer = run(repo, &stop.line);
+        let (duration, new) = (started.elapsed(), watched(repo));
+        assert!(answer.status < 2, "{}: {answer}", stop.line);
+        assert_eq!(old != new, stop.writes, "correct the `+` of `{}` in tour.txt", stop.line);
+        if stop.writes {
+            save(repo, "after");
+            let writer = Writer { repo, stop, status: answer.status, duration, old, new };
+            writer.survives_a_kill_after(random.f64());
+            writer.survives_a_kill_within_its_write();
+            writer.reports_a_full_disk();
+            restore(repo, "after");
+        }
     });
 }
 
@@ -81,22 +148,23 @@ fn on_a_full_disk_a_hook_informs_and_never_refuses() {
     let (repo, _) = reversed();
     let call = serde_json::json!({"tool_name": "Write", "tool_input": {"file_path": LOGIN}});
     let payload = Agent::new(&repo).payload("PreToolUse", call);
-    let script = "trap '' XFSZ; ulimit -f 0; exec forewarn-claude-code";
-    let reply = repo.run("sh", ["-c", script], &payload).exits(0).stdout;
+    let script = format!("{FULL_DISK} forewarn-claude-code");
+    let reply = repo.run("sh", ["-c", &script], &payload).exits(0).stdout;
     assert!(reply.contains(NEW) && !reply.contains("permissionDecision"), "{reply}");
     Agent::new(&repo).edits(LOGIN).interrupts(NEW);
 }
 
 #[test]
-fn a_hook_that_a_killed_install_moved_aside_runs_again_after_the_next() {
-    let repo = project();
-    repo.write(".git/hooks/pre-push", "#!/usr/bin/env -S echo mine\n");
-    repo.run("chmod", ["+x", ".git/hooks/pre-push"], b"").exits(0);
-    run(&repo, "init").exits(0);
-    let killed = "ulimit -c 0; ulimit -f 0; exec forewarn install git";
-    repo.run("sh", ["-c", killed], b"").exits(-1);
+fn a_hook_that_a_killed_install_moved_aside_runs_again_after_an_install_or_an_uninstall() {
+    for line in ["install git", "uninstall"] {
+        let repo = project();
+        repo.write(".git/hooks/pre-push", "#!/usr/bin/env -S echo mine\n");
+        repo.run("chmod", ["+x", ".git/hooks/pre-push"], b"").exits(0);
+        run(&repo, "init").exits(0);
+        repo.run("sh", ["-c", &format!("{DEADLY_WRITES} forewarn install git")], b"").exits(-1);
 
-    run(&repo, "install git").exits(0);
-    let hook = repo.run("git", ["hook", "run", "pre-push"], b"").exits(0);
-    assert!(hook.stderr.contains("mine"), "{hook}");
+        run(&repo, line).exits(0);
+        let hook = repo.run("git", ["hook", "run", "pre-push"], b"").exits(0);
+        assert!(hook.stderr.contains("mine"), "{line}: {hook}");
+    }
 }

@@ -12,10 +12,10 @@ mod suggest;
 #[cfg(target_os = "linux")]
 mod terminal;
 
+use forewarn_core::sources::ledger::{PATH as LEDGER, PRIVATE_PATH as PRIVATE};
+
 use crate::support::TestRepo;
 
-const LEDGER: &str = ".trailstone/decisions.yml";
-const PRIVATE: &str = ".trailstone/private.yml";
 const LOGIN: &str = "src/auth/login.ts";
 const SESSION: &str = "src/auth/session.ts";
 const OLD_RULE: &str = "Sessions use JWT";

@@ -1,5 +1,6 @@
 //! `review` in a real pseudo-terminal, which util-linux's `script` provides.
 
+use std::fs;
 use std::io::{Read, Write};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, channel};
@@ -84,6 +85,22 @@ fn ctrl_c_loses_no_answer() {
     terminal.press(CTRL_C);
     terminal.status();
     assert_eq!(repo.flagged(), [SESSION]);
+}
+
+#[test]
+fn an_answer_that_meets_a_full_disk_or_a_kill_leaves_the_ledger_whole() {
+    let (repo, _) = reversed();
+    let ledger = repo.read(LEDGER);
+    fs::remove_dir_all(repo.root.join(".git/forewarn/cache")).ok();
+    repo.write(".git/forewarn/cache", "not a folder");
+    for (on_a_write, said) in [("trap \"\" XFSZ", "cannot write"), ("ulimit -c 0", "h")] {
+        let command = format!("sh -c '{on_a_write}; ulimit -f 0; exec forewarn review'");
+        let mut terminal = Terminal::open(&repo, &command);
+        assert_says(&terminal.screen(), &[LOGIN]);
+        assert_says(&terminal.press("h"), &[said]);
+        assert_ne!(terminal.status(), 0);
+        assert_eq!(repo.read(LEDGER), ledger);
+    }
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod output_schemas;
 mod plugins;
 mod round_trip;
 mod rules;
+pub mod tour;
 mod trailstone;
 
 use std::collections::BTreeMap;
@@ -21,21 +22,26 @@ use forewarn_core::Environment;
 
 use crate::support::{TestRepo, binaries};
 
-/// A repository with a ledger, on a machine whose PATH has forewarn and no agent host.
+/// A repository with a ledger, on a machine [`without_hosts`].
 pub fn project() -> TestRepo {
+    let repo = without_hosts();
+    repo.commit(".trailstone/decisions.yml", "# Decisions\n");
+    repo
+}
+
+/// An empty repository, on a machine whose PATH has forewarn and no agent host.
+pub fn without_hosts() -> TestRepo {
     let repo = TestRepo::new();
     let tools = repo.sibling("tools");
     fs::create_dir(&tools).unwrap();
     let outer = Environment::of_process();
-    for name in ["git", "sh", "cat", "dirname", "basename", "perl", "env"] {
+    for name in ["git", "sh", "cat", "dirname", "basename", "perl", "env", "mkdir", "chmod"] {
         let mut folders = std::env::split_paths(outer.var("PATH").unwrap());
         let program =
             folders.find_map(|folder| Some(folder.join(name)).filter(|file| file.is_file()));
         link(&program.unwrap(), &tools.join(name));
     }
-    let repo = repo.with_var("PATH", std::env::join_paths([binaries(), &tools]).unwrap());
-    repo.commit(".trailstone/decisions.yml", "# Decisions\n");
-    repo
+    repo.with_var("PATH", std::env::join_paths([binaries(), &tools]).unwrap())
 }
 
 /// The same checkout, for someone who has not installed forewarn.
