@@ -134,6 +134,18 @@ fn a_damaged_gate_file_lets_no_replacement_through() {
     replace_by_parquet(&repo);
 }
 
+#[test]
+fn a_gate_left_behind_by_a_finished_replacement_goes_with_the_next_write() {
+    let repo = with_csv_accepted();
+    drift(&repo, "add src/export/ 'Reports are Parquet'").exits(1);
+    let file = LEDGER.replace(".md", ".gates.json");
+    let gates = repo.read(&file);
+    replace_by_parquet(&repo);
+    repo.write(&file, gates);
+    drift(&repo, "add retries Three").exits(0);
+    assert!(!repo.root.join(file).exists());
+}
+
 #[cfg(unix)]
 #[test]
 fn a_cloned_link_cannot_lead_a_write_outside() {

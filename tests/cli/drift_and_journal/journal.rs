@@ -38,9 +38,11 @@ fn new_creates_the_log_and_appends_a_stub() {
 }
 
 #[test]
-fn the_date_is_the_local_one() {
+fn the_date_is_the_local_one_unless_a_time_zone_ahead_wrote_last() {
     let repo = TestRepo::new().with_var("TZ", "EST5");
     assert_eq!(run(&repo, "journal new --slug a --json").json()["entry"]["date"], "2025-12-31");
+    repo.write(LOG, entry("2026-01-01 — ahead", "t", "o", ""));
+    assert_eq!(run(&repo, "journal new --slug b --json").json()["entry"]["date"], "2026-01-01");
 }
 
 #[test]

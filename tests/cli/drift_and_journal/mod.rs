@@ -14,7 +14,7 @@ const LEDGER: &str = ".agents/decision-ledger/sessions/s1.md";
 const LOG: &str = "trail/log.md";
 
 /// Runs forewarn with the words of a shell line.
-fn run(repo: &TestRepo, line: &str) -> Run {
+pub fn run(repo: &TestRepo, line: &str) -> Run {
     repo.forewarn(shell_words::split(line).unwrap())
 }
 

@@ -1,7 +1,7 @@
 //! Two clones give out the same numbers.
 
 use super::{FILE, memory};
-use crate::adr::listed;
+use crate::adr::{claude_writes, listed};
 use crate::support::TestRepo;
 
 /// Adds an active entry, and commits it.
@@ -57,6 +57,14 @@ fn each_entry_keeps_its_files_before_and_after_the_merge() {
         assert_eq!(listed(&clone, "status"), ["active", "superseded", "active"]);
         assert_eq!(clone.flagged(), ["mail/b.py"]);
     }
+}
+
+#[test]
+fn an_agent_hears_of_the_entry_that_governs_its_file_and_not_of_the_namesake() {
+    let (_upstream, clone) = two_first_entries();
+    clone.git(["fetch", "--quiet"]);
+    let told = claude_writes(&clone, "PreToolUse", "mail/a.py").to_string();
+    assert!(told.contains("[per DEC-001+inline]") && !told.contains("Tokens"), "{told}");
 }
 
 #[test]

@@ -181,7 +181,7 @@ fn check_names_faulty_entries_and_citations() {
         "## Quick Reference\n- [DEC-001] Old\n## Decisions\n\
          ### [DEC-001] Old\n**Category:** POLICY\n**Date:** 2026-01-01\n**Status:** SUPERSEDED by [DEC-002]\n\
          ### [DEC-002] New\n**Category:** MISC\n**Date:** soon\n**Status:** ACTIVE\n**Supersedes:** [DEC-008]\n\
-         ### [DEC-003] Gone\n**Category:** POLICY\n**Date:** 2026-01-01\n**Status:** DEPRECATED\n",
+         ### [DEC-003] Gone\n**Category:** POLICY\n**Date:** 02/03/2026\n**Status:** DEPRECATED\n",
     );
     let cite = |id: &str| format!("# [per {id}]\n");
     repo.commit("app.py", &["DEC-001", "DEC-002", "DEC-044"].map(cite).concat());
@@ -197,6 +197,8 @@ fn check_names_faulty_entries_and_citations() {
         write it as YYYY-MM-DD
     docs/DECISION_MEMORY.md:12: DEC-002 supersedes DEC-008, which is no entry
         correct the id
+    docs/DECISION_MEMORY.md:15: DEC-003 has 02/03/2026 as its date
+        write it as YYYY-MM-DD
     docs/DECISION_MEMORY.md:16: DEC-003 is deprecated without a reason
         add a **Reason:** line
     app.py:1: DEC-001 is cited here, but is superseded by DEC-002
@@ -205,7 +207,7 @@ fn check_names_faulty_entries_and_citations() {
         correct the id
     docs/sessions/SES-2026-01-01-001.md:1: DEC-045 is cited here, but is no entry
         correct the id
-    9 faults.
+    10 faults.
     [exit 1]
     ");
 }

@@ -5,13 +5,14 @@ mod entries;
 mod sessions;
 mod triggers;
 
+use crate::drift_and_journal::run;
 use crate::support::{Run, TestRepo};
 
 const FILE: &str = "docs/DECISION_MEMORY.md";
 
 /// Runs `forewarn memory` with arguments as a shell would split them.
 fn memory(repo: &TestRepo, arguments: &str) -> Run {
-    repo.forewarn(shell_words::split(&format!("memory {arguments}")).unwrap())
+    run(repo, &format!("memory {arguments}"))
 }
 
 #[track_caller]

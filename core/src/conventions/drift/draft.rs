@@ -53,7 +53,7 @@ impl Draft<'_> {
     }
 
     pub fn active_in(&self, scope: &str) -> Vec<Record> {
-        self.sheet.active().filter(|record| record.has_scope(scope)).cloned().collect()
+        self.sheet.in_scope(scope).filter(|record| record.is_active()).cloned().collect()
     }
 
     pub fn gate_on(&self, id: RecordId) -> Option<Gate> {
@@ -98,7 +98,9 @@ impl Draft<'_> {
         let id = self.next_id()?;
         let row = format!("{id} | {} | {} | {}", cell(scope), cell(approach), rest.join(" | "));
         let record = Record::parse(&row).map_err(|_| DriftError::Uneditable(id))?;
-        let last = self.sheet.records.iter().rfind(|record| record.line > 0);
+        // Records that this draft has added come last, and have no line yet.
+        let last =
+            self.sheet.records[..self.sheet.records.partition_point(|one| one.line > 0)].last();
         let model = last.map_or("", |record| self.document.lines[record.line - 1].raw);
         let content = without_bullet(model);
         let bullet = &model[..model.len() - content.len()];

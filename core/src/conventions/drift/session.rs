@@ -142,10 +142,11 @@ impl<'a> Session<'a> {
             }
             Ok((draft.change, draft.answered))
         })?;
-        if let Some(answered) = answered {
+        // This also drops a gate that a run cut short has left behind.
+        if self.gates_file()?.exists() && (answered.is_some() || change.gates.is_empty()) {
             let _lock = files::Lock::folder(file.parent().unwrap_or(&file))?;
             let mut gates = self.read()?.gates;
-            gates.retain(|gate| gate.record != answered);
+            gates.retain(|gate| Some(gate.record) != answered);
             self.save_gates(&gates)?;
         }
         recording::turn_on(self.checkout, Source::Drift)?;

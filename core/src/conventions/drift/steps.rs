@@ -129,14 +129,12 @@ impl Draft<'_> {
         note: Option<String>,
     ) -> Result<(), DriftError> {
         let rivals = self.active_in(scope);
-        let twin = self.sheet.records.iter().find(|record| {
-            record.status == Status::Proposed
-                && record.has_scope(scope)
-                && record.has_approach(approach)
-        });
+        let twin = (self.sheet.in_scope(scope))
+            .find(|record| record.status == Status::Proposed && record.has_approach(approach))
+            .cloned();
         if let Some(same) = rivals.iter().find(|rival| rival.has_approach(approach)) {
             self.conclude(Effect::Unchanged, same.clone());
-        } else if let Some(twin) = twin.cloned() {
+        } else if let Some(twin) = twin {
             match status {
                 Status::Active => self.accept(twin.id)?,
                 _ => self.conclude(Effect::Unchanged, twin),

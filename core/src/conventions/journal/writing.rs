@@ -116,11 +116,15 @@ impl Journal<'_> {
     /// Appends an entry under today's date, creating the log if need be.
     pub fn append(&self, entry: &NewEntry<'_>) -> Result<Appended, JournalError> {
         let slug = inline(given(Some(entry.slug)).ok_or(JournalError::Blank("slug"))?);
-        let date = self.checkout.environment().today();
-        let text = format!("## {date} — {slug}\n\n{}", entry.body());
         if !self.exists() {
             self.init()?;
         }
+        // Someone in another time zone may be a day ahead, and dates must not go back.
+        let today = self.checkout.environment().today();
+        let last = self.read()?.log.entries.last().map(|last| last.date);
+        let date =
+            last.filter(|&last| today.tomorrow().is_ok_and(|day| day == last)).unwrap_or(today);
+        let text = format!("## {date} — {slug}\n\n{}", entry.body());
         let first_line = edit_file(&self.checkout.file(&self.path)?, |document, edits| {
             edits.append(format!("\n{text}"));
             Ok::<_, Error>(document.lines.len() + 2)

@@ -6,7 +6,9 @@ use super::proposal::category_in;
 use super::sessions::{path_of, stems};
 use super::{CATEGORIES, SESSIONS, entries_by_number};
 use crate::conventions::read_text;
-use crate::sources::markdown::{Document, Line, first_date, section_named, split_digits};
+use crate::sources::markdown::{
+    Document, Line, first_date, is_ambiguous_date, section_named, split_digits,
+};
 use crate::sources::memory::{Entry, PATH, PROSE_FIELDS, entries, number_of, problem};
 use crate::{Checkout, Decision, Problem, ProblemKind, RepoPath, Result, Source, Status};
 
@@ -92,8 +94,8 @@ fn faults_of(entry: &Entry<'_>, decision: Option<&Decision>) -> Vec<Problem> {
         let fix = format!("use one of {}", CATEGORIES.join(", "));
         report(line, format!("{id} has the unknown category {category}"), &fix);
     }
-    if let Some((date, line)) = entry.value("Date").filter(|(value, _)| first_date(value).is_none())
-    {
+    let is_unclear = |date: &str| first_date(date).is_none() || is_ambiguous_date(date);
+    if let Some((date, line)) = entry.value("Date").filter(|(date, _)| is_unclear(date)) {
         report(line, format!("{id} has {date} as its date"), "write it as YYYY-MM-DD");
     }
     let (stated, line) = entry.value("Status").unwrap_or_default();

@@ -111,6 +111,7 @@ fn the_status_is_found_in_every_place() {
         "# T\n**Status:** 🤔 Proposed",
         "# T\n**STATUS**: _draft_\n---",
         "# T\n**Status: On hold**",
+        "# T\n**Status** codes are cached.\n\n**Status** Proposed",
         "# T\n**Date:** 2026-01-31 | **Status:** Pending",
         "# T\n\n| Field | Value |\n|---|---|\n| **Status** | Deferred |",
         "# T\n## Status History\n- status: accepted\n## Status\n  \n⌛️ Proposed, 2026-01-31",

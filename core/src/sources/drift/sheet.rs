@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::record::{Record, RecordId};
+use super::record::{Record, RecordId, scope_key};
 use crate::sources::markdown::{Document, Line, cells, without_bullet};
 use crate::{Problem, ProblemKind, RepoPath, Source, Status, text};
 
@@ -16,6 +16,7 @@ pub(crate) struct Sheet {
     /// The last line that belongs to a record.
     pub end: Option<usize>,
     positions: HashMap<RecordId, usize>,
+    positions_by_scope: HashMap<String, Vec<usize>>,
 }
 
 impl Sheet {
@@ -75,6 +76,10 @@ impl Sheet {
     pub fn push(&mut self, record: Record) {
         self.highest = self.highest.max(record.id.0);
         self.positions.insert(record.id, self.records.len());
+        self.positions_by_scope
+            .entry(scope_key(&record.scope))
+            .or_default()
+            .push(self.records.len());
         self.records.push(record);
     }
 
@@ -115,6 +120,12 @@ impl Sheet {
 
     pub fn get(&self, id: RecordId) -> Option<&Record> {
         self.records.get(*self.positions.get(&id)?)
+    }
+
+    /// The records of one scope, whatever their status.
+    pub fn in_scope(&self, scope: &str) -> impl Iterator<Item = &Record> + use<'_> {
+        let positions = self.positions_by_scope.get(&scope_key(scope)).into_iter().flatten();
+        positions.map(|&position| &self.records[position])
     }
 
     pub fn active(&self) -> impl Iterator<Item = &Record> {

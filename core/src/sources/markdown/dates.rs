@@ -43,6 +43,15 @@ pub fn first_moment(text: &str) -> Option<Timestamp> {
     first.parse().ok().or_else(|| start_of(first_date(text)?))
 }
 
+/// Whether `text` starts with a date such as `02/03/2026`, whose month may be meant to come first.
+pub fn is_ambiguous_date(text: &str) -> bool {
+    let mut numbers = text.trim().split(['/', '.', '-']).map(str::parse::<u16>);
+    let (Some(Ok(first)), Some(Ok(second))) = (numbers.next(), numbers.next()) else {
+        return false;
+    };
+    first != second && first.max(second) <= 12
+}
+
 /// Midnight in UTC.
 pub fn start_of(day: Date) -> Option<Timestamp> {
     TimeZone::UTC.to_timestamp(day.into()).ok()

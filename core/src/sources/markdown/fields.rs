@@ -111,7 +111,19 @@ pub(crate) fn value_in(line: &Line<'_>, name: &str) -> Option<String> {
     }
     let mut fields =
         side_by_side(line, text).into_iter().filter_map(|part| Field::within(line, part));
-    Some(fields.find(|field| field.is(name) && !field.value.is_empty())?.value.to_owned())
+    let value = match fields.find(|field| field.is(name)) {
+        Some(field) => field.value,
+        None => without_colon(text, name)?,
+    };
+    (!value.is_empty()).then(|| value.to_owned())
+}
+
+/// The value in `**Status** Proposed`. One that starts in lower case goes on with a sentence.
+fn without_colon<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let (label, value) = without_bullet(text).strip_prefix("**")?.split_once("** ")?;
+    let value = value.trim();
+    let is_a_sentence = value.starts_with(char::is_lowercase) && value.contains(' ');
+    (same_name(label, name) && !is_a_sentence).then_some(value)
 }
 
 /// The one-line value of `name` and the line that holds it: after the name or below it, beside

@@ -14,7 +14,7 @@ mod sections;
 mod tests;
 mod words;
 
-pub(crate) use dates::{first_date, first_moment, start_of};
+pub(crate) use dates::{first_date, first_moment, is_ambiguous_date, start_of};
 pub(crate) use document::{Document, Kind, Line, lines_of};
 pub(crate) use edits::{Edits, create_file, edit_file, is_utf16};
 pub(crate) use fields::{Field, fields, same_name, value_among, value_in};
