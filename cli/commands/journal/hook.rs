@@ -9,10 +9,8 @@ use crate::Outcome;
 use crate::commands::conventions::list_some;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::setup::git_hook::{GitHook, HookReport};
+use crate::setup::git_hook::{HookReport, JOURNAL_GATE};
 use crate::ui::{BAD, Lines, Render};
-
-pub const GATE: GitHook = GitHook { name: "pre-commit", command: "journal hook run" };
 
 /// Create the log unless there is one, and have the agents' hooks read it
 #[derive(clap::Args)]
@@ -57,16 +55,18 @@ pub struct Started {
 pub fn init(args: &Init, checkout: &Checkout, context: &Context) -> Result<(), Failure> {
     let journal = Journal::of(checkout);
     let created = journal.init()?;
-    let hook = args.hook.then(|| GATE.add(checkout)).transpose()?;
+    let hook = args.hook.then(|| JOURNAL_GATE.add(checkout)).transpose()?;
     context.ui.show(&Started { file: journal.path().clone(), created, hook })
 }
 
 pub fn run(args: &Args, checkout: &Checkout, context: &Context) -> Result<Outcome, Failure> {
     let journal = Journal::of(checkout);
     let report = match args.action {
-        Action::Install => journal.read().map_err(Failure::from).and_then(|_| GATE.add(checkout)),
-        Action::Uninstall => GATE.remove(checkout),
-        Action::Status => GATE.check(checkout),
+        Action::Install => {
+            journal.read().map_err(Failure::from).and_then(|_| JOURNAL_GATE.add(checkout))
+        }
+        Action::Uninstall => JOURNAL_GATE.remove(checkout),
+        Action::Status => JOURNAL_GATE.check(checkout),
         Action::Run => return check_staged(&journal, context),
     };
     context.ui.show(&report?)?;

@@ -12,8 +12,6 @@ use forewarn_core::conventions::journal::{Journal, JournalError, Reading, Report
 use forewarn_core::{Checkout, RepoPath, View};
 use schemars::schema_for;
 
-pub use hook::GATE;
-
 use super::conventions::Findings;
 use crate::Outcome;
 use crate::context::Context;

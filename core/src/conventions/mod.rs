@@ -88,8 +88,7 @@ pub(crate) fn advise(checkout: &Checkout, occasion: &Occasion<'_>) -> [Result<Ve
 
 /// The files that a list of paths in the settings names. A leading `/` is the repository's root.
 fn watched(checkout: &Checkout, entries: &[String]) -> Scope {
-    let usable = entries.iter().filter(|entry| Scope::fault_in(entry).is_none());
-    let mut scope = Scope::new(usable.map(|entry| entry.trim_start_matches('/')));
+    let mut scope = Scope::new(entries.iter().map(|entry| entry.trim_start_matches('/')));
     scope.resolve_brackets(|path| checkout.root().join(path.as_str()).exists());
     scope
 }
