@@ -21,7 +21,14 @@ fn watched(repo: &TestRepo) -> Files {
         files_below(&folder).into_iter().map(move |(path, bytes)| (folder.join(path), bytes))
     };
     // An install's receipts only refine the uninstall.
-    folders.flat_map(below).filter(|(file, _)| !file.ends_with("install.json")).collect()
+    let receipts = repo.root.join("../home/.local/state");
+    folders.flat_map(below).filter(|(file, _)| !file.starts_with(&receipts)).collect()
+}
+
+fn finished_files(repo: &TestRepo) -> Files {
+    let mut files = watched(repo);
+    files.retain(|file, _| !file.to_string_lossy().contains(".forewarn-unfinished-"));
+    files
 }
 
 /// Ids are random, so what two runs wrote is compared by length.
@@ -41,14 +48,14 @@ fn copy_folder(from: &Path, to: &Path) {
     }
 }
 
-fn save(repo: &TestRepo, name: &str) {
-    copy_folder(&repo.root, &repo.sibling(name).join("repo"));
-    copy_folder(&repo.home, &repo.sibling(name).join("home"));
+fn save(repo: &TestRepo) {
+    copy_folder(&repo.root, &repo.sibling("saved-repo"));
+    copy_folder(&repo.home, &repo.sibling("saved-home"));
 }
 
-fn restore(repo: &TestRepo, name: &str) {
-    copy_folder(&repo.sibling(name).join("repo"), &repo.root);
-    copy_folder(&repo.sibling(name).join("home"), &repo.home);
+fn restore(repo: &TestRepo) {
+    copy_folder(&repo.sibling("saved-repo"), &repo.root);
+    copy_folder(&repo.sibling("saved-home"), &repo.home);
 }
 
 /// A command, and what it does when nothing disturbs it.
@@ -67,52 +74,56 @@ impl Writer<'_> {
     }
 
     fn is_done(&self) -> bool {
-        lengths(&watched(self.repo)) == lengths(&self.new)
+        let found = watched(self.repo);
+        found != self.old && lengths(&found) == lengths(&self.new)
     }
 
-    /// Every file must be the old one or the new one. If none is new, running the command again
-    /// must give what an undisturbed run gives, with nothing left over.
-    fn assert_whole_after(&self, interrupt: impl FnOnce()) {
-        restore(self.repo, "before");
-        interrupt();
-        let (line, mut found) = (&self.stop.line, watched(self.repo));
-        found.retain(|file, _| !file.to_string_lossy().contains(".forewarn-unfinished-"));
+    /// Every file must be the old one or the new one.
+    fn assert_whole(&self) {
+        let found = finished_files(self.repo);
         for file in self.old.keys().chain(found.keys()) {
             let is_old = found.get(file) == self.old.get(file);
             let is_new = found.get(file).map(Vec::len) == self.new.get(file).map(Vec::len);
-            assert!(is_old || is_new, "{line}: {}", file.display());
-        }
-        if found == self.old {
-            run(self.repo, line).exits(self.status);
-            assert_eq!(lengths(&watched(self.repo)), lengths(&self.new), "{line}");
+            assert!(is_old || is_new, "{}: {}", self.stop.line, file.display());
         }
     }
 
-    fn survives_a_kill_after(&self, share_of_its_time: f64) {
-        self.assert_whole_after(|| {
-            let mut command = self.repo.command("forewarn");
-            command.args(self.stop.words()).stdout(Stdio::null()).stderr(Stdio::null());
-            let mut running = command.spawn().unwrap();
-            std::thread::sleep(self.duration.mul_f64(share_of_its_time));
-            running.kill().unwrap();
-            running.wait().unwrap();
-        });
+    /// Running the command again must give what an undisturbed run gives, with nothing left over.
+    /// It may be refused only if it has taken effect, and then all files must be whole.
+    fn assert_can_be_finished(&self) {
+        if self.is_done() {
+            return;
+        }
+        let (line, has_begun) = (&self.stop.line, finished_files(self.repo) != self.old);
+        let again = run(self.repo, line);
+        if has_begun && again.status == 2 {
+            return self.assert_whole();
+        }
+        again.exits(self.status);
+        assert_eq!(lengths(&watched(self.repo)), lengths(&self.new), "{line}");
     }
 
     /// A command that only deletes meets no limit, here and below.
-    fn survives_a_kill_within_its_write(&self) {
-        self.assert_whole_after(|| {
-            let answer = self.run_under(DEADLY_WRITES);
-            assert!(answer.status == -1 || self.is_done(), "{}: {answer}", self.stop.line);
-        });
+    fn reports_a_full_disk(&self) {
+        let answer = self.run_under(FULL_DISK);
+        let is_reported = answer.status == 2 && answer.stderr.contains("File too large");
+        assert!(is_reported || self.is_done(), "{}: {answer}", self.stop.line);
+        self.assert_whole();
     }
 
-    fn reports_a_full_disk(&self) {
-        self.assert_whole_after(|| {
-            let answer = self.run_under(FULL_DISK);
-            let is_reported = answer.status == 2 && answer.stderr.contains("File too large");
-            assert!(is_reported || self.is_done(), "{}: {answer}", self.stop.line);
-        });
+    fn survives_a_kill_within_its_write(&self) {
+        let answer = self.run_under(DEADLY_WRITES);
+        assert!(answer.status == -1 || self.is_done(), "{}: {answer}", self.stop.line);
+        self.assert_whole();
+    }
+
+    fn kill_after(&self, share_of_its_time: f64) {
+        let mut command = self.repo.command("forewarn");
+        command.args(self.stop.words()).stdout(Stdio::null()).stderr(Stdio::null());
+        let mut running = command.spawn().unwrap();
+        std::thread::sleep(self.duration.mul_f64(share_of_its_time));
+        running.kill().unwrap();
+        running.wait().unwrap();
     }
 }
 
@@ -125,7 +136,7 @@ fn every_writer_that_is_killed_or_meets_a_full_disk_leaves_whole_files() {
     let mut random = fastrand::Rng::with_seed(9);
     tour::follow(&repo.with_var("TMPDIR", repo.sibling("temp")), |repo, stop| {
         if stop.writes {
-            save(repo, "before");
+            save(repo);
         }
         let (old, started) = (watched(repo), Instant::now());
         let answer = run(repo, &stop.line);
@@ -133,12 +144,17 @@ fn every_writer_that_is_killed_or_meets_a_full_disk_leaves_whole_files() {
         assert!(answer.status < 2, "{}: {answer}", stop.line);
         assert_eq!(old != new, stop.writes, "correct the `+` of `{}` in tour.txt", stop.line);
         if stop.writes {
-            save(repo, "after");
             let writer = Writer { repo, stop, status: answer.status, duration, old, new };
-            writer.survives_a_kill_after(random.f64());
-            writer.survives_a_kill_within_its_write();
+            restore(repo);
+            writer.kill_after(random.f64());
+            writer.assert_can_be_finished();
+
+            restore(repo);
             writer.reports_a_full_disk();
-            restore(repo, "after");
+            if !writer.is_done() {
+                writer.survives_a_kill_within_its_write();
+            }
+            writer.assert_can_be_finished();
         }
     });
 }
