@@ -245,6 +245,7 @@ impl Plan {
                 for undone in [&one.file].into_iter().chain(&moved_to) {
                     changes.retain(|change| change.path != self.name(undone));
                 }
+                self.receipts.revert(&one.file, &self.store);
                 failures.push(failure);
             }
         }

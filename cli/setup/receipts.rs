@@ -91,6 +91,12 @@ impl Receipts {
         self.files.retain(|one| one.file != file);
     }
 
+    /// Goes back to the stored receipts for a file that could not be changed after all.
+    pub fn revert(&mut self, file: &Path, store: &Path) {
+        self.forget(file);
+        self.files.extend(Self::load(store).files.into_iter().filter(|one| one.file == file));
+    }
+
     /// Notes the folders that writing `file` is about to create.
     pub fn note_folders_of(&mut self, file: &Path) {
         let missing = file.ancestors().skip(1).take_while(|folder| !folder.exists());
