@@ -67,7 +67,7 @@ impl Host for Codex {
             let tool = match call.required("tool_name")?.as_str() {
                 "apply_patch" => Tool::Patch,
                 "Bash" => Tool::Shell,
-                _ => return Ok(None),
+                _ => Tool::Other,
             };
             call.tool_call(tool, &payload.get("tool_input"), &folder, "tool_use_id").map(Some)
         })?;

@@ -15,7 +15,7 @@ const SETTINGS: &str = ".gemini/settings.json";
 
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, Prompt, AfterTool, Interrupt, TurnEnd],
-    batches: Batches::Timed,
+    batches: Batches::Marked,
     max_bytes: 10_000,
 };
 
@@ -69,6 +69,7 @@ impl Host for Gemini {
             "AfterTool" if payload.get("tool_response").has("error") => None,
             "SessionStart" => Some(Moment::Start),
             "BeforeAgent" => Some(Moment::Prompt(payload.text("prompt").unwrap_or_default())),
+            "BeforeModel" => Some(Moment::BatchEnd),
             "BeforeTool" => tool_call(call, &folder)?.map(Moment::Before),
             "AfterTool" => tool_call(call, &folder)?.map(Moment::After),
             "AfterAgent" if !payload.is("stop_hook_active") => Some(Moment::TurnEnd),

@@ -39,6 +39,8 @@ actions:
     - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json], files: [src/auth/session.ts] }
   shell:
     - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json] }
+  end-of-answer:
+    - send: [BeforeModel.none.request.json]
   stop:
     - send: [AfterAgent.none.first.json]
   stop-again:

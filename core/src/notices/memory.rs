@@ -28,7 +28,7 @@ pub(super) struct Agent {
     told: BTreeSet<Key>,
     /// Notices of the current batch. The calls that follow them in it were written unawares.
     unread: Vec<Sent>,
-    /// The fingerprints of the calls that were let through in a timed batch, and still run.
+    /// The fingerprints of the calls that were let through in the current batch, and still run.
     running: Vec<u64>,
     /// The newest notice given at a read, for hosts that open each edit with a hidden one.
     at_read: Option<Sent>,
@@ -138,7 +138,7 @@ impl Agent {
     }
 
     pub fn lets_run(&mut self, call: &ToolCall, batches: Batches) {
-        if batches == Batches::Timed && !self.unread.is_empty() {
+        if batches != Batches::SharedId && !self.unread.is_empty() {
             self.running.push(call.fingerprint);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Event, Moment, prompt};
+use super::{Action, Event, Moment, prompt};
 use crate::activity::store;
 use crate::files::{self, real_path};
 use crate::git::work_tree_of;
@@ -68,7 +68,9 @@ pub(super) fn concerned(event: &Event, environment: &Environment) -> Vec<Place> 
     let folder = environment.cwd.join(event.folder());
     let mut found = Found::default();
     let mut shell_root = None;
-    if let Moment::Before(call) | Moment::After(call) = &event.moment {
+    if let Moment::Before(call) | Moment::After(call) = &event.moment
+        && call.action != Action::default()
+    {
         if !call.action.commands.is_empty() {
             shell_root = found.add_folder(&folder);
         }
