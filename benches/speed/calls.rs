@@ -7,7 +7,7 @@ use forewarn_core::staleness::Selection;
 use forewarn_core::{Checkout, RepoPath, Status, View};
 
 use crate::measure::Bench;
-use crate::{commands, hooks};
+use crate::{commands, hooks, tour};
 
 const BASELINE: [(&str, &[&str]); 4] = [
     ("node", &["-e", "0"]),
@@ -23,6 +23,8 @@ pub enum State {
     Warm,
     AfterCommit,
     Cold,
+    /// Whatever the call before it left. Such calls are all made, in the same few rounds.
+    InTurn,
 }
 
 /// Each pair is for a small repository and for a large one.
@@ -57,6 +59,11 @@ impl<'a> Call<'a> {
 
     pub fn with_heap(self) -> Self {
         Self { weighs_heap: true, ..self }
+    }
+
+    /// Whether `--only TEXT` picks it.
+    pub fn answers_to(&self, text: &str) -> bool {
+        if matches!(self.state, State::InTurn) { text == "tour" } else { self.name.contains(text) }
     }
 
     pub fn is_yardstick(&self) -> bool {
@@ -123,6 +130,7 @@ pub fn all(bench: &Bench) -> Vec<Call<'_>> {
     calls.extend(commands::reading_commands(bench, subjects));
     calls.extend(commands::writing_commands(bench, subjects));
     calls.extend(commands::mcp_tools(bench, subjects));
+    calls.extend(tour::calls(bench, subjects));
     calls
 }
 

@@ -13,7 +13,7 @@ use crate::measure::Bench;
 
 const LOOK_UP: Target = Target::Faster([10, 100]);
 
-fn command(bench: &Bench, line: &str) -> Duration {
+pub fn command(bench: &Bench, line: &str) -> Duration {
     let words = shell_words::split(line).unwrap();
     succeeding(
         bench,

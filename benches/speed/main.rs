@@ -10,6 +10,7 @@ mod hooks;
 mod mcp;
 mod measure;
 mod table;
+mod tour;
 mod workload;
 
 use std::fs;
@@ -35,7 +36,7 @@ struct Args {
     /// How often each quick call is timed; slow ones are timed less often
     #[arg(long, default_value_t = 100)]
     rounds: usize,
-    /// Time only the calls whose names hold this text; may be repeated
+    /// Time only the calls whose names hold this text, or the whole `tour`; may be repeated
     #[arg(long, value_name = "TEXT")]
     only: Vec<String>,
     /// Time the binaries in this folder, and build none
@@ -61,7 +62,7 @@ fn main() {
         calls.retain(|call| {
             call.is_yardstick()
                 || args.only.is_empty()
-                || args.only.iter().any(|only| call.name.contains(only))
+                || args.only.iter().any(|only| call.answers_to(only))
         });
         let timings = bench.time(&calls, args.rounds);
         table::print(&bench, &calls, &timings);

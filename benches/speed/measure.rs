@@ -91,8 +91,12 @@ impl Bench {
         let mut times = vec![Vec::<Duration>::new(); calls.len()];
         for round in 0..rounds {
             for (call, times) in calls.iter().zip(&mut times) {
-                let slowness =
-                    times.first().map_or(1, |first| first.as_micros().div_ceil(QUICK.as_micros()));
+                let slowness = match (call.state, times.first()) {
+                    (State::InTurn, _) => rounds as u128,
+                    (_, first) => {
+                        first.map_or(1, |first| first.as_micros().div_ceil(QUICK.as_micros()))
+                    }
+                };
                 let every = usize::try_from(slowness).unwrap().min(rounds / FEWEST_SAMPLES).max(1);
                 if round % every == 0 {
                     times.push(self.in_state(call, || (call.run)()));
@@ -108,7 +112,7 @@ impl Bench {
     fn in_state<T>(&self, call: &Call<'_>, run: impl FnOnce() -> T) -> T {
         let cache = self.workload.root.join(".git/forewarn/cache");
         match call.state {
-            State::Any => run(),
+            State::Any | State::InTurn => run(),
             State::Warm => {
                 (call.run)();
                 run()
