@@ -90,6 +90,11 @@ pub(super) fn children(root: &Path, folder: &RepoPath) -> Result<Vec<Child>> {
         return Ok(Vec::new());
     }
     let real = files::inside(root, folder)?;
+    // Where the disk overlooks letter case, only the folder's own spelling is also a commit's.
+    let real_name = real.file_name().unwrap_or_default();
+    if real_name != folder.name() && real_name.eq_ignore_ascii_case(folder.name()) {
+        return Ok(Vec::new());
+    }
     let mut children = Vec::new();
     for entry in fs::read_dir(&real).map_err(Error::io("list", &real))? {
         let entry = entry.map_err(Error::io("list", &real))?;

@@ -71,3 +71,14 @@ fn a_decomposed_name_is_the_composed_one_where_git_says_so() {
     assert!(governs(&repo, "cafe\u{301}/menu.ts"));
     Agent::new(&repo).edits("cafe\u{301}/menu.ts").interrupts(NEW);
 }
+
+/// The link stands for a disk that overlooks letter case.
+#[cfg(unix)]
+#[test]
+fn a_folder_of_records_is_read_under_the_spelling_that_git_has() {
+    let repo = project();
+    repo.commit("docs/ADR/0001-queues.md", "# Use queues\n\nStatus: Accepted\n");
+    std::os::unix::fs::symlink("ADR", repo.root.join("docs/adr")).unwrap();
+    let listed = run(&repo, "list --json").json();
+    assert_eq!(listed["decisions"][0]["location"]["file"], "docs/ADR/0001-queues.md");
+}
