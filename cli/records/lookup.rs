@@ -45,9 +45,7 @@ pub fn resolve_preferring<'a>(
 
 /// How to name a decision in a command that we suggest.
 pub fn reference(source: Source, id: &DecisionId) -> String {
-    // An id that starts with a dash would pass for an option.
-    let is_bare = source.is_ledger() && !id.as_str().starts_with('-');
-    shell_word(&if is_bare { id.to_string() } else { format!("{source}:{id}") }).into_owned()
+    shell_word(&id.reference(source)).into_owned()
 }
 
 /// The main work tree's folder name, which is the same from every worktree.

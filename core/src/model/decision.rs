@@ -28,6 +28,13 @@ impl DecisionId {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// How a command names the record of `source` that has this id.
+    pub fn reference(&self, source: Source) -> String {
+        // An id that starts with a dash would pass for an option.
+        let is_bare = source.is_ledger() && !self.0.starts_with('-');
+        if is_bare { self.0.clone() } else { format!("{source}:{self}") }
+    }
 }
 
 impl fmt::Display for DecisionId {

@@ -72,6 +72,9 @@ impl Checkout {
         let timeline = Timeline::read(self, book, reversals, tip)?;
         let mut judge = Judge::new(&timeline, tip);
         judge.tracer.deep = Some(DeepSearch::new(self.cache(), paths));
+        if paths.len() > 1 {
+            judge.tracer.remember_steps(self.cache())?;
+        }
         let explain = |case: Case<'_>| {
             let reversal = &timeline.reversals[case.reversal];
             let judged =

@@ -1,23 +1,10 @@
 //! Other people's words and names, as bounded data on one line.
 
-use std::borrow::Cow;
-
 use crate::notices::budget::MAX_JUDGED;
+pub(super) use crate::text::{bounded, quoted};
 use crate::{Decision, RepoPath, Source, text};
 
 const MAX_NAME_BYTES: usize = 500;
-
-/// At most `max_bytes` of printable text.
-pub(super) fn bounded(words: &str, max_bytes: usize) -> String {
-    let kept = &words[..words.floor_char_boundary(max_bytes)];
-    let mark = if kept.len() < words.len() { "…" } else { "" };
-    format!("{}{mark}", text::printable(kept).trim())
-}
-
-/// In quotes that the text cannot close.
-pub(super) fn quoted(words: &str, max_bytes: usize) -> String {
-    format!("\"{}\"", bounded(words, max_bytes).replace('\\', "\\\\").replace('"', "\\\""))
-}
 
 /// A path or an id as one word, which is also safe in a command.
 pub(super) fn word(name: &str) -> String {
@@ -30,9 +17,7 @@ pub(super) fn minute(at: jiff::Timestamp) -> String {
 
 /// How commands name a decision.
 pub(super) fn reference(decision: &Decision) -> String {
-    let id = decision.id.as_str();
-    let is_bare = decision.source.is_ledger() && !id.starts_with('-');
-    word(&if is_bare { Cow::Borrowed(id) } else { format!("{}:{id}", decision.source).into() })
+    word(&decision.id.reference(decision.source))
 }
 
 /// The rule in quotes, and what it is called.
