@@ -141,12 +141,14 @@ pub fn mcp_tools<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> 
         ("list_decisions", LOOK_UP, json!({})),
         ("governing", LOOK_UP, json!({"file": subjects.flagged})),
         ("stale", LOOK_UP, json!({})),
+        ("list_decisions, every row", Target::None, json!({"limit": 1_000_000})),
+        ("stale, every row", Target::None, json!({"limit": 1_000_000})),
     ];
     let call = |(tool, target, arguments): (&'static str, Target, Value)| {
         let server = Rc::clone(&server);
-        let ask = move || server.borrow_mut().call(tool, &arguments);
-        match target {
-            Target::None => {
+        let ask = move || server.borrow_mut().call(tool.split(',').next().unwrap(), &arguments);
+        match tool {
+            "decide" | "reverse" | "validate" => {
                 Call::new(format!("MCP {tool}"), State::Any, target, move || writing(bench, &ask))
             }
             _ => Call::new(format!("MCP {tool}"), State::Warm, target, ask),

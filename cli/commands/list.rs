@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::{self, AsOf, Warned};
+use crate::records::{self, AsOf, Page, Paging, Warned};
 use crate::ui::{Lines, Render};
 
 /// List the decisions in force, from every source
@@ -25,6 +25,8 @@ pub struct Args {
     source: Vec<Source>,
     #[command(flatten)]
     as_of: AsOf,
+    #[command(flatten)]
+    paging: Paging,
 }
 
 fn source_name() -> impl TypedValueParser<Value = Source> {
@@ -38,15 +40,17 @@ struct Listed {
     decisions: Vec<Decision>,
     /// How many more `--all` would list.
     not_in_force: usize,
+    page: Page,
 }
 
 impl Render for Listed {
     fn render(&self, out: &mut Lines) {
-        match (self.decisions.len(), self.not_in_force) {
+        match (self.page.total, self.not_in_force) {
             (0, 0) => out.line("No decisions yet. Record one with `forewarn decide`."),
             (0, more) => out.line(format!("No decision is in force; --all lists {more} more.")),
             _ => records::render_decisions(out, &self.decisions),
         }
+        self.page.render(out);
     }
 }
 
@@ -54,11 +58,13 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Listed>, Failure> {
     let checkout = args.as_of.checkout(context, View::COMMAND)?;
     let is_asked_for =
         |one: &&Decision| args.source.is_empty() || args.source.contains(&one.source);
-    let (listed, left_out): (Vec<_>, Vec<_>) = (checkout.book()?.decisions.iter())
+    let (mut listed, left_out): (Vec<_>, Vec<_>) = (checkout.book()?.decisions.iter())
         .filter(is_asked_for)
         .partition(|one| args.all || one.status == Status::Active);
+    let page = args.paging.of(listed.len());
+    page.cut(&mut listed, 0);
     let decisions = listed.into_iter().cloned().collect();
-    Warned::new(&checkout, Listed { decisions, not_in_force: left_out.len() }, Vec::new())
+    Warned::new(&checkout, Listed { decisions, not_in_force: left_out.len(), page }, Vec::new())
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::Outcome;
 use crate::context::{Context, repo_paths};
 use crate::failure::Failure;
-use crate::records::{self, AsOf, Warned};
+use crate::records::{self, AsOf, Page, Paging, Warned};
 use crate::review::annotations::{self, Format};
 use crate::ui::{BAD, BOLD, GOOD, Lines, Render};
 
@@ -33,8 +33,10 @@ pub struct Args {
     changed: Option<String>,
     #[command(flatten)]
     as_of: AsOf,
+    #[command(flatten)]
+    paging: Paging,
     /// Print annotations for a CI system, without private decisions
-    #[arg(long, conflicts_with = "json")]
+    #[arg(long, conflicts_with_all = ["json", "limit", "skip"])]
     format: Option<Format>,
 }
 
@@ -49,6 +51,11 @@ pub struct Stale {
     pub checked: bool,
     /// Whether git tracks the private ledger, which fails the check too.
     pub private_ledger_is_tracked: bool,
+    /// Of the flags, and then what is behind.
+    page: Page,
+    /// How many flags there are on all pages.
+    #[serde(skip)]
+    flagged: usize,
     #[serde(skip)]
     is_past: bool,
 }
@@ -83,15 +90,24 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
     let selection = Selection {
         within: existing_paths(&checkout, &args.paths)?,
         changed_since: base.map(|base| base_commit(&checkout, base)).transpose()?,
-        // An earlier step of a job, such as a formatter, must not hide a flag.
-        include_uncommitted: args.format.is_some(),
+        include_uncommitted: true,
         ..Selection::default()
     };
-    let report = context.ui.while_busy("Reading the history", || checkout.stale(&selection))?;
-    let at_head = checkout.stale(&Selection { include_uncommitted: true, ..selection })?;
+    let mut report = context.ui.while_busy("Reading the history", || checkout.stale(&selection))?;
+    let at_head = report.flags.len();
+    // An earlier step of a job, such as a formatter, must not hide a flag.
+    if args.format.is_none() {
+        checkout.leave_out_uncommitted(&mut report)?;
+    }
+    let flagged = report.flags.len();
+    let page = args.paging.of(flagged + report.behind.len());
+    page.cut(&mut report.flags, 0);
+    page.cut(&mut report.behind, flagged);
     let (head, _) = checkout.repo().head()?;
     let stale = Stale {
-        being_edited: at_head.flags.len().saturating_sub(report.flags.len()),
+        being_edited: at_head - flagged,
+        page,
+        flagged,
         checked: !checkout.book()?.sources.is_empty(),
         report,
         private_ledger_is_tracked: tracks_private_ledger(&checkout)?,
@@ -154,7 +170,7 @@ fn tracks_private_ledger(checkout: &Checkout) -> Result<bool, Failure> {
 
 impl Stale {
     fn outcome(&self) -> Outcome {
-        Outcome::findings_if(!self.report.flags.is_empty() || self.private_ledger_is_tracked)
+        Outcome::findings_if(self.flagged > 0 || self.private_ledger_is_tracked)
     }
 
     /// One sentence, with none of the repository's text.
@@ -165,13 +181,13 @@ impl Stale {
         if !self.checked {
             return "Nothing was checked: there are no decisions here. `forewarn init` starts a ledger.".into();
         }
-        let flagged = match self.report.flags.len() {
+        let flagged = match self.flagged {
             0 => "No file is flagged".to_owned(),
             count => {
                 format!("{}: last changed without knowledge of a reversal", counted(count, "flag"))
             }
         };
-        match self.report.behind.len() {
+        match self.page.total - self.flagged {
             0 => format!("{flagged}."),
             count => format!("{flagged}. Behind the default branch: {count}."),
         }
@@ -189,7 +205,8 @@ impl Render for Stale {
         if !flags.is_empty() || !behind.is_empty() {
             out.blank();
         }
-        out.styled(if flags.is_empty() && self.checked { GOOD } else { BOLD }, self.summary());
+        out.styled(if self.flagged == 0 && self.checked { GOOD } else { BOLD }, self.summary());
+        self.page.render(out);
         if self.being_edited > 0 {
             out.line(format!(
                 "Left out: {} on files with uncommitted changes.",

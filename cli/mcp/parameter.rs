@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Text,
+    Count,
     List,
     Switch,
 }
@@ -16,6 +17,8 @@ pub struct Parameter {
     pub option: Option<String>,
     kind: Kind,
     pub required: bool,
+    /// What stands for it where a call leaves it out.
+    pub default: Option<Value>,
     choices: Vec<String>,
     help: String,
 }
@@ -24,7 +27,15 @@ impl Parameter {
     /// An optional one, carried by the option of the same name.
     pub fn new(name: &str, kind: Kind, help: &str) -> Self {
         let (option, help) = (Some(name.to_owned()), help.to_owned());
-        Self { name: name.to_owned(), option, kind, required: false, choices: Vec::new(), help }
+        Self {
+            name: name.to_owned(),
+            option,
+            kind,
+            required: false,
+            default: None,
+            choices: Vec::new(),
+            help,
+        }
     }
 
     pub fn positional(name: &str, help: &str) -> Self {
@@ -33,6 +44,10 @@ impl Parameter {
 
     pub fn required(self) -> Self {
         Self { required: true, ..self }
+    }
+
+    pub fn or(self, default: Value) -> Self {
+        Self { default: Some(default), ..self }
     }
 
     pub fn of(argument: &clap::Arg) -> Self {
@@ -46,6 +61,7 @@ impl Parameter {
             name: argument.get_long().unwrap_or(argument.get_id().as_str()).replace('-', "_"),
             option: argument.get_long().map(str::to_owned),
             kind,
+            default: None,
             required: argument.is_required_set(),
             choices: choices.map(|choice| choice.get_name().to_owned()).collect(),
             help: argument.get_help().map(ToString::to_string).unwrap_or_default(),
@@ -59,10 +75,14 @@ impl Parameter {
         }
         let mut schema = match self.kind {
             Kind::Text => text,
+            Kind::Count => json!({"type": "integer", "minimum": 0}),
             Kind::List => json!({"type": "array", "items": text}),
             Kind::Switch => json!({"type": "boolean"}),
         };
         schema["description"] = json!(self.help);
+        if let Some(default) = &self.default {
+            schema["default"] = default.clone();
+        }
         schema
     }
 
@@ -88,6 +108,7 @@ impl Parameter {
                 (items.iter().map(word).collect(), "a list of strings")
             }
             (Kind::List, _) => (word(value).map(|word| vec![word]), "a list of strings"),
+            (Kind::Count, _) => (word(value).map(|word| vec![word]), "a whole number"),
             (Kind::Text, _) => (word(value).map(|word| vec![word]), "a string"),
         };
         words.ok_or_else(|| format!("`{}` must be {expected}", self.name))

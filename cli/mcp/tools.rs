@@ -8,11 +8,13 @@ use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::Schema;
 use serde_json::{Value, json};
 
-use super::parameter::Kind::{List, Switch, Text};
+use super::parameter::Kind::{Count, List, Switch, Text};
 use super::parameter::Parameter;
 use crate::Cli;
 
 pub const REPO: &str = "repo";
+/// Fifty rows of ordinary length stay within the 50,000 characters that Claude Code shows.
+const PAGE: usize = 50;
 
 /// For each convention, its command and the subcommands that an agent needs.
 const CONVENTIONS: [(Source, &str, &str); 3] = [
@@ -82,13 +84,19 @@ fn ledger_tools() -> Vec<Tool> {
             "Only propose it. Set this unless your user asked for the decision",
         )
     };
+    let paging = || {
+        vec![
+            Parameter::new("limit", Count, "List at most this many").or(json!(PAGE)),
+            Parameter::new("skip", Count, "Leave out this many, to get the next page"),
+        ]
+    };
     let private = || Parameter::new("private", Switch, "Keep it on this machine, out of git");
     vec![
         tool(
             "list_decisions",
             "list",
-            "List every decision in force. For one file, `governing` is shorter.",
-            vec![],
+            "List the decisions in force, a page at a time. For one file, `governing` is shorter.",
+            paging(),
         ),
         tool(
             "governing",
@@ -100,7 +108,7 @@ fn ledger_tools() -> Vec<Tool> {
             "stale",
             "stale",
             "List the files last changed without knowledge of a reversal. A flagged file may well be fine: check it against the decision in force, then fix it or call `validate`.",
-            vec![],
+            paging(),
         ),
         tool(
             "decide",
@@ -197,7 +205,9 @@ impl Tool {
         let mut positionals = vec!["--".to_owned()];
         for parameter in &self.parameters {
             let words = if parameter.option.is_some() { &mut options } else { &mut positionals };
-            match arguments.get(&parameter.name).filter(|value| !value.is_null() && *value != "") {
+            let given =
+                arguments.get(&parameter.name).filter(|value| !value.is_null() && *value != "");
+            match given.or(parameter.default.as_ref()) {
                 Some(value) => words.extend(parameter.words(value)?),
                 None if parameter.required => {
                     return Err(format!("{} needs `{}`", self.name, parameter.name));

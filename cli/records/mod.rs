@@ -6,6 +6,7 @@ mod decisions;
 mod errors;
 mod flags;
 mod lookup;
+mod page;
 mod warnings;
 
 pub use arguments::{Entry, ScopeArgs, free_text};
@@ -17,4 +18,5 @@ pub use flags::{
     all_flags, flags_against, render_baseline, render_cited, render_flags, render_next_steps,
 };
 pub use lookup::{reference, repository_name, resolve, resolve_in_force, resolve_preferring};
+pub use page::{Page, Paging};
 pub use warnings::{Warned, problems_beyond_the_book, warn_of_problems};

@@ -11,7 +11,7 @@ impl Repo {
     pub(super) fn maybe_modified(
         &self,
         head: ObjectId,
-        files: &[RepoPath],
+        files: &[&RepoPath],
     ) -> Result<Vec<RepoPath>> {
         // Checking the index's own checksum would take longer than all the rest.
         let read = || {
@@ -19,7 +19,7 @@ impl Repo {
             gix::index::File::at(self.gix.index_path(), self.gix.object_hash(), true, options).ok()
         };
         let Some(index) = (!files.is_empty()).then(read).flatten() else {
-            return Ok(files.to_vec());
+            return Ok(files.iter().copied().cloned().collect());
         };
         let (tree, options) = (self.root_tree(head)?, self.gix.stat_options().map_err(failed)?);
         let is_nothing_staged =
@@ -43,6 +43,6 @@ impl Repo {
                     && !entry.stat.is_racy(index.timestamp(), options),
             )
         };
-        Ok(files.iter().filter(|file| is_untouched(file) != Some(true)).cloned().collect())
+        Ok(files.iter().copied().filter(|file| is_untouched(file) != Some(true)).cloned().collect())
     }
 }

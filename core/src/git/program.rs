@@ -85,7 +85,7 @@ impl Repo {
     }
 
     /// Those of `files`, which `head` holds, that have uncommitted changes.
-    pub(crate) fn modified(&self, head: ObjectId, files: &[RepoPath]) -> Result<Vec<RepoPath>> {
+    pub(crate) fn modified(&self, head: ObjectId, files: &[&RepoPath]) -> Result<Vec<RepoPath>> {
         self.status(&self.maybe_modified(head, files)?, "--untracked-files=no")
     }
 

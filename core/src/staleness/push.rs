@@ -17,7 +17,7 @@ impl Checkout {
         // What is only mentioned is no reason to fail.
         let working = self.reopen()?.on_branch(branch);
         let everything = Selection::default();
-        let others = [pushed.stale(&everything), working.survey(Some(tip), &everything)];
+        let others = [pushed.stale(&everything), working.flags_at(Some(tip), &everything)];
         let mut mentioned: Vec<_> =
             others.into_iter().flatten().flat_map(|report| report.flags).collect();
         let key = |flag: &Flag| (flag.path.clone(), flag.now.source, flag.now.id.clone());

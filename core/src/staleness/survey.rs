@@ -17,22 +17,34 @@ const REPORTS: Shelf = Shelf { name: "report", slots: 32 };
 impl Checkout {
     /// The flagged files. Fails with an error that `is_cannot_tell` rather than guess.
     pub fn stale(&self, selection: &Selection) -> Result<Report> {
-        let subject = (&selection.within, selection.changed_since, &selection.leading_to);
-        let mut report: Report =
-            self.memoised(REPORTS, &subject, || Ok((self.survey(self.tip(), selection)?, true)))?;
-        let skips_modified = !selection.include_uncommitted && self.view().commit.is_none();
-        if let Some(head) = self.tip().filter(|_| skips_modified) {
-            let paths: Vec<_> =
-                report.flags.iter().chain(&report.behind).map(|flag| flag.path.clone()).collect();
-            let modified = self.repo().modified(head, &paths)?;
-            report.flags.retain(|flag| modified.binary_search(&flag.path).is_err());
-            report.behind.retain(|flag| modified.binary_search(&flag.path).is_err());
+        let mut report = self.flags_at(self.tip(), selection)?;
+        if !selection.include_uncommitted {
+            self.leave_out_uncommitted(&mut report)?;
         }
         Ok(report)
     }
 
+    /// Takes the files with uncommitted changes out of `report`: they are being worked on.
+    pub fn leave_out_uncommitted(&self, report: &mut Report) -> Result<()> {
+        let Some(head) = self.tip().filter(|_| self.view().commit.is_none()) else { return Ok(()) };
+        let mut paths: Vec<_> =
+            report.flags.iter().chain(&report.behind).map(|flag| &flag.path).collect();
+        paths.dedup();
+        let modified = self.repo().modified(head, &paths)?;
+        report.flags.retain(|flag| modified.binary_search(&flag.path).is_err());
+        report.behind.retain(|flag| modified.binary_search(&flag.path).is_err());
+        Ok(())
+    }
+
+    /// As [`survey`](Self::survey), remembered.
+    pub(super) fn flags_at(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<Report> {
+        let subject = (&selection.within, selection.changed_since, &selection.leading_to);
+        let other_tip = tip.filter(|_| tip != self.tip());
+        self.memoised(REPORTS, &(subject, other_tip), || Ok((self.survey(tip, selection)?, true)))
+    }
+
     /// Judges the files of `tip` by this checkout's records.
-    pub(super) fn survey(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<Report> {
+    fn survey(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<Report> {
         let book = self.book()?;
         if let Some(gap) =
             book.problems.iter().find(|problem| problem.kind == ProblemKind::Incomplete)

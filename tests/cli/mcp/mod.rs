@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use crate::setup::project;
-use crate::support::{TestRepo, paths_in};
+use crate::support::{TestRepo, assert_says, each, paths_in};
 
 const FILE: &str = "src/auth.ts";
 
@@ -74,9 +74,9 @@ fn the_tools_and_their_arguments() {
         )
     };
     insta::assert_snapshot!(tools(&repo.at(&repo.home)).iter().map(signature).collect::<String>(), @"
-    list_decisions(repo?), read-only
+    list_decisions(limit? repo? skip?), read-only
     governing(file repo?), read-only
-    stale(repo?), read-only
+    stale(limit? repo? skip?), read-only
     decide(decision private? proposed? repo? scope? why?)
     reverse(decision? decision_ref private? proposed? repo? scope? why?)
     validate(decision_ref file note? repo? wrong?)
@@ -99,6 +99,27 @@ fn the_tools_and_their_arguments() {
     journal_new(action? agent? decision? delta? examination? interpretation? operator? outcome? realization? reflection? repo? reversal? skill? slug target?)
     journal_history(repo? target? write?)
     ");
+}
+
+#[test]
+fn long_lists_come_a_page_at_a_time_with_the_true_count() {
+    let repo = project();
+    let files: Vec<_> = (0..120).map(|number| format!("src/{number:03}.ts")).collect();
+    for file in &files {
+        repo.write(file, file);
+    }
+    repo.commit_all("Start");
+    repo.reverse(&repo.decide("Use JWT", "src/"), "Use cookies");
+    let page = |skip: usize| paths_in(&answer(&repo, "stale", &json!({"skip": skip}))["flags"]);
+    assert_eq!([page(0), page(50), page(100), page(150)].concat(), files);
+    let text = call(&repo, "stale", &json!({}))["content"][0]["text"].to_string();
+    assert_says(&text, &["120 flags", "Listed: 50 of 120. For the next, skip 50."]);
+    repo.forewarn(["stale", "--limit", "0"]).exits(1);
+
+    repo.decide("Use tabs", "src/");
+    let listed = answer(&repo, "list_decisions", &json!({"limit": 1, "skip": 1}));
+    assert_eq!(each(&listed["decisions"], "text"), ["Use tabs"]);
+    assert_eq!(listed["page"], json!({"skipped": 1, "listed": 1, "total": 2}));
 }
 
 #[test]
