@@ -1,7 +1,8 @@
 //! Comparing trees. gix's own diff reads both sides afresh, where a walk can keep one.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use gix::objs::TreeRefIter;
 use gix::objs::tree::EntryRef;
@@ -43,6 +44,31 @@ impl Repo {
         Ok(paths)
     }
 
+    /// Between an old and a new root tree, the old name of each new file whose content was in
+    /// exactly one file that is now gone. `differs` hears of every changed file.
+    pub(crate) fn moves(
+        &self,
+        trees: [ObjectId; 2],
+        mut differs: impl FnMut(&str),
+    ) -> Result<BTreeMap<RepoPath, RepoPath>> {
+        let (mut added, mut removed) = (Vec::new(), BTreeMap::<ObjectId, Vec<RepoPath>>::new());
+        self.diff(trees, &|_| true, &mut |path, old, new| {
+            differs(path);
+            match (old, new) {
+                (None, Some(new)) if !new.is_empty_file() => {
+                    added.push((RepoPath::new(path), new.id));
+                }
+                (Some(old), None) => removed.entry(old.id).or_default().push(RepoPath::new(path)),
+                _ => {}
+            }
+        })?;
+        let with_source = |(to, content)| match removed.get(&content)?.as_slice() {
+            [from] => Some((to, from.clone())),
+            _ => None,
+        };
+        Ok(added.into_iter().filter_map(with_source).collect())
+    }
+
     /// Visits each file that differs between an old and a new root tree, in order. It reads no
     /// equal subtree, and passes over files and folders unless each `is_wanted`.
     pub(crate) fn diff<'a>(
@@ -72,10 +98,10 @@ impl Comparison<'_> {
         files::check_path_length(&self.path)?;
         self.repo.check_deadline()?;
         let read = |tree: Option<ObjectId>| {
-            tree.map_or_else(|| Ok(Rc::default()), |id| self.repo.tree(id))
+            tree.map_or_else(|| Ok(Arc::default()), |id| self.repo.tree(id))
         };
-        let (old_bytes, new_bytes) = (read(old)?, read(new)?);
-        let (mut olds, mut news) = (old_bytes.as_slice(), new_bytes.as_slice());
+        let (old_tree, new_tree) = (read(old)?, read(new)?);
+        let (mut olds, mut news) = (old_tree.bytes.as_slice(), new_tree.bytes.as_slice());
         let folder_length = self.path.len();
         while !(olds.is_empty() && news.is_empty()) {
             let (next_old, after_old) = self.first_entry(olds)?;

@@ -9,6 +9,7 @@ mod index;
 pub(crate) mod log;
 pub(crate) mod messages;
 mod objects;
+mod parallel;
 mod program;
 mod raw_commit;
 mod refs;

@@ -1,10 +1,11 @@
 //! Reading objects.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use gix::hashtable::HashMap;
 use gix::objs::Find;
 
+use super::tree::Tree;
 use super::{ObjectId, Repo, failed};
 use crate::{Error, Result};
 
@@ -14,23 +15,23 @@ const GENERATION_BYTES: usize = 1 << 20;
 /// The trees read lately. When the young generation is full, the old one is dropped.
 #[derive(Default)]
 pub(super) struct TreeCache {
-    young: HashMap<gix::ObjectId, Rc<Vec<u8>>>,
-    old: HashMap<gix::ObjectId, Rc<Vec<u8>>>,
+    young: HashMap<gix::ObjectId, Arc<Tree>>,
+    old: HashMap<gix::ObjectId, Arc<Tree>>,
     young_bytes: usize,
 }
 
 impl TreeCache {
-    fn get(&self, id: ObjectId) -> Option<Rc<Vec<u8>>> {
+    fn get(&self, id: ObjectId) -> Option<Arc<Tree>> {
         self.young.get(&id.0).or_else(|| self.old.get(&id.0)).cloned()
     }
 
-    fn insert(&mut self, id: ObjectId, tree: Rc<Vec<u8>>) {
+    fn insert(&mut self, id: ObjectId, tree: Arc<Tree>) {
         if self.young_bytes > GENERATION_BYTES {
             std::mem::swap(&mut self.young, &mut self.old);
             self.young.clear();
             self.young_bytes = 0;
         }
-        self.young_bytes += tree.capacity();
+        self.young_bytes += tree.bytes.capacity();
         self.young.insert(id.0, tree);
     }
 }
@@ -53,12 +54,13 @@ impl Repo {
         self.run(["cat-file", &kind, &hex])
     }
 
-    pub(super) fn tree(&self, id: ObjectId) -> Result<Rc<Vec<u8>>> {
+    pub(super) fn tree(&self, id: ObjectId) -> Result<Arc<Tree>> {
         if let Some(tree) = self.trees.borrow().get(id) {
             return Ok(tree);
         }
-        let tree = Rc::new(if id.0.is_empty_tree() { Vec::new() } else { self.object(id)? });
-        self.trees.borrow_mut().insert(id, Rc::clone(&tree));
+        let tree =
+            Arc::new(Tree::new(if id.0.is_empty_tree() { Vec::new() } else { self.object(id)? }));
+        self.trees.borrow_mut().insert(id, Arc::clone(&tree));
         Ok(tree)
     }
 

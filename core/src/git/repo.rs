@@ -57,6 +57,19 @@ impl Repo {
         })
     }
 
+    /// The same repository with caches of its own.
+    pub(super) fn for_another_thread(&self) -> Self {
+        Self {
+            gix: self.gix.clone(),
+            root: self.root.clone(),
+            common_dir: self.common_dir.clone(),
+            environment: self.environment.clone(),
+            deadline: self.deadline.clone(),
+            shallow: self.shallow.clone(),
+            trees: RefCell::default(),
+        }
+    }
+
     /// The top of the work tree.
     pub fn root(&self) -> &Path {
         &self.root

@@ -37,8 +37,9 @@ impl Repo {
 
     /// The name in `tree` that is `name`, or else is in another letter case, and its own tree.
     fn namesake(&self, tree: ObjectId, name: &str) -> Option<(String, Option<ObjectId>)> {
-        let bytes = self.tree(tree).ok()?;
-        let entries = || TreeRefIter::from_bytes(&bytes, tree.0.kind()).map_while(Result::ok);
+        let object = self.tree(tree).ok()?;
+        let entries =
+            || TreeRefIter::from_bytes(&object.bytes, tree.0.kind()).map_while(Result::ok);
         let lower = name.to_lowercase();
         let found = entries().find(|entry| entry.filename == name).or_else(|| {
             entries().find(|entry| String::from_utf8_lossy(entry.filename).to_lowercase() == lower)

@@ -1,10 +1,17 @@
 //! Looking into trees.
 
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use gix::objs::TreeRefIter;
 use gix::objs::tree::{EntryMode, EntryRef};
+use once_cell::sync::OnceCell;
 
 use super::{ObjectId, Repo, failed};
 use crate::{RepoPath, Result, files};
+
+/// An index of a tree's names costs about this many searches through it.
+const SEARCHES_BEFORE_INDEX: usize = 16;
 
 /// What a tree holds under one name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +39,43 @@ impl Entry {
     }
 }
 
+/// One tree object.
+#[derive(Default)]
+pub(super) struct Tree {
+    pub bytes: Vec<u8>,
+    searches: AtomicUsize,
+    /// Without it, asking for every file of a wide folder would take quadratic time.
+    index: OnceCell<HashMap<String, Entry>>,
+}
+
+impl Tree {
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self { bytes, ..Self::default() }
+    }
+
+    /// A name that is not UTF-8 reaches us with replacement characters.
+    fn child(&self, name: &str, hash: gix::hash::Kind) -> Result<Option<Entry>> {
+        let entries = || TreeRefIter::from_bytes(&self.bytes, hash);
+        let is_lossy = name.contains(char::REPLACEMENT_CHARACTER);
+        if !is_lossy && self.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_BEFORE_INDEX {
+            let found =
+                entries().find(|entry| !matches!(entry, Ok(entry) if entry.filename != name));
+            return Ok(found.transpose().map_err(failed)?.as_ref().map(Entry::of));
+        }
+        let index = self.index.get_or_try_init(|| {
+            let mut index = HashMap::new();
+            for entry in entries() {
+                let entry = entry.map_err(failed)?;
+                index
+                    .entry(String::from_utf8_lossy(entry.filename).into_owned())
+                    .or_insert(Entry::of(&entry));
+            }
+            Ok::<_, crate::Error>(index)
+        })?;
+        Ok(index.get(name).copied())
+    }
+}
+
 impl Repo {
     pub(crate) fn root_tree(&self, commit: ObjectId) -> Result<ObjectId> {
         self.raw_commit(commit)?.tree()
@@ -41,25 +85,15 @@ impl Repo {
     pub(crate) fn entry(&self, root: ObjectId, path: &str) -> Result<Option<Entry>> {
         let mut found = Entry { id: root, mode: gix::objs::tree::EntryKind::Tree.into() };
         for name in path.split('/').filter(|name| !name.is_empty()) {
-            let child = if found.is_folder() { self.child(found.id, name)? } else { None };
+            let child = if found.is_folder() {
+                self.tree(found.id)?.child(name, root.0.kind())?
+            } else {
+                None
+            };
             let Some(child) = child else { return Ok(None) };
             found = child;
         }
         Ok(Some(found))
-    }
-
-    fn child(&self, tree: ObjectId, name: &str) -> Result<Option<Entry>> {
-        // A name that is not UTF-8 reaches us with replacement characters.
-        let is_lossy = name.contains(char::REPLACEMENT_CHARACTER);
-        let bytes = self.tree(tree)?;
-        for entry in TreeRefIter::from_bytes(&bytes, tree.0.kind()) {
-            let entry = entry.map_err(failed)?;
-            if entry.filename == name || is_lossy && String::from_utf8_lossy(entry.filename) == name
-            {
-                return Ok(Some(Entry::of(&entry)));
-            }
-        }
-        Ok(None)
     }
 
     /// The file, link or submodule at `path` in a root tree.

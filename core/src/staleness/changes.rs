@@ -234,7 +234,9 @@ impl<'a> Tracer<'a> {
         if let Some(moves) = self.moves.borrow().get(&(old, new)) {
             return Ok(Rc::clone(moves));
         }
-        let moves = Rc::new(self.history.moves_between(old, new, |_| {})?);
+        let moves = Rc::new(
+            self.history.repo.moves([self.history.tree(old)?, self.history.tree(new)?], |_| {})?,
+        );
         self.moves.borrow_mut().insert((old, new), Rc::clone(&moves));
         Ok(moves)
     }

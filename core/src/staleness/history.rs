@@ -43,7 +43,7 @@ pub(super) struct Header {
     pub is_merge: bool,
     /// A shallow clone's history ends here.
     pub is_cut: bool,
-    is_diffed: bool,
+    pub is_diffed: bool,
 }
 
 impl Header {
@@ -153,6 +153,7 @@ impl<'a> History<'a> {
             is_cut: self.repo.shallow_commits().binary_search(&id).is_ok(),
             is_diffed: false,
         };
+        self.unsaved.update(|count| count + 1);
         let honors = trailers::honors(commit.message());
         let mut index = self.index.borrow_mut();
         index.commits[node as usize].1 = Some(header);
@@ -194,46 +195,40 @@ impl<'a> History<'a> {
         self.repo.file_entry(self.tree(node)?, path.as_str())
     }
 
-    /// Indexes what `node` changed. A commit without parents is left out: it changed everything.
-    pub fn diff(&self, node: Node, header: &Header) -> Result<()> {
-        let Some(parent) = header.first_parent.filter(|_| !header.is_diffed) else { return Ok(()) };
-        self.repo.check_deadline()?;
-        let mut touches = Vec::new();
-        let moves =
-            self.moves_between(parent, node, |path| touches.push((PathKey::of(path), node)))?;
-        self.unsaved.set(self.unsaved.get() + 1 + touches.len());
-        self.fresh_touches.borrow_mut().append(&mut touches);
-        let mut index = self.index.borrow_mut();
-        for (to, from) in moves {
-            index.moves.entry(to).or_default().push((node, from));
-        }
-        index.commits[node as usize].1 = Some(Header { is_diffed: true, ..*header });
-        Ok(())
-    }
-
-    /// The old name of each new file whose content was in exactly one file that is now gone.
-    pub fn moves_between(
-        &self,
-        old: Node,
-        new: Node,
-        mut differs: impl FnMut(&str),
-    ) -> Result<BTreeMap<RepoPath, RepoPath>> {
-        let (mut added, mut removed) = (Vec::new(), BTreeMap::<ObjectId, Vec<RepoPath>>::new());
-        self.repo.diff([self.tree(old)?, self.tree(new)?], &|_| true, &mut |path, old, new| {
-            differs(path);
-            match (old, new) {
-                (None, Some(new)) if !new.is_empty_file() => {
-                    added.push((RepoPath::new(path), new.id));
-                }
-                (Some(old), None) => removed.entry(old.id).or_default().push(RepoPath::new(path)),
-                _ => {}
+    /// Indexes what each of `nodes` changed, and keeps all that was read before an error. A commit
+    /// without parents is left out: it changed everything.
+    pub fn diff(&self, nodes: &[Node]) -> Result<()> {
+        let mut pending = Vec::new();
+        for &node in nodes {
+            let header = self.header(node)?;
+            if let Some(parent) = header.first_parent.filter(|_| !header.is_diffed) {
+                pending.push((node, [self.tree(parent)?, self.tree(node)?]));
             }
-        })?;
-        let with_source = |(to, content)| match removed.get(&content)?.as_slice() {
-            [from] => Some((to, from.clone())),
-            _ => None,
+        }
+        let compare = |repo: &Repo, (node, trees)| {
+            let mut touches = Vec::new();
+            let moves = repo.moves(trees, |path| touches.push((PathKey::of(path), node)))?;
+            Ok((touches, moves))
         };
-        Ok(added.into_iter().filter_map(with_source).collect())
+        let (mut index, mut outcome) = (self.index.borrow_mut(), Ok(()));
+        for ((node, _), compared) in self.repo.read_each(&pending, compare) {
+            let (mut touches, moves) = match compared {
+                Ok(compared) => compared,
+                Err(error) => {
+                    outcome = Err(error);
+                    continue;
+                }
+            };
+            self.unsaved.update(|count| count + touches.len());
+            self.fresh_touches.borrow_mut().append(&mut touches);
+            for (to, from) in moves {
+                index.moves.entry(to).or_default().push((node, from));
+            }
+            if let Some(header) = &mut index.commits[node as usize].1 {
+                header.is_diffed = true;
+            }
+        }
+        outcome
     }
 
     fn sort_touches(&self) {

@@ -9,7 +9,8 @@ use crate::{RepoPath, Result};
 
 const STEPS: Shelf = Shelf { name: "steps", slots: 4 };
 
-pub(super) struct Steps(PathMemo<Vec<(ObjectId, RepoPath)>>);
+/// A step has a path only where the file's name changes.
+pub(super) struct Steps(PathMemo<Vec<(ObjectId, Option<RepoPath>)>>);
 
 impl Steps {
     /// `ignored` stands for the list of commits that are stepped over.
@@ -24,8 +25,11 @@ impl Steps {
         step: impl FnOnce() -> Result<Vec<(Node, RepoPath)>>,
     ) -> Result<Vec<(Node, RepoPath)>> {
         let next = self.0.memoised(history.id(node), path, || {
-            Ok(step()?.into_iter().map(|(node, path)| (history.id(node), path)).collect())
+            let saved = |(node, name)| (history.id(node), Some(name).filter(|name| name != path));
+            Ok(step()?.into_iter().map(saved).collect())
         })?;
-        Ok(next.into_iter().map(|(id, path)| (history.node(id), path)).collect())
+        let restored =
+            |(id, name): (_, Option<_>)| (history.node(id), name.unwrap_or_else(|| path.clone()));
+        Ok(next.into_iter().map(restored).collect())
     }
 }

@@ -39,7 +39,7 @@ pub(super) struct Horizon<'a> {
 impl Window {
     /// Depends only on its arguments, never on what the index happens to hold.
     pub fn behind(history: &History<'_>, tips: &[Node], horizon: &Horizon<'_>) -> Result<Self> {
-        let mut window = Self::default();
+        let (mut window, mut undiffed) = (Self::default(), Vec::new());
         let mut starts: Vec<_> = tips.iter().rev().map(|tip| (*tip, SLACK, None)).collect();
         while let Some((start, mut slack, mut holds)) = starts.pop() {
             let mut chain = Chain { nodes: Vec::new(), below: Some(start) };
@@ -55,7 +55,9 @@ impl Window {
                     Some(less) => less,
                     None => break,
                 };
-                history.diff(node, &header)?;
+                if !header.is_diffed {
+                    undiffed.push(node);
+                }
                 window.place(node, &mut chain);
                 window.cuts.extend(header.is_cut.then_some(node));
                 if header.is_merge {
@@ -68,13 +70,17 @@ impl Window {
                             .map(|parent| (parent, slack, holds)),
                     );
                 }
-                if holds == Some(true) && history.touched_any(node, horizon.record_files) {
-                    holds = None;
+                if holds == Some(true) {
+                    history.diff(&[node])?;
+                    if history.touched_any(node, horizon.record_files) {
+                        holds = None;
+                    }
                 }
                 chain.below = header.first_parent;
             }
             window.chains.extend((!chain.nodes.is_empty()).then_some(chain));
         }
+        history.diff(&undiffed)?;
         Ok(window)
     }
 
