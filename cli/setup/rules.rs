@@ -1,5 +1,7 @@
 //! A marked block in a file of instructions for agents, such as `AGENTS.md`.
 
+use forewarn_core::text::without_fenced_code;
+
 use super::marked::{self, Markers};
 use super::plan::Part;
 
@@ -23,7 +25,7 @@ impl Part for Block<'_> {
     fn add(&self, text: &str) -> Result<String, String> {
         let markers = self.markers();
         let block = markers.around(self.text.trim(), text);
-        Ok(match markers.find(text)? {
+        Ok(match markers.find(&without_fenced_code(text))? {
             Some(range) => marked::spliced(text, range, &block),
             None => marked::appended(text, &block),
         })
@@ -31,7 +33,7 @@ impl Part for Block<'_> {
 
     fn remove(&self, text: &str) -> Result<String, String> {
         let mut text = text.to_owned();
-        while let Some(range) = self.markers().find(&text)? {
+        while let Some(range) = self.markers().find(&without_fenced_code(&text))? {
             text = marked::cut(&text, range);
         }
         Ok(text)

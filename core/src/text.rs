@@ -84,6 +84,26 @@ pub fn slug(text: &str, limit: usize) -> String {
     all[..all.len().min(limit)].trim_end_matches('-').to_owned()
 }
 
+/// `markdown` with each closed code fence blanked out, so that places in both are the same.
+pub fn without_fenced_code(markdown: &str) -> String {
+    use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+    let mut prose = markdown.to_owned();
+    for (event, place) in Parser::new(markdown).into_offset_iter() {
+        let code = &markdown[place.clone()];
+        let is_fence = |line: &str| {
+            line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~")
+        };
+        if matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))))
+            && code.lines().skip(1).last().is_some_and(is_fence)
+        {
+            let blank: String =
+                code.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+            prose.replace_range(place, &blank);
+        }
+    }
+    prose
+}
+
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -28,6 +28,22 @@ fn an_old_block_is_brought_up_to_date_where_it_stands() {
 }
 
 #[test]
+fn markers_in_an_example_are_the_users_text() {
+    let repo = project();
+    let example =
+        "# Top\n\n```md\n<!-- forewarn:rules -->\nMine, é.\n<!-- /forewarn:rules -->\n```\n";
+    for text in [example, "# A fence that is never closed\n\n```\n"] {
+        repo.write("AGENTS.md", text);
+        installs_and_comes_back(&repo, &["codex"], || {
+            repo.forewarn(["install", "codex"]).exits(0);
+            let installed = repo.read("AGENTS.md");
+            assert!(installed.starts_with(text), "{installed}");
+            assert_eq!(installed.matches("## Decisions").count(), 1);
+        });
+    }
+}
+
+#[test]
 fn no_rules_leaves_the_file_alone() {
     let repo = project();
     installs_and_comes_back(&repo, &["codex", "--no-rules"], || {
