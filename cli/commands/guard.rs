@@ -13,6 +13,7 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::records;
+use crate::review::Stale;
 use crate::ui::{BAD, Lines, NOTABLE, Ui};
 
 const WAY_OUT: &str = "FOREWARN_GUARD=warn git push";
@@ -237,6 +238,6 @@ fn leak(repo: &Repo, pushed: &[(&Update, ObjectId)], remote: &str) -> Result<Opt
     out.line(format!("  held by {} {}", commit.id.short(), commit.subject));
     out.line("Deleting the file in a new commit leaves it in the history. Keep a copy of it, then");
     out.line("rewrite the commits that hold it (`git commit --amend` or `git rebase -i`) after:");
-    out.line(format!("  {}", super::stale::Stale::untrack_command()));
+    out.line(format!("  {}", Stale::untrack_command()));
     Ok(Some(out))
 }

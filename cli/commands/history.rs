@@ -22,7 +22,7 @@ Examples:
   forewarn history src/auth/login.ts")]
 pub struct Args {
     /// A decision's id or a piece of its text, or a file or folder
-    #[arg(value_name = "ID|PATH", add = super::completions::decision_ids())]
+    #[arg(value_name = "ID|PATH", add = crate::records::decision_ids())]
     subject: String,
     /// List at most this many commits, the newest
     #[arg(long, value_name = "N", default_value_t = 20)]

@@ -1,17 +1,13 @@
-use forewarn_core::health::{self, Check, DeadEntry, Lint, Severity};
-use forewarn_core::text::{clipped, counted};
-use forewarn_core::{Checkout, Decision, RepoPath, Status};
+use forewarn_core::health::Severity;
+use forewarn_core::text::counted;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::{problems_beyond_the_book, reference};
-use crate::review::path_arguments;
+use crate::review::{Worded, findings};
 use crate::ui::{BAD, GOOD, Lines, NOTABLE, PLAIN, Render};
-
-const MAX_QUOTE: usize = 80;
 
 /// Find broken records, dead or sweeping scopes, and old proposals
 #[derive(clap::Args)]
@@ -32,25 +28,8 @@ struct Linted {
     findings: Vec<Worded>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Worded {
-    #[serde(flatten)]
-    pub lint: Lint,
-    pub message: String,
-    pub details: Vec<String>,
-    /// The next step.
-    pub fix: Option<String>,
-}
-
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     vec![("lint", schemars::schema_for!(Linted))]
-}
-
-/// Every finding, errors first.
-pub fn findings(checkout: &Checkout) -> Result<Vec<Worded>, Failure> {
-    let found = health::lint(checkout, &problems_beyond_the_book(checkout)?)?;
-    let here = checkout.path(".".as_ref())?;
-    Ok(found.into_iter().map(|lint| worded(lint, &here)).collect())
 }
 
 pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
@@ -64,71 +43,6 @@ pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
         findings: found,
     })?;
     Ok(Outcome::findings_if(errors > 0))
-}
-
-fn worded(lint: Lint, here: &RepoPath) -> Worded {
-    let (message, details, fix) = match &lint.check {
-        Check::Record { problem } => (problem.to_string(), Vec::new(), problem.fix.clone()),
-        Check::DeadScope { decision, entries, suggested_scope } => {
-            let is_whole = entries.len() == decision.scope.entries().count();
-            let part = if is_whole { "the scope" } else { "part of the scope" };
-            let message =
-                format!("{}{part} of {} matches no file", place(decision), named(decision));
-            (
-                message,
-                entries.iter().map(fate).collect(),
-                Some(rescope(decision, suggested_scope, here)),
-            )
-        }
-        Check::BroadScope { decision, covered, tracked } => (
-            format!("{}{} covers {covered} of {tracked} files", place(decision), named(decision)),
-            vec!["reversing it would flag them all".to_owned()],
-            Some(rescope(decision, &[], here)),
-        ),
-        Check::OldProposal { id, source, text, days } => (
-            format!("proposal {id} \"{}\" has waited {days} days", clipped(text, MAX_QUOTE)),
-            Vec::new(),
-            Some(if source.is_ledger() {
-                format!("forewarn ratify {0}, or forewarn reject {0}", reference(*source, id))
-            } else {
-                format!("accept or reject it in its {source} record")
-            }),
-        ),
-    };
-    Worded { lint, message, details, fix }
-}
-
-fn place(decision: &Decision) -> String {
-    decision.location.as_ref().map(|location| format!("{location}: ")).unwrap_or_default()
-}
-
-fn named(decision: &Decision) -> String {
-    format!("{} \"{}\"", decision.id, clipped(&decision.text, MAX_QUOTE))
-}
-
-fn fate(dead: &DeadEntry) -> String {
-    match (dead.moved_to.is_empty(), dead.deleted_in) {
-        (false, _) => format!("{} moved to {}", dead.entry, dead.moved_to.join(", ")),
-        (true, Some(commit)) => format!("{} was deleted in {}", dead.entry, commit.short()),
-        (true, None) => {
-            let nearest = dead.nearest.as_ref().map(|path| format!("; the nearest path is {path}"));
-            let nearest = nearest.unwrap_or_default();
-            format!("{} is not there, and git knows of no move{nearest}", dead.entry)
-        }
-    }
-}
-
-fn rescope(decision: &Decision, scope: &[String], here: &RepoPath) -> String {
-    let name = reference(decision.source, &decision.id);
-    let paths = path_arguments(scope.iter().map(String::as_str), here);
-    let paths = if paths.is_empty() { "PATH..." } else { &paths };
-    match (decision.source.is_ledger(), decision.status) {
-        (true, Status::Proposed) => {
-            format!("forewarn reject {name}, and propose it with --scope {paths}")
-        }
-        (true, _) => format!("forewarn reverse {name} --scope {paths}"),
-        (false, _) => format!("forewarn scope {name} {paths}"),
-    }
 }
 
 impl Render for Linted {

@@ -17,7 +17,7 @@ Example:
   forewarn ratify d_6d0bf686")]
 pub struct Args {
     /// The proposal: its id, or a piece of a decision's text
-    #[arg(value_name = "ID", add = super::completions::decision_ids())]
+    #[arg(value_name = "ID", add = crate::records::decision_ids())]
     reference: String,
     /// For an agent: your user has agreed to this proposal
     #[arg(long)]

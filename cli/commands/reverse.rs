@@ -22,7 +22,7 @@ Examples:
 )]
 pub struct Args {
     /// The decision in force: its id, or a piece of its text
-    #[arg(value_name = "REF", add = super::completions::decision_ids())]
+    #[arg(value_name = "REF", add = crate::records::decision_ids())]
     reference: Option<String>,
     /// The new rule
     #[arg(value_name = "TEXT")]
@@ -31,7 +31,7 @@ pub struct Args {
     entry: Entry,
     /// Settle two competing reversals: replace both by one with the text of this other decision
     #[arg(long, value_name = "OTHER", conflicts_with = "words")]
-    #[arg(add = super::completions::decision_ids())]
+    #[arg(add = crate::records::decision_ids())]
     keep: Option<String>,
 }
 

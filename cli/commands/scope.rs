@@ -23,7 +23,7 @@ Examples:
   forewarn scope d_6d0bf686 'src/**/*.sql'")]
 pub struct Args {
     /// The record: its id, or a piece of its text
-    #[arg(value_name = "REF", add = super::completions::decision_ids())]
+    #[arg(value_name = "REF", add = crate::records::decision_ids())]
     reference: String,
     /// Files, directories or globs, from the current directory
     #[arg(value_name = "PATH", required = true, value_hint = clap::ValueHint::AnyPath)]

@@ -18,7 +18,7 @@ Examples:
   forewarn show adr:0007")]
 pub struct Args {
     /// Its id, or a piece of its text
-    #[arg(value_name = "REF", required = true, add = super::completions::decision_ids())]
+    #[arg(value_name = "REF", required = true, add = crate::records::decision_ids())]
     words: Vec<String>,
 }
 

@@ -1,18 +1,15 @@
 use std::path::PathBuf;
 
 use forewarn_core::sources::{Tree, ledger};
-use forewarn_core::staleness::{Report, Selection};
-use forewarn_core::text::counted;
+use forewarn_core::staleness::Selection;
 use forewarn_core::{Checkout, RepoPath, View};
-use schemars::JsonSchema;
-use serde::Serialize;
 
 use crate::Outcome;
 use crate::context::{Context, repo_paths};
 use crate::failure::Failure;
-use crate::records::{self, AsOf, Page, Paging, Warned};
+use crate::records::{AsOf, Paging, Warned};
+use crate::review::Stale;
 use crate::review::annotations::{self, Format};
-use crate::ui::{BAD, BOLD, GOOD, Lines, Render};
 
 /// List files last changed without knowledge of a reversal
 #[derive(clap::Args)]
@@ -38,26 +35,6 @@ pub struct Args {
     /// Print annotations for a CI system, without private decisions
     #[arg(long, conflicts_with_all = ["json", "limit", "skip"])]
     format: Option<Format>,
-}
-
-/// The flagged files.
-#[derive(Serialize, JsonSchema)]
-pub struct Stale {
-    #[serde(flatten)]
-    pub report: Report,
-    /// How many flags are left out because their files have uncommitted changes.
-    pub being_edited: usize,
-    /// False if there are no records, so that nothing could be checked.
-    pub checked: bool,
-    /// Whether git tracks the private ledger, which fails the check too.
-    pub private_ledger_is_tracked: bool,
-    /// Of the flags, and then what is behind.
-    page: Page,
-    /// How many flags there are on all pages.
-    #[serde(skip)]
-    flagged: usize,
-    #[serde(skip)]
-    is_past: bool,
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
@@ -166,62 +143,4 @@ fn tracks_private_ledger(checkout: &Checkout) -> Result<bool, Failure> {
     Ok(is_there
         && (checkout.view().commit.is_some()
             || !checkout.repo().tracked_within([path.as_str()])?.is_empty()))
-}
-
-impl Stale {
-    fn outcome(&self) -> Outcome {
-        Outcome::findings_if(self.flagged > 0 || self.private_ledger_is_tracked)
-    }
-
-    /// One sentence, with none of the repository's text.
-    pub fn summary(&self) -> String {
-        if !self.checked && self.is_past {
-            return "Nothing was checked: there were no decisions then.".into();
-        }
-        if !self.checked {
-            return "Nothing was checked: there are no decisions here. `forewarn init` starts a ledger.".into();
-        }
-        let flagged = match self.flagged {
-            0 => "No file is flagged".to_owned(),
-            count => {
-                format!("{}: last changed without knowledge of a reversal", counted(count, "flag"))
-            }
-        };
-        match self.page.total - self.flagged {
-            0 => format!("{flagged}."),
-            count => format!("{flagged}. Behind the default branch: {count}."),
-        }
-    }
-
-    pub fn untrack_command() -> String {
-        format!("git rm --cached :/{}", ledger::PRIVATE_PATH)
-    }
-}
-
-impl Render for Stale {
-    fn render(&self, out: &mut Lines) {
-        let Report { flags, behind } = &self.report;
-        records::render_flags(out, flags, behind);
-        if !flags.is_empty() || !behind.is_empty() {
-            out.blank();
-        }
-        out.styled(if self.flagged == 0 && self.checked { GOOD } else { BOLD }, self.summary());
-        self.page.render(out);
-        if self.being_edited > 0 {
-            out.line(format!(
-                "Left out: {} on files with uncommitted changes.",
-                counted(self.being_edited, "flag")
-            ));
-        }
-        if !flags.is_empty() && !self.is_past {
-            out.line("`forewarn review` walks through them; `forewarn why PATH` explains one.");
-        }
-        if self.private_ledger_is_tracked {
-            out.styled(
-                BAD,
-                "The private ledger is tracked, so a push would publish it. Untrack it:",
-            );
-            out.line(format!("  {}", Self::untrack_command()));
-        }
-    }
 }

@@ -29,7 +29,7 @@ Examples:
 )]
 pub struct Args {
     /// The old or the new decision: its id, or a piece of its text
-    #[arg(value_name = "REF", add = super::completions::decision_ids())]
+    #[arg(value_name = "REF", add = crate::records::decision_ids())]
     reference: Option<String>,
     /// The files or directories that were checked; without any, all under that reversal
     #[arg(value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]

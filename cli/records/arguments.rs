@@ -24,7 +24,7 @@ pub struct Entry {
     #[arg(value_name = "BOOL", hide_possible_values = true)]
     pub private: bool,
     /// A decision that it replaces; may be repeated
-    #[arg(long, value_name = "REF", add = crate::commands::completions::decision_ids())]
+    #[arg(long, value_name = "REF", add = crate::records::decision_ids())]
     pub supersedes: Vec<String>,
     /// Show what it would cover and flag, and write nothing
     #[arg(long)]

@@ -62,7 +62,7 @@ pub fn render_goal(out: &mut Lines, goal: &Goal) {
     }
 }
 
-/// `2026-09-01, Dana`, as far as it is known.
+/// The date and the author, as far as they are known.
 pub fn byline(at: Option<Timestamp>, by: Option<&str>) -> Option<String> {
     let day = at.map(|at| at.strftime("%Y-%m-%d").to_string());
     let known: Vec<&str> = day.as_deref().into_iter().chain(by).collect();

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod as_of;
+mod completion;
 mod decisions;
 mod errors;
 mod flags;
@@ -11,6 +12,7 @@ mod warnings;
 
 pub use arguments::{Entry, ScopeArgs, free_text};
 pub use as_of::AsOf;
+pub use completion::decision_ids;
 pub use decisions::{
     byline, checked_files, column_width, render_decision, render_decisions, render_goal, summary,
 };

@@ -1,11 +1,15 @@
-//! Flags where people review them: on a pull request, and one by one on a terminal.
+//! Flags and findings where people review them: on a pull request, and one by one on a terminal.
 
 pub mod annotations;
 mod arguments;
 mod editor;
 mod excerpt;
+mod findings;
+mod stale;
 mod walk;
 mod written;
 
 pub use arguments::{path_argument, path_arguments};
+pub use findings::{Worded, findings};
+pub use stale::Stale;
 pub use walk::Walk;

@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     scope: Vec<String>,
     /// An entry that it replaces once approved
-    #[arg(long, value_name = "ID", add = crate::commands::completions::decision_ids())]
+    #[arg(long, value_name = "ID", add = crate::records::decision_ids())]
     supersedes: Vec<String>,
     /// Take the fields from a `PROPOSED DECISION:` block in FILE, or on standard input for `-`
     #[arg(long, value_name = "FILE")]

@@ -32,7 +32,7 @@ pub struct Log {
     confidence: Option<String>,
     /// An entry that the action followed
     #[arg(long = "decision", value_name = "ID", value_delimiter = ',')]
-    #[arg(add = crate::commands::completions::decision_ids())]
+    #[arg(add = crate::records::decision_ids())]
     decisions: Vec<String>,
     /// A file that it changed
     #[arg(long = "file", value_name = "PATH")]

@@ -5,11 +5,11 @@ use forewarn_core::{Checkout, Decision, DecisionId, Source, Status, recording};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::commands::completions::decision_ids;
 use crate::commands::decide::scope_warnings;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::records::Warned;
+use crate::records::decision_ids;
 use crate::ui::{BOLD, DIM, Lines, PLAIN, Render};
 
 /// Make a proposal binding, and mark what it supersedes

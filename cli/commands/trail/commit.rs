@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::check::sentence;
 use crate::Outcome;
-use crate::commands::completions::decision_ids;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::decision_ids;
 use crate::ui::{Lines, Render};
 
 /// Commit what is staged, with trailers that are written and checked for you

@@ -14,7 +14,7 @@ use crate::ui::{BOLD, DIM, Lines, PLAIN, Render};
 #[command(after_help = "Example:\n  forewarn trail show integer-cents")]
 pub struct Args {
     /// The record's slug
-    #[arg(add = crate::commands::completions::decision_ids())]
+    #[arg(add = crate::records::decision_ids())]
     slug: String,
 }
 

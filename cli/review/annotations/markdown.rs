@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use forewarn_core::text::{clipped, counted, printable};
 
 use super::{Flagged, PRIVATE, quoted, reaffirm_command, supersede_command};
-use crate::commands::stale::Stale;
+use crate::review::Stale;
 
 /// GitHub drops a job summary of more than 1 MiB, so the tables end well before that.
 const MAX_BYTES: usize = 500_000;

@@ -10,9 +10,9 @@ use forewarn_core::text::{clipped, printable, printable_json};
 use forewarn_core::{Checkout, RepoPath};
 
 use super::written::Written;
-use crate::commands::stale::Stale;
 use crate::failure::Failure;
 use crate::records::reference;
+use crate::review::Stale;
 
 /// The most characters of a decision that an annotation quotes.
 const MAX_QUOTE: usize = 500;

@@ -7,8 +7,8 @@ use forewarn_core::text::{counted, shell_word};
 use forewarn_core::{Checkout, Environment, Error, RepoPath, Status, settings};
 
 use super::{Diagnosis, Health, Notes};
-use crate::commands::lint;
 use crate::failure::Failure;
+use crate::review::findings;
 use crate::setup::git_hook::PUSH_GUARD;
 
 type Inspection = fn(&Checkout, &mut Notes<'_>) -> Result<(), Failure>;
@@ -55,7 +55,7 @@ fn records(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
             [Status::Active, Status::Proposed].map(|one| book.with_status(one).count());
         notes.ok(format!("{} in force, {proposed} proposed", counted(active, "decision")));
     }
-    for found in lint::findings(checkout)? {
+    for found in findings(checkout)? {
         if matches!(found.lint.check, Check::Record { .. } | Check::DeadScope { .. }) {
             let health =
                 if found.lint.severity == Severity::Error { Health::Dead } else { Health::Warning };

@@ -35,6 +35,15 @@ fn no_engine_module_names_one_above_it() {
 }
 
 #[test]
+fn what_the_commands_share_names_none_of_them() {
+    for folder in ["page", "records", "review", "sandbox", "setup"] {
+        for (file, text) in code(&format!("cli/{folder}")) {
+            assert!(!text.contains("crate::commands"), "{}", file.display());
+        }
+    }
+}
+
+#[test]
 fn only_the_git_module_names_gix() {
     for (file, text) in ["core/src", "shims", "cli"].into_iter().flat_map(code) {
         assert!(

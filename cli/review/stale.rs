@@ -1,0 +1,89 @@
+//! The answer of `forewarn stale`, which the annotations spell in other ways.
+
+use forewarn_core::sources::ledger;
+use forewarn_core::staleness::Report;
+use forewarn_core::text::counted;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Outcome;
+use crate::records::{self, Page};
+use crate::ui::{BAD, BOLD, GOOD, Lines, Render};
+
+/// The flagged files.
+#[derive(Serialize, JsonSchema)]
+pub struct Stale {
+    #[serde(flatten)]
+    pub report: Report,
+    /// How many flags are left out because their files have uncommitted changes.
+    pub being_edited: usize,
+    /// False if there are no records, so that nothing could be checked.
+    pub checked: bool,
+    /// Whether git tracks the private ledger, which fails the check too.
+    pub private_ledger_is_tracked: bool,
+    /// Of the flags, and then what is behind.
+    pub page: Page,
+    /// How many flags there are on all pages.
+    #[serde(skip)]
+    pub flagged: usize,
+    #[serde(skip)]
+    pub is_past: bool,
+}
+
+impl Stale {
+    pub fn outcome(&self) -> Outcome {
+        Outcome::findings_if(self.flagged > 0 || self.private_ledger_is_tracked)
+    }
+
+    /// One sentence, with none of the repository's text.
+    pub fn summary(&self) -> String {
+        if !self.checked && self.is_past {
+            return "Nothing was checked: there were no decisions then.".into();
+        }
+        if !self.checked {
+            return "Nothing was checked: there are no decisions here. `forewarn init` starts a ledger.".into();
+        }
+        let flagged = match self.flagged {
+            0 => "No file is flagged".to_owned(),
+            count => {
+                format!("{}: last changed without knowledge of a reversal", counted(count, "flag"))
+            }
+        };
+        match self.page.total - self.flagged {
+            0 => format!("{flagged}."),
+            count => format!("{flagged}. Behind the default branch: {count}."),
+        }
+    }
+
+    pub fn untrack_command() -> String {
+        format!("git rm --cached :/{}", ledger::PRIVATE_PATH)
+    }
+}
+
+impl Render for Stale {
+    fn render(&self, out: &mut Lines) {
+        let Report { flags, behind } = &self.report;
+        records::render_flags(out, flags, behind);
+        if !flags.is_empty() || !behind.is_empty() {
+            out.blank();
+        }
+        out.styled(if self.flagged == 0 && self.checked { GOOD } else { BOLD }, self.summary());
+        self.page.render(out);
+        if self.being_edited > 0 {
+            out.line(format!(
+                "Left out: {} on files with uncommitted changes.",
+                counted(self.being_edited, "flag")
+            ));
+        }
+        if !flags.is_empty() && !self.is_past {
+            out.line("`forewarn review` walks through them; `forewarn why PATH` explains one.");
+        }
+        if self.private_ledger_is_tracked {
+            out.styled(
+                BAD,
+                "The private ledger is tracked, so a push would publish it. Untrack it:",
+            );
+            out.line(format!("  {}", Self::untrack_command()));
+        }
+    }
+}
