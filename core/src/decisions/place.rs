@@ -91,8 +91,8 @@ pub(super) fn children(root: &Path, folder: &RepoPath) -> Result<Vec<Child>> {
     }
     let real = files::inside(root, folder)?;
     // Where the disk overlooks letter case, only the folder's own spelling is also a commit's.
-    let real_name = real.file_name().unwrap_or_default();
-    if real_name != folder.name() && real_name.eq_ignore_ascii_case(folder.name()) {
+    let asked = root.join(folder.as_str());
+    if real != asked && real.as_os_str().eq_ignore_ascii_case(&asked) {
         return Ok(Vec::new());
     }
     let mut children = Vec::new();
