@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use forewarn_core::{Checkout, Environment, RepoPath, View};
+use forewarn_shims::HOSTS;
 
 use crate::failure::Failure;
 use crate::ui::Ui;
@@ -14,7 +15,7 @@ pub struct Context {
 
 impl Context {
     pub fn new(environment: Environment, ui: Ui) -> Self {
-        Self { environment, ui }
+        Self { environment: with_what_hosts_say(environment), ui }
     }
 
     /// The checkout around the current directory.
@@ -25,6 +26,21 @@ impl Context {
     pub fn checkout_viewed(&self, view: View) -> Result<Checkout, Failure> {
         Ok(Checkout::discover(&self.environment.cwd, &self.environment, view)?)
     }
+}
+
+/// The engine knows no host, so each host's own variables are restated as ours.
+fn with_what_hosts_say(mut environment: Environment) -> Environment {
+    for host in HOSTS.iter().rev().map(|host| host.declaration()) {
+        if host.shell_marks.iter().any(|name| environment.var(name).is_some()) {
+            environment = environment.with("FOREWARN_AGENT", "1");
+        }
+        let session = host.session_variable.and_then(|name| environment.var(name));
+        if let (None, Some(id)) = (environment.var("FOREWARN_SESSION"), session.map(str::to_owned))
+        {
+            environment = environment.with("FOREWARN_SESSION", id);
+        }
+    }
+    environment
 }
 
 /// The paths that a person typed, from the repository root.

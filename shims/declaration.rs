@@ -26,6 +26,10 @@ pub struct Declaration {
     pub mcp: Mcp,
     /// The file of standing instructions that it reads in a project.
     pub rules_file: RulesFile,
+    /// Variables that are set only in the shell that it gives an agent.
+    pub shell_marks: &'static [&'static str],
+    /// The variable in that shell with the session's id, as its hooks get it.
+    pub session_variable: Option<&'static str>,
     /// What the user still has to do after an install in a project, as sentences.
     pub after_install: &'static [&'static str],
     /// The same, after an install for the user.

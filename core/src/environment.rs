@@ -7,10 +7,6 @@ use std::process::Command;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-/// Variables that only an agent's shell sets.
-const AGENT_MARKS: [&str; 6] =
-    ["CLAUDECODE", "CODEX_SANDBOX", "CODEX_THREAD_ID", "CURSOR_AGENT", "GEMINI_CLI", "COPILOT_CLI"];
-
 /// The working directory, the variables and the clock.
 #[derive(Clone, Debug)]
 pub struct Environment {
@@ -57,9 +53,9 @@ impl Environment {
         self.option("FETCH") != Some("0")
     }
 
-    /// Whether this process runs in a coding agent's shell.
+    /// Whether this process runs in a coding agent's shell, as `FOREWARN_AGENT` says.
     pub fn is_agent(&self) -> bool {
-        self.option("AGENT").is_some() || AGENT_MARKS.iter().any(|name| self.var(name).is_some())
+        self.option("AGENT").is_some()
     }
 
     /// The user's home folder.

@@ -40,6 +40,8 @@ static DECLARATION: Declaration = Declaration {
     }],
     mcp: Mcp { project: ".mcp.json", user: ".claude.json", names_transport: true },
     rules_file: RulesFile::Preferred("CLAUDE.md"),
+    shell_marks: &["CLAUDECODE"],
+    session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     after_install: &[
         "Start Claude Code at the repository root: in a subfolder it skips the project's hooks.",
     ],

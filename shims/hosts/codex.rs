@@ -44,6 +44,8 @@ static DECLARATION: Declaration = Declaration {
     }],
     mcp: Mcp { project: CONFIG, user: CONFIG, names_transport: false },
     rules_file: RulesFile::Shared,
+    shell_marks: &["CODEX_SANDBOX", "CODEX_THREAD_ID"],
+    session_variable: Some("CODEX_SESSION_ID"),
     after_install: &[
         "In Codex, trust the project and approve the hooks with /hooks: until then it skips them.",
     ],

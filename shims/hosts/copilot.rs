@@ -39,6 +39,8 @@ static DECLARATION: Declaration = Declaration {
     }],
     mcp: Mcp { project: ".mcp.json", user: ".copilot/mcp-config.json", names_transport: false },
     rules_file: RulesFile::Shared,
+    shell_marks: &["COPILOT_CLI"],
+    session_variable: None,
     after_install: &["Trust the folder in Copilot CLI: until then it skips the project's hooks."],
     after_user_install: &[],
     consent,

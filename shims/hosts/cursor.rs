@@ -37,6 +37,8 @@ static DECLARATION: Declaration = Declaration {
     }],
     mcp: Mcp { project: ".cursor/mcp.json", user: ".cursor/mcp.json", names_transport: true },
     rules_file: RulesFile::Shared,
+    shell_marks: &["CURSOR_AGENT"],
+    session_variable: None,
     after_install: &["Trust the workspace in Cursor: it runs a project's hooks only then."],
     after_user_install: &[],
     consent: |_, _| Vec::new(),

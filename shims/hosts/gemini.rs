@@ -39,6 +39,8 @@ static DECLARATION: Declaration = Declaration {
     }],
     mcp: Mcp { project: SETTINGS, user: SETTINGS, names_transport: false },
     rules_file: RulesFile::Own("GEMINI.md"),
+    shell_marks: &["GEMINI_CLI"],
+    session_variable: None,
     after_install: &["Trust the folder in Gemini CLI, and start it at the repository root."],
     after_user_install: &["Trust each folder in Gemini CLI: elsewhere it runs no hook."],
     consent,

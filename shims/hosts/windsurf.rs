@@ -54,6 +54,8 @@ static DECLARATION: Declaration = Declaration {
         names_transport: false,
     },
     rules_file: RulesFile::Shared,
+    shell_marks: &[],
+    session_variable: None,
     after_install: &["Start a new session in Windsurf or Devin: hooks are read at its start."],
     after_user_install: &["Start a new session in Windsurf or Devin: hooks are read at its start."],
     consent: |_, _| Vec::new(),

@@ -13,10 +13,6 @@ use crate::{
     Checkout, Environment, Error, Problem, RepoPath, Result, Source, Status, files, recording,
 };
 
-/// Variables in which a host gives the agent's shell the id that its hooks get.
-const SESSION_VARIABLES: [&str; 3] =
-    ["FOREWARN_SESSION", "CODEX_SESSION_ID", "CLAUDE_CODE_SESSION_ID"];
-
 const MAX_REQUEST_CHARACTERS: usize = 200;
 
 /// The drift ledger of one session in one work tree. Its file need not exist.
@@ -44,7 +40,7 @@ impl<'a> Session<'a> {
 
     /// The id of the session that this process runs in, if its environment says.
     pub fn current_id(environment: &Environment) -> Option<&str> {
-        SESSION_VARIABLES.iter().find_map(|name| environment.var(name))
+        environment.var("FOREWARN_SESSION")
     }
 
     /// A new session for a host that gives no id, named after the user's first request.
