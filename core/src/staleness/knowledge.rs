@@ -57,8 +57,10 @@ impl<'a> Knowledge<'a> {
         {
             return Ok(None);
         }
-        for &first in &self.timeline.reversals[reversal].detours {
-            if self.sat_out_detour(change, first, names)? {
+        for detour in &self.timeline.reversals[reversal].detours {
+            if detour.changes_nothing_for(names)
+                && self.sat_out_detour(change, detour.first, names)?
+            {
                 return Ok(Some(Finding::RuleRestored));
             }
         }
@@ -73,7 +75,8 @@ impl<'a> Knowledge<'a> {
         if self.knew(change, first)?.is_some() {
             return Ok(false);
         }
-        for &earlier in self.timeline.reversals[first].detours.iter().filter(|one| **one != first) {
+        let enclosing = self.timeline.reversals[first].detours.iter().map(|detour| detour.first);
+        for earlier in enclosing.filter(|earlier| *earlier != first) {
             if self.knew(change, earlier)?.is_none() && self.covering(earlier, names).is_empty() {
                 return Ok(false);
             }

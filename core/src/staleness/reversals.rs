@@ -1,6 +1,6 @@
 //! The reversals in a book, and the files that each reaches.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 
@@ -19,8 +19,26 @@ pub(super) struct Reversal<'a> {
     pub is_dated_by_its_commit: bool,
     /// The validations that name its line or what it replaced, by position in the book.
     named_by: Vec<(usize, &'a Validation)>,
-    /// The reversals that began a detour which includes this one and ends on the rule it left.
-    pub detours: Vec<usize>,
+    /// The detours that it is a step of.
+    pub detours: Vec<Detour<'a>>,
+}
+
+/// A run of reversals that ends on the rule it left.
+#[derive(Clone, Copy)]
+pub(super) struct Detour<'a> {
+    /// The reversal that began it.
+    pub first: usize,
+    /// The rule as it stood before, and after.
+    left: &'a Decision,
+    restored: &'a Decision,
+}
+
+impl Detour<'_> {
+    /// Whether a file with these names comes out under no rule that is new to it.
+    pub fn changes_nothing_for(&self, names: &[&RepoPath]) -> bool {
+        let covers = |rule: &Decision| names.iter().any(|name| rule.scope.covers(name));
+        covers(self.left) || !covers(self.restored)
+    }
 }
 
 /// How a reversal reaches a file.
@@ -121,6 +139,8 @@ impl<'a> Reversal<'a> {
         }
         // A file that was under the same rule, by whatever name, has nothing new to learn.
         let name = name_in(self.new, self.second())?;
+        // Nor has one that was taken in by mistake, and left out again.
+        self.heads().find_map(|head| name_in(head, self.second()))?;
         let was_under =
             |old: &&Decision| name_in(old, old.at.map_or(i64::MIN, Timestamp::as_second)).is_some();
         (!kept.iter().any(was_under))
@@ -140,33 +160,39 @@ fn names_of(decision: &Decision) -> impl Iterator<Item = (Source, &str)> {
 }
 
 /// Where a rule went from A to B and on to A's text again, ties each step to the first.
-fn mark_detours(all: &mut [Reversal<'_>]) {
+fn mark_detours<'a>(all: &mut [Reversal<'a>]) {
     let numbers: HashMap<_, usize> = all.iter().map(|one| name(one.new)).zip(0..).collect();
     let number_of = |decision: &Decision| numbers.get(&name(decision)).copied();
     let mut steps = Vec::new();
     for (first, start) in all.iter().enumerate().filter(|(_, one)| one.rescoped().is_none()) {
-        let restores = |one: &&&Decision| start.old.iter().any(|old| old.says_the_same_as(one));
-        let ends: HashSet<_> =
-            start.line[1..].iter().filter(restores).map(|end| name(end)).collect();
-        let leads_back = |step: &Reversal<'_>| {
+        let left_for = |end: &&'a Decision| {
+            Some((name(end), *start.old.iter().find(|old| old.says_the_same_as(end))?))
+        };
+        let ends: HashMap<_, _> = start.line[1..].iter().filter_map(left_for).collect();
+        let way_back = |number: usize| {
+            let step = &all[number];
             let repeats = |end| step.rescoped().is_some_and(|same| same.says_the_same_as(end));
-            step.line.iter().any(|end| ends.contains(&name(end)) && !repeats(end))
+            let mut onward = step.line.iter().copied().filter(|end| !repeats(end));
+            onward.find_map(|end| {
+                Some((number, Detour { first, left: ends.get(&name(end))?, restored: end }))
+            })
         };
         if !ends.is_empty() {
-            let between = start.line.iter().filter_map(|one| number_of(one));
-            steps.extend(between.filter(|step| leads_back(&all[*step])).map(|step| (step, first)));
+            steps.extend(start.line.iter().filter_map(|one| number_of(one)).filter_map(way_back));
         }
     }
     // Settling a fork keeps one side's text, which makes the other side a detour too.
     for (end, settling) in all.iter().enumerate().filter(|(_, one)| one.rescoped().is_none()) {
         let is_kept = |old: &&Decision| old.says_the_same_as(settling.new);
-        let dropped =
-            settling.old.iter().filter(|old| settling.old.iter().any(is_kept) && !is_kept(old));
-        for side in dropped.filter_map(|old| number_of(old)) {
-            steps.extend([(side, side), (end, side)]);
+        let Some(left) = settling.old.iter().copied().find(is_kept) else { continue };
+        for first in
+            settling.old.iter().filter(|old| !is_kept(old)).filter_map(|old| number_of(old))
+        {
+            let detour = Detour { first, left, restored: settling.new };
+            steps.extend([(first, detour), (end, detour)]);
         }
     }
-    for (step, first) in steps {
-        all[step].detours.push(first);
+    for (step, detour) in steps {
+        all[step].detours.push(detour);
     }
 }

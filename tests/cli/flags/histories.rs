@@ -331,3 +331,33 @@ fn adrs_behind_a_link_are_found_in_commits_too() {
     repo.as_author("Lee").commit(LOGIN, "login(cookie)\n");
     assert_eq!(repo.flagged(), [SESSION]);
 }
+
+#[test]
+fn a_scope_that_is_widened_and_put_back_flags_nothing() {
+    let (repo, _) = governed();
+    repo.forewarn(["scope", "JWT", "src/auth/", "README.md"]).exits(0);
+    assert_eq!(repo.flagged(), ["README.md"]);
+    repo.forewarn(["scope", "JWT", "src/auth/"]).exits(0);
+    assert_eq!(repo.flagged(), NONE);
+    repo.reverse("JWT", "Sessions use cookies");
+    assert_eq!(repo.flagged(), BOTH);
+}
+
+#[test]
+fn a_rule_that_comes_back_wider_flags_the_files_that_are_new_to_it() {
+    let (repo, jwt) = governed();
+    let cookies = reverse_and_commit(&repo, &jwt);
+    repo.record(&["reverse", &cookies, "Sessions use JWT", "--scope", "src/auth/,README.md"]);
+    assert_eq!(repo.flagged(), ["README.md"]);
+}
+
+#[test]
+fn a_file_that_joined_the_old_rule_while_a_proposal_waited_is_flagged_by_it() {
+    let (repo, jwt) = governed();
+    let cookies = repo.record(&["reverse", &jwt, "Sessions use cookies", "--proposed"]);
+    repo.forewarn(["scope", &jwt, "src/auth/", "README.md"]).exits(0);
+    repo.forewarn(["validate", "--all"]).exits(0);
+    repo.commit_all("Widen");
+    repo.forewarn(["ratify", &cookies]).exits(0);
+    assert_eq!(repo.flagged(), ["README.md", LOGIN, SESSION]);
+}

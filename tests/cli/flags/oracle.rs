@@ -195,9 +195,13 @@ impl Oracle {
         let old = self.replaced_by(reversal).unwrap();
         let mut names = self.former_names(tip, path);
         names.push((path.to_owned(), i64::MAX));
-        let is_under = |(name, until): &(String, i64)| {
-            *until >= reversal.at.as_second() && (old.covers(name) || reversal.covers(name))
+        let had_name_in = |row: &Row, (name, until): &(String, i64)| {
+            *until >= reversal.at.as_second() && row.covers(name)
         };
+        let is_under = |row: &Row| names.iter().any(|name| had_name_in(row, name));
+        let mut heads = self.line(reversal).into_iter().filter(|row| self.line(row).len() == 1);
+        let is_reached = is_under(old) || is_under(reversal) && heads.any(is_under);
+        let ever_covered = |row: &Row| names.iter().any(|(name, _)| row.covers(name));
         let covering = |reversal: &Row| {
             let covers =
                 |row: &&Row| row.scope.is_empty() || names.iter().any(|(name, _)| row.covers(name));
@@ -214,7 +218,12 @@ impl Oracle {
                         || self.knew(change, earlier)
                         || !covering(earlier).is_empty()
                 };
-                !self.knew(change, first) && self.detours_through(first).iter().all(is_past)
+                let left = self.replaced_by(first).unwrap();
+                let restored =
+                    self.line(reversal).into_iter().find(|row| row.decision == left.decision);
+                (ever_covered(left) || !ever_covered(restored.unwrap()))
+                    && !self.knew(change, first)
+                    && self.detours_through(first).iter().all(is_past)
             };
             self.knew(change, reversal)
                 || self
@@ -223,8 +232,7 @@ impl Oracle {
                     .any(|row| covering(reversal).contains(&row.id) && self.settles(row, change))
                 || self.detours_through(reversal).into_iter().any(sat_out)
         };
-        names.iter().any(is_under)
-            && !self.newest_of(&self.changes(tip, path)).into_iter().all(is_excused)
+        is_reached && !self.newest_of(&self.changes(tip, path)).into_iter().all(is_excused)
     }
 
     /// The reversals that began a way back to the rule they left, with `step` on that way.
