@@ -106,6 +106,23 @@ impl<'a> Reversal<'a> {
         self.named_by.iter().copied()
     }
 
+    /// Those of its validations that name an earlier reversal, and may be meant for that alone.
+    pub fn doubtful_validations(&self) -> impl Iterator<Item = usize> {
+        let names_a_reversal = |validation: &Validation| {
+            self.old.iter().any(|old| old.id == validation.decision && !old.supersedes.is_empty())
+        };
+        let doubtful = self.validations().filter(move |(_, one)| {
+            self.new.source == Source::Ledger
+                && one.source == Source::Ledger
+                && names_a_reversal(one)
+        });
+        doubtful.map(|(position, _)| position)
+    }
+
+    pub fn disown_validation(&mut self, position: usize) {
+        self.named_by.retain(|(other, _)| *other != position);
+    }
+
     /// The validations of this reversal.
     pub fn validations(&self) -> impl Iterator<Item = (usize, &'a Validation)> {
         self.candidate_validations().filter(|(_, validation)| {

@@ -81,7 +81,7 @@ impl<'a> Timeline<'a> {
             anchors,
             changes,
         };
-        let outcome = timeline.lay_out(&tips);
+        let outcome = timeline.lay_out(&tips).and_then(|()| timeline.disown_blind_validations());
         timeline.history.save(if outcome.is_ok() { timeline.window.len() } else { usize::MAX });
         outcome.map(|()| timeline)
     }
@@ -120,6 +120,25 @@ impl<'a> Timeline<'a> {
             }
             since = needed;
         }
+    }
+
+    /// A validation that was committed where a reversal did not bind yet says nothing of it.
+    fn disown_blind_validations(&mut self) -> Result<()> {
+        for reversal in 0..self.reversals.len() {
+            let doubtful: Vec<_> = self.reversals[reversal].doubtful_validations().collect();
+            for position in doubtful {
+                let additions = self.additions(self.validation_records[&position])?;
+                let mut is_blind = !additions.is_empty();
+                for addition in additions {
+                    is_blind &= addition.is_committed
+                        && self.standing(addition.node, reversal)? != Standing::Binding;
+                }
+                if is_blind {
+                    self.reversals[reversal].disown_validation(position);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn earliest_date(&self, tip: Node) -> Result<i64> {

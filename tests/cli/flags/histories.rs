@@ -361,3 +361,17 @@ fn a_file_that_joined_the_old_rule_while_a_proposal_waited_is_flagged_by_it() {
     repo.forewarn(["ratify", &cookies]).exits(0);
     assert_eq!(repo.flagged(), ["README.md", LOGIN, SESSION]);
 }
+
+#[test]
+fn a_validation_does_not_settle_the_next_reversal_that_was_only_proposed_then() {
+    let (repo, jwt) = governed();
+    let cookies = reverse_and_commit(&repo, &jwt);
+    let server = repo.record(&["reverse", &cookies, "Sessions live on the server", "--proposed"]);
+    repo.forewarn(["validate", &cookies]).exits(0);
+    repo.commit_all("These keep the cookie rule");
+    assert_eq!(repo.flagged(), NONE);
+    repo.forewarn(["ratify", &server]).exits(0);
+    assert_eq!(repo.flagged(), BOTH);
+    repo.commit_all("Ratify");
+    assert_eq!(repo.flagged(), BOTH);
+}

@@ -338,10 +338,18 @@ impl Oracle {
 
     fn validations(&self, reversal: &Row) -> Vec<&Row> {
         let line = self.line(reversal);
+        let is_blind = |row: &Row| {
+            let binds = |one: &Row| one.id == reversal.id && one.status.is_none();
+            let lacks_it =
+                |at: &Addition<'_>| at.is_committed && !self.commits[at.at].rows.iter().any(binds);
+            self.replaced_by(reversal).unwrap().supersedes.is_some()
+                && self.additions(row).iter().all(lacks_it)
+        };
         let is_of_it = |row: &&Row| {
             line.iter().any(|one| row.validates.as_ref() == Some(&one.id))
                 || row.validates == reversal.supersedes
                     && row.at.as_second() >= reversal.at.as_second()
+                    && !is_blind(row)
         };
         self.rows.iter().filter(is_of_it).collect()
     }
