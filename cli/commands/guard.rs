@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::failure::Failure;
 use crate::records;
 use crate::review::Stale;
-use crate::ui::{BAD, Lines, NOTABLE, Ui};
+use crate::ui::{BAD, Lines, NOTABLE, Ui, worded};
 
 const WAY_OUT: &str = "FOREWARN_GUARD=warn git push";
 
@@ -163,6 +163,7 @@ impl Push {
         let judge = || self.checkout.judge_push(tip, branch, self.guard);
         let failure = match self.ui.while_busy("Reading the history", judge) {
             Ok(verdict) => {
+                verdict.removed.iter().for_each(|problem| self.ui.warn(worded(problem)));
                 self.mention_vacated_scopes(branch, tip);
                 return Ok(self.announce(branch, &verdict));
             }
@@ -229,7 +230,7 @@ fn leak(repo: &Repo, pushed: &[(&Update, ObjectId)], remote: &str) -> Result<Opt
     let Some(id) = repo.unpublished_writer(ledger::PRIVATE_PATH, &tips, remote)? else {
         return Ok(None);
     };
-    let holder = pushed.iter().find(|(_, tip)| repo.merge_base(*tip, id).ok() == Some(Some(id)));
+    let holder = pushed.iter().find(|(_, tip)| repo.is_ancestor(id, *tip));
     let name =
         holder.map_or("this push", |(update, _)| update.branch().unwrap_or(&update.remote_ref));
     let commit = repo.commit(id)?;

@@ -51,9 +51,9 @@ pub fn warn_of_problems(checkout: &Checkout, ui: Ui) -> Result<(), Failure> {
 
 fn problems(checkout: &Checkout) -> Result<Vec<String>, Failure> {
     let book = checkout.book()?;
-    let future = future_dated(checkout)?;
+    let more = [checkout.removed_reversals()?, future_dated(checkout)?].concat();
     // What nobody can correct would be repeated by every command, for good.
-    let mendable = book.problems.iter().chain(&future).filter(|one| !trailers::is_permanent(one));
+    let mendable = book.problems.iter().chain(&more).filter(|one| !trailers::is_permanent(one));
     let mut all: Vec<String> = mendable.map(worded).collect();
     if all.len() > MAX_PROBLEMS + 1 {
         let rest = all.split_off(MAX_PROBLEMS).len();

@@ -42,6 +42,7 @@ impl Checkout {
 
     fn open(repo: Rc<Repo>, mut view: View) -> Result<Self> {
         let (head, branch) = repo.head()?;
+        let branch = branch.or_else(|| repo.branch_being_rebased());
         if !repo.has_work_tree() {
             view.commit = view.commit.or(head);
         }

@@ -67,6 +67,11 @@ impl Repo {
         })
     }
 
+    /// Whether `descendant` is known to be `ancestor`, or to have it in its history.
+    pub fn is_ancestor(&self, ancestor: ObjectId, descendant: ObjectId) -> bool {
+        self.merge_base(ancestor, descendant).is_ok_and(|base| base == Some(ancestor))
+    }
+
     /// A best common ancestor.
     pub fn merge_base(&self, one: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
         Ok(self.gix.merge_base(one.0, other.0).map_err(failed)?.map(|base| ObjectId(base.detach())))

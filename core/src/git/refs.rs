@@ -96,6 +96,22 @@ impl Repo {
         }
     }
 
+    /// The branch that a detached HEAD will become again, during a rebase.
+    pub(crate) fn branch_being_rebased(&self) -> Option<String> {
+        let name = ["rebase-merge/head-name", "rebase-apply/head-name"]
+            .iter()
+            .find_map(|file| fs::read_to_string(self.gix.git_dir().join(file)).ok())?;
+        Some(name.trim_end().strip_prefix(BRANCHES)?.to_owned())
+    }
+
+    /// The tip of each remote-tracking branch, and its name on its remote.
+    pub(crate) fn remote_branches(&self) -> Result<Vec<(ObjectId, String)>> {
+        let format = "--format=%(objectname) %(refname:lstrip=3)";
+        let listing = self.run_for_text(&["for-each-ref", format, "refs/remotes/"])?;
+        let entries = listing.lines().filter_map(|line| line.split_once(' '));
+        Ok(entries.filter_map(|(id, name)| Some((ObjectId::parse(id)?, name.to_owned()))).collect())
+    }
+
     /// Every work tree, the main one first.
     pub fn worktrees(&self) -> Result<Vec<Worktree>> {
         let listing = self.run_for_text(&["worktree", "list", "--porcelain", "-z"])?;

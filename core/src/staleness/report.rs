@@ -189,4 +189,6 @@ pub struct PushVerdict {
     pub blocking: Vec<Flag>,
     /// Other flags, and those from uncommitted or private reversals.
     pub mentioned: Vec<Flag>,
+    /// Reversals that the branch has taken out, and that still bind.
+    pub removed: Vec<Problem>,
 }

@@ -123,3 +123,14 @@ fn a_first_decision_on_a_branch_older_than_the_ledger_keeps_the_teams_settings()
     side.write(".trailstone/forewarn.yml", "capture: false\n");
     assert!(!side.checkout().settings().capture);
 }
+
+#[test]
+fn a_release_branch_stays_independent_during_a_rebase() {
+    let (repo, jwt) = governed();
+    let release = repo.worktree("release/1");
+    release.commit("README.md", "Released\n");
+    reverse_and_commit(&repo, &jwt);
+    release.run("git", ["rebase", "--exec", "false", "HEAD~1"], b"").exits(1);
+    assert_eq!(release.git(["branch", "--show-current"]), "");
+    assert_eq!(release.flagged(), NONE);
+}

@@ -277,3 +277,60 @@ fn a_branch_that_lacks_the_reversal_is_given_steps_that_work_there() {
         push(&repo, &["old-rule"]).exits(0);
     }
 }
+
+/// A published commit that holds a reversal and its fixes.
+fn reverse_fix_and_publish(repo: &TestRepo, old: &str) {
+    repo.reverse(old, NEW_RULE);
+    repo.write(LOGIN, "cookie\n");
+    repo.write(SESSION, "cookie session\n");
+    repo.commit_all("Move to cookies");
+    push(repo, &["main"]).exits(0);
+}
+
+#[test]
+fn a_reversal_that_the_default_branch_reverts_binds_nobody() {
+    let (repo, origin, old) = guarded();
+    reverse_fix_and_publish(&repo, &old);
+    let teammate = origin.cloned("teammate", &[]);
+    repo.git(["revert", "--no-edit", "HEAD"]);
+    push(&repo, &["main"]).exits(0);
+    teammate.git(["fetch", "--quiet"]);
+    teammate.git(["switch", "--quiet", "-c", "work", "origin/main"]);
+    teammate.forewarn(["stale"]).exits(0);
+}
+
+#[test]
+fn a_branch_that_removes_a_reversal_is_told_how_to_undo_one() {
+    let (repo, _, old) = guarded();
+    reverse_fix_and_publish(&repo, &old);
+    repo.git(["switch", "--quiet", "-c", "undo"]);
+    repo.git(["revert", "--no-edit", "HEAD"]);
+    for run in [push(&repo, &["undo"]), repo.forewarn(["stale"])] {
+        assert_says(&run.exits(1).stderr, &["has removed", "restore its record and reverse it"]);
+    }
+}
+
+#[test]
+fn a_backport_is_judged_by_its_release() {
+    let (repo, _, old) = guarded();
+    let release = repo.worktree("release/1");
+    release.commit(LOGIN, "a fix, with JWT\n");
+    push(&release, &["release/1"]).exits(0);
+    reverse_fix_and_publish(&repo, &old);
+    release.git(["switch", "--quiet", "-c", "backport"]);
+    release.commit(SESSION, "another\n");
+    push(&release, &["backport"]).exits(0);
+    push(&release, &["--force", "backport:main"]).exits(1);
+}
+
+#[test]
+fn work_in_a_fork_does_not_answer_for_what_its_upstream_has() {
+    let (repo, origin, old) = guarded();
+    let upstream = origin.cloned("upstream.git", &["--bare"]);
+    repo.git(["remote", "add", "upstream", upstream.root.to_str().unwrap()]);
+    reverse_and_commit(&repo, &old);
+    repo.git(["push", "--quiet", "--no-verify", "upstream", "main"]);
+    repo.git(["switch", "--quiet", "-c", "docs"]);
+    repo.commit("README.md", "more\n");
+    push(&repo, &["docs"]).exits(0);
+}
