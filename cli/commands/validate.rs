@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use forewarn_core::recording::{self, Check};
 use forewarn_core::staleness::{Flag, Selection};
 use forewarn_core::text::counted;
-use forewarn_core::{Book, Checkout, Decision, Scope, Status, Validation};
+use forewarn_core::{Book, Checkout, Decision, Scope, Source, Status, Validation, View};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -103,7 +103,16 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> 
     } else {
         let everything = Selection { include_uncommitted: true, ..Selection::default() };
         let flags = checkout.stale(&everything)?.flags;
-        (flagging(book, &flags, &scope), Some(flags))
+        let mut decisions = flagging(book, &flags, &scope);
+        if book.sources.contains(&Source::Private) {
+            // The guard and CI see no private successor, and flag by the public rule.
+            decisions.extend(flagging(
+                book,
+                &checkout.viewed(View::PUBLIC)?.stale(&everything)?.flags,
+                &scope,
+            ));
+        }
+        (decisions, Some(flags))
     };
     let check = Check { scope, wrong: args.wrong, note: args.note.clone() };
     let validations = recording::validate(&checkout, &decisions, &check)?;

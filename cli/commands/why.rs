@@ -149,7 +149,9 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Why>, Failure> {
     let checkout = context.checkout()?;
     let book = checkout.book()?;
     let path = checkout.path(&args.path)?;
-    if checkout.root().join(path.as_str()).is_dir() {
+    let is_submodule =
+        |tip| checkout.repo().files(tip, &path).is_ok_and(|all| all == [path.clone()]);
+    if checkout.root().join(path.as_str()).is_dir() && !checkout.tip().is_some_and(is_submodule) {
         return Err(Failure::new(format!("{path} is a folder"))
             .with_hint("name one file; `forewarn stale` lists the flagged files of a folder"));
     }

@@ -83,3 +83,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_flagged_submodule_can_be_explained() {
+    let (repo, jwt) = governed();
+    let library = TestRepo::new();
+    library.commit("lib.rs", "fn one() {}\n");
+    repo.git(["submodule", "--quiet", "add", library.root.to_str().unwrap(), "src/auth/lib"]);
+    repo.commit_all("Add a library");
+    reverse_and_commit(&repo, &jwt);
+    assert_eq!(repo.forewarn(["why", "src/auth/lib", "--json"]).json()["verdict"], "flagged");
+}

@@ -95,3 +95,14 @@ fn a_cloned_link_cannot_choose_where_private_decisions_go() {
 
     assert!(!repo.root.join("site").exists());
 }
+
+#[test]
+fn a_baseline_also_settles_the_public_rule_behind_a_private_one() {
+    let repo = project();
+    let cookies = repo.reverse(&repo.decide("Use JWT", "src/auth/"), "Use cookies");
+    repo.record(&["reverse", &cookies, "Secret cookies", "--private"]);
+    repo.forewarn(["validate", "--all"]).exits(0);
+    assert_nothing_leaks(&repo);
+    repo.forewarn(["stale"]).exits(0);
+    repo.forewarn(["stale", "--format", "github"]).exits(0);
+}

@@ -67,6 +67,12 @@ fn is_git_remark(paragraph: &[&str]) -> bool {
     paragraph.iter().all(|line| line.starts_with('#') || line.starts_with(CHERRY_PICK_LINE))
 }
 
+/// The line that coding agents put above their `Co-Authored-By`.
+fn is_agents_footer(paragraph: &[&str]) -> bool {
+    let words = paragraph[0].trim_start_matches(|c: char| !c.is_alphabetic());
+    paragraph.len() == 1 && words.starts_with("Generated with ")
+}
+
 fn unfold<'a>(paragraph: &[&'a str]) -> Vec<(&'a str, String)> {
     let mut trailers: Vec<(&str, String)> = Vec::new();
     for line in paragraph.iter().filter(|line| !line.starts_with(CHERRY_PICK_LINE)) {
@@ -98,8 +104,13 @@ fn buried_in(line: &str) -> Option<(Key, String)> {
 impl Message {
     pub fn parse(text: &str) -> Self {
         let lines: Vec<&str> = text.trim_start().lines().collect();
-        let paragraphs: Vec<&[&str]> =
-            lines.split(|line| line.trim().is_empty()).filter(|lines| !lines.is_empty()).collect();
+        let paragraphs =
+            lines.split(|line| line.trim().is_empty()).filter(|lines| !lines.is_empty());
+        let paragraphs: Vec<&[&str]> = paragraphs
+            .enumerate()
+            .filter(|(at, lines)| *at == 0 || !is_agents_footer(lines))
+            .map(|(_, lines)| lines)
+            .collect();
         let is_closing = |lines: &[&str]| split_trailer(lines[0]).is_some() || is_git_remark(lines);
         let closing = paragraphs.iter().skip(1).rev().take_while(|lines| is_closing(lines)).count();
         let (body, closing) = paragraphs.split_at(paragraphs.len() - closing);
@@ -214,6 +225,12 @@ mod tests {
         for tail in ["(cherry picked from commit abc)", "\n# Conflicts:\n#\ta.rs"] {
             assert_eq!(honors(format!("S\n\nHonors: a\n{tail}\n").as_bytes()), ["a"]);
         }
+    }
+
+    #[test]
+    fn an_agents_footer_hides_no_trailer() {
+        let footer = "🤖 Generated with [An Agent](https://example.com)\n\nCo-Authored-By: A <a@example.com>";
+        assert_eq!(honors(format!("S\n\nHonors: a\n\n{footer}\n").as_bytes()), ["a"]);
     }
 
     #[test]
