@@ -5,7 +5,7 @@ use std::path::Path;
 use forewarn_core::notices::SideEffects;
 
 use super::walk::Walk;
-use super::words::Word;
+use super::words::{Certainty, Word};
 use crate::patch;
 
 /// Programs that change no file of a project, whatever their arguments.
@@ -83,15 +83,18 @@ impl Walk {
         let Some((program, words)) = command.split_first() else { return };
         let operands = |valued| Arguments::new(words, valued).operands;
         let has_word = |names| words.iter().any(|word| is_among(&word.text, names));
+        self.may_have_made_folders |= is_among(name_of(program), "cp git install ln mkdir mv");
         match name_of(program) {
             "cd" | "pushd" => self.change_folder(operands("").first().copied()),
             "popd" => self.folder = None,
             "cat" | "bat" | "nl" | "less" | "more" | "tac" => self.read_all(&operands("")),
             "head" | "tail" => self.read_all(&operands("n c lines bytes")),
-            "tee" | "rm" | "unlink" => self.write_all(&operands("")),
+            "tee" => self.write_all(&operands("")),
+            "rm" | "unlink" => operands("").into_iter().for_each(|word| self.removes(word)),
             "touch" | "truncate" => self.write_all(&operands("d r s t date reference size")),
             "sed" | "gsed" => self.stream_editor(words, "e f expression file", true),
             "perl" => self.stream_editor(words, "e E", false),
+            "ln" if operands("t S").len() == 1 => self.may_also(SideEffects::Unknown),
             "cp" | "ln" | "install" => self.copy(words, false),
             "mv" => self.copy(words, true),
             "dd" => {
@@ -150,13 +153,21 @@ impl Walk {
         self.folder = match target {
             None => self.home.clone(),
             Some(back) if back.text == "-" => None,
-            Some(target) => self.paths(target).and_then(|mut paths| paths.pop()),
+            Some(target) => {
+                let may_be_made =
+                    self.may_have_made_folders || self.action.side_effects != SideEffects::None;
+                match self.paths(target).as_deref() {
+                    Some([folder]) if may_be_made || folder.is_dir() => Some(folder.clone()),
+                    _ => None,
+                }
+            }
         };
     }
 
     /// `scripts` are the options that give the script; without one it is the first operand.
     fn stream_editor(&mut self, words: &[Word], scripts: &str, only_prints: bool) {
-        let arguments = Arguments::new(words, scripts);
+        // perl's `-Ilib` and `-Mstrict` hold an `i` that is no option.
+        let arguments = Arguments::new(words, &format!("{scripts} I M m"));
         // BSD sed takes an empty word after `-i`.
         let operands = arguments.operands.iter().filter(|word| !word.text.is_empty());
         let files: Vec<_> = operands.skip(usize::from(!arguments.has(scripts))).copied().collect();
@@ -222,7 +233,19 @@ impl Walk {
             "apply" if arguments.has("check stat numstat cached") => {}
             "checkout" | "switch" if arguments.has("b c") => {}
             "mv" => self.copy(words, true),
-            "rm" => self.write_all(&arguments.operands),
+            // git expands a quoted glob itself.
+            "rm" => {
+                for word in arguments.operands {
+                    let is_quoted_glob =
+                        word.certainty == Certainty::Literal && word.text.contains('*');
+                    self.removes(&if is_quoted_glob {
+                        Word::unquoted(&word.text)
+                    } else {
+                        word.clone()
+                    });
+                }
+            }
+            "stash" if words.first().is_some_and(|word| is_among(&word.text, "list show")) => {}
             "apply" => self.diff(),
             verb if is_among(verb, HARMLESS_IN_GIT) => {}
             verb if is_among(verb, MERGING_IN_GIT) => self.may_also(SideEffects::Merge),

@@ -39,6 +39,11 @@ fn plain_writes_are_found() {
         ("rm -rf -- src/auth -x", "-x,src/auth"),
         ("sed -i s/a/b/ src/*/*.ts", "src/auth/a.ts,src/auth/b.ts"),
         ("rm src/auth/{a,b}.ts", "src/auth/a.ts,src/auth/b.ts"),
+        ("cp src/auth/a.ts{,.bak}", "src/auth/a.ts.bak"),
+        ("touch src/{auth/a,new}.ts", "src/auth/a.ts,src/new.ts"),
+        ("all='a b'; for f in $all; do touch \"$f\"; done; tee $all.c \"$all\"", "a,a,a b,b,b.c"),
+        ("git rm 'src/auth/*.ts'", "src/auth/a.ts,src/auth/b.ts"),
+        ("mkdir new && cd new && touch a", "new/a"),
         ("touch 'app/[id]/page.tsx'", "app/[id]/page.tsx"),
         (
             "d=src/auth; for f in a b; do echo x > \"$d/${f}.ts\"; done",
@@ -65,6 +70,7 @@ fn what_only_looks_like_a_write_is_none() {
         "echo 'rm src/auth/a.ts' # > a",
         "[[ a > b ]] && sed -n 1p src/auth/a.ts",
         "git rm --cached src/auth/a.ts",
+        "git stash list",
     ] {
         let action = in_project(command);
         assert_eq!((action.writes, action.side_effects), (vec![], SideEffects::None), "{command}");
@@ -82,7 +88,17 @@ fn plain_reads_are_found() {
 
 #[test]
 fn what_cannot_be_told_is_not_guessed() {
-    for command in ["node codemod.js", "rm \"$FILE\"", "cd $DIR && rm a", "echo 'open > a"] {
+    for command in [
+        "node codemod.js",
+        "rm \"$FILE\"",
+        "cd $DIR && rm a",
+        "echo 'open > a",
+        "perl -Ilib -Mstrict -ne print src/auth/a.ts",
+        "ln -s src/auth/a.ts",
+        "rm -f src/auth/*.orig",
+        "if [ -d web ]; then cd web; fi; touch a",
+        "cd src/auth/*.ts; touch a",
+    ] {
         let action = in_project(command);
         assert_eq!(
             (action.writes, action.side_effects),

@@ -13,6 +13,7 @@ use super::words::Word;
 /// Scripts within scripts, as `sh -c` and `$(…)` make them.
 const MAX_SCRIPT_DEPTH: usize = 8;
 const MAX_COMMANDS: usize = 5_000;
+const MAX_SCRIPT_FOLDERS: usize = 16;
 
 pub(super) struct Walk {
     pub action: Action,
@@ -22,6 +23,8 @@ pub(super) struct Walk {
     pub variables: HashMap<String, Word>,
     /// The last here-document of the current pipeline.
     pub document: Option<String>,
+    /// Whether a folder that is not there now may be by the time of the next command.
+    pub may_have_made_folders: bool,
     documents: Documents,
     depth: usize,
 }
@@ -34,6 +37,7 @@ impl Walk {
             home: home.map(Path::to_owned),
             variables: HashMap::new(),
             document: None,
+            may_have_made_folders: false,
             documents: Documents::default(),
             depth: 0,
         }
@@ -41,6 +45,12 @@ impl Walk {
 
     pub fn may_also(&mut self, effects: SideEffects) {
         self.action.side_effects = self.action.side_effects.max(effects);
+        let folders = &mut self.action.script_folders;
+        if let Some(folder) = self.folder.as_ref().filter(|folder| !folders.contains(folder))
+            && folders.len() < MAX_SCRIPT_FOLDERS
+        {
+            folders.push(folder.clone());
+        }
     }
 
     /// Follows a script that runs in a shell of its own.
@@ -112,7 +122,8 @@ impl Walk {
 
     /// A glob stays one value: it names the same files wherever the variable is used.
     fn for_loop(&mut self, clause: &ast::ForClauseCommand) {
-        let values: Vec<_> = clause.values.iter().flatten().map(|one| self.word(one)).collect();
+        let values: Vec<_> =
+            clause.values.iter().flatten().flat_map(|one| self.arguments(one)).collect();
         for value in values {
             self.variables.insert(clause.variable_name.clone(), value);
             self.list(&clause.body.list);
@@ -128,7 +139,7 @@ impl Walk {
                 other => self.item(other, &mut words),
             }
         }
-        words.extend(command.word_or_name.iter().map(|name| self.word(name)));
+        words.extend(command.word_or_name.iter().flat_map(|name| self.arguments(name)));
         for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
             self.item(item, &mut words);
         }
@@ -150,7 +161,7 @@ impl Walk {
 
     fn item(&mut self, item: &Item, words: &mut Vec<Word>) {
         match item {
-            Item::Word(word) | Item::AssignmentWord(_, word) => words.push(self.word(word)),
+            Item::Word(word) | Item::AssignmentWord(_, word) => words.extend(self.arguments(word)),
             Item::IoRedirect(redirect) => self.redirect(redirect),
             Item::ProcessSubstitution(_, subshell) => {
                 self.apart(|walk| walk.list(&subshell.list));

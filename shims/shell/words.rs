@@ -41,7 +41,7 @@ impl Word {
         Self { text: text.to_owned(), certainty: Certainty::Unknown }
     }
 
-    fn unquoted(text: &str) -> Self {
+    pub fn unquoted(text: &str) -> Self {
         let certainty = if Scope::is_glob(text) { Certainty::Glob } else { Certainty::Literal };
         Self { text: text.to_owned(), certainty }
     }
@@ -61,6 +61,28 @@ fn has_huge_tilde_number(typed: &str) -> bool {
 }
 
 impl Walk {
+    /// The arguments that one typed word becomes: braces multiply it, and an unquoted value splits.
+    pub(super) fn arguments(&mut self, typed: &ast::Word) -> Vec<Word> {
+        let word = self.word(typed);
+        let is_bare = !typed.value.contains(['\'', '"', '\\']);
+        match word.certainty {
+            Certainty::Unknown => vec![word],
+            _ if is_bare
+                && typed.value.contains('$')
+                && word.text.contains(char::is_whitespace) =>
+            {
+                word.text.split_whitespace().map(Word::unquoted).collect()
+            }
+            Certainty::Glob if word.text.contains(',') && word.text.len() < MAX_VALUE_BYTES => {
+                match Scope::without_braces(&word.text) {
+                    Some(all) => all.iter().map(|one| Word::unquoted(one)).collect(),
+                    None => vec![Word::unknown(&word.text)],
+                }
+            }
+            Certainty::Glob | Certainty::Literal => vec![word],
+        }
+    }
+
     pub(super) fn word(&mut self, word: &ast::Word) -> Word {
         let typed = word.value.as_str();
         if !typed.contains(['\'', '"', '\\', '$', '`', '~']) {
@@ -134,7 +156,9 @@ impl Walk {
             _ if word.text.is_empty() || path.starts_with("/dev/fd") => Some(Vec::new()),
             _ if path.parent() == Some(Path::new("/dev")) => Some(Vec::new()),
             Certainty::Glob => {
-                Some(Some(matches(&path)).filter(|all| !all.is_empty()).unwrap_or(vec![path]))
+                let found = Some(matches(&path)).filter(|all| !all.is_empty());
+                // Brackets may be part of a new name, as in `app/[id]/page.tsx`.
+                found.or_else(|| (!word.text.contains(['*', '?'])).then(|| vec![path]))
             }
             Certainty::Literal => Some(vec![path]),
         }
@@ -145,6 +169,12 @@ impl Walk {
             Some(paths) => self.action.writes.extend(paths),
             None => self.may_also(SideEffects::Unknown),
         }
+    }
+
+    pub(super) fn removes(&mut self, word: &Word) {
+        let known = self.action.writes.len();
+        self.writes(word);
+        self.action.removals.extend_from_slice(&self.action.writes[known..]);
     }
 
     pub(super) fn reads(&mut self, word: &Word) {

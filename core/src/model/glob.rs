@@ -184,7 +184,7 @@ pub(super) fn split_outside_braces(list: &str) -> Vec<&str> {
 }
 
 /// Every pattern that the braces spell, or `None` past the limit. Braces may hold a `/`.
-fn expand_braces(pattern: &str) -> Option<Vec<String>> {
+pub(super) fn expand_braces(pattern: &str) -> Option<Vec<String>> {
     let (mut expanded, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
     while let Some(pattern) = pending.pop() {
         let Some((open, close)) = first_braces(&pattern) else {

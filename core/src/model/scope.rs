@@ -101,6 +101,11 @@ impl Scope {
         glob::split_outside_braces(list).into_iter().map(str::trim).filter(|part| !part.is_empty())
     }
 
+    /// Every pattern that the braces of `entry` spell, in order. `None` past the limit.
+    pub fn without_braces(entry: &str) -> Option<Vec<String>> {
+        Some(glob::expand_braces(entry)?.into_iter().rev().collect())
+    }
+
     /// Whether `entry` has wildcards.
     pub fn is_glob(entry: &str) -> bool {
         glob::first_wildcard(entry).is_some()

@@ -72,6 +72,10 @@ pub struct Action {
     pub reads: Vec<PathBuf>,
     /// The files and folders that it plainly creates, edits, deletes or moves.
     pub writes: Vec<PathBuf>,
+    /// Of `writes`, an entry for each that is a deletion.
+    pub removals: Vec<PathBuf>,
+    /// The folders in which it runs programs whose work cannot be told.
+    pub script_folders: Vec<PathBuf>,
     /// The words of each simple command in a shell call.
     pub commands: Vec<Vec<String>>,
     /// What else it may change.

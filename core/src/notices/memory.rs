@@ -26,6 +26,8 @@ pub(super) struct Session {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Agent {
     told: BTreeSet<Key>,
+    /// What it was told before it lost its context.
+    forgotten: BTreeSet<Key>,
     /// Notices of the current batch. The calls that follow them in it were written unawares.
     unread: Vec<Sent>,
     /// The fingerprints of the calls that were let through in the current batch, and still run.
@@ -69,6 +71,10 @@ pub(super) enum Attempt {
 impl Agent {
     pub fn was_told(&self, key: &Key) -> bool {
         self.told.contains(key)
+    }
+
+    pub fn was_ever_told(&self, key: &Key) -> bool {
+        self.was_told(key) || self.forgotten.contains(key)
     }
 
     /// Whether the notice went out in the current batch.
@@ -161,7 +167,10 @@ impl Agent {
     }
 
     pub fn forget(&mut self) {
-        *self = Self { greeted: self.greeted, prolonged: self.prolonged, ..Self::default() };
+        self.forgotten.append(&mut self.told);
+        let forgotten = std::mem::take(&mut self.forgotten);
+        *self =
+            Self { forgotten, greeted: self.greeted, prolonged: self.prolonged, ..Self::default() };
     }
 
     /// Whether this start is the first of its kind just now.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::{Action, Event, Moment, prompt};
 use crate::activity::store;
-use crate::files::{self, real_path};
+use crate::files::{self, MAX_PATH_BYTES, real_path};
 use crate::git::work_tree_of;
 use crate::{Checkout, Environment, RepoPath, View, text};
 
@@ -15,6 +15,8 @@ pub(super) struct Place {
     /// Files that are read, or named in a prompt.
     pub reads: Vec<RepoPath>,
     pub writes: Vec<RepoPath>,
+    /// Those of `writes` that are only deleted.
+    pub removals: Vec<RepoPath>,
     /// Whether the event's shell command runs here.
     pub runs_commands: bool,
 }
@@ -23,14 +25,15 @@ pub(super) struct Place {
 #[derive(Default)]
 struct Found {
     order: Vec<PathBuf>,
-    paths: BTreeMap<PathBuf, [Vec<RepoPath>; 2]>,
+    paths: BTreeMap<PathBuf, [Vec<RepoPath>; 3]>,
 }
 
 const READS: usize = 0;
 const WRITES: usize = 1;
+const REMOVALS: usize = 2;
 
 impl Found {
-    fn work_tree(&mut self, root: &Path) -> &mut [Vec<RepoPath>; 2] {
+    fn work_tree(&mut self, root: &Path) -> &mut [Vec<RepoPath>; 3] {
         if !self.paths.contains_key(root) {
             self.order.push(root.to_owned());
         }
@@ -38,6 +41,7 @@ impl Found {
     }
 
     fn add_folder(&mut self, folder: &Path) -> Option<PathBuf> {
+        let folder = Some(folder).filter(|folder| folder.as_os_str().len() <= MAX_PATH_BYTES)?;
         let root = work_tree_of(&real_path(folder))?.to_owned();
         self.work_tree(&root);
         Some(root)
@@ -45,6 +49,9 @@ impl Found {
 
     /// A link is governed both where it is and where it leads.
     fn add_path(&mut self, path: &Path, list: usize) {
+        if path.as_os_str().len() > MAX_PATH_BYTES {
+            return;
+        }
         let (given, real) = (folded(path), real_path(path));
         if given != real {
             self.add_spelling(&given, list, real_path);
@@ -67,14 +74,18 @@ impl Found {
 pub(super) fn concerned(event: &Event, environment: &Environment) -> Vec<Place> {
     let folder = environment.cwd.join(event.folder());
     let mut found = Found::default();
-    let mut shell_root = None;
+    let mut shell_roots = Vec::new();
     if let Moment::Before(call) | Moment::After(call) = &event.moment
         && call.action != Action::default()
     {
         if !call.action.commands.is_empty() {
-            shell_root = found.add_folder(&folder);
+            let folders = [&folder].into_iter().chain(&call.action.script_folders);
+            shell_roots.extend(folders.filter_map(|folder| found.add_folder(folder)));
         }
-        for (paths, list) in [(&call.action.reads, READS), (&call.action.writes, WRITES)] {
+        let Action { reads, writes, .. } = &call.action;
+        for (paths, list) in
+            [(reads, READS), (writes, WRITES), (&only_removed(&call.action), REMOVALS)]
+        {
             for path in paths {
                 found.add_path(&folder.join(path), list);
             }
@@ -93,16 +104,33 @@ pub(super) fn concerned(event: &Event, environment: &Environment) -> Vec<Place> 
     let Found { order, mut paths } = found;
     let places = order.into_iter().filter_map(|root| {
         let checkout = open(&root, environment)?;
-        let [reads, writes] = paths.remove(&root)?.map(|paths| {
+        let [reads, writes, removals] = paths.remove(&root)?.map(|paths| {
             let as_tracked = |path| checkout.repo().as_tracked(checkout.tip(), path);
             let mut paths: Vec<_> = paths.into_iter().map(as_tracked).collect();
             paths.sort();
             paths.dedup();
             paths
         });
-        Some(Place { checkout, reads, writes, runs_commands: shell_root == Some(root) })
+        Some(Place {
+            checkout,
+            reads,
+            writes,
+            removals,
+            runs_commands: shell_roots.contains(&root),
+        })
     });
     places.collect()
+}
+
+/// The paths that `action` deletes and writes in no other way.
+fn only_removed(action: &Action) -> Vec<PathBuf> {
+    let mut balance: BTreeMap<&PathBuf, isize> = BTreeMap::new();
+    for (paths, step) in [(&action.writes, 1), (&action.removals, -1)] {
+        for path in paths {
+            *balance.entry(path).or_default() += step;
+        }
+    }
+    balance.into_iter().filter(|(_, left)| *left == 0).map(|(path, _)| path.clone()).collect()
 }
 
 pub(super) fn open(root: &Path, environment: &Environment) -> Option<Checkout> {

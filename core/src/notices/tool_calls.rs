@@ -26,12 +26,15 @@ struct Bearings {
 
 impl Visit<'_> {
     pub(super) fn before(&self, call: &ToolCall, place: &Place) -> Result<Response> {
-        let writes = self.with_files_of_folders(&place.writes)?;
+        let mut writes = self.with_files_of_folders(&place.writes)?;
         let commands: &[_] = if place.runs_commands { &call.action.commands } else { &[] };
         let mut advice = Vec::new();
         if !writes.is_empty() || !commands.is_empty() {
             advice = self.advice(Step::BeforeChange { paths: &writes, commands });
         }
+        // Clearing away what git never had, such as a build's output, builds on no decision.
+        writes
+            .retain(|path| place.removals.binary_search(path).is_err() || self.was_committed(path));
         let can_ask = self.event.capabilities.has(Channel::Ask);
         let (questions, advice) =
             advice.into_iter().partition(|one| can_ask && one.force == Force::Ask);
@@ -178,8 +181,10 @@ impl Visit<'_> {
     }
 
     fn was_committed(&self, path: &RepoPath) -> bool {
-        let content = self.checkout.tip().map(|tip| self.checkout.repo().read(tip, path));
-        matches!(content, Some(Ok(Some(_))))
+        let repo = self.checkout.repo();
+        let entry =
+            self.checkout.tip().map(|tip| repo.file_entry(repo.root_tree(tip)?, path.as_str()));
+        matches!(entry, Some(Ok(Some(_))))
     }
 
     /// Moving or deleting a folder changes every file in it.

@@ -90,7 +90,7 @@ impl Visit<'_> {
             let exists = self.checkout.root().join(path.as_str()).exists();
             for line in &ruling.reversed {
                 let (told, asked) = (reversal_key(line), format!("{} {path}", reversal_key(line)));
-                let is_news = listener.finds_new(line) && !listener.agent.was_told(&told);
+                let is_news = listener.finds_new(line) && !listener.agent.was_ever_told(&told);
                 let is_unsettled =
                     exists && edits.stays_flagged(path, line) && !listener.agent.was_told(&asked);
                 if is_news || is_unsettled {

@@ -123,3 +123,10 @@ fn past_its_deadline_a_hook_still_names_the_decision_and_claims_no_flag() {
     let agent = Agent::new(&reversed().0.with_var("FOREWARN_DEADLINE_MS", "0"));
     assert!(!agent.edits(LOGIN).informs(NEW).contains("Flagged"));
 }
+
+#[test]
+fn a_path_that_no_disk_could_hold_gets_the_no_op() {
+    let (repo, _) = reversed();
+    let input = json!({"file_path": "a/".repeat(200_000)});
+    Agent::new(&repo).tool("PreToolUse", "Edit", &input).is_silent();
+}

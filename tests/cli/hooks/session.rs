@@ -162,3 +162,17 @@ fn state_is_pruned_after_a_week() {
     Agent::new(&repo).starts("startup");
     assert!(!sessions.join("old").exists() && sessions.join("recent").exists());
 }
+
+#[test]
+fn a_compaction_does_not_make_finished_work_news_again() {
+    let (repo, old) = governed();
+    let mut agent = Agent::new(&repo);
+    agent.edits(LOGIN).informs(OLD);
+    repo.reverse(&old, NEW);
+    agent.thinks();
+    agent.edits(LOGIN).interrupts(NEW);
+    repo.write(LOGIN, "fixed\n");
+    repo.commit_all("Reverse and fix");
+    agent.starts("compact");
+    agent.stops().is_silent();
+}

@@ -83,3 +83,23 @@ fn a_command_that_cannot_be_parsed_is_reported_afterwards() {
 fn a_huge_number_hides_no_write() {
     Agent::new(&reversed().0).runs("echo 99999999999>src/auth/login.ts").interrupts(NEW);
 }
+
+#[test]
+fn clearing_away_what_git_never_had_is_not_interrupted() {
+    let (repo, old) = governed();
+    let side = repo.worktree("side");
+    repo.reverse(&old, NEW);
+    side.write("src/auth/__pycache__/a.pyc", "");
+    let agent = Agent::new(&side);
+    agent.runs("rm -rf src/auth/__pycache__ src/auth/gone.ts").is_silent();
+    agent.stops().is_silent();
+    agent.runs("rm -f src/auth/new.ts; echo a > src/auth/new.ts").interrupts(NEW);
+}
+
+#[test]
+fn a_script_is_watched_in_the_checkout_that_it_runs_in() {
+    let (repo, _) = reversed();
+    let side = repo.worktree("side");
+    let edit = script(&repo, "echo x >> src/auth/login.ts");
+    Agent::new(&repo).runs(&format!("cd {} && {edit}", side.root.display())).informs(NEW);
+}
