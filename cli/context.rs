@@ -1,8 +1,8 @@
 //! What every command is given.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use forewarn_core::{Checkout, Environment, RepoPath, View};
+use forewarn_core::{Checkout, Environment, RepoPath, View, files};
 use forewarn_shims::HOSTS;
 
 use crate::failure::Failure;
@@ -21,6 +21,20 @@ impl Context {
     /// The checkout around the current directory.
     pub fn checkout(&self) -> Result<Checkout, Failure> {
         self.checkout_viewed(View::COMMAND)
+    }
+
+    /// The full path of a file that the user has named. A link that came with the clone must not
+    /// lead out of it, nor to the private ledger.
+    pub fn named_file(&self, typed: &Path) -> Result<PathBuf, Failure> {
+        let file = self.environment.cwd.join(typed);
+        let Ok(checkout) = self.checkout() else { return Ok(file) };
+        for link in file.ancestors().filter(|step| step.is_symlink()) {
+            let (Some(folder), Some(name)) = (link.parent(), link.file_name()) else { continue };
+            if let Ok(below) = files::real_path(folder).join(name).strip_prefix(checkout.root()) {
+                checkout.file(&RepoPath::new(below.to_string_lossy()))?;
+            }
+        }
+        Ok(file)
     }
 
     pub fn checkout_viewed(&self, view: View) -> Result<Checkout, Failure> {

@@ -72,7 +72,7 @@ pub fn read_input(file: &Path, context: &Context) -> Result<String, Failure> {
             Failure::new(format!("{} is not a file", file.display()))
                 .with_hint("give a file, or - for standard input")
         };
-        let bytes = files::read(&context.environment.cwd.join(file))?.ok_or_else(missing)?;
+        let bytes = files::read(&context.named_file(file)?)?.ok_or_else(missing)?;
         return Ok(decode(&bytes).into_owned());
     }
     let mut bytes = Vec::new();

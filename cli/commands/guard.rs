@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::io::BufRead;
 
 use forewarn_core::activity::{Fire, Surface};
@@ -13,7 +14,7 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::records;
-use crate::review::Stale;
+use crate::review::untrack_command;
 use crate::ui::{BAD, Lines, NOTABLE, Ui, worded};
 
 const WAY_OUT: &str = "FOREWARN_GUARD=warn git push";
@@ -64,9 +65,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     for update in &updates {
         pushed.extend(update.tip(checkout.repo())?.map(|tip| (update, tip)));
     }
-    if let Some(refusal) = leak(checkout.repo(), &pushed, &remote)? {
-        context.ui.print_to_stderr(&refusal);
-        return Ok(Outcome::findings_if(true));
+    for path in private_paths(&checkout)? {
+        if let Some(refusal) = leak(checkout.repo(), &path, &pushed, &remote)? {
+            context.ui.print_to_stderr(&refusal);
+            return Ok(Outcome::Findings);
+        }
     }
     let push = Push { checkout, guard, ui: context.ui };
     let mut is_refused = false;
@@ -224,10 +227,28 @@ impl Push {
     }
 }
 
+/// The private ledger's usual path, and the one that the user has chosen within a work tree.
+fn private_paths(checkout: &Checkout) -> Result<BTreeSet<String>, Error> {
+    let mut paths = BTreeSet::from([ledger::PRIVATE_PATH.to_owned()]);
+    if checkout.environment().option("PRIVATE").is_some() {
+        let file = checkout.private_ledger()?;
+        for worktree in checkout.repo().worktrees()? {
+            let below = file.strip_prefix(&worktree.root).ok();
+            paths.extend(below.map(|path| path.to_string_lossy().replace('\\', "/")));
+        }
+    }
+    Ok(paths)
+}
+
 /// The refusal of a push that would publish the private ledger.
-fn leak(repo: &Repo, pushed: &[(&Update, ObjectId)], remote: &str) -> Result<Option<Lines>, Error> {
+fn leak(
+    repo: &Repo,
+    path: &str,
+    pushed: &[(&Update, ObjectId)],
+    remote: &str,
+) -> Result<Option<Lines>, Error> {
     let tips: Vec<_> = pushed.iter().map(|(_, tip)| *tip).collect();
-    let Some(id) = repo.unpublished_writer(ledger::PRIVATE_PATH, &tips, remote)? else {
+    let Some(id) = repo.unpublished_writer(path, &tips, remote)? else {
         return Ok(None);
     };
     let holder = pushed.iter().find(|(_, tip)| repo.is_ancestor(id, *tip));
@@ -235,10 +256,10 @@ fn leak(repo: &Repo, pushed: &[(&Update, ObjectId)], remote: &str) -> Result<Opt
         holder.map_or("this push", |(update, _)| update.branch().unwrap_or(&update.remote_ref));
     let commit = repo.commit(id)?;
     let mut out = Lines::default();
-    out.styled(BAD, format!("forewarn refuses {name}: it would publish {}.", ledger::PRIVATE_PATH));
+    out.styled(BAD, format!("forewarn refuses {name}: it would publish {path}."));
     out.line(format!("  held by {} {}", commit.id.short(), commit.subject));
     out.line("Deleting the file in a new commit leaves it in the history. Keep a copy of it, then");
     out.line("rewrite the commits that hold it (`git commit --amend` or `git rebase -i`) after:");
-    out.line(format!("  {}", Stale::untrack_command()));
+    out.line(format!("  {}", untrack_command(path)));
     Ok(Some(out))
 }

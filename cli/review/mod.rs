@@ -11,5 +11,5 @@ mod written;
 
 pub use arguments::{path_argument, path_arguments};
 pub use findings::{Worded, findings};
-pub use stale::Stale;
+pub use stale::{Stale, untrack_command};
 pub use walk::Walk;

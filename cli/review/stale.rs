@@ -2,7 +2,7 @@
 
 use forewarn_core::sources::ledger;
 use forewarn_core::staleness::Report;
-use forewarn_core::text::counted;
+use forewarn_core::text::{counted, shell_word};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -54,10 +54,10 @@ impl Stale {
             count => format!("{flagged}. Behind the default branch: {count}."),
         }
     }
+}
 
-    pub fn untrack_command() -> String {
-        format!("git rm --cached :/{}", ledger::PRIVATE_PATH)
-    }
+pub fn untrack_command(path: &str) -> String {
+    format!("git rm --cached {}", shell_word(&format!(":/{path}")))
 }
 
 impl Render for Stale {
@@ -83,7 +83,7 @@ impl Render for Stale {
                 BAD,
                 "The private ledger is tracked, so a push would publish it. Untrack it:",
             );
-            out.line(format!("  {}", Self::untrack_command()));
+            out.line(format!("  {}", untrack_command(ledger::PRIVATE_PATH)));
         }
     }
 }

@@ -184,10 +184,12 @@ impl Walk {
                 editor::edit(checkout, &checkout.file(&flag.path)?, *written.first_lines().start())
             };
             if self.report(edit()) == Some(true) {
-                let trailer = format!("Honors: {}", flag.now.id);
-                self.say(&format!(
-                    "You changed it. Skip it, and commit the fix with the trailer `{trailer}`."
-                ))?;
+                // A private id has no place in a commit.
+                let trailer = match flag.now.source {
+                    Source::Private => String::new(),
+                    _ => format!(" with the trailer `Honors: {}`", flag.now.id),
+                };
+                self.say(&format!("You changed it. Skip it, and commit the fix{trailer}."))?;
             }
         }
     }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use forewarn_core::sources::ledger::PRIVATE_PATH;
 use forewarn_core::text::{clipped, counted, printable};
 
 use super::{Flagged, PRIVATE, quoted, reaffirm_command, supersede_command};
-use crate::review::Stale;
+use crate::review::{Stale, untrack_command};
 
 /// GitHub drops a job summary of more than 1 MiB, so the tables end well before that.
 const MAX_BYTES: usize = 500_000;
@@ -17,7 +18,7 @@ pub fn document(stale: &Stale, flagged: &[Flagged<'_>]) -> String {
     let mut blocks = vec!["## forewarn".to_owned(), escaped(&stale.summary())];
     if stale.private_ledger_is_tracked {
         blocks.push(format!("**{}.** {} Untrack it:", PRIVATE.title, PRIVATE.description));
-        blocks.push(fenced(&[Stale::untrack_command()]));
+        blocks.push(fenced(&[untrack_command(PRIVATE_PATH)]));
     }
     let mut groups: BTreeMap<_, Vec<&Flagged<'_>>> = BTreeMap::new();
     for one in flagged {

@@ -5,6 +5,7 @@ mod gitlab;
 mod markdown;
 mod sarif;
 
+use forewarn_core::sources::ledger::PRIVATE_PATH;
 use forewarn_core::staleness::{Cited, Flag};
 use forewarn_core::text::{clipped, printable, printable_json};
 use forewarn_core::{Checkout, RepoPath};
@@ -12,7 +13,7 @@ use forewarn_core::{Checkout, RepoPath};
 use super::written::Written;
 use crate::failure::Failure;
 use crate::records::reference;
-use crate::review::Stale;
+use crate::review::{Stale, untrack_command};
 
 /// The most characters of a decision that an annotation quotes.
 const MAX_QUOTE: usize = 500;
@@ -99,12 +100,12 @@ const PRIVATE: Rule = Rule {
 fn annotations(stale: &Stale, flagged: &[Flagged<'_>]) -> Vec<Annotation> {
     let leak = stale.private_ledger_is_tracked.then(|| Annotation {
         rule: PRIVATE,
-        path: forewarn_core::sources::ledger::PRIVATE_PATH.to_owned(),
+        path: PRIVATE_PATH.to_owned(),
         written: Written::default(),
         fingerprint: PRIVATE.id.to_owned(),
         message: vec![
             PRIVATE.description.to_owned(),
-            format!("Untrack it: {}", Stale::untrack_command()),
+            format!("Untrack it: {}", untrack_command(PRIVATE_PATH)),
         ],
     });
     leak.into_iter().chain(flagged.iter().map(annotation)).collect()

@@ -51,7 +51,8 @@ impl Repo {
     /// repository's text.
     pub(crate) fn log(&self, options: &[String], roots: &[&str]) -> Result<Log> {
         let mut command = self.program();
-        command.args(["--literal-pathspecs", "-c", "log.follow=false", "log", "--name-status"]);
+        command.args(["-c", "log.follow=false", "-c", "log.diffMerges=separate"]);
+        command.args(["--literal-pathspecs", "log", "--name-status"]);
         command.args(["--root", "--no-show-signature", "--no-notes"]).args(PLAIN_DIFF);
         command.arg("--format=%H %(trailers:key=Honors,valueonly,unfold,separator=%x20)");
         command.args(options).arg("--").args(pathspecs(roots.iter().copied()));

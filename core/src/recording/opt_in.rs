@@ -110,7 +110,11 @@ fn add_lines(file: &Path, lines: &[&str]) -> Result<bool> {
         let line_end = files::line_end(bytes);
         let is_present = |wanted: &str| {
             let mut in_effect = old.lines().rev().take_while(|line| !line.starts_with('!'));
-            in_effect.any(|line| line.split_whitespace().eq(wanted.split_whitespace()))
+            if file.ends_with(ATTRIBUTES) {
+                return in_effect.any(|line| line.split_whitespace().eq(wanted.split_whitespace()));
+            }
+            // In an ignore rule, only spaces at the end mean nothing.
+            in_effect.any(|line| line.trim_end_matches(' ') == wanted)
         };
         let missing: Vec<&str> = lines.iter().copied().filter(|line| !is_present(line)).collect();
         if !missing.is_empty() && !old.is_empty() && !old.ends_with('\n') {

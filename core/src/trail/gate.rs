@@ -220,7 +220,8 @@ impl Gate<'_> {
                 return lacks_verdict.filter(|_| relation == Key::Resolves).map(Finding::from);
             }
             let id = DecisionId::new(slug);
-            match Source::ALL.into_iter().find_map(|source| self.book.get(source, &id)) {
+            let mut named = Source::ALL.into_iter().filter_map(|source| self.book.get(source, &id));
+            match named.find(|one| one.source != Source::Private) {
                 None => self.unknown(relation, slug),
                 Some(Decision { source: Source::Trailers, .. }) => None,
                 Some(_) if matches!(relation, Key::Honors | Key::Challenges) => None,
@@ -234,7 +235,7 @@ impl Gate<'_> {
 
     fn unknown(&self, relation: Key, slug: &str) -> Option<Finding> {
         let mut finding = Finding::from(self.entry.dangling(relation, slug)?);
-        if let Some(meant) = nearest(slug, self.book.decisions.iter().map(|one| one.id.as_str())) {
+        if let Some(meant) = nearest(slug, super::shared_ids(self.book)) {
             finding.fix = format!("did you mean `{relation}: {meant}`?");
         }
         Some(Finding { kind: FindingKind::Unknown, slug: Some(slug.to_owned()), ..finding })

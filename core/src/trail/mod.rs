@@ -63,7 +63,8 @@ impl Checkout {
         let (mut commit_dates, honoring) =
             History::new(self.repo(), self.cache()).activity(&tips)?;
         commit_dates.sort_unstable();
-        let (ids, is_whole) = (ids_in(book), !self.repo().is_shallow());
+        let ids: HashSet<_> = shared_ids(book).collect();
+        let is_whole = !self.repo().is_shallow();
         for entry in &honoring {
             for slug in entry.message.slugs(Key::Honors) {
                 match trail.get_mut(slug) {
@@ -106,7 +107,8 @@ impl Checkout {
     }
 }
 
-/// The ids that `Honors:` may name, from every source.
-fn ids_in(book: &Book) -> HashSet<&str> {
-    book.decisions.iter().map(|decision| decision.id.as_str()).collect()
+/// The ids that `Honors:` may name, from every source that others can read.
+fn shared_ids(book: &Book) -> impl Iterator<Item = &str> {
+    let shared = book.decisions.iter().filter(|decision| decision.source != Source::Private);
+    shared.map(|decision| decision.id.as_str())
 }

@@ -106,3 +106,36 @@ fn a_baseline_also_settles_the_public_rule_behind_a_private_one() {
     repo.forewarn(["stale"]).exits(0);
     repo.forewarn(["stale", "--format", "github"]).exits(0);
 }
+
+#[test]
+fn a_rule_that_only_looks_like_ours_does_not_pass_for_it() {
+    for look_alike in [" /private.yml", "/private.yml\t"] {
+        let repo = project();
+        repo.write(".trailstone/.gitignore", format!("{look_alike}\n"));
+        repo.write(".gitignore", "!private.yml\n");
+        repo.record(&["decide", "Secret one", "--private"]);
+        assert_nothing_leaks(&repo);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_cloned_link_does_not_feed_the_private_ledger_to_a_command() {
+    let repo = project();
+    repo.record(&["decide", "Secret one", "--private"]);
+    std::os::unix::fs::symlink(PRIVATE, repo.root.join("export.md")).unwrap();
+    repo.forewarn(["journal", "init"]).exits(0);
+    let refusal = repo.forewarn(["journal", "attach", "export.md", "--fidelity", "verbatim"]);
+    assert!(refusal.exits(2).stderr.contains("is a link"));
+    assert_nothing_leaks(&repo);
+}
+
+#[test]
+fn a_commit_cannot_honor_a_decision_that_others_lack() {
+    let repo = project();
+    let id = repo.record(&["decide", "Secret one", "--scope", "src/auth/", "--private"]);
+    repo.write(LOGIN, "changed\n");
+    repo.git(["add", LOGIN]);
+    let refusal = repo.forewarn(["trail", "commit", "-m", "Change", "--honors", &id]).exits(2);
+    assert!(refusal.stderr.contains("names no record"), "{refusal}");
+}

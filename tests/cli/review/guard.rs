@@ -126,6 +126,19 @@ fn the_private_ledger_is_refused_anywhere_in_the_pushed_history() {
 }
 
 #[test]
+fn a_private_ledger_of_another_name_is_refused_even_in_a_merge_that_git_would_not_show() {
+    let (repo, ..) = guarded();
+    let repo = repo.with_var("FOREWARN_PRIVATE", "notes/mine.yml");
+    repo.git(["config", "log.diffMerges", "off"]);
+    repo.record(&["decide", "SECRET", "--private"]);
+    repo.worktree("side").commit("side.txt", "side\n");
+    repo.git(["merge", "--quiet", "--no-ff", "--no-commit", "side"]);
+    repo.git(["add", "--force", "notes/mine.yml"]);
+    repo.git(["commit", "--quiet", "-m", "Merge"]);
+    assert_says(&push(&repo, &["main"]).exits(1).stderr, &["would publish notes/mine.yml"]);
+}
+
+#[test]
 fn a_repair_is_pushed_although_origin_is_broken() {
     let (repo, ..) = guarded();
     let whole = repo.read(LEDGER);
