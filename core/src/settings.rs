@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::de::{self, DeserializeOwned, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::model::GlobLoad;
 use crate::{Problem, ProblemKind, Scope, Source, text};
 
 /// Where the settings live, from the repository root.
@@ -81,8 +82,10 @@ impl Settings {
         let settings: Option<Self> = crate::yaml::read(&yaml)
             .map_err(|error| problem(error.to_string(), error.location().map(|at| at.line())))?;
         let settings = settings.unwrap_or_default();
+        let mut load = GlobLoad::default();
         for glob in settings.globs() {
-            if let Some(fault) = Scope::fault_in(glob) {
+            let overload = || load.add(&Scope::new([glob])).err().map(|error| error.to_string());
+            if let Some(fault) = Scope::fault_in(glob).or_else(overload) {
                 let cause = format!("cannot use `{}`: {fault}", text::clipped(glob, 60));
                 let line = yaml.lines().position(|line| line.contains(glob.as_str()));
                 return Err(problem(cause, line.map(|index| index + 1)));

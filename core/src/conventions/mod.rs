@@ -6,7 +6,7 @@ pub mod memory;
 pub mod triggers;
 
 use crate::sources::Tree;
-use crate::{Checkout, Decision, RepoPath, Result, Scope, text};
+use crate::{Checkout, Decision, Error, RepoPath, Result, Scope, text};
 
 /// A point in an agent's session at which a convention may speak.
 #[derive(Clone, Copy, Debug)]
@@ -91,6 +91,14 @@ fn watched(checkout: &Checkout, entries: &[String]) -> Scope {
     let mut scope = Scope::new(entries.iter().map(|entry| entry.trim_start_matches('/')));
     scope.resolve_brackets(|path| checkout.root().join(path.as_str()).exists());
     scope
+}
+
+/// The number of the record that follows the one with the `highest`.
+fn next_number(highest: u32) -> Result<u32> {
+    highest.checked_add(1).ok_or_else(|| Error::Limit {
+        what: "the next record's number".to_owned(),
+        limit: u32::MAX.to_string(),
+    })
 }
 
 /// The text of a working file, or `None` if there is none.

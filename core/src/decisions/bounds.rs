@@ -3,40 +3,13 @@
 use std::collections::HashMap;
 
 use super::Book;
+use crate::model::GlobLoad;
 use crate::{Error, Location, Problem, ProblemKind, Result, Scope, Source};
 
-/// Each name of a glob may take a compiled matcher.
-const MAX_GLOB_NAMES: usize = 50_000;
-const MAX_GLOB_BYTES: usize = 1 << 20;
 /// Each reversal is judged with all that has replaced it since, so the work is the sum of the lines.
-const MAX_IN_LINES: usize = 500_000;
-
-/// What the globs of one source have taken so far.
-#[derive(Default)]
-struct GlobLoad {
-    names: usize,
-    bytes: usize,
-}
-
-impl GlobLoad {
-    fn add(&mut self, scope: &Scope) -> Result<()> {
-        for (names, bytes) in scope.glob_sizes() {
-            self.names += names;
-            self.bytes += bytes;
-            if self.is_past_the_limit() {
-                return Err(Error::Limit {
-                    what: "the size of all globs together, with their braces written out,".into(),
-                    limit: format!("{MAX_GLOB_NAMES} names or {} MiB", MAX_GLOB_BYTES >> 20),
-                });
-            }
-        }
-        Ok(())
-    }
-
-    fn is_past_the_limit(&self) -> bool {
-        self.names > MAX_GLOB_NAMES || self.bytes > MAX_GLOB_BYTES
-    }
-}
+const MAX_LINKS_IN_LINES: usize = 500_500;
+/// A flag is raised, and the old rule quoted, once for each of these.
+const MAX_RIVALS: usize = 100;
 
 impl Book {
     /// Fails if a new record of `source` with `scope` would take its globs past their limit.
@@ -69,22 +42,29 @@ pub(super) fn limit_globs(book: &mut Book) {
     }
 }
 
-/// Cuts every link of a source whose lines are too long together. What is in force stays so.
+/// Cuts every link of a source whose lines are too long together, or too wide.
 pub(super) fn limit_lines(book: &mut Book) {
     for source in Source::ALL {
         let is_of_source = |other: Source| other.id_space() == source;
-        let mut sum = 0;
+        let mut links = 0;
         let mut replaced = (book.decisions.iter())
             .filter(|one| is_of_source(one.source) && !one.superseded_by.is_empty());
-        let crossing = replaced.find(|one| {
-            sum += book.line(one).len();
-            sum > MAX_IN_LINES
+        let crossing = replaced.find_map(|one| {
+            let line = book.line(one);
+            links += line.iter().map(|one| one.superseded_by.len()).sum::<usize>();
+            let (what, limit) = if links > MAX_LINKS_IN_LINES {
+                (
+                    "the number of links in the lines of all decisions together".into(),
+                    MAX_LINKS_IN_LINES,
+                )
+            } else if line.iter().filter(|one| one.superseded_by.is_empty()).count() > MAX_RIVALS {
+                (format!("the number of decisions that stand in place of {}", one.id), MAX_RIVALS)
+            } else {
+                return None;
+            };
+            Some((one, Error::Limit { what, limit: limit.to_string() }))
         });
-        let Some(crossing) = crossing else { continue };
-        let error = Error::Limit {
-            what: "the number of pairs of a decision and one that has replaced it since".into(),
-            limit: MAX_IN_LINES.to_string(),
-        };
+        let Some((crossing, error)) = crossing else { continue };
         let (location, origin) = (crossing.location.as_ref(), crossing.origin.as_ref());
         book.problems.push(past_limit(source, location, origin, &error));
         for decision in book.decisions.iter_mut().filter(|one| is_of_source(one.source)) {

@@ -2,11 +2,13 @@
 
 mod decision;
 mod glob;
+mod glob_load;
 mod path;
 mod problem;
 mod scope;
 
 pub use decision::{Decision, DecisionId, Goal, Location, Records, Source, Status, Validation};
+pub(crate) use glob_load::GlobLoad;
 pub use path::RepoPath;
 pub use problem::{Problem, ProblemKind};
 pub use scope::Scope;

@@ -116,6 +116,9 @@ pub fn plan(checkout: &Checkout, draft: &Draft) -> Result<Plan, RecordError> {
         return Err(RecordError::NothingChanged(old.id.clone()));
     }
     book.check_room_for(&decision.scope, source)?;
+    if is_reversal {
+        checkout.supposing(Decision { status: Status::Active, ..decision.clone() })?.book()?;
+    }
     // A row that could not be read back would make the whole ledger unreadable.
     let row = NewRow::decision(&decision).render("", "\n");
     match ledger::parse(row.as_bytes(), source, "").problems.pop() {

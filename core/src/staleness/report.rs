@@ -5,7 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::git::Commit;
+use crate::text::clipped;
 use crate::{Decision, DecisionId, Problem, RepoPath, Source};
+
+/// Every flag holds two rules, so long ones would multiply.
+const MAX_CITED: usize = 1_000;
 
 /// A decision as a flag quotes it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -14,7 +18,7 @@ pub struct Cited {
     pub id: DecisionId,
     /// Where it is kept.
     pub source: Source,
-    /// The rule.
+    /// The rule, cut after 1,000 characters.
     pub text: String,
     /// The branch that has it, if the judged checkout lacks it.
     pub origin: Option<String>,
@@ -23,7 +27,12 @@ pub struct Cited {
 impl From<&Decision> for Cited {
     fn from(decision: &Decision) -> Self {
         let Decision { id, source, text, origin, .. } = decision;
-        Self { id: id.clone(), source: *source, text: text.clone(), origin: origin.clone() }
+        Self {
+            id: id.clone(),
+            source: *source,
+            text: clipped(text, MAX_CITED).into_owned(),
+            origin: origin.clone(),
+        }
     }
 }
 

@@ -98,7 +98,44 @@ fn a_rule_may_go_back_and_forth_hundreds_of_times_but_not_without_end() {
     };
     let repo = holding(LEDGER, &ledger(300));
     assert!(capped(&repo, "forewarn stale", b"").exits(1).stdout.contains("Rule 1"));
-    assert_refused(&holding(LEDGER, &ledger(5000)), LEDGER, "500000");
+    assert_refused(&holding(LEDGER, &ledger(5000)), LEDGER, "500500");
+
+    let full = holding(LEDGER, &ledger(1001));
+    assert!(run(&full, "reverse a1000 Again").exits(2).stderr.contains("500500"));
+    assert!(full.read(LEDGER) == ledger(1001));
+}
+
+#[test]
+fn what_would_be_copied_for_each_of_many_records_is_bounded() {
+    let rival = |id| format!("- id: b{id}\n  decision: b\n  supersedes: a\n");
+    let rivals: String = (0..5000).map(rival).collect();
+    let ledger = format!("- id: a\n  decision: {}\n  scope: [src]\n{rivals}", "x".repeat(240_000));
+    assert_refused(&holding(LEDGER, &ledger), LEDGER, "limit of 100");
+
+    let markers = "[!DECISION] x\n\n".repeat(10_000);
+    for field in [
+        format!("agent: {}", "x".repeat(200_000)),
+        format!(
+            "target: {}",
+            (0..8000).map(|n| format!("src/f{n}.rs")).collect::<Vec<_>>().join(", ")
+        ),
+    ] {
+        let log = format!("## 2026-01-01 - a\n\n- {field}\n\n{markers}");
+        assert_refused(&holding("trail/log.md", &log), "trail/log.md", "64 MiB");
+    }
+
+    let globs: Vec<_> = (0..2000).map(|id| format!("'{}*{id}?'", "{a,b}".repeat(8))).collect();
+    let settings = format!("stop_triggers:\n  security:\n    paths: [{}]\n", globs.join(","));
+    assert_refused(&holding(SETTINGS, &settings), SETTINGS, "50000 names");
+}
+
+#[test]
+fn a_number_that_would_overflow_is_refused_before_the_write() {
+    let (file, entry) = ("docs/DECISION_MEMORY.md", "### [DEC-4294967295] t\n**Status:** ACTIVE\n");
+    let repo = holding(file, entry);
+    let line = "memory propose T --category policy --context a --decision b --rationale c --consequences d";
+    assert!(run(&repo, line).exits(2).stderr.contains("past the limit"));
+    assert_eq!(repo.read(file), entry);
 }
 
 #[test]

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::session::header;
 use super::{Change, Class, DriftError, Effect, Gate, Stage};
+use crate::conventions::next_number;
 use crate::sources::drift::{Record, RecordId, Sheet};
 use crate::sources::markdown::{Document, Edits, cell, cells, without_bullet};
 use crate::{Error, Status};
@@ -126,10 +127,7 @@ impl Draft<'_> {
     }
 
     fn next_id(&self) -> Result<RecordId, Error> {
-        self.sheet.highest.checked_add(1).map(RecordId).ok_or_else(|| Error::Limit {
-            what: "the next record's number".to_owned(),
-            limit: u32::MAX.to_string(),
-        })
+        next_number(self.sheet.highest).map(RecordId)
     }
 
     /// Changes a record's line, and makes sure that it reads back as meant.

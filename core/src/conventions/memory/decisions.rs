@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::file::File;
 use super::proposal::listed_paths;
 use super::{MemoryError, Proposal, SESSIONS, entries_by_number, numbering};
+use crate::conventions::next_number;
 use crate::sources::Tree;
 use crate::sources::markdown::links::{Link, Side};
 use crate::sources::markdown::{Document, Edits, create_file, edit_file, inline};
@@ -56,7 +57,7 @@ pub fn propose(checkout: &Checkout, proposal: &Proposal) -> Result<DecisionId, M
             proposal.scope.extend(inherited);
         }
         let highest = highest_number(&file.entries).max(elsewhere);
-        let id = format!("DEC-{:03}", u64::from(highest) + 1);
+        let id = format!("DEC-{:03}", next_number(highest)?);
         let entry = format!("\n{}", proposal.written(&id, today)?);
         match (file.entries.last(), file.document.lines.last()) {
             (Some(last), _) => edits.insert_after(last.section.last_line(), entry),

@@ -7,6 +7,7 @@ use std::path::Path;
 use jiff::civil::Date;
 
 use super::{Level, MemoryError, SESSIONS, archive, entries_by_number, numbering};
+use crate::conventions::next_number;
 use crate::conventions::{Occasion, read_text};
 use crate::sources::markdown::{
     Document, Edits, Line, cell, cells, create_file, edit_file, inline, paths_in, section_named,
@@ -151,7 +152,7 @@ fn create(checkout: &Checkout, agent: &str, session: Option<&str>) -> Result<Str
         taken.extend(stems(&worktree.root).unwrap_or_default());
     }
     let numbers = taken.iter().filter_map(|id| day_and_number(id)).filter(|(day, _)| *day == today);
-    let number = u64::from(numbers.map(|(_, number)| number).max().unwrap_or(0)) + 1;
+    let number = next_number(numbers.map(|(_, number)| number).max().unwrap_or(0))?;
     let id = format!("SES-{today}-{number:03}");
     let key =
         session.map(|session| format!("**{KEY}:** {}\n", key_of(session))).unwrap_or_default();

@@ -15,8 +15,8 @@ use super::drift::possible_paths;
 use super::markdown::{split_digits, start_of};
 use super::{Format, Search, SourceFile, Tree};
 use crate::{
-    Decision, DecisionId, Environment, Location, Records, RepoPath, Result, Scope, Source, Status,
-    files, text,
+    Decision, DecisionId, Environment, Location, Problem, ProblemKind, Records, RepoPath, Result,
+    Scope, Source, Status, files, text,
 };
 
 /// Where a log may be, oldest convention first. A new log gets the first name.
@@ -50,8 +50,19 @@ impl Format for TrailLog {
         let mut records = Records::default();
         for SourceFile { path, bytes } in files {
             let log = Log::parse(&text::decode(bytes), path);
-            let mut earlier = HashSet::new();
+            let (mut earlier, mut repeated) = (HashSet::new(), 0);
             for entry in &log.entries {
+                repeated += repeated_bytes(entry);
+                if let Err(error) =
+                    files::check_size(&"the fields that its markers repeat", repeated)
+                {
+                    let problem =
+                        Problem::new(Source::TrailLog, ProblemKind::Unreadable, error.to_string());
+                    records
+                        .problems
+                        .push(problem.at(path.as_str(), Some(entry.line)).fix(error.next_step()));
+                    break;
+                }
                 records.decisions.extend(decisions(entry, path, &mut earlier));
             }
             records.problems.extend(log.problems);
@@ -66,6 +77,15 @@ impl Format for TrailLog {
     fn has_prose_scopes(&self) -> bool {
         true
     }
+}
+
+/// What it takes to give each marker of `entry` a copy of its name, its agent and its targets.
+fn repeated_bytes(entry: &Entry) -> u64 {
+    const BYTES_PER_PATH: usize = 64;
+    let [agent, target] = ["agent", "target"].map(|name| entry.field(name).unwrap_or_default());
+    let paths = possible_paths(target).entries().count();
+    let each = entry.key.len() + agent.len() + target.len() + paths * BYTES_PER_PATH;
+    each as u64 * entry.markers.len() as u64
 }
 
 fn decisions(entry: &Entry, path: &RepoPath, earlier: &mut HashSet<String>) -> Vec<Decision> {
