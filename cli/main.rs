@@ -69,8 +69,7 @@ impl Outcome {
     }
 }
 
-fn run(cli: &Cli, ui: Ui) -> Result<Outcome, Failure> {
-    let mut environment = Environment::of_process();
+fn run(cli: &Cli, mut environment: Environment, ui: Ui) -> Result<Outcome, Failure> {
     if let Some(directory) = &cli.directory {
         let directory = environment.cwd.join(directory);
         if !directory.is_dir() {
@@ -85,8 +84,10 @@ fn run(cli: &Cli, ui: Ui) -> Result<Outcome, Failure> {
 fn main() -> ExitCode {
     commands::completions::answer_the_shell();
     let cli = Cli::parse();
-    let ui = Ui { json: cli.json, with_text: cli.with_text };
-    match run(&cli, ui) {
+    let environment = Environment::of_process();
+    let is_in_a_job = environment.var("GITHUB_ACTIONS").is_some();
+    let ui = Ui { json: cli.json, with_text: cli.with_text, is_in_a_job };
+    match run(&cli, environment, ui) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Findings) => ExitCode::from(1),
         Err(failure) => {

@@ -51,6 +51,19 @@ impl Lines {
         self.blank();
     }
 
+    /// The same, with nothing that a job's runner takes for a command.
+    fn without_commands(&self) -> Self {
+        let plain = anstream::adapter::strip_str(&self.0).to_string();
+        let mut lines = Self::default();
+        for line in defused(&plain).lines() {
+            lines.spans(&[
+                (PLAIN, if line.trim_start().starts_with("::") { "> " } else { "" }),
+                (PLAIN, line),
+            ]);
+        }
+        lines
+    }
+
     /// anstream would strip the colours piece by piece, with a system call for each.
     fn write_to(&self, mut stream: impl RawStream + AsLockedWrite) -> io::Result<()> {
         if AutoStream::choice(&stream) != ColorChoice::Never {
@@ -64,6 +77,8 @@ impl Lines {
 pub struct Ui {
     pub json: bool,
     pub with_text: bool,
+    /// Whether a GitHub runner reads the output, and obeys the commands in it.
+    pub is_in_a_job: bool,
 }
 
 #[expect(clippy::unused_self, reason = "commands reach the terminal only through their `Ui`")]
@@ -85,11 +100,12 @@ impl Ui {
         let spell =
             if self.with_text { serde_json::to_string } else { serde_json::to_string_pretty };
         let json = spell(value).map_err(Failure::new)?;
+        let json = if self.is_in_a_job { json.replace("##[", r"#\u0023[") } else { json };
         self.print_document(&(printable_json(&json) + "\n"))
     }
 
     pub fn print(self, lines: &Lines) -> Result<(), Failure> {
-        written(lines.write_to(io::stdout()))
+        written(self.write(lines, io::stdout()))
     }
 
     /// Prints a document that escapes its own content, such as SARIF or a man page.
@@ -98,7 +114,15 @@ impl Ui {
     }
 
     pub fn print_to_stderr(self, lines: &Lines) {
-        lines.write_to(io::stderr()).ok();
+        self.write(lines, io::stderr()).ok();
+    }
+
+    fn write(self, lines: &Lines, stream: impl RawStream + AsLockedWrite) -> io::Result<()> {
+        if self.is_in_a_job {
+            lines.without_commands().write_to(stream)
+        } else {
+            lines.write_to(stream)
+        }
     }
 
     pub fn warn(self, text: impl AsRef<str>) {
@@ -150,6 +174,11 @@ impl Ui {
 /// A problem and its fix, as one warning.
 pub fn worded(problem: &Problem) -> String {
     problem.fix.as_ref().map_or_else(|| problem.to_string(), |fix| format!("{problem}; {fix}"))
+}
+
+/// GitHub's runner obeys `##[command]` anywhere in a line of a job's output.
+pub fn defused(text: &str) -> String {
+    text.replace("##[", "## [")
 }
 
 /// A reader that has gone away, such as `head`, is no error.

@@ -170,7 +170,7 @@ impl Walk {
         loop {
             let answer = self.ask([Answer::Holds, Answer::Wrong])?;
             if matches!(answer, Answer::Holds | Answer::Wrong) {
-                let scope = Scope::new([flag.path.as_str()]);
+                let scope = Scope::new([Scope::entry_for(flag.path.as_str())]);
                 recording::validate(
                     checkout,
                     &[now],

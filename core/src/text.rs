@@ -74,7 +74,10 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
     if !word.is_empty() && word.chars().all(is_plain) {
         return Cow::Borrowed(word);
     }
-    Cow::Owned(format!("'{}'", printable(word).replace('\'', r"'\''")))
+    if word.contains(is_unprintable) {
+        return Cow::Owned(format!("$'{}'", word.as_bytes().escape_ascii()));
+    }
+    Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
 }
 
 /// At most `limit` bytes of lower-case ASCII words joined by `-`, safe as a file name.
@@ -132,6 +135,7 @@ mod tests {
     #[test]
     fn a_shell_word_cannot_run_anything() {
         assert_eq!(shell_word("src/a.ts"), "src/a.ts");
+        assert_eq!(shell_word("it's\ta\x1b"), r"$'it\'s\ta\x1b'");
         assert_eq!(shell_word("it's $(x)"), r"'it'\''s $(x)'");
     }
 }

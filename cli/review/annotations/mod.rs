@@ -14,6 +14,7 @@ use super::written::Written;
 use crate::failure::Failure;
 use crate::records::reference;
 use crate::review::{Stale, untrack_command};
+use crate::ui::defused;
 
 /// The most characters of a decision that an annotation quotes.
 const MAX_QUOTE: usize = 500;
@@ -46,11 +47,6 @@ impl Format {
             Self::Markdown => markdown::document(stale, &flagged),
         }))
     }
-}
-
-/// GitHub's runner obeys `##[command]` anywhere in a line of a job's output.
-fn defused(text: &str) -> String {
-    text.replace("##[", "## [")
 }
 
 pub fn fit_for_a_log(text: &str) -> String {

@@ -101,6 +101,11 @@ impl Scope {
         glob::split_outside_braces(list).into_iter().map(str::trim).filter(|part| !part.is_empty())
     }
 
+    /// The entry that covers one existing file and no other, although its name has wildcards.
+    pub fn entry_for(file: &str) -> String {
+        file.replace('*', "[*]").replace('?', "[?]")
+    }
+
     /// Every pattern that the braces of `entry` spell, in order. `None` past the limit.
     pub fn without_braces(entry: &str) -> Option<Vec<String>> {
         Some(glob::expand_braces(entry)?.into_iter().rev().collect())

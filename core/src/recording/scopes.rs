@@ -35,6 +35,9 @@ pub fn scope_from(checkout: &Checkout, typed: &[impl AsRef<str>]) -> Result<Scop
                 // `**` leaves out dot files, and trailstone does not understand `.`.
                 "" => entries.extend([".".to_owned(), "**".to_owned()]),
                 path if part.ends_with('/') => entries.push(format!("{path}/")),
+                path if checkout.root().join(path).is_file() => {
+                    entries.push(Scope::entry_for(path));
+                }
                 path => entries.push(path.to_owned()),
             }
         }

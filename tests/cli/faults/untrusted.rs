@@ -210,3 +210,14 @@ fn many_links_to_one_large_record_are_refused() {
     }
     assert!(run(&repo, "list").exits(0).stderr.contains("together is past the limit of 64 MiB"));
 }
+
+#[test]
+fn no_record_gives_a_jobs_runner_a_command() {
+    let repo = project().with_var("GITHUB_ACTIONS", "true");
+    repo.write(LEDGER, "- id: '::error::a'\n  decision: '##[error]b'\n  scope: [src/]\n");
+    for line in ["list", "list --json", "governing src/a.ts", "show error"] {
+        let said = run(&repo, line).exits(0).to_string();
+        assert!(said.contains("[error]b") && !said.contains("##["), "{said}");
+        assert!(said.lines().all(|line| !line.trim_start().starts_with("::")), "{said}");
+    }
+}

@@ -94,3 +94,13 @@ fn a_flagged_submodule_can_be_explained() {
     reverse_and_commit(&repo, &jwt);
     assert_eq!(repo.forewarn(["why", "src/auth/lib", "--json"]).json()["verdict"], "flagged");
 }
+
+#[cfg(unix)]
+#[test]
+fn validating_a_file_whose_name_is_a_glob_settles_no_other() {
+    let (repo, jwt) = governed();
+    repo.commit("src/auth/*", "odd\n");
+    let cookies = reverse_and_commit(&repo, &jwt);
+    repo.forewarn(["validate", &cookies, "src/auth/*"]).exits(0);
+    assert_eq!(repo.flagged(), BOTH);
+}
