@@ -136,7 +136,8 @@ impl<'a> Reversal<'a> {
     pub fn is_honored_by(&self, name: &str) -> bool {
         let id = name.strip_prefix(self.new.source.name()).and_then(|rest| rest.strip_prefix(':'));
         let mut names = self.line.iter().copied().flat_map(names_of);
-        names.any(|(_, known)| known == id.unwrap_or(name))
+        let id = id.unwrap_or(name);
+        names.any(|(_, known)| known == id || Some(known) == id.strip_suffix('.'))
     }
 
     /// `former` holds the file's earlier names, each with the date when it lost it.

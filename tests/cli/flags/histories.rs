@@ -92,7 +92,7 @@ fn a_commit_that_the_team_ignores_for_blame_clears_nothing() {
 fn a_whitespace_change_that_honors_the_reversal_is_deliberate() {
     let (repo, jwt) = governed();
     let cookies = reverse_and_commit(&repo, &jwt);
-    repo.commit_saying(LOGIN, "login(jwt)\n\n", &format!("Checked\n\nHonors: {cookies}"));
+    repo.commit_saying(LOGIN, "login(jwt)\n\n", &format!("Checked\n\nHonors: {cookies}."));
     assert_eq!(repo.flagged(), [SESSION]);
 }
 
