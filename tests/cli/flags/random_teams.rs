@@ -135,8 +135,13 @@ impl Team {
             repo.run("git", [verb, "--abort"], b"");
         }
         // A ratification merged by hand is the ledger's own subject; here it only must be readable.
-        if repo.forewarn(["list"]).status != 0 {
+        let listed = repo.forewarn(["list"]);
+        if listed.status != 0 {
             repo.git(["reset", "--quiet", "--hard", "ORIG_HEAD"]);
+        } else if listed.stderr.contains("behind another row") {
+            // The oracle reads plain YAML.
+            repo.forewarn(["repair"]).exits(0);
+            repo.git(["commit", "--quiet", "--amend", "--no-edit", "--", LEDGER]);
         }
         format!("{verb} {branch}, cleanly: {has_worked}")
     }

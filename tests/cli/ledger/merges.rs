@@ -180,3 +180,30 @@ fn two_reversals_of_one_decision_are_shown_until_a_person_keeps_one() {
     ours.forewarn(["validate", &kept]).exits(0);
     assert!(ours.flagged().is_empty());
 }
+
+#[test]
+fn a_cherry_pick_gives_no_row_the_end_of_another_and_a_later_merge_cuts_none_short() {
+    let repo = project();
+    let old = repo.decide("Old", "src/auth/");
+    let [ours, theirs] = branches(&repo);
+    ours.decide("Ours", "src/api/");
+    ours.commit_all("Ours");
+    theirs.reverse(&old, "Skipped");
+    theirs.commit_all("Skipped");
+    theirs.decide("Picked", "src/db/");
+    ours.git(["cherry-pick", &theirs.commit_all("Picked")]);
+    let assert_in_force = |repo: &TestRepo, expected: &[&str]| {
+        for is_repaired in [false, true] {
+            let listed = repo.forewarn(["list", "--json"]).exits(0).json();
+            let mut texts = each(&listed["decisions"], "text");
+            texts.sort();
+            assert_eq!(texts, expected, "{}", repo.read(LEDGER));
+            assert_eq!(listed["warnings"] == json!([]), is_repaired, "{}", repo.read(LEDGER));
+            repo.forewarn(["repair"]).exits(0);
+        }
+    };
+    assert_in_force(&ours, &["Old", "Ours", "Picked"]);
+
+    theirs.git(["merge", "--quiet", "--no-edit", "ours"]);
+    assert_in_force(&theirs, &["Ours", "Picked", "Skipped"]);
+}

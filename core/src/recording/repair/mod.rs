@@ -17,7 +17,7 @@ use self::history::Purpose;
 use super::RecordError;
 use super::store::{Store, count, edit_text, unreadable};
 use crate::sources::ledger::layout::{KeyLine, Layout, pieces_of, says_something};
-use crate::sources::ledger::{self, RUN_REPAIR};
+use crate::sources::ledger::{self, RUN_REPAIR, strays};
 use crate::{Checkout, Error, Problem, ProblemKind, Result, Source, files};
 
 /// The repair of one ledger.
@@ -70,6 +70,7 @@ fn repair_one(
         let mut mends = Vec::new();
         let in_rows = in_rows(&store, before, &mut mends)?;
         let after = conflicts::resolve(&in_rows, &mut mends);
+        let after = without_strays(after, &mut mends);
         let after = damage.undo(&after, &mut mends);
         let after = tidy::tidy(&after, &mut mends);
         if mends.is_empty() {
@@ -80,6 +81,15 @@ fn repair_one(
         let (file, before) = (store.name.clone(), before.to_owned());
         Ok((written, Some(Repair { file, mends, before, after })))
     })
+}
+
+fn without_strays(text: String, mends: &mut Vec<String>) -> String {
+    let Some((mended, strays)) = Layout::of(&text).and_then(|rows| strays::put_back(&text, &rows))
+    else {
+        return text;
+    };
+    mends.extend(strays.iter().map(|one| format!("took lines of {} out of another row", one.id)));
+    mended
 }
 
 /// The other steps work on rows. What cannot be read is left to them as it is.

@@ -8,6 +8,7 @@ pub(crate) mod quoting;
 mod reader;
 mod row;
 mod schema;
+pub(crate) mod strays;
 pub(crate) mod write;
 
 use super::{Format, Search, SourceFile};

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::layout::{Layout, is_conflict_marker};
 use super::row::{Record, Row};
-use super::{Fault, RUN_REPAIR, fields, quoting};
+use super::{Fault, RUN_REPAIR, fields, quoting, strays};
 use crate::{Decision, Goal, Location, ProblemKind, Records, Source, Status, Validation, text};
 
 /// The parser's words for faults that a row may have only when it is read alone.
@@ -32,7 +32,7 @@ type Placed = (usize, Rc<Row>);
 impl Versions {
     /// Calls `visit` with the id and stated status of each row. `false` if it is unreadable.
     pub fn rows(&mut self, bytes: &[u8], mut visit: impl FnMut(&str, Status)) -> bool {
-        let Ok(rows) = self.read(&text::decode(bytes)) else { return false };
+        let Ok(rows) = self.read(&text::decode(bytes), |_| {}) else { return false };
         for record in rows.iter().filter_map(|(_, row)| row.record.as_ref()) {
             visit(record.id().as_str(), record.status());
         }
@@ -46,7 +46,7 @@ impl Versions {
         let mut report = |kind, fault: Fault| {
             records.problems.push(fault.into_problem(kind, source, file));
         };
-        let rows = match self.read(&text) {
+        let rows = match self.read(&text, |fault| report(ProblemKind::Malformed, fault)) {
             Ok(rows) => rows,
             Err(fault) => {
                 report(ProblemKind::Unreadable, fault);
@@ -81,8 +81,25 @@ impl Versions {
         records
     }
 
-    fn read(&mut self, text: &str) -> Result<Vec<Placed>, Fault> {
-        let Some(layout) = Layout::of(text) else { return read_whole(text, &[]) };
+    fn read(&mut self, text: &str, mut warn: impl FnMut(Fault)) -> Result<Vec<Placed>, Fault> {
+        let layout = Layout::of(text);
+        let Some((mended, strays)) = layout.as_ref().and_then(|rows| strays::put_back(text, rows))
+        else {
+            return self.read_as_laid_out(text, layout);
+        };
+        for stray in strays {
+            let message = format!("git left these lines of {} behind another row", stray.id);
+            warn(Fault::new(stray.line, message, RUN_REPAIR));
+        }
+        self.read_as_laid_out(&mended, Layout::of(&mended))
+    }
+
+    fn read_as_laid_out(
+        &mut self,
+        text: &str,
+        layout: Option<Layout<'_>>,
+    ) -> Result<Vec<Placed>, Fault> {
+        let Some(layout) = layout else { return read_whole(text, &[]) };
         let mut rows = Vec::with_capacity(layout.pieces.len());
         for piece in &layout.pieces {
             let memo = self.pieces.entry(xxh3_128(piece.text.as_bytes()));

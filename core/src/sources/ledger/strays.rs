@@ -1,0 +1,63 @@
+//! The ends of rows that git has put behind other rows.
+//!
+//! A cherry-pick or a rebase that lacks the row before the one it adds lines that row up with the
+//! last one here, and a union merge keeps what is left of both. The `# end` lines say whose it is.
+
+use std::collections::HashMap;
+
+use super::layout::{Layout, row_id, says_something};
+use super::write::END_MARK;
+
+/// Lines that follow a row's own end, up to the end of another.
+pub(crate) struct Stray {
+    /// The row that they are from.
+    pub id: String,
+    /// Counted from 1.
+    pub line: usize,
+    text: String,
+}
+
+fn ended_by(line: &str) -> Option<&str> {
+    line.trim().strip_prefix(END_MARK.trim_start())
+}
+
+/// `row` without its strays, which are added to `strays`. `None` if it has none.
+fn without_strays(row: &str, first_line: usize, strays: &mut Vec<Stray>) -> Option<String> {
+    row.match_indices(END_MARK).nth(1)?;
+    let lines: Vec<_> = row.split_inclusive('\n').collect();
+    let mut parts = lines.split_inclusive(|line| ended_by(line).is_some());
+    let own = parts.next().filter(|own| own.last().and_then(|end| ended_by(end)) == row_id(row))?;
+    let (mut kept, mut line, known) = (own.concat(), first_line + own.len(), strays.len());
+    for part in parts {
+        match part.last().and_then(|end| ended_by(end)) {
+            Some(id) if part.iter().any(|line| says_something(line)) => {
+                strays.push(Stray { id: id.to_owned(), line, text: part.concat() });
+            }
+            _ => kept += &part.concat(),
+        }
+        line += part.len();
+    }
+    (strays.len() > known).then_some(kept)
+}
+
+/// `text` with each stray back in its row, or gone if that row is whole or absent. `None` if
+/// there is no stray.
+pub(crate) fn put_back(text: &str, layout: &Layout<'_>) -> Option<(String, Vec<Stray>)> {
+    let mut strays = Vec::new();
+    let cleaned: Vec<_> =
+        layout.pieces.iter().map(|row| without_strays(row.text, row.line, &mut strays)).collect();
+    let first = layout.pieces.first().filter(|_| !strays.is_empty())?;
+    let mut ends: HashMap<_, _> = strays.iter().map(|one| (one.id.as_str(), &one.text)).collect();
+    let mut mended = text[..first.start].to_owned();
+    for (piece, cleaned) in layout.pieces.iter().zip(&cleaned) {
+        let row = cleaned.as_deref().unwrap_or(piece.text);
+        mended += row;
+        if row.ends_with('\n')
+            && !row.contains(END_MARK)
+            && let Some(end) = row_id(row).and_then(|id| ends.remove(id))
+        {
+            mended.extend([end.as_str(), if end.ends_with('\n') { "" } else { "\n" }]);
+        }
+    }
+    Some((mended, strays))
+}
