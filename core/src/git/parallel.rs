@@ -8,7 +8,7 @@ use crate::Result;
 /// Each thread keeps its own cache of unpacked objects, so more would cost memory.
 const MAX_THREADS: usize = 3;
 /// A thread starts with cold caches, which fewer items do not repay.
-const ITEMS_PER_THREAD: usize = 128;
+const ITEMS_PER_THREAD: usize = 1_024;
 
 impl Repo {
     /// Gives each of `items` with what `read` makes of it. A thread takes a run of neighbours, since

@@ -48,6 +48,7 @@ pub(super) struct Tracer<'a> {
     /// Set when even a change that is too old to have known is to be found exactly.
     pub deep: Option<DeepSearch<'a>>,
     steps: Option<Steps>,
+    origins: Option<Steps>,
     ignored: once_cell::unsync::OnceCell<HashSet<ObjectId>>,
     moves: RefCell<HashMap<(Node, Node), Moves>>,
 }
@@ -60,6 +61,7 @@ impl<'a> Tracer<'a> {
             tip,
             deep: None,
             steps: None,
+            origins: None,
             ignored: once_cell::unsync::OnceCell::new(),
             moves: RefCell::default(),
         }
@@ -69,6 +71,7 @@ impl<'a> Tracer<'a> {
     pub fn remember_steps(&mut self, cache: &Cache) -> Result<()> {
         let ignored = self.history.file(self.tip, &RepoPath::new(IGNORED_REVISIONS))?;
         self.steps = Some(Steps::open(cache, self.history, ignored.map(|file| file.id)));
+        self.origins = Some(Steps::open_origins(cache, self.history));
         Ok(())
     }
 
@@ -122,21 +125,27 @@ impl<'a> Tracer<'a> {
             if !self.window.contains(node) || self.history.moves_to(path).is_empty() {
                 return Ok(Vec::new());
             }
-            Ok(match self.provenance(node, path)? {
-                Provenance::Inherited(parent) | Provenance::Edited { parent, .. } => {
-                    vec![(parent, path.clone())]
-                }
-                Provenance::Moved(parent, from) => {
-                    names.push((from.clone(), node));
-                    vec![(parent, from)]
-                }
-                Provenance::Blended(parents) => {
-                    parents.into_iter().map(|parent| (parent, path.clone())).collect()
-                }
-                Provenance::Added => Vec::new(),
-            })
+            let step = || self.came_from(node, path);
+            let next = match &self.origins {
+                Some(origins) => origins.memoised(self.history, (node, path), step)?,
+                None => step()?,
+            };
+            let others = next.iter().filter(|(_, name)| name != path);
+            names.extend(others.map(|(_, name)| (name.clone(), node)));
+            Ok(next)
         })?;
         Ok(names)
+    }
+
+    /// The parents that had the file, each with its name there.
+    fn came_from(&self, node: Node, path: &RepoPath) -> Result<Vec<(Node, RepoPath)>> {
+        let here = |parent| (parent, path.clone());
+        Ok(match self.provenance(node, path)? {
+            Provenance::Inherited(parent) | Provenance::Edited { parent, .. } => vec![here(parent)],
+            Provenance::Moved(parent, from) => vec![(parent, from)],
+            Provenance::Blended(parents) => parents.into_iter().map(here).collect(),
+            Provenance::Added => Vec::new(),
+        })
     }
 
     /// Calls `visit` once on each commit that may have changed the file. It says where to go on.

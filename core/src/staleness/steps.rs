@@ -8,6 +8,7 @@ use crate::git::ObjectId;
 use crate::{RepoPath, Result};
 
 const STEPS: Shelf = Shelf { name: "steps", slots: 4 };
+const ORIGINS: Shelf = Shelf { name: "origins", slots: 1 };
 
 /// A step has a path only where the file's name changes.
 pub(super) struct Steps(PathMemo<Vec<(ObjectId, Option<RepoPath>)>>);
@@ -16,6 +17,11 @@ impl Steps {
     /// `ignored` stands for the list of commits that are stepped over.
     pub fn open(cache: &Cache, history: &History<'_>, ignored: Option<ObjectId>) -> Self {
         Self(PathMemo::open(cache.slot(STEPS, &ignored, &history.repo.shallow_commits())))
+    }
+
+    /// For the steps that lead to a file's former names, which stop at no change.
+    pub fn open_origins(cache: &Cache, history: &History<'_>) -> Self {
+        Self(PathMemo::open(cache.slot(ORIGINS, &(), &history.repo.shallow_commits())))
     }
 
     pub fn memoised(

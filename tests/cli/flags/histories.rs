@@ -375,3 +375,22 @@ fn a_validation_does_not_settle_the_next_reversal_that_was_only_proposed_then() 
     repo.commit_all("Ratify");
     assert_eq!(repo.flagged(), BOTH);
 }
+
+#[test]
+fn no_commit_is_lost_where_threads_share_a_long_history() {
+    let (repo, jwt) = governed();
+    reverse_and_commit(&repo, &jwt);
+    let (tip, start) = (repo.git(["rev-parse", "HEAD"]), repo.environment().now().as_second());
+    let commit = |number: i64| {
+        let from = if number == 0 { format!("from {tip}\n") } else { String::new() };
+        let (date, path) = (start + number, format!("src/auth/{}/{number}.ts", number / 50));
+        format!(
+            "commit refs/heads/main\ncommitter A <a@example.com> {date} +0000\ndata 3\nAdd\n{from}\
+             M 100644 inline {path}\ndata <<END\n{number}\nEND\n"
+        )
+    };
+    let stream: String = (0..2101).map(commit).collect();
+    repo.run("git", ["fast-import", "--quiet"], stream.as_bytes()).exits(0);
+    repo.git(["reset", "--quiet", "--hard"]);
+    assert_eq!(repo.flagged(), BOTH);
+}
