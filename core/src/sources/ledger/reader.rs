@@ -82,43 +82,53 @@ impl Versions {
     }
 
     fn read(&mut self, text: &str, mut warn: impl FnMut(Fault)) -> Result<Vec<Placed>, Fault> {
-        let layout = Layout::of(text);
-        let Some((mended, strays)) = layout.as_ref().and_then(|rows| strays::put_back(text, rows))
-        else {
-            return self.read_as_laid_out(text, layout);
-        };
-        for stray in strays {
-            let message = format!("git left these lines of {} behind another row", stray.id);
-            warn(Fault::new(stray.line, message, RUN_REPAIR));
+        let Some(layout) = Layout::of(text) else { return read_whole(text, &[]) };
+        let by_pieces = self.read_pieces(&layout);
+        if !matches!(by_pieces, Ok(Some(_)))
+            && let Some((mended, strays)) = strays::put_back(text, &layout)
+            && let Some(layout) = Layout::of(&mended)
+        {
+            for stray in strays {
+                let message = format!("git left these lines of {} behind another row", stray.id);
+                warn(Fault::new(stray.line, message, RUN_REPAIR));
+            }
+            return or_whole(self.read_pieces(&layout), &mended, &layout);
         }
-        self.read_as_laid_out(&mended, Layout::of(&mended))
+        or_whole(by_pieces, text, &layout)
     }
 
-    fn read_as_laid_out(
-        &mut self,
-        text: &str,
-        layout: Option<Layout<'_>>,
-    ) -> Result<Vec<Placed>, Fault> {
-        let Some(layout) = layout else { return read_whole(text, &[]) };
+    /// `None` if some piece is not one row on its own.
+    fn read_pieces(&mut self, layout: &Layout<'_>) -> Result<Option<Vec<Placed>>, Fault> {
         let mut rows = Vec::with_capacity(layout.pieces.len());
         for piece in &layout.pieces {
             let memo = self.pieces.entry(xxh3_128(piece.text.as_bytes()));
             match memo.or_insert_with(|| read_piece(piece.text)) {
                 Some(Ok(row)) => rows.push((piece.line, Rc::clone(row))),
-                Some(Err(fault)) => {
-                    return Err(conflict_in(text).unwrap_or_else(|| shifted(fault, piece.line)));
-                }
-                None => {
-                    let starts: Vec<usize> = layout.pieces.iter().map(|one| one.line).collect();
-                    return read_whole(text, &starts);
-                }
+                Some(Err(fault)) => return Err(shifted(fault, piece.line)),
+                None => return Ok(None),
             }
         }
-        Ok(rows)
+        Ok(Some(rows))
     }
 }
 
+/// The rows as they were read `by_pieces`, or else from all of `text` at once.
+fn or_whole(
+    by_pieces: Result<Option<Vec<Placed>>, Fault>,
+    text: &str,
+    layout: &Layout<'_>,
+) -> Result<Vec<Placed>, Fault> {
+    if let Some(rows) = by_pieces.map_err(|fault| conflict_in(text).unwrap_or(fault))? {
+        return Ok(rows);
+    }
+    let starts: Vec<usize> = layout.pieces.iter().map(|one| one.line).collect();
+    read_whole(text, &starts)
+}
+
 fn read_piece(text: &str) -> Option<Result<Rc<Row>, Fault>> {
+    if strays::are_in(text) {
+        return None;
+    }
     let (rows, unquoted) = match fields::read_alone(text) {
         Ok(rows) => (rows, None),
         Err(fault) if fault.message.contains("aliases expand") => return None,

@@ -21,6 +21,10 @@ fn ended_by(line: &str) -> Option<&str> {
     line.trim().strip_prefix(END_MARK.trim_start())
 }
 
+pub(super) fn are_in(row: &str) -> bool {
+    without_strays(row, 1, &mut Vec::new()).is_some()
+}
+
 /// `row` without its strays, which are added to `strays`. `None` if it has none.
 fn without_strays(row: &str, first_line: usize, strays: &mut Vec<Stray>) -> Option<String> {
     row.match_indices(END_MARK).nth(1)?;
