@@ -15,7 +15,7 @@ use crate::context::Context;
 use crate::failure::Failure;
 use crate::records;
 use crate::review::untrack_command;
-use crate::ui::{BAD, Lines, NOTABLE, Ui, worded};
+use crate::ui::{BAD, Lines, NOTABLE, Ui};
 
 const WAY_OUT: &str = "FOREWARN_GUARD=warn git push";
 
@@ -166,7 +166,7 @@ impl Push {
         let judge = || self.checkout.judge_push(tip, branch, self.guard);
         let failure = match self.ui.while_busy("Reading the history", judge) {
             Ok(verdict) => {
-                verdict.removed.iter().for_each(|problem| self.ui.warn(worded(problem)));
+                verdict.removed.iter().for_each(|problem| self.ui.warn_of(problem));
                 self.mention_vacated_scopes(branch, tip);
                 return Ok(self.announce(branch, &verdict));
             }

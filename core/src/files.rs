@@ -14,7 +14,7 @@ const MAX_MARKDOWN_BYTES: usize = 16 << 20;
 const MAX_MARKDOWN_LINES: usize = 500_000;
 /// How [`replace`] names a file that it has not finished.
 pub(crate) const UNFINISHED: &str = ".forewarn-unfinished-";
-pub(crate) const MAX_PATH_BYTES: usize = 4096;
+const MAX_PATH_BYTES: usize = 4096;
 /// How many links to files that do not exist are followed for one path.
 const MAX_LINKS: usize = 8;
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);

@@ -80,10 +80,6 @@ fn past_limit(
     origin: Option<&String>,
     error: &Error,
 ) -> Problem {
-    let problem = Problem::new(source, ProblemKind::Unreadable, error.to_string());
-    Problem {
-        location: location.cloned(),
-        origin: origin.cloned(),
-        ..problem.fix(error.next_step())
-    }
+    let problem = Problem::caused_by(error, source, ProblemKind::Unreadable);
+    Problem { location: location.cloned(), origin: origin.cloned(), ..problem }
 }

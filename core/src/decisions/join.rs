@@ -258,7 +258,7 @@ impl<'a> Join<'a> {
             if error.is_cannot_tell() { ProblemKind::Incomplete } else { ProblemKind::Unreadable };
         self.is_whole &=
             matches!(error, Error::UnsafeLink(_) | Error::LinkedLedger | Error::Limit { .. });
-        let mut problem = Problem::new(source, kind, error.to_string()).fix(error.next_step());
+        let mut problem = Problem::caused_by(error, source, kind);
         problem.origin = copy.and_then(|copy| copy.origin.clone());
         self.union.book.problems.push(match path {
             Some(path) => problem.at(path.as_str(), None),

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Location, Source};
+use crate::Error;
 
 /// A fault in a record or a file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -48,6 +49,11 @@ impl Problem {
     /// A problem with no place or fix yet.
     pub fn new(source: Source, kind: ProblemKind, message: impl Into<String>) -> Self {
         Self { source, kind, location: None, origin: None, message: message.into(), fix: None }
+    }
+
+    /// `error`, with its next step as the fix.
+    pub(crate) fn caused_by(error: &Error, source: Source, kind: ProblemKind) -> Self {
+        Self::new(source, kind, error.to_string()).fix(error.next_step())
     }
 
     /// Says where it is.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::{Action, Event, Moment, prompt};
 use crate::activity::store;
-use crate::files::{self, MAX_PATH_BYTES, real_path};
+use crate::files::{self, real_path};
 use crate::git::work_tree_of;
 use crate::{Checkout, Environment, RepoPath, View, text};
 
@@ -41,7 +41,7 @@ impl Found {
     }
 
     fn add_folder(&mut self, folder: &Path) -> Option<PathBuf> {
-        let folder = Some(folder).filter(|folder| folder.as_os_str().len() <= MAX_PATH_BYTES)?;
+        files::check_path_length(&folder.to_string_lossy()).ok()?;
         let root = work_tree_of(&real_path(folder))?.to_owned();
         self.work_tree(&root);
         Some(root)
@@ -49,7 +49,7 @@ impl Found {
 
     /// A link is governed both where it is and where it leads.
     fn add_path(&mut self, path: &Path, list: usize) {
-        if path.as_os_str().len() > MAX_PATH_BYTES {
+        if files::check_path_length(&path.to_string_lossy()).is_err() {
             return;
         }
         let (given, real) = (folded(path), real_path(path));
@@ -79,7 +79,8 @@ pub(super) fn concerned(event: &Event, environment: &Environment) -> Vec<Place> 
         && call.action != Action::default()
     {
         if !call.action.commands.is_empty() {
-            let folders = [&folder].into_iter().chain(&call.action.script_folders);
+            let others = call.action.script_folders.iter().filter(|other| **other != folder);
+            let folders = [&folder].into_iter().chain(others);
             shell_roots.extend(folders.filter_map(|folder| found.add_folder(folder)));
         }
         let Action { reads, writes, .. } = &call.action;

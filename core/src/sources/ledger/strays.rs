@@ -1,7 +1,7 @@
 //! The ends of rows that git has put behind other rows.
 //!
-//! A cherry-pick or a rebase that lacks the row before the one it adds lines that row up with the
-//! last one here, and a union merge keeps what is left of both. The `# end` lines say whose it is.
+//! A cherry-pick adds a row after one that this branch lacks. git aligns that one with the last row
+//! here, and a union merge keeps the ends of both. The `# end` lines say which end is whose.
 
 use std::collections::HashMap;
 

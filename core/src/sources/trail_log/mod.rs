@@ -57,10 +57,8 @@ impl Format for TrailLog {
                     files::check_size(&"the fields that its markers repeat", repeated)
                 {
                     let problem =
-                        Problem::new(Source::TrailLog, ProblemKind::Unreadable, error.to_string());
-                    records
-                        .problems
-                        .push(problem.at(path.as_str(), Some(entry.line)).fix(error.next_step()));
+                        Problem::caused_by(&error, Source::TrailLog, ProblemKind::Unreadable);
+                    records.problems.push(problem.at(path.as_str(), Some(entry.line)));
                     break;
                 }
                 records.decisions.extend(decisions(entry, path, &mut earlier));
