@@ -44,7 +44,7 @@ impl Context {
 
 /// The engine knows no host, so each host's own variables are restated as ours.
 fn with_what_hosts_say(mut environment: Environment) -> Environment {
-    for host in HOSTS.iter().rev().map(|host| host.declaration()) {
+    for host in HOSTS.iter().rev().map(|host| host.spec()) {
         if host.shell_marks.iter().any(|name| environment.var(name).is_some()) {
             environment = environment.with("FOREWARN_AGENT", "1");
         }

@@ -55,7 +55,7 @@ impl Lines {
     fn without_commands(&self) -> Self {
         let plain = anstream::adapter::strip_str(&self.0).to_string();
         let mut lines = Self::default();
-        for line in defused(&plain).lines() {
+        for line in escape_workflow_commands(&plain).lines() {
             lines.spans(&[
                 (PLAIN, if line.trim_start().starts_with("::") { "> " } else { "" }),
                 (PLAIN, line),
@@ -177,7 +177,7 @@ pub fn worded(problem: &Problem) -> String {
 }
 
 /// GitHub's runner obeys `##[command]` anywhere in a line of a job's output.
-pub fn defused(text: &str) -> String {
+pub fn escape_workflow_commands(text: &str) -> String {
     text.replace("##[", "## [")
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use forewarn_core::git::work_tree_of;
-use forewarn_core::notices::{Action, ToolCall};
+use forewarn_core::hooks::{Action, ToolCall};
 use forewarn_core::{Checkout, Environment, View};
 
 use crate::{Json, patch, shell};

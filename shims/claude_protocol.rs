@@ -1,35 +1,35 @@
 //! The hook protocol that Claude Code began, in the parts that other hosts have taken over.
 
-use forewarn_core::notices::{Moment, ToolCall};
+use forewarn_core::hooks::{EventKind, ToolCall};
 use serde_json::json;
 
 use crate::{Call, DecodeError, Reply};
 
 /// The moment that `hook_event_name` stands for. `tool_call` is asked only at a tool's events.
-pub(crate) fn moment(
+pub(crate) fn event_kind(
     call: &Call<'_>,
     tool_call: impl FnOnce() -> Result<Option<ToolCall>, DecodeError>,
-) -> Result<Option<Moment>, DecodeError> {
+) -> Result<Option<EventKind>, DecodeError> {
     let payload = &call.payload;
     Ok(match call.required("hook_event_name")?.as_str() {
         "SessionStart" => Some(match payload.text("source").as_deref() {
-            Some("compact" | "clear") => Moment::Restart,
-            _ => Moment::Start,
+            Some("compact" | "clear") => EventKind::Restart,
+            _ => EventKind::Start,
         }),
-        "SubagentStart" => Some(Moment::Start),
-        "UserPromptSubmit" => Some(Moment::Prompt(payload.text("prompt").unwrap_or_default())),
-        "PreToolUse" => tool_call()?.map(Moment::Before),
-        "PostToolUse" => tool_call()?.map(Moment::After),
+        "SubagentStart" => Some(EventKind::Start),
+        "UserPromptSubmit" => Some(EventKind::Prompt(payload.text("prompt").unwrap_or_default())),
+        "PreToolUse" => tool_call()?.map(EventKind::Before),
+        "PostToolUse" => tool_call()?.map(EventKind::After),
         // A command may write and then fail; an edit that failed wrote nothing.
         "PostToolUseFailure" => {
-            tool_call()?.filter(|tool| !tool.action.commands.is_empty()).map(Moment::After)
+            tool_call()?.filter(|tool| !tool.action.commands.is_empty()).map(EventKind::After)
         }
-        "PostToolBatch" => Some(Moment::BatchEnd),
+        "PostToolBatch" => Some(EventKind::BatchEnd),
         "Stop" | "SubagentStop" if payload.is("stop_hook_active") => None,
         // A compaction ends with the stop of an agent that has no type.
         "SubagentStop" if payload.text("agent_type").is_none() => None,
-        "Stop" | "SubagentStop" => Some(Moment::TurnEnd),
-        "PreCompact" | "PostCompaction" => Some(Moment::Forget),
+        "Stop" | "SubagentStop" => Some(EventKind::TurnEnd),
+        "PreCompact" | "PostCompaction" => Some(EventKind::Forget),
         _ => None,
     })
 }

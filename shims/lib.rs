@@ -5,8 +5,7 @@
 
 mod call;
 mod claude_protocol;
-mod consent;
-mod declaration;
+mod host_spec;
 pub mod hosts;
 mod json;
 pub mod patch;
@@ -15,21 +14,22 @@ mod reply;
 mod serve;
 pub mod shell;
 mod stdin;
+mod trust;
 
-use forewarn_core::notices::{Event, Response};
+use forewarn_core::hooks::{Event, Response};
 
 pub use call::{Call, DecodeError, Tool};
-pub use consent::{Consent, Holder, HookEntry, Installation, Surroundings};
-pub use declaration::{Declaration, Dialect, Evidence, HookFile, Mcp, RulesFile, command_at};
+pub use host_spec::{Dialect, Evidence, HookFile, HostSpec, Mcp, RulesFile, command_at};
 pub use hosts::HOSTS;
 pub use json::Json;
 pub use reply::Reply;
 pub use serve::serve;
+pub use trust::{Holder, HookEntry, HostConfigReader, Installation, TrustStatus};
 
 /// An agent host. It only translates.
 pub trait Host: Sync {
     /// What it says of itself.
-    fn declaration(&self) -> &'static Declaration;
+    fn spec(&self) -> &'static HostSpec;
 
     /// Returns `None` for a call that forewarn has no interest in.
     fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError>;

@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use forewarn_core::git::work_tree_of;
-use forewarn_core::notices::{Event, Moment};
+use forewarn_core::hooks::{Event, EventKind};
 use serde_json::Value;
 
 use crate::shell::documents::documents_in;
@@ -69,7 +69,9 @@ impl Scrubber {
     fn new(call: &Call<'_>, event: Option<&Event>) -> Self {
         let mut paths = vec![call.folder(call.payload.text("cwd").as_deref())];
         paths.extend(event.iter().flat_map(|event| event.folders.clone()));
-        if let Some(Moment::Before(tool) | Moment::After(tool)) = event.map(|event| &event.moment) {
+        if let Some(EventKind::Before(tool) | EventKind::After(tool)) =
+            event.map(|event| &event.kind)
+        {
             paths.extend(tool.action.reads.iter().chain(&tool.action.writes).cloned());
         }
         let roots =

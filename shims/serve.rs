@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use forewarn_core::Environment;
-use forewarn_core::notices::{self, Response};
+use forewarn_core::hooks::{self, Response};
 
 use crate::{Call, Host, Json, Reply, record, stdin};
 
@@ -18,7 +18,7 @@ pub fn serve(host: &'static dyn Host) -> ExitCode {
         Reply { stderr: introduction(host), ..host.silence() }
     } else {
         answer(host, argument.as_deref(), &environment).unwrap_or_else(|cause| {
-            notices::note_failure(host.declaration().name, &environment.cwd, &environment, &cause);
+            hooks::note_failure(host.spec().name, &environment.cwd, &environment, &cause);
             host.silence()
         })
     };
@@ -36,7 +36,7 @@ fn answer(
     let call = Call { payload, argument, environment };
     let note = |cause: &dyn std::fmt::Display| {
         let folder = call.folder(call.payload.text("cwd").as_deref());
-        notices::note_failure(host.declaration().name, &folder, environment, &cause.to_string());
+        hooks::note_failure(host.spec().name, &folder, environment, &cause.to_string());
     };
     let event = host.decode(&call).inspect_err(|error| note(error)).unwrap_or_default();
     if let Some(folder) = environment.option("RECORD")
@@ -44,7 +44,7 @@ fn answer(
     {
         note(&format!("cannot record the payload in {folder}: {error}"));
     }
-    let response = event.map_or(Response::Silent, |event| notices::respond(&event, environment));
+    let response = event.map_or(Response::Silent, |event| hooks::respond(&event, environment));
     Ok(host.encode(&call, &response))
 }
 
@@ -60,12 +60,12 @@ fn send(reply: &Reply) {
 fn fail_open(host: &dyn Host, cause: &str) -> ! {
     send(&host.silence());
     let environment = Environment::of_process();
-    notices::note_failure(host.declaration().name, &environment.cwd, &environment, cause);
+    hooks::note_failure(host.spec().name, &environment.cwd, &environment, cause);
     std::process::exit(0)
 }
 
 fn introduction(host: &dyn Host) -> String {
-    let host = host.declaration();
+    let host = host.spec();
     format!(
         "{} {}\n{} runs this hook, with a JSON payload on standard input.\n\
          Set it up with `forewarn install {}`, and check it with `forewarn doctor`.\n",

@@ -85,14 +85,16 @@ impl Subjects {
         let checkout =
             Checkout::discover(&bench.workload.root, &bench.environment, View::HOOK).unwrap();
         let flags = checkout.stale(&Selection::default()).unwrap().flags;
-        let (book, files) = (checkout.book().unwrap(), checkout.repo().tracked().unwrap());
+        let (decision_set, files) =
+            (checkout.decision_set().unwrap(), checkout.repo().tracked().unwrap());
         let is_calm = |path: &RepoPath| {
-            book.covering(path, Status::Superseded).is_empty()
-                && checkout.ruling(path).unwrap().reversed.is_empty()
+            decision_set.covering(path, Status::Superseded).is_empty()
+                && checkout.path_status(path).unwrap().reversed.is_empty()
         };
         let find = |is_governed| {
             let fits = |path: &&RepoPath| {
-                book.covering(path, Status::Active).is_empty() != is_governed && is_calm(path)
+                decision_set.covering(path, Status::Active).is_empty() != is_governed
+                    && is_calm(path)
             };
             files.iter().rev().find(fits).unwrap().to_string()
         };
@@ -100,7 +102,7 @@ impl Subjects {
         eprintln!(
             "{} files, {} decisions, {} flags",
             files.len(),
-            book.decisions.len(),
+            decision_set.decisions.len(),
             flags.len()
         );
         Box::leak(Box::new(Self {
@@ -108,7 +110,7 @@ impl Subjects {
             governed: find(true),
             flagged: flag.path.to_string(),
             reversal: flag.now.id.to_string(),
-            in_force: book.with_status(Status::Active).next().unwrap().id.to_string(),
+            in_force: decision_set.with_status(Status::Active).next().unwrap().id.to_string(),
         }))
     }
 }

@@ -1,15 +1,15 @@
-use forewarn_core::health::{Diff, suggest};
-use forewarn_core::recording::{self, Coverage, Draft};
+use forewarn_core::analysis::{Diff, suggest};
+use forewarn_core::ops::{self, Coverage, Draft};
 use forewarn_core::staleness::Flag;
 use forewarn_core::text::counted;
-use forewarn_core::{Book, Checkout, Decision, RepoPath, Scope, Source, Status};
+use forewarn_core::{Checkout, Decision, DecisionSet, RepoPath, Scope, Source, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::{self, Entry, Warned};
+use crate::records::{self, DecisionArgs, Warned};
 use crate::ui::{BOLD, GOOD, Lines, PLAIN, Render};
 
 /// Past this many files, most flags of a reversal would be beside the point.
@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(value_name = "TEXT")]
     words: Vec<String>,
     #[command(flatten)]
-    entry: Entry,
+    entry: DecisionArgs,
     /// Also govern the files with uncommitted changes, as `forewarn suggest` groups them
     #[arg(long)]
     from_diff: bool,
@@ -87,7 +87,7 @@ impl Render for Recorded {
 fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
     let checkout = context.checkout()?;
     let (words, paths) = args.entry.scope.sort(&args.words, 1, &context.environment.cwd);
-    let mut scope = recording::scope_from(&checkout, &paths)?;
+    let mut scope = ops::scope_from(&checkout, &paths)?;
     if args.from_diff {
         let changed = suggest(&checkout, &Diff::Uncommitted)?.scope();
         if changed.is_empty() {
@@ -106,15 +106,15 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
 /// What the arguments of `decide` or `reverse` ask for.
 pub fn draft(
     checkout: &Checkout,
-    entry: &Entry,
+    entry: &DecisionArgs,
     words: &[String],
     scope: Scope,
     replaced: &[String],
 ) -> Result<Draft, Failure> {
-    let book = checkout.book()?;
+    let decision_set = checkout.decision_set()?;
     let mut supersedes: Vec<Decision> = Vec::new();
     for typed in replaced {
-        for old in with_twins(book, records::resolve_in_force(book, typed)?) {
+        for old in with_twins(decision_set, records::resolve_in_force(decision_set, typed)?) {
             if !supersedes.contains(&old) {
                 supersedes.push(old);
             }
@@ -131,8 +131,8 @@ pub fn record(
     dry_run: bool,
 ) -> Result<Warned<Recorded>, Failure> {
     // All that can fail is read first, so that an error always means that nothing was written.
-    let plan = recording::plan(checkout, draft)?;
-    let coverage = recording::coverage(checkout, &plan.decision().scope)?;
+    let plan = ops::plan(checkout, draft)?;
+    let coverage = ops::coverage(checkout, &plan.decision().scope)?;
     let mut warnings = warnings_about(checkout, draft, plan.decision(), &coverage)?;
 
     let decision = if dry_run { plan.decision().clone() } else { plan.record(checkout)? };
@@ -157,12 +157,13 @@ fn warnings_about(
     coverage: &Coverage,
 ) -> Result<Vec<String>, Failure> {
     let mut warnings = scope_warnings(coverage);
-    let twin = twins(checkout.book()?, planned).next().filter(|_| draft.supersedes.is_empty());
+    let twin =
+        twins(checkout.decision_set()?, planned).next().filter(|_| draft.supersedes.is_empty());
     warnings.extend(
         twin.map(|twin| format!("{} already says this; reversing either ends both", twin.id)),
     );
     let rescoped = draft.supersedes.iter().filter(|old| old.scope != planned.scope);
-    let before = rescoped.map(|old| recording::coverage(checkout, &old.scope));
+    let before = rescoped.map(|old| ops::coverage(checkout, &old.scope));
     let before = before.collect::<Result<Vec<_>, _>>()?;
     // A scope that only follows its files is as broad as it was.
     let follows_a_move = draft.text.is_none() && before.iter().any(|old| !old.unmatched.is_empty());
@@ -172,17 +173,20 @@ fn warnings_about(
 }
 
 /// What a row must replace to end `old`: a second copy of the rule would otherwise stay in force.
-pub fn with_twins(book: &Book, old: &Decision) -> Vec<Decision> {
+pub fn with_twins(decision_set: &DecisionSet, old: &Decision) -> Vec<Decision> {
     [old]
         .into_iter()
-        .chain(twins(book, old).filter(|_| old.status == Status::Active))
+        .chain(twins(decision_set, old).filter(|_| old.status == Status::Active))
         .cloned()
         .collect()
 }
 
 /// The other decisions in force with the same text and scope.
-fn twins<'a>(book: &'a Book, decision: &'a Decision) -> impl Iterator<Item = &'a Decision> {
-    book.with_status(Status::Active).filter(|other| {
+fn twins<'a>(
+    decision_set: &'a DecisionSet,
+    decision: &'a Decision,
+) -> impl Iterator<Item = &'a Decision> {
+    decision_set.with_status(Status::Active).filter(|other| {
         (other.source, &other.scope) == (decision.source, &decision.scope)
             && other.says_the_same_as(decision)
             && other.id != decision.id
@@ -211,7 +215,7 @@ pub fn render_raised(out: &mut Lines, flags: &[Flag]) {
 
 /// One warning for each entry that matches no file.
 pub fn scope_warnings(coverage: &Coverage) -> Vec<String> {
-    let warning = |dead: &recording::Unmatched| {
+    let warning = |dead: &ops::Unmatched| {
         let nearest = dead.nearest.as_ref().map(|path| format!("; the nearest path is {path}"));
         format!("the scope {} matches no file{}", dead.entry, nearest.unwrap_or_default())
     };

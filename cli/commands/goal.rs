@@ -1,4 +1,4 @@
-use forewarn_core::{Goal, Status, recording};
+use forewarn_core::{Goal, Status, ops};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -65,11 +65,14 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let mut checkout = context.checkout()?;
     let mut recorded = None;
     if !args.words.is_empty() {
-        recorded = Some(recording::set_goal(&checkout, &args.words.join(" "), args.proposed)?);
+        recorded = Some(ops::set_goal(&checkout, &args.words.join(" "), args.proposed)?);
         checkout = checkout.reopen()?;
     }
-    let book = checkout.book()?;
-    let goals =
-        Goals { goal: book.goal().cloned(), proposed: super::proposed::goals(book), recorded };
+    let decision_set = checkout.decision_set()?;
+    let goals = Goals {
+        goal: decision_set.goal().cloned(),
+        proposed: super::proposed::goals(decision_set),
+        recorded,
+    };
     Warned::new(&checkout, goals, Vec::new())?.show(context.ui)
 }

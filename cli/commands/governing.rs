@@ -1,8 +1,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use forewarn_core::health::{Files, changed_since_fork};
-use forewarn_core::notices::FetchOutcome;
+use forewarn_core::analysis::{Files, changed_since_fork};
+use forewarn_core::hooks::FetchOutcome;
 use forewarn_core::sources::Tree;
 use forewarn_core::staleness::{Flag, Report};
 use forewarn_core::text::counted;
@@ -105,7 +105,7 @@ fn named(paths: &[&Governed]) -> String {
 fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> {
     let view = if args.changed.is_some() { View::PUBLIC } else { View::COMMAND };
     let checkout = args.as_of.checkout(context, view)?;
-    let book = checkout.book()?;
+    let decision_set = checkout.decision_set()?;
     let mut paths = repo_paths(&checkout, &args.paths)?;
     let mut warnings = Vec::new();
     if checkout.view() == View::COMMAND && checkout.is_opted_in() {
@@ -124,9 +124,11 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
     let may_be_folders = args.changed.is_none();
     let files = Files::in_folders(&checkout, if may_be_folders { &paths } else { &[] })?;
     let bearing = |path: &RepoPath, status| {
-        let mut found = book.covering(path, status);
+        let mut found = decision_set.covering(path, status);
         if may_be_folders {
-            found.extend(book.with_status(status).filter(|one| files.reaches(&one.scope, path)));
+            found.extend(
+                decision_set.with_status(status).filter(|one| files.reaches(&one.scope, path)),
+            );
         }
         distinct(found)
     };

@@ -1,14 +1,14 @@
 use std::collections::BTreeSet;
 use std::io::BufRead;
 
-use forewarn_core::activity::{Fire, Surface};
+use forewarn_core::activity::{NoticeRecord, Surface};
 use forewarn_core::git::{ObjectId, Repo};
-use forewarn_core::notices::FetchOutcome;
+use forewarn_core::hooks::FetchOutcome;
+use forewarn_core::ledger;
 use forewarn_core::settings::Guard;
-use forewarn_core::sources::ledger;
 use forewarn_core::staleness::PushVerdict;
 use forewarn_core::text::{self, counted};
-use forewarn_core::{Checkout, Environment, Error, health};
+use forewarn_core::{Checkout, Environment, Error, analysis};
 
 use crate::Outcome;
 use crate::context::Context;
@@ -184,7 +184,7 @@ impl Push {
 
     /// Scopes do not follow files, so after a move the agents would be told nothing.
     fn mention_vacated_scopes(&self, branch: &str, tip: ObjectId) {
-        let vacated = health::vacated_scopes(&self.checkout, tip).unwrap_or_default();
+        let vacated = analysis::vacated_scopes(&self.checkout, tip).unwrap_or_default();
         let Some((decision, path)) = vacated.first() else { return };
         let whose = match vacated.len() {
             1 => decision.id.to_string(),
@@ -221,8 +221,8 @@ impl Push {
         }
         self.ui.print_to_stderr(&out);
         let now = self.checkout.environment().now();
-        let fires = verdict.blocking.iter().map(|flag| Fire::of(flag, Surface::Guard, now));
-        self.checkout.log_fires(&fires.collect::<Vec<_>>());
+        let fires = verdict.blocking.iter().map(|flag| NoticeRecord::of(flag, Surface::Guard, now));
+        self.checkout.log_notices(&fires.collect::<Vec<_>>());
         is_refused
     }
 }

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use forewarn_core::health::{self, Arrivals, History, Subject, Work};
+use forewarn_core::analysis::{self, Arrivals, History, Subject, Work};
 use forewarn_core::sources::Tree;
 use forewarn_core::text::counted;
 use forewarn_core::{Decision, DecisionId, Status, Validation};
@@ -36,11 +36,11 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
     let arrivals = Arrivals::start(&checkout)?;
-    let (book, typed) = (checkout.book()?, args.subject.as_str());
-    let fits = book.find(typed);
+    let (decision_set, typed) = (checkout.decision_set()?, args.subject.as_str());
+    let fits = decision_set.find(typed);
     let look_back = |subject| {
         context.ui.while_busy("Reading the history", || {
-            health::history(&checkout, subject, args.commits, arrivals)
+            analysis::history(&checkout, subject, args.commits, arrivals)
         })
     };
     let path = checkout.path(Path::new(typed));
@@ -53,11 +53,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     } else {
         // A phrase often fits both ends of a reversal, which have one history.
         let is_one_line = |first| {
-            health::line_of(book, first).iter().filter(|one| fits.contains(one)).count()
+            analysis::line_of(decision_set, first).iter().filter(|one| fits.contains(one)).count()
                 == fits.len()
         };
         let only = fits.first().copied().filter(|first| is_one_line(first));
-        look_back(Subject::Line(only.map_or_else(|| records::resolve(book, typed), Ok)?))?
+        look_back(Subject::Line(only.map_or_else(|| records::resolve(decision_set, typed), Ok)?))?
     };
     Warned::new(&checkout, history, Vec::new())?.show(context.ui)
 }

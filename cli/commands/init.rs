@@ -1,5 +1,5 @@
-use forewarn_core::recording;
-use forewarn_core::sources::ledger;
+use forewarn_core::ledger;
+use forewarn_core::ops;
 use forewarn_core::staleness::Flag;
 use forewarn_core::text::counted;
 use forewarn_core::{Goal, RepoPath, Source, Status};
@@ -74,21 +74,22 @@ impl Render for Initialised {
 
 fn answer(args: &Args, context: &Context) -> Result<Warned<Initialised>, Failure> {
     let checkout = context.checkout()?;
-    let changed = recording::init(&checkout)?;
-    let book = checkout.book()?;
+    let changed = ops::init(&checkout)?;
+    let decision_set = checkout.decision_set()?;
     let would_wait = args.proposed || context.environment.is_agent();
-    let waiting = book.goals.iter().filter(|goal| would_wait && goal.status == Status::Proposed);
-    let known: Vec<&str> = waiting.chain(book.goal()).map(|goal| goal.text.as_str()).collect();
+    let waiting =
+        decision_set.goals.iter().filter(|goal| would_wait && goal.status == Status::Proposed);
+    let known: Vec<&str> =
+        waiting.chain(decision_set.goal()).map(|goal| goal.text.as_str()).collect();
     let new_goal = args.goal.as_deref().filter(|text| !known.contains(&text.trim()));
-    let goal =
-        new_goal.map(|text| recording::set_goal(&checkout, text, args.proposed)).transpose()?;
+    let goal = new_goal.map(|text| ops::set_goal(&checkout, text, args.proposed)).transpose()?;
 
     let checkout = checkout.reopen()?;
-    let mut warnings = recording::damaged_rows(&checkout)?.iter().map(worded).collect();
+    let mut warnings = ops::damaged_rows(&checkout)?.iter().map(worded).collect();
     let initialised = Initialised {
         changed,
         sources: checkout.settings().sources.clone(),
-        in_force: checkout.book()?.with_status(Status::Active).count(),
+        in_force: checkout.decision_set()?.with_status(Status::Active).count(),
         goal,
         flags: records::all_flags(&checkout, &[], &mut warnings).map(|report| report.flags),
     };

@@ -1,4 +1,4 @@
-use forewarn_core::health::Severity;
+use forewarn_core::analysis::Severity;
 use forewarn_core::text::counted;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -37,7 +37,7 @@ pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let found = context.ui.while_busy("Checking the records", || findings(&checkout))?;
     let errors = found.iter().filter(|one| one.lint.severity == Severity::Error).count();
     context.ui.show(&Linted {
-        decisions: checkout.readable_book()?.decisions.len(),
+        decisions: checkout.readable_decision_set()?.decisions.len(),
         errors,
         warnings: found.len() - errors,
         findings: found,

@@ -58,7 +58,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Listed>, Failure> {
     let checkout = args.as_of.checkout(context, View::COMMAND)?;
     let is_asked_for =
         |one: &&Decision| args.source.is_empty() || args.source.contains(&one.source);
-    let (mut listed, left_out): (Vec<_>, Vec<_>) = (checkout.book()?.decisions.iter())
+    let (mut listed, left_out): (Vec<_>, Vec<_>) = (checkout.decision_set()?.decisions.iter())
         .filter(is_asked_for)
         .partition(|one| args.all || one.status == Status::Active);
     let page = args.paging.of(listed.len());

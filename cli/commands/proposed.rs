@@ -1,4 +1,4 @@
-use forewarn_core::{Book, Decision, Goal, Status};
+use forewarn_core::{Decision, DecisionSet, Goal, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -39,8 +39,8 @@ impl Render for Proposals {
     }
 }
 
-pub fn goals(book: &Book) -> Vec<Goal> {
-    book.goals.iter().filter(|goal| goal.status == Status::Proposed).cloned().collect()
+pub fn goals(decision_set: &DecisionSet) -> Vec<Goal> {
+    decision_set.goals.iter().filter(|goal| goal.status == Status::Proposed).cloned().collect()
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
@@ -49,8 +49,8 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
-    let book = checkout.book()?;
-    let decisions = book.with_status(Status::Proposed).cloned().collect();
-    Warned::new(&checkout, Proposals { decisions, goals: goals(book) }, Vec::new())?
+    let decision_set = checkout.decision_set()?;
+    let decisions = decision_set.with_status(Status::Proposed).cloned().collect();
+    Warned::new(&checkout, Proposals { decisions, goals: goals(decision_set) }, Vec::new())?
         .show(context.ui)
 }

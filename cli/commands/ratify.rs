@@ -1,6 +1,6 @@
-use forewarn_core::recording::{self, Approval, RecordError};
+use forewarn_core::ops::{self, Approval, RecordError};
 use forewarn_core::staleness::Flag;
-use forewarn_core::{Book, Checkout, Decision, DecisionId, Goal, Source, Status};
+use forewarn_core::{Checkout, Decision, DecisionId, DecisionSet, Goal, Source, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -61,27 +61,29 @@ pub fn settle(
     give_answer: impl FnOnce(&Checkout, &DecisionId) -> Result<(), RecordError>,
 ) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
-    let id = proposal(checkout.book()?, typed)?;
+    let id = proposal(checkout.decision_set()?, typed)?;
     give_answer(&checkout, id)?;
 
     let after = checkout.reopen()?;
-    let book = after.book()?;
+    let decision_set = after.decision_set()?;
     let mut warnings = Vec::new();
-    let decision = book.get(Source::Ledger, id).cloned();
-    let successor = decision.as_ref().and_then(|one| book.line(one).get(1).copied().cloned());
+    let decision = decision_set.get(Source::Ledger, id).cloned();
+    let successor = decision
+        .as_ref()
+        .and_then(|one| decision_set.supersession_chain(one).get(1).copied().cloned());
     let binding = successor.as_ref().or(decision.as_ref());
     let raised = |one| super::decide::raised_by(&after, one, &mut warnings);
     let flags =
         context.ui.while_busy("Reading the history", || binding.map_or(Some(Vec::new()), raised));
-    let goal = book.goals.iter().find(|goal| goal.id == *id).cloned();
+    let goal = decision_set.goals.iter().find(|goal| goal.id == *id).cloned();
     Warned::new(&after, Settled { decision, goal, successor, flags }, warnings)?.show(context.ui)
 }
 
-fn proposal<'a>(book: &'a Book, typed: &str) -> Result<&'a DecisionId, Failure> {
-    if let Some(goal) = book.goals.iter().find(|goal| goal.id.as_str() == typed.trim()) {
+fn proposal<'a>(decision_set: &'a DecisionSet, typed: &str) -> Result<&'a DecisionId, Failure> {
+    if let Some(goal) = decision_set.goals.iter().find(|goal| goal.id.as_str() == typed.trim()) {
         return Ok(&goal.id);
     }
-    Ok(&records::resolve_preferring(book, typed, |one| one.status == Status::Proposed)?.id)
+    Ok(&records::resolve_preferring(decision_set, typed, |one| one.status == Status::Proposed)?.id)
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
@@ -90,5 +92,5 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let approval = if args.user_approved { Approval::Relayed } else { Approval::OfTheCaller };
-    settle(context, &args.reference, |checkout, id| recording::ratify(checkout, id, approval))
+    settle(context, &args.reference, |checkout, id| ops::ratify(checkout, id, approval))
 }

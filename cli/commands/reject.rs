@@ -1,4 +1,4 @@
-use forewarn_core::recording;
+use forewarn_core::ops;
 
 use super::ratify::{Settled, settle};
 use crate::Outcome;
@@ -24,5 +24,5 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    settle(context, &args.reference, recording::reject)
+    settle(context, &args.reference, ops::reject)
 }

@@ -1,4 +1,4 @@
-use forewarn_core::recording::{self, Mode, Repair};
+use forewarn_core::ops::{self, Mode, Repair};
 use schemars::JsonSchema;
 use serde::Serialize;
 use similar::TextDiff;
@@ -74,8 +74,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
     let mode = if args.dry_run { Mode::DryRun } else { Mode::Write };
-    let repairs =
-        context.ui.while_busy("Reading the history", || recording::repair(&checkout, mode))?;
+    let repairs = context.ui.while_busy("Reading the history", || ops::repair(&checkout, mode))?;
     let shown = |repair: Repair| {
         let diff = TextDiff::from_lines(&repair.before, &repair.after).unified_diff().to_string();
         Shown { repair, diff }

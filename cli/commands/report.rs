@@ -1,7 +1,7 @@
-use forewarn_core::health::{Fired, Settlement, Totals};
+use forewarn_core::analysis::{Fired, Settlement, Totals};
 use forewarn_core::staleness::Flag;
 use forewarn_core::text::{self, counted};
-use forewarn_core::{Book, Checkout, RepoPath, Source, Status, View};
+use forewarn_core::{Checkout, DecisionSet, RepoPath, Source, Status, View};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -84,7 +84,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout_viewed(View::PUBLIC)?;
-    let (book, stats) = (checkout.book()?, gather(&checkout, context)?);
+    let (decision_set, stats) = (checkout.decision_set()?, gather(&checkout, context)?);
     let recent = &stats.fires[stats.fires.len().saturating_sub(MAX_RECENT)..];
     let mut stale: Option<Vec<_>> =
         stats.flags.map(|flags| flags.iter().map(|flag| args.flagged(flag)).collect());
@@ -97,8 +97,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         repo: args.quoted(&repository_name(&checkout)?).unwrap_or_else(|| "repo".to_owned()),
         date: context.environment.now().strftime("%F").to_string(),
         git: git_version(&checkout),
-        goal: book.goal().map(|goal| args.quoted(&goal.text).unwrap_or_else(|| "set".to_owned())),
-        ledger: Counts::of(book),
+        goal: decision_set
+            .goal()
+            .map(|goal| args.quoted(&goal.text).unwrap_or_else(|| "set".to_owned())),
+        ledger: Counts::of(decision_set),
         fires: stats.totals,
         recent: recent.iter().map(|fire| args.recent(fire)).collect(),
         stale,
@@ -140,17 +142,21 @@ fn git_version(checkout: &Checkout) -> Option<String> {
 }
 
 impl Counts {
-    fn of(book: &Book) -> Self {
-        let bound = book.decisions.iter().filter(|decision| decision.status.has_bound());
+    fn of(decision_set: &DecisionSet) -> Self {
+        let bound = decision_set.decisions.iter().filter(|decision| decision.status.has_bound());
         let reversals =
-            bound.filter(|new| book.replaced_by(new).any(|old| !old.says_the_same_as(new)));
+            bound.filter(|new| decision_set.replaced_by(new).any(|old| !old.says_the_same_as(new)));
         Self {
-            sources: book.sources.clone(),
-            in_force: book.with_status(Status::Active).count(),
-            proposed: book.with_status(Status::Proposed).count(),
+            sources: decision_set.sources.clone(),
+            in_force: decision_set.with_status(Status::Active).count(),
+            proposed: decision_set.with_status(Status::Proposed).count(),
             reversals: reversals.count(),
-            validations: book.validations.len(),
-            marked_wrong: book.validations.iter().filter(|validation| validation.wrong).count(),
+            validations: decision_set.validations.len(),
+            marked_wrong: decision_set
+                .validations
+                .iter()
+                .filter(|validation| validation.wrong)
+                .count(),
         }
     }
 }

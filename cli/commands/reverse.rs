@@ -1,10 +1,10 @@
-use forewarn_core::recording;
+use forewarn_core::ops;
 
 use super::decide::{self, Recorded};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::{Entry, Warned};
+use crate::records::{DecisionArgs, Warned};
 
 /// Replace a decision, and flag the files that were written under it
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(value_name = "TEXT")]
     words: Vec<String>,
     #[command(flatten)]
-    entry: Entry,
+    entry: DecisionArgs,
     /// Settle two competing reversals: replace both by one with the text of this other decision
     #[arg(long, value_name = "OTHER", conflicts_with = "words")]
     #[arg(add = crate::records::decision_ids())]
@@ -46,7 +46,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
     // Without a new text, that of the last of these is kept.
     let replaced = args.entry.supersedes.iter().chain([reference]).chain(&args.keep);
     let replaced: Vec<String> = replaced.cloned().collect();
-    let scope = recording::scope_from(&checkout, &paths)?;
+    let scope = ops::scope_from(&checkout, &paths)?;
     let draft = decide::draft(&checkout, &args.entry, words, scope, &replaced)?;
     decide::record(&checkout, &draft, args.entry.dry_run)
 }

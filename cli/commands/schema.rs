@@ -1,5 +1,5 @@
+use forewarn_core::ledger;
 use forewarn_core::settings::Settings;
-use forewarn_core::sources::ledger;
 use schemars::transform::{RestrictFormats, Transform};
 use schemars::{JsonSchema, Schema};
 use serde::Serialize;

@@ -1,4 +1,4 @@
-use forewarn_core::recording::{self, Draft};
+use forewarn_core::ops::{self, Draft};
 use forewarn_core::staleness::Flag;
 use forewarn_core::text::counted;
 use forewarn_core::{Checkout, Decision, Scope, Status, settings};
@@ -61,14 +61,15 @@ fn give_scope(
     record: &Decision,
     scope: &Scope,
 ) -> Result<Warned<Scoped>, Failure> {
-    let coverage = recording::coverage(checkout, scope)?;
+    let coverage = ops::coverage(checkout, scope)?;
     let mut warnings = decide::scope_warnings(&coverage);
-    recording::give_scope(checkout, record, scope)?;
+    ops::give_scope(checkout, record, scope)?;
 
     let after = checkout.reopen()?;
-    let book = after.book()?;
-    let decision = book.get(record.source, &record.id).unwrap_or(record);
-    let flags = records::flags_against(&after, &book.line(decision), &mut warnings);
+    let decision_set = after.decision_set()?;
+    let decision = decision_set.get(record.source, &record.id).unwrap_or(record);
+    let flags =
+        records::flags_against(&after, &decision_set.supersession_chain(decision), &mut warnings);
     Warned::new(
         &after,
         Scoped { decision: decision.clone(), covered: coverage.files.len(), flags },
@@ -82,12 +83,15 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let (checkout, ui) = (context.checkout()?, context.ui);
-    let book = checkout.book()?;
-    let record = records::resolve_in_force(book, &args.reference)?;
-    let scope = recording::scope_from(&checkout, &args.paths)?;
+    let decision_set = checkout.decision_set()?;
+    let record = records::resolve_in_force(decision_set, &args.reference)?;
+    let scope = ops::scope_from(&checkout, &args.paths)?;
     if record.source.is_ledger() {
-        let draft =
-            Draft { scope, supersedes: decide::with_twins(book, record), ..Draft::default() };
+        let draft = Draft {
+            scope,
+            supersedes: decide::with_twins(decision_set, record),
+            ..Draft::default()
+        };
         return ui
             .while_busy("Reading the history", || decide::record(&checkout, &draft, false))?
             .show(ui);

@@ -1,5 +1,5 @@
 use forewarn_core::text::counted;
-use forewarn_core::{Decision, Validation, recording};
+use forewarn_core::{Decision, Validation, ops};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -77,17 +77,22 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
-    let book = checkout.book()?;
-    let decision = records::resolve_in_force(book, &args.words.join(" "))?;
+    let decision_set = checkout.decision_set()?;
+    let decision = records::resolve_in_force(decision_set, &args.words.join(" "))?;
     let names_it = |one: &&Validation| {
         one.decision == decision.id && one.decision_source.id_space() == decision.source.id_space()
     };
     let shown = Shown {
         decision: decision.clone(),
-        covered: recording::coverage(&checkout, &decision.scope)?.files.len(),
-        replaces: book.replaced_by(decision).cloned().collect(),
-        replaced_by: book.line(decision).into_iter().skip(1).cloned().collect(),
-        validations: book.validations.iter().filter(names_it).cloned().collect(),
+        covered: ops::coverage(&checkout, &decision.scope)?.files.len(),
+        replaces: decision_set.replaced_by(decision).cloned().collect(),
+        replaced_by: decision_set
+            .supersession_chain(decision)
+            .into_iter()
+            .skip(1)
+            .cloned()
+            .collect(),
+        validations: decision_set.validations.iter().filter(names_it).cloned().collect(),
     };
     Warned::new(&checkout, shown, Vec::new())?.show(context.ui)
 }

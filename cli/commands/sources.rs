@@ -1,12 +1,12 @@
 use forewarn_core::text::counted;
-use forewarn_core::{Book, Checkout, Problem, Source, Status, settings};
+use forewarn_core::{Checkout, DecisionSet, Problem, Source, Status, settings};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::problems_beyond_the_book;
+use crate::records::problems_beyond_the_decision_set;
 use crate::ui::{BOLD, DIM, Lines, NOTABLE, PLAIN, Render};
 
 /// List where decisions are kept here, with counts and problems
@@ -50,8 +50,8 @@ struct Counts {
 }
 
 impl Counts {
-    fn of(book: &Book, source: Source) -> Self {
-        let with = |status| book.with_status(status).filter(|one| one.source == source);
+    fn of(decision_set: &DecisionSet, source: Source) -> Self {
+        let with = |status| decision_set.with_status(status).filter(|one| one.source == source);
         Self {
             active: with(Status::Active).count(),
             superseded: with(Status::Superseded).count(),
@@ -60,7 +60,7 @@ impl Counts {
             retired: with(Status::Retired).count(),
             note: with(Status::Note).count(),
             without_scope: with(Status::Active).filter(|one| one.scope.is_empty()).count(),
-            validations: book.validations.iter().filter(|one| one.source == source).count(),
+            validations: decision_set.validations.iter().filter(|one| one.source == source).count(),
         }
     }
 
@@ -109,17 +109,18 @@ impl Render for Sources {
 }
 
 fn answer(checkout: &Checkout) -> Result<Sources, Failure> {
-    let book = checkout.readable_book()?;
+    let decision_set = checkout.readable_decision_set()?;
     let configured = &checkout.settings().sources;
-    let problems = [book.problems.clone(), problems_beyond_the_book(checkout)?].concat();
+    let problems =
+        [decision_set.problems.clone(), problems_beyond_the_decision_set(checkout)?].concat();
     let found = |source: Source| Found {
         source,
         read_by_hooks: source.is_ledger() || configured.contains(&source),
-        counts: Counts::of(book, source),
+        counts: Counts::of(decision_set, source),
         problems: problems.iter().filter(|problem| problem.source == source).cloned().collect(),
     };
     let is_here = |one: &Found| {
-        book.sources.contains(&one.source)
+        decision_set.sources.contains(&one.source)
             || configured.contains(&one.source)
             || !one.problems.is_empty()
     };
@@ -134,6 +135,6 @@ pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
     context.ui.show(&context.ui.while_busy("Looking for decisions", || answer(&checkout))?)?;
     // A ledger that cannot be read fails every command, this one after it has listed the rest.
-    checkout.book()?;
+    checkout.decision_set()?;
     Ok(Outcome::Done)
 }

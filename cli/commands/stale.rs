@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use forewarn_core::sources::{Tree, ledger};
+use forewarn_core::ledger;
+use forewarn_core::sources::Tree;
 use forewarn_core::staleness::Selection;
 use forewarn_core::{Checkout, RepoPath, View};
 
@@ -85,7 +86,7 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
         being_edited: at_head - flagged,
         page,
         flagged,
-        checked: !checkout.book()?.sources.is_empty(),
+        checked: !checkout.decision_set()?.sources.is_empty(),
         report,
         private_ledger_is_tracked: tracks_private_ledger(&checkout)?,
         is_past: checkout.view().commit.is_some_and(|commit| head != Some(commit)),

@@ -1,4 +1,4 @@
-use forewarn_core::health::{self, Settlement, Stats, Totals};
+use forewarn_core::analysis::{self, Settlement, Stats, Totals};
 use forewarn_core::text::counted;
 use serde::Serialize;
 
@@ -33,7 +33,7 @@ pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
 }
 
 pub fn gather(checkout: &forewarn_core::Checkout, context: &Context) -> Result<Stats, Failure> {
-    Ok(context.ui.while_busy("Reading the history", || health::stats(checkout))?)
+    Ok(context.ui.while_busy("Reading the history", || analysis::stats(checkout))?)
 }
 
 impl Render for Stats {

@@ -1,4 +1,4 @@
-use forewarn_core::health::{self, Diff, Suggestion};
+use forewarn_core::analysis::{self, Diff, Suggestion};
 use forewarn_core::text::counted;
 
 use crate::Outcome;
@@ -44,7 +44,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     };
     let checkout = context.checkout()?;
     let suggestion =
-        context.ui.while_busy("Reading the diff", || health::suggest(&checkout, &diff))?;
+        context.ui.while_busy("Reading the diff", || analysis::suggest(&checkout, &diff))?;
     context.ui.show(&suggestion)?;
     if !context.ui.json && !suggestion.entries.is_empty() {
         let scope = if diff == Diff::Uncommitted {

@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 
-use forewarn_core::recording::{self, Check};
+use forewarn_core::ops::{self, Check};
 use forewarn_core::staleness::{Flag, Selection};
 use forewarn_core::text::counted;
-use forewarn_core::{Book, Checkout, Decision, Scope, Source, Status, Validation, View};
+use forewarn_core::{Checkout, Decision, DecisionSet, Scope, Source, Status, Validation, View};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -83,7 +83,7 @@ impl Render for Validated {
 
 fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> {
     let checkout = context.checkout()?;
-    let book = checkout.book()?;
+    let decision_set = checkout.decision_set()?;
     let given: Vec<String> = args.reference.iter().chain(&args.paths).cloned().collect();
     let (words, paths) = args.scope.sort(&given, usize::from(!args.all), &context.environment.cwd);
     let (reference, more_paths) = match words.split_first() {
@@ -94,20 +94,27 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> 
                 .with_hint("give the id that `forewarn stale` shows, or --all for every flag"));
         }
     };
-    let scope = recording::scope_from(&checkout, &[more_paths, &paths].concat())?;
-    let mut warnings = super::decide::scope_warnings(&recording::coverage(&checkout, &scope)?);
+    let scope = ops::scope_from(&checkout, &[more_paths, &paths].concat())?;
+    let mut warnings = super::decide::scope_warnings(&ops::coverage(&checkout, &scope)?);
 
     let (decisions, before) = if let Some(typed) = reference {
         let decision = named(&checkout, typed)?;
-        (vec![decision], records::flags_against(&checkout, &book.line(decision), &mut warnings))
+        (
+            vec![decision],
+            records::flags_against(
+                &checkout,
+                &decision_set.supersession_chain(decision),
+                &mut warnings,
+            ),
+        )
     } else {
         let everything = Selection { include_uncommitted: true, ..Selection::default() };
         let flags = checkout.stale(&everything)?.flags;
-        let mut decisions = flagging(book, &flags, &scope);
-        if book.sources.contains(&Source::Private) {
+        let mut decisions = flagging(decision_set, &flags, &scope);
+        if decision_set.sources.contains(&Source::Private) {
             // The guard and CI see no private successor, and flag by the public rule.
             decisions.extend(flagging(
-                book,
+                decision_set,
                 &checkout.viewed(View::PUBLIC)?.stale(&everything)?.flags,
                 &scope,
             ));
@@ -115,12 +122,12 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> 
         (decisions, Some(flags))
     };
     let check = Check { scope, wrong: args.wrong, note: args.note.clone() };
-    let validations = recording::validate(&checkout, &decisions, &check)?;
+    let validations = ops::validate(&checkout, &decisions, &check)?;
 
     let after = checkout.reopen()?;
     let (mut cleared, mut remaining) = (Vec::new(), Vec::new());
     if let Some(before) = before
-        && let cited = flagging(book, &before, &Scope::default())
+        && let cited = flagging(decision_set, &before, &Scope::default())
         && let Some(left) = records::flags_against(&after, &cited, &mut warnings)
     {
         let left: HashSet<_> = left.iter().map(|flag| (&flag.path, &flag.now)).collect();
@@ -136,15 +143,16 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> 
 
 /// A phrase that fits both ends of a reversal, as "X, not Y" often does, means that reversal.
 fn named<'a>(checkout: &'a Checkout, typed: &str) -> Result<&'a Decision, Failure> {
-    let book = checkout.book()?;
-    let found = book.find(typed);
-    let is_newest_fit =
-        |one: &Decision| book.line(one).iter().skip(1).all(|later| !found.contains(later));
+    let decision_set = checkout.decision_set()?;
+    let found = decision_set.find(typed);
+    let is_newest_fit = |one: &Decision| {
+        decision_set.supersession_chain(one).iter().skip(1).all(|later| !found.contains(later))
+    };
     let is_reversal = |one: &Decision| {
         one.status == Status::Superseded || (one.status.has_bound() && !one.supersedes.is_empty())
     };
-    records::resolve_preferring(book, typed, |one| is_reversal(one) && is_newest_fit(one)).map_err(
-        |failure| {
+    records::resolve_preferring(decision_set, typed, |one| is_reversal(one) && is_newest_fit(one))
+        .map_err(|failure| {
             if checkout.environment().cwd.join(typed).exists() {
                 failure.with_hint(
                     "name the decision before the paths, or give --all for every reversal",
@@ -152,16 +160,15 @@ fn named<'a>(checkout: &'a Checkout, typed: &str) -> Result<&'a Decision, Failur
             } else {
                 failure
             }
-        },
-    )
+        })
 }
 
 /// The decisions in force that flag a file in `scope`, or anywhere if it is empty.
-fn flagging<'a>(book: &'a Book, flags: &[Flag], scope: &Scope) -> Vec<&'a Decision> {
+fn flagging<'a>(decision_set: &'a DecisionSet, flags: &[Flag], scope: &Scope) -> Vec<&'a Decision> {
     let mut seen = HashSet::new();
     let within = flags.iter().filter(|flag| scope.is_empty() || scope.covers(&flag.path));
     let cited = within.map(|flag| &flag.now).filter(|now| seen.insert(*now));
-    cited.filter_map(|now| book.get(now.source, &now.id)).collect()
+    cited.filter_map(|now| decision_set.get(now.source, &now.id)).collect()
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {

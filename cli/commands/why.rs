@@ -147,7 +147,7 @@ fn reason(finding: &Finding) -> String {
 
 fn answer(args: &Args, context: &Context) -> Result<Warned<Why>, Failure> {
     let checkout = context.checkout()?;
-    let book = checkout.book()?;
+    let decision_set = checkout.decision_set()?;
     let path = checkout.path(&args.path)?;
     let is_submodule =
         |tip| checkout.repo().files(tip, &path).is_ok_and(|all| all == [path.clone()]);
@@ -168,7 +168,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Why>, Failure> {
     let why = Why {
         verdict: verdict.unwrap_or(Verdict::Clear),
         uncommitted: !checkout.repo().uncommitted(paths)?.is_empty(),
-        decisions: book.covering(&path, Status::Active).into_iter().cloned().collect(),
+        decisions: decision_set.covering(&path, Status::Active).into_iter().cloned().collect(),
         typed: shell_word(&Path::new(lead).join(&args.path).to_string_lossy()).into_owned(),
         reversals,
         path,

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::sync::atomic::Ordering;
 
-use forewarn_core::activity::{Fire, Surface};
+use forewarn_core::activity::{NoticeRecord, Surface};
 use forewarn_core::staleness::Flag;
 use forewarn_core::{Checkout, Error, View, text};
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
@@ -74,8 +74,11 @@ impl Server {
         if self.last_logged.swap(hasher.finish(), Ordering::Relaxed) != hasher.finish() {
             let (flags, now) =
                 (Vec::<Flag>::deserialize(flags).unwrap_or_default(), self.environment.now());
-            checkout.log_fires(
-                &flags.iter().map(|flag| Fire::of(flag, Surface::Mcp, now)).collect::<Vec<_>>(),
+            checkout.log_notices(
+                &flags
+                    .iter()
+                    .map(|flag| NoticeRecord::of(flag, Surface::Mcp, now))
+                    .collect::<Vec<_>>(),
             );
         }
     }

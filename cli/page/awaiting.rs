@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
+use forewarn_core::ops::trailers::{Bet, Commitment, Key, Row, Tempo};
 use forewarn_core::staleness::Flag;
 use forewarn_core::text::counted;
-use forewarn_core::trail::{Bet, Commitment, Key, Row, Tempo};
 use forewarn_core::{Decision, DecisionId, Goal, Problem, ProblemKind, Source, Status};
 use maud::{Markup, html};
 
@@ -84,7 +84,8 @@ fn flags(page: &Page<'_>) -> Vec<Markup> {
 
 fn contradictions(page: &Page<'_>) -> Vec<Markup> {
     let verdicts = page.swarm.hypotheses.iter().filter(|row| row.contradiction);
-    let forks = page.book.problems.iter().filter(|problem| is_fork(problem)).map(parts::problem);
+    let forks =
+        page.decision_set.problems.iter().filter(|problem| is_fork(problem)).map(parts::problem);
     let contested = page.activity.trail.commitments.iter().filter(|one| one.contested);
     verdicts
         .map(|row| split_verdict(page, row))
@@ -98,7 +99,7 @@ fn split_verdict(page: &Page<'_>, row: &Row) -> Markup {
     html! {
         li {
             p.title {
-                @if page.book.get(Source::Trailers, &id).is_some() {
+                @if page.decision_set.get(Source::Trailers, &id).is_some() {
                     (link(Source::Trailers, &id, &row.text))
                 } @else {
                     (Text(&row.text))
@@ -155,8 +156,8 @@ fn proposals(page: &Page<'_>) -> Vec<Markup> {
     let goal = |one: &Goal| {
         html! { li { p.title { "Goal: " (Text(&one.text)) } p.meta { (next_step(one.source, &one.id)) } } }
     };
-    let goals = page.book.goals.iter().filter(|one| one.status == Status::Proposed);
-    goals.map(goal).chain(page.book.with_status(Status::Proposed).map(decision)).collect()
+    let goals = page.decision_set.goals.iter().filter(|one| one.status == Status::Proposed);
+    goals.map(goal).chain(page.decision_set.with_status(Status::Proposed).map(decision)).collect()
 }
 
 /// The longest open first, which puts the stuck ones on top.

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use forewarn_core::trail::{Commitment, Event};
-use forewarn_core::{Book, Decision, DecisionId, Source, Status};
+use forewarn_core::ops::trailers::{Commitment, Event};
+use forewarn_core::{Decision, DecisionId, DecisionSet, Source, Status};
 use jiff::Timestamp;
 use maud::{Markup, html};
 
@@ -16,7 +16,7 @@ const EVENTS_SHOWN: usize = 10;
 const ALTERNATIVES: &str = "alternatives";
 
 pub fn section(page: &Page<'_>) -> Markup {
-    let order = in_drawing_order(page.book);
+    let order = in_drawing_order(page.decision_set);
     let below = order.iter().skip(1).map(Some).chain([None]);
     let nodes = order.iter().zip(below).map(|(decision, below)| {
         node(page, decision, below.is_some_and(|below| replaces(decision, below)))
@@ -38,10 +38,10 @@ fn replaces(new: &Decision, old: &Decision) -> bool {
     new.source.id_space() == old.source.id_space() && old.superseded_by.contains(&new.id)
 }
 
-fn in_drawing_order(book: &Book) -> Vec<&Decision> {
+fn in_drawing_order(decision_set: &DecisionSet) -> Vec<&Decision> {
     // Each source lists its records in order, whatever dates they carry.
     let mut latest: HashMap<Source, Option<Timestamp>> = HashMap::new();
-    let mut dated: Vec<_> = (book.decisions.iter())
+    let mut dated: Vec<_> = (decision_set.decisions.iter())
         .map(|decision| {
             let latest = latest.entry(decision.source).or_default();
             *latest = decision.at.max(*latest);
@@ -54,7 +54,8 @@ fn in_drawing_order(book: &Book) -> Vec<&Decision> {
     while let Some(decision) = waiting.pop() {
         if drawn.insert((decision.source, &decision.id)) {
             order.push(decision);
-            waiting.extend(book.replaced_by(decision).filter(|old| replaces(decision, old)));
+            waiting
+                .extend(decision_set.replaced_by(decision).filter(|old| replaces(decision, old)));
         }
     }
     order
@@ -83,7 +84,7 @@ fn node(page: &Page<'_>, decision: &Decision, replaces_next: bool) -> Markup {
                         @if !decision.scope.is_empty() { code { (Text(&decision.scope.to_string())) } }
                     }
                 }
-                (fields(page.book, decision, record))
+                (fields(page.decision_set, decision, record))
             }
             @if !alternatives.is_empty() {
                 ul.branches aria-label="Alternatives not taken" {
@@ -104,9 +105,10 @@ fn state(decision: &Decision, record: Option<&Commitment>) -> &'static str {
     }
 }
 
-fn fields(book: &Book, decision: &Decision, record: Option<&Commitment>) -> Markup {
+fn fields(decision_set: &DecisionSet, decision: &Decision, record: Option<&Commitment>) -> Markup {
     let related = |name: &str, ids: &[DecisionId]| {
-        let others: Vec<_> = ids.iter().filter_map(|id| book.get(decision.source, id)).collect();
+        let others: Vec<_> =
+            ids.iter().filter_map(|id| decision_set.get(decision.source, id)).collect();
         html! {
             @if !others.is_empty() { dt { (name) } }
             @for other in others { dd { (link(other.source, &other.id, &other.text)) } }

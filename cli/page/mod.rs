@@ -5,10 +5,10 @@ mod graph;
 mod parts;
 mod timeline;
 
+use forewarn_core::ops::trailers::{Activity, Swarm, Tempo};
 use forewarn_core::staleness::{Report, Selection};
 use forewarn_core::text::counted;
-use forewarn_core::trail::{Activity, Swarm, Tempo};
-use forewarn_core::{Book, Checkout, Result, Source, Status};
+use forewarn_core::{Checkout, DecisionSet, Result, Source, Status};
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -35,7 +35,7 @@ pub struct Page<'a> {
     /// The branch and commit.
     revision: Option<String>,
     now: Timestamp,
-    book: &'a Book,
+    decision_set: &'a DecisionSet,
     activity: Activity,
     swarm: Swarm,
     flags: Report,
@@ -45,7 +45,7 @@ pub struct Page<'a> {
 
 impl<'a> Page<'a> {
     pub fn read(checkout: &'a Checkout) -> Result<Self> {
-        let (repo, book) = (checkout.repo(), checkout.book()?);
+        let (repo, decision_set) = (checkout.repo(), checkout.decision_set()?);
         let mut gaps = Vec::new();
         if repo.is_shallow() {
             gaps.push(SHALLOW.to_owned());
@@ -66,7 +66,7 @@ impl<'a> Page<'a> {
                 format!("{} at {}", branch.as_deref().unwrap_or("detached HEAD"), head.short())
             }),
             now: checkout.environment().now(),
-            book,
+            decision_set,
             activity: checkout.trail_activity()?,
             swarm: checkout.swarm()?,
             flags,
@@ -82,7 +82,7 @@ impl<'a> Page<'a> {
             "default-src 'none'; img-src data:; style-src 'unsafe-inline'; \
              script-src 'unsafe-inline'{beside}; base-uri 'none'; form-action 'none'"
         );
-        let has_records = !self.book.decisions.is_empty();
+        let has_records = !self.decision_set.decisions.is_empty();
         let sections = [
             ("awaiting", "Awaiting", has_records.then(|| awaiting::section(self, &tempo))),
             ("goal", "Goal", self.goal(&tempo)),
@@ -131,14 +131,15 @@ impl<'a> Page<'a> {
     }
 
     fn masthead(&self) -> Markup {
-        let in_force = self.book.with_status(Status::Active).count();
-        let has_private = self.book.decisions.iter().any(|one| one.source == Source::Private);
+        let in_force = self.decision_set.with_status(Status::Active).count();
+        let has_private =
+            self.decision_set.decisions.iter().any(|one| one.source == Source::Private);
         html! {
             div {
                 p.eyebrow { "Decisions in" }
                 h1 { (Text(&self.name)) }
                 p.meta {
-                    span { (counted(self.book.decisions.len(), "record")) ", " (in_force) " in force" }
+                    span { (counted(self.decision_set.decisions.len(), "record")) ", " (in_force) " in force" }
                     @if let Some(revision) = &self.revision { span { (Text(revision)) } }
                     span { "built " (self.now.strftime("%F %R UTC")) }
                     @if has_private { strong { "includes private decisions" } }
@@ -148,7 +149,7 @@ impl<'a> Page<'a> {
     }
 
     fn goal(&self, tempo: &Tempo<'_>) -> Option<Markup> {
-        let goal = self.book.goal()?;
+        let goal = self.decision_set.goal()?;
         let total = tempo.bets.len();
         let resolved = tempo.bets.iter().filter(|bet| !bet.hypothesis.is_active()).count();
         Some(html! {
@@ -165,7 +166,8 @@ impl<'a> Page<'a> {
     }
 
     fn problems(&self) -> Option<Markup> {
-        let elsewhere = self.book.problems.iter().filter(|one| one.source != Source::Trailers);
+        let elsewhere =
+            self.decision_set.problems.iter().filter(|one| one.source != Source::Trailers);
         let all = elsewhere.chain(&self.activity.trail.problems);
         let problems: Vec<_> =
             all.filter(|one| !awaiting::is_fork(one)).map(parts::problem).collect();

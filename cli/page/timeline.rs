@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use forewarn_core::Source;
-use forewarn_core::trail::{Bet, Outcome, Standing, Tempo};
+use forewarn_core::ops::trailers::{Bet, Outcome, Standing, Tempo};
 use jiff::Timestamp;
 use maud::{Markup, html};
 

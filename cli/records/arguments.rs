@@ -7,7 +7,7 @@ use forewarn_core::Scope;
 
 /// What a new decision says besides its text.
 #[derive(clap::Args)]
-pub struct Entry {
+pub struct DecisionArgs {
     /// The reason
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = free_text)]
     pub why: Option<String>,

@@ -29,7 +29,8 @@ fn candidates() -> Option<Vec<CompletionCandidate>> {
     // bash puts a candidate on the command line unquoted, and ids come from other people.
     let is_plain =
         |decision: &&Decision| text::shell_word(decision.id.as_str()) == decision.id.as_str();
-    let decisions = checkout.readable_book().ok()?.decisions.iter().filter(fits).filter(is_plain);
+    let decisions =
+        checkout.readable_decision_set().ok()?.decisions.iter().filter(fits).filter(is_plain);
     let candidate = |decision: &Decision| {
         let help = text::clipped(&text::printable(&decision.text), HELP_CHARACTERS).into_owned();
         CompletionCandidate::new(decision.id.as_str()).help(Some(help.into()))

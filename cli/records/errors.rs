@@ -1,6 +1,6 @@
 //! The next step after each refusal to record.
 
-use forewarn_core::recording::RecordError;
+use forewarn_core::ops::RecordError;
 use forewarn_core::text::shell_word;
 use forewarn_core::{Source, Status};
 

@@ -1,7 +1,7 @@
 //! From what a person types to one decision, and from things to their names.
 
 use forewarn_core::text::{clipped, counted, shell_word};
-use forewarn_core::{Book, Checkout, Decision, DecisionId, Error, Source, Status};
+use forewarn_core::{Checkout, Decision, DecisionId, DecisionSet, Error, Source, Status};
 
 use super::summary;
 use crate::failure::Failure;
@@ -9,32 +9,37 @@ use crate::failure::Failure;
 const MAX_CANDIDATES: usize = 10;
 
 /// The one decision that an id, a `source:id` or a piece of its text names.
-pub fn resolve<'a>(book: &'a Book, typed: &str) -> Result<&'a Decision, Failure> {
-    resolve_preferring(book, typed, |_| true)
+pub fn resolve<'a>(decision_set: &'a DecisionSet, typed: &str) -> Result<&'a Decision, Failure> {
+    resolve_preferring(decision_set, typed, |_| true)
 }
 
 /// As [`resolve`]; a phrase that fits an old and a current decision means the current one.
-pub fn resolve_in_force<'a>(book: &'a Book, typed: &str) -> Result<&'a Decision, Failure> {
-    resolve_preferring(book, typed, |decision| decision.status == Status::Active)
+pub fn resolve_in_force<'a>(
+    decision_set: &'a DecisionSet,
+    typed: &str,
+) -> Result<&'a Decision, Failure> {
+    resolve_preferring(decision_set, typed, |decision| decision.status == Status::Active)
 }
 
 /// As [`resolve`]; where several decisions fit, only the `preferred` ones count.
 pub fn resolve_preferring<'a>(
-    book: &'a Book,
+    decision_set: &'a DecisionSet,
     typed: &str,
     preferred: impl Fn(&Decision) -> bool,
 ) -> Result<&'a Decision, Failure> {
-    let mut found = book.find(typed);
+    let mut found = decision_set.find(typed);
     if found.iter().any(|decision| preferred(decision)) {
         found.retain(|decision| preferred(decision));
     }
     let shown = clipped(typed, 80);
     let failure = match found[..] {
         [only] => return Ok(only),
-        [] if book.decisions.is_empty() => Failure::new(format!("no decision matches \"{shown}\""))
-            .with_hint("none is recorded yet; add one with `forewarn decide`"),
+        [] if decision_set.decisions.is_empty() => {
+            Failure::new(format!("no decision matches \"{shown}\""))
+                .with_hint("none is recorded yet; add one with `forewarn decide`")
+        }
         [] => Failure::new(format!("no decision matches \"{shown}\"; the closest are:"))
-            .with_details(candidates(&by_likeness(book, typed, preferred)))
+            .with_details(candidates(&by_likeness(decision_set, typed, preferred)))
             .with_hint("give an id, or a piece of the text; `forewarn list --all` shows them all"),
         _ => Failure::new(format!("\"{shown}\" matches {}:", counted(found.len(), "decision")))
             .with_details(candidates(&found))
@@ -63,12 +68,12 @@ fn candidates(decisions: &[&Decision]) -> Vec<String> {
 
 /// Those first that share the most words with `typed`, then the most of their id, then the newest.
 fn by_likeness<'a>(
-    book: &'a Book,
+    decision_set: &'a DecisionSet,
     typed: &str,
     preferred: impl Fn(&Decision) -> bool,
 ) -> Vec<&'a Decision> {
     let typed = typed.to_lowercase();
-    let mut all: Vec<&Decision> = book.decisions.iter().collect();
+    let mut all: Vec<&Decision> = decision_set.decisions.iter().collect();
     all.sort_by_cached_key(|decision| {
         let text = decision.text.to_lowercase();
         let words = typed.split_whitespace().filter(|word| word.len() > 2 && text.contains(word));

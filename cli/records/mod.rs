@@ -10,7 +10,7 @@ mod lookup;
 mod page;
 mod warnings;
 
-pub use arguments::{Entry, ScopeArgs, free_text};
+pub use arguments::{DecisionArgs, ScopeArgs, free_text};
 pub use as_of::AsOf;
 pub use completion::decision_ids;
 pub use decisions::{
@@ -21,4 +21,4 @@ pub use flags::{
 };
 pub use lookup::{reference, repository_name, resolve, resolve_in_force, resolve_preferring};
 pub use page::{Page, Paging};
-pub use warnings::{Warned, problems_beyond_the_book, warn_of_problems};
+pub use warnings::{Warned, problems_beyond_the_decision_set, warn_of_problems};

@@ -1,7 +1,7 @@
 //! What is said beside an answer.
 
-use forewarn_core::sources::trailers;
-use forewarn_core::{Checkout, Decision, Problem, ProblemKind, recording};
+use forewarn_core::trailers;
+use forewarn_core::{Checkout, Decision, Problem, ProblemKind, ops};
 use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -50,10 +50,11 @@ pub fn warn_of_problems(checkout: &Checkout, ui: Ui) -> Result<(), Failure> {
 }
 
 fn problems(checkout: &Checkout) -> Result<Vec<String>, Failure> {
-    let book = checkout.book()?;
+    let decision_set = checkout.decision_set()?;
     let more = [checkout.removed_reversals()?, future_dated(checkout)?].concat();
     // What nobody can correct would be repeated by every command, for good.
-    let mendable = book.problems.iter().chain(&more).filter(|one| !trailers::is_permanent(one));
+    let mendable =
+        decision_set.problems.iter().chain(&more).filter(|one| !trailers::is_permanent(one));
     let mut all: Vec<String> = mendable.map(worded).collect();
     if all.len() > MAX_PROBLEMS + 1 {
         let rest = all.split_off(MAX_PROBLEMS).len();
@@ -62,9 +63,9 @@ fn problems(checkout: &Checkout) -> Result<Vec<String>, Failure> {
     Ok(all)
 }
 
-/// The problems that depend on the history or the clock, so that no book holds them.
-pub fn problems_beyond_the_book(checkout: &Checkout) -> Result<Vec<Problem>, Failure> {
-    Ok([recording::damaged_rows(checkout)?, future_dated(checkout)?].concat())
+/// The problems that depend on the history or the clock, so that no decision set holds them.
+pub fn problems_beyond_the_decision_set(checkout: &Checkout) -> Result<Vec<Problem>, Failure> {
+    Ok([ops::damaged_rows(checkout)?, future_dated(checkout)?].concat())
 }
 
 /// The reversals that no commit can clear yet.
@@ -78,6 +79,6 @@ fn future_dated(checkout: &Checkout) -> Result<Vec<Problem>, Failure> {
         let (location, origin) = (one.location.clone(), one.origin.clone());
         Some(Problem { location, origin, ..problem }.fix("correct the date"))
     };
-    let decisions = checkout.readable_book()?.decisions.iter();
+    let decisions = checkout.readable_decision_set()?.decisions.iter();
     Ok(decisions.filter(|one| !one.supersedes.is_empty()).filter_map(problem).collect())
 }

@@ -1,6 +1,6 @@
 //! What is wrong with the records, in words and with the next step.
 
-use forewarn_core::health::{self, Check, DeadEntry, Lint};
+use forewarn_core::analysis::{self, Check, DeadEntry, Lint};
 use forewarn_core::text::clipped;
 use forewarn_core::{Checkout, Decision, RepoPath, Status};
 use schemars::JsonSchema;
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::path_arguments;
 use crate::failure::Failure;
-use crate::records::{problems_beyond_the_book, reference};
+use crate::records::{problems_beyond_the_decision_set, reference};
 
 const MAX_QUOTE: usize = 80;
 
@@ -24,7 +24,7 @@ pub struct Worded {
 
 /// Every finding, errors first.
 pub fn findings(checkout: &Checkout) -> Result<Vec<Worded>, Failure> {
-    let found = health::lint(checkout, &problems_beyond_the_book(checkout)?)?;
+    let found = analysis::lint(checkout, &problems_beyond_the_decision_set(checkout)?)?;
     let here = checkout.path(".".as_ref())?;
     Ok(found.into_iter().map(|lint| worded(lint, &here)).collect())
 }

@@ -1,6 +1,6 @@
 //! The answer of `forewarn stale`, which the annotations spell in other ways.
 
-use forewarn_core::sources::ledger;
+use forewarn_core::ledger;
 use forewarn_core::staleness::Report;
 use forewarn_core::text::{counted, shell_word};
 use schemars::JsonSchema;

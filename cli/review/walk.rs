@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use console::{Key, Term};
-use forewarn_core::recording::{self, Approval, Check};
+use forewarn_core::ops::{self, Approval, Check};
 use forewarn_core::staleness::{Flag, Selection};
 use forewarn_core::text::{self, counted};
 use forewarn_core::{Checkout, Decision, DecisionId, Error, RepoPath, Scope, Source, Status};
@@ -68,11 +68,11 @@ impl Walk {
 
     /// Asks about each proposed decision and goal that this checkout's ledgers hold.
     pub fn proposals(&mut self, checkout: &Checkout) -> Result<(), Failure> {
-        let book = checkout.book()?;
-        let decisions = book
+        let decision_set = checkout.decision_set()?;
+        let decisions = decision_set
             .with_status(Status::Proposed)
             .filter(|one| one.source.is_ledger() && one.origin.is_none());
-        let goals = book
+        let goals = decision_set
             .goals
             .iter()
             .filter(|one| one.status == Status::Proposed && one.source.is_ledger());
@@ -99,9 +99,9 @@ impl Walk {
         id: &DecisionId,
         heading: &str,
     ) -> Result<(), Failure> {
-        let book = checkout.book()?;
-        let decision = book.get(Source::Ledger, id);
-        let goal = book.goals.iter().find(|goal| goal.id == *id);
+        let decision_set = checkout.decision_set()?;
+        let decision = decision_set.get(Source::Ledger, id);
+        let goal = decision_set.goals.iter().find(|goal| goal.id == *id);
         let mut out = Lines::default();
         out.blank();
         out.styled(BOLD, heading);
@@ -114,9 +114,9 @@ impl Walk {
         let answer = self.ask([Answer::Ratify, Answer::Reject])?;
         let done = match answer {
             Answer::Ratify => {
-                recording::ratify(checkout, id, Approval::OfTheCaller).map_err(Failure::from)
+                ops::ratify(checkout, id, Approval::OfTheCaller).map_err(Failure::from)
             }
-            Answer::Reject => recording::reject(checkout, id).map_err(Failure::from),
+            Answer::Reject => ops::reject(checkout, id).map_err(Failure::from),
             Answer::Edit => {
                 let source = decision.map(|one| one.source).or(goal.map(|goal| goal.source));
                 let line = decision.and_then(|one| one.location.as_ref()?.line).unwrap_or(1);
@@ -158,7 +158,7 @@ impl Walk {
         written: &Written,
         number: usize,
     ) -> Result<Answer, Failure> {
-        let Some(now) = checkout.book()?.get(flag.now.source, &flag.now.id) else {
+        let Some(now) = checkout.decision_set()?.get(flag.now.source, &flag.now.id) else {
             return Ok(Answer::Skip);
         };
 
@@ -171,7 +171,7 @@ impl Walk {
             let answer = self.ask([Answer::Holds, Answer::Wrong])?;
             if matches!(answer, Answer::Holds | Answer::Wrong) {
                 let scope = Scope::new([Scope::entry_for(flag.path.as_str())]);
-                recording::validate(
+                ops::validate(
                     checkout,
                     &[now],
                     &Check { scope, wrong: answer == Answer::Wrong, note: None },
@@ -258,7 +258,7 @@ impl Walk {
 fn edit_ledger(checkout: &Checkout, source: Option<Source>, line: usize) -> Result<bool, Failure> {
     let file = match source {
         Some(Source::Private) => checkout.private_ledger()?,
-        _ => checkout.file(&RepoPath::new(forewarn_core::sources::ledger::PATH))?,
+        _ => checkout.file(&RepoPath::new(forewarn_core::ledger::PATH))?,
     };
     editor::edit(checkout, &file, line)
 }
@@ -269,10 +269,10 @@ fn render_proposal(
     decision: &Decision,
 ) -> Result<(), Failure> {
     records::render_decision(out, decision);
-    for old in checkout.book()?.replaced_by(decision) {
+    for old in checkout.decision_set()?.replaced_by(decision) {
         out.line(format!("  would replace: {}", records::summary(old)));
     }
-    let covered = recording::coverage(checkout, &decision.scope)?.files.len();
+    let covered = ops::coverage(checkout, &decision.scope)?.files.len();
     out.line(format!("  covers {}", counted(covered, "file")));
     Ok(())
 }

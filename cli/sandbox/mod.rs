@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use forewarn_core::Environment;
-use forewarn_core::sources::ledger;
+use forewarn_core::ledger;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use tempfile::TempDir;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use forewarn_core::conventions::{drift, journal, memory};
-use forewarn_core::{Checkout, RepoPath, Source, files, text, trail};
+use forewarn_core::{Checkout, RepoPath, Source, files, ops, text};
 use forewarn_shims::RulesFile;
 
 use super::plan::Plan;
@@ -31,7 +31,7 @@ This repository records its decisions with forewarn. If you have no `forewarn` c
 };
 
 const CONVENTIONS: [(Source, Block<'_>); 4] = [
-    (Source::Trailers, Block { name: "forewarn:trailers", text: trail::INSTRUCTIONS }),
+    (Source::Trailers, Block { name: "forewarn:trailers", text: ops::trailers::INSTRUCTIONS }),
     (
         Source::DecisionMemory,
         Block { name: "forewarn:decision-memory", text: memory::INSTRUCTIONS },
@@ -66,7 +66,10 @@ fn rules_files(checkout: &Checkout, plan: &mut Plan) -> Result<Vec<PathBuf>, Fai
 
 /// Those that have records here, and those that the settings name.
 pub fn sources_in_use(checkout: &Checkout) -> Vec<Source> {
-    let found = checkout.readable_book().map(|book| book.sources.as_slice()).unwrap_or_default();
+    let found = checkout
+        .readable_decision_set()
+        .map(|decision_set| decision_set.sources.as_slice())
+        .unwrap_or_default();
     [found, &checkout.settings().sources].concat()
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use forewarn_core::{Checkout, Environment, Error, RepoPath, View, files, text};
-use forewarn_shims::{Declaration, HookFile};
+use forewarn_shims::{HookFile, HostSpec};
 
 use super::hook_entries::HookEntries;
 use super::mcp_entry::{InJson, InToml};
@@ -64,7 +64,7 @@ impl<'a> Site<'a> {
     }
 
     /// Where a file of `host` really is. In a project, a link may not lead outside.
-    pub fn file(self, host: &Declaration, path: &str) -> Result<PathBuf, Failure> {
+    pub fn file(self, host: &HostSpec, path: &str) -> Result<PathBuf, Failure> {
         let (home, environment) = match self {
             Self::Project(checkout) => return Ok(checkout.file(&RepoPath::new(path))?),
             Self::User { home, environment } => (home, environment),
@@ -89,7 +89,7 @@ impl<'a> Site<'a> {
     }
 
     /// The MCP config of `host`, and our part of it.
-    pub fn mcp_config(self, host: &Declaration) -> Result<(PathBuf, Box<dyn Part>), Failure> {
+    pub fn mcp_config(self, host: &HostSpec) -> Result<(PathBuf, Box<dyn Part>), Failure> {
         let path = if self.checkout().is_some() { host.mcp.project } else { host.mcp.user };
         let file = self.file(host, path)?;
         let command = self.server_command();
@@ -124,7 +124,7 @@ impl<'a> Site<'a> {
     }
 
     /// Whether `host` is on this machine, or has left its files here.
-    pub fn uses(self, host: &Declaration) -> bool {
+    pub fn uses(self, host: &HostSpec) -> bool {
         let sites = [Some(self), Site::user(self.environment()).ok()];
         let has = |site: &Site<'_>, trace| site.file(host, trace).is_ok_and(|file| file.exists());
         sites.iter().flatten().any(|site| host.traces.iter().any(|trace| has(site, trace)))

@@ -1,18 +1,18 @@
 //! The things that `install` and `uninstall` can be asked for by name.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use forewarn_shims::{Declaration, Dialect, HOSTS};
+use forewarn_shims::{Dialect, HOSTS, HostSpec};
 
 /// One dialect of one host.
 #[derive(Clone, Copy)]
 pub struct Hooks {
-    pub host: &'static Declaration,
+    pub host: &'static HostSpec,
     pub dialect: &'static Dialect,
 }
 
 impl Hooks {
     pub fn all() -> impl Iterator<Item = Self> {
-        let hosts = HOSTS.iter().map(|host| host.declaration());
+        let hosts = HOSTS.iter().map(|host| host.spec());
         hosts.flat_map(|host| host.dialects.iter().map(move |dialect| Self { host, dialect }))
     }
 
@@ -26,7 +26,7 @@ impl Hooks {
     }
 
     pub fn title(self) -> String {
-        let Declaration { title, .. } = self.host;
+        let HostSpec { title, .. } = self.host;
         if self.is_default() {
             (*title).to_owned()
         } else {

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use forewarn_core::sources::ledger;
+use forewarn_core::ledger;
 use serde_json::json;
 
 use super::Suite;

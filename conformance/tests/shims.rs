@@ -44,15 +44,14 @@ fn exact_replies(report: &Value) -> String {
 
 /// The suite hands a shim every payload, but a host only sends what the installed config asks for.
 fn assert_config_asks_for_what_was_answered(report: &Value, host: &str) {
-    let mut dialects = HOSTS.iter().flat_map(|host| host.declaration().dialects);
+    let mut dialects = HOSTS.iter().flat_map(|host| host.spec().dialects);
     let dialect = dialects.find(|dialect| dialect.name == host).unwrap();
     let config: Value = serde_json::from_str(dialect.config).unwrap();
     let events = dialect.project.key.map_or(&config, |key| &config[key]);
 
     let calls = items(&report["cases"]).flat_map(|case| items(&case["calls"]));
-    let says_something =
-        |call: &&Value| text(&call["stdout"]).trim().len() > 2 || call["status"] != 0;
-    for payload in calls.filter(says_something).map(|call| text(&call["payload"])) {
+    let has_content = |call: &&Value| text(&call["stdout"]).trim().len() > 2 || call["status"] != 0;
+    for payload in calls.filter(has_content).map(|call| text(&call["payload"])) {
         let mut name = payload.split('.');
         let (event, tool) = (name.next().unwrap(), name.next().unwrap());
         let matches = |entry: &Value| {

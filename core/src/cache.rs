@@ -17,7 +17,7 @@ use crate::Result;
 
 /// Part of every key. postcard stores no field names, so only the same source may decode a memo.
 const FORMAT: &str = env!("FOREWARN_SOURCE_HASH");
-const SEAL_BYTES: usize = 16;
+const CHECKSUM_BYTES: usize = 16;
 
 /// A hash that is wide enough to stand for its input.
 pub(crate) fn digest(value: &(impl Hash + ?Sized)) -> u128 {
@@ -33,7 +33,7 @@ pub(crate) struct Cache {
 
 /// A kind of memo.
 #[derive(Clone, Copy)]
-pub(crate) struct Shelf {
+pub(crate) struct CacheKind {
     pub name: &'static str,
     pub slots: u16,
 }
@@ -51,7 +51,7 @@ impl Cache {
 
     /// `subject` picks the slot, so a newer memo on it replaces the older. `inputs` must hold
     /// everything else that the value depends on.
-    pub fn slot(&self, kind: Shelf, subject: &impl Hash, inputs: &impl Hash) -> Slot {
+    pub fn slot(&self, kind: CacheKind, subject: &impl Hash, inputs: &impl Hash) -> Slot {
         let subject = digest(subject);
         let file = self.folder.join(format!("{}-{}", kind.name, subject % u128::from(kind.slots)));
         Slot { file, key: digest(&(FORMAT, kind.name, subject, inputs)) }
@@ -61,15 +61,15 @@ impl Cache {
 impl Slot {
     pub fn load<T: DeserializeOwned>(&self) -> Option<T> {
         let bytes = fs::read(&self.file).ok()?;
-        let (seal, content) = bytes.split_first_chunk::<SEAL_BYTES>()?;
-        (*seal == self.seal(content)).then(|| postcard::from_bytes(content).ok())?
+        let (checksum, content) = bytes.split_first_chunk::<CHECKSUM_BYTES>()?;
+        (*checksum == self.checksum(content)).then(|| postcard::from_bytes(content).ok())?
     }
 
     /// A cache that cannot be written only costs time, so failure is ignored.
     pub fn store(&self, value: &impl Serialize) {
-        let Ok(mut bytes) = postcard::to_extend(value, vec![0; SEAL_BYTES]) else { return };
-        let seal = self.seal(&bytes[SEAL_BYTES..]);
-        bytes[..SEAL_BYTES].copy_from_slice(&seal);
+        let Ok(mut bytes) = postcard::to_extend(value, vec![0; CHECKSUM_BYTES]) else { return };
+        let checksum = self.checksum(&bytes[CHECKSUM_BYTES..]);
+        bytes[..CHECKSUM_BYTES].copy_from_slice(&checksum);
         if self.write(&bytes).is_err()
             && self.file.parent().is_some_and(|folder| fs::create_dir_all(folder).is_ok())
         {
@@ -84,7 +84,7 @@ impl Slot {
         self.load().map_or_else(|| compute().inspect(|value| self.store(value)), Ok)
     }
 
-    fn seal(&self, content: &[u8]) -> [u8; SEAL_BYTES] {
+    fn checksum(&self, content: &[u8]) -> [u8; CHECKSUM_BYTES] {
         (xxh3_128(content) ^ self.key).to_le_bytes()
     }
 

@@ -4,13 +4,13 @@
 //!
 //! | to | use |
 //! | --- | --- |
-//! | list decisions | [`Checkout::book`] |
-//! | ask about one path, or for all flags | [`Checkout::ruling`], [`Checkout::stale`] |
-//! | write to the ledger | [`recording`] |
-//! | answer an agent's hook | [`notices::respond`] |
+//! | list decisions | [`Checkout::decision_set`] |
+//! | ask about one path, or for all flags | [`Checkout::path_status`], [`Checkout::stale`] |
+//! | write to the ledger | [`ops`] |
+//! | answer an agent's hook | [`hooks::respond`] |
 //!
 //! ```
-//! use forewarn_core::recording::{self, Draft};
+//! use forewarn_core::ops::{self, Draft};
 //! use forewarn_core::staleness::Verdict;
 //! use forewarn_core::{Checkout, Environment, RepoPath, Scope, View};
 //!
@@ -26,13 +26,13 @@
 //! let draft = |text: &str| Draft { text: Some(text.into()), ..Draft::default() };
 //!
 //! let scope = Scope::new(["login.ts"]);
-//! let jwt = recording::decide(&checkout, &Draft { scope, ..draft("Sessions use JWT") })?;
+//! let jwt = ops::decide(&checkout, &Draft { scope, ..draft("Sessions use JWT") })?;
 //! let reversal = Draft { supersedes: vec![jwt], ..draft("Sessions use cookies") };
-//! recording::decide(&checkout.reopen()?, &reversal)?;
+//! ops::decide(&checkout.reopen()?, &reversal)?;
 //!
-//! let ruling = checkout.reopen()?.ruling(&RepoPath::new("login.ts"))?;
-//! assert_eq!(ruling.governing[0].text, "Sessions use cookies");
-//! assert_eq!(ruling.reversed[0].verdict, Verdict::Flagged);
+//! let path_status = checkout.reopen()?.path_status(&RepoPath::new("login.ts"))?;
+//! assert_eq!(path_status.governing[0].text, "Sessions use cookies");
+//! assert_eq!(path_status.reversed[0].verdict, Verdict::Flagged);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -44,9 +44,9 @@ mod decisions;
 mod environment;
 mod error;
 pub mod git;
+pub mod hooks;
 mod model;
-pub mod notices;
-pub mod recording;
+pub mod ops;
 pub mod settings;
 pub mod staleness;
 
@@ -54,21 +54,23 @@ pub mod staleness;
 #[doc(hidden)]
 pub mod activity;
 #[doc(hidden)]
+pub mod analysis;
+#[doc(hidden)]
 pub mod conventions;
 #[doc(hidden)]
 pub mod files;
 #[doc(hidden)]
-pub mod health;
+pub mod ledger;
 #[doc(hidden)]
 pub mod sources;
 #[doc(hidden)]
 pub mod text;
 #[doc(hidden)]
-pub mod trail;
+pub mod trailers;
 mod yaml;
 
 pub use checkout::{Checkout, Sources, View};
-pub use decisions::Book;
+pub use decisions::DecisionSet;
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use model::*;

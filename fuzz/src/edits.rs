@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use forewarn_core::conventions::drift::{Review, Session, Stake};
 use forewarn_core::conventions::journal::{Journal, NewEntry};
 use forewarn_core::conventions::memory::{self, Proposal};
-use forewarn_core::recording::{self, Approval, Draft};
+use forewarn_core::ops::{self, Approval, Draft};
 use forewarn_core::settings::{self, Settings};
 use forewarn_core::sources::{self, Format};
 use forewarn_core::{Checkout, Decision, Environment, Source, Status, View};
@@ -87,20 +87,20 @@ fn assert_left(status: Status, old: &Decision, after: Option<Vec<Decision>>) {
 }
 
 pub fn ledger(data: &[u8]) {
-    let format = &sources::ledger::Ledger;
-    let scratch = Scratch::with(sources::ledger::PATH, data);
+    let format = &ledger::Ledger;
+    let scratch = Scratch::with(ledger::PATH, data);
     if let Some(old) = scratch.first(format, Status::Proposed) {
-        let ratify = |checkout: &_| recording::ratify(checkout, &old.id, Approval::Relayed);
+        let ratify = |checkout: &_| ops::ratify(checkout, &old.id, Approval::Relayed);
         assert_left(Status::Proposed, &old, scratch.after(format, ratify));
     }
     let draft = Draft { text: Some(TEXT.to_owned()), ..Draft::default() };
-    scratch.adds(format, |checkout| recording::decide(checkout, &draft));
+    scratch.adds(format, |checkout| ops::decide(checkout, &draft));
 }
 
 pub fn settings(data: &[u8]) {
     let scratch = Scratch::with(settings::PATH, data);
     let Ok(mut expected) = Settings::parse(data) else { return };
-    if recording::turn_on(&scratch.checkout, Source::Drift).is_ok_and(|changed| changed) {
+    if ops::turn_on(&scratch.checkout, Source::Drift).is_ok_and(|changed| changed) {
         expected.sources.push(Source::Drift);
     }
     assert_eq!(Settings::parse(&scratch.bytes()), Ok(expected));

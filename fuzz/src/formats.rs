@@ -1,6 +1,7 @@
 //! The readers of the formats that are kept in files.
 
-use forewarn_core::sources::{Format, SourceFile, adr, drift, ledger, memory, trail_log};
+use forewarn_core::ledger;
+use forewarn_core::sources::{Format, SourceFile, adr, drift, memory, trail_log};
 use forewarn_core::{Records, RepoPath, Source};
 
 pub const DRIFT_FILE: &str = ".agents/decision-ledger/sessions/s.md";

@@ -1,7 +1,7 @@
 //! Each host's decoder, and its replies to whatever it decodes.
 
 use forewarn_core::Environment;
-use forewarn_core::notices::Response;
+use forewarn_core::hooks::Response;
 use forewarn_shims::{Call, HOSTS, Json};
 
 /// For a host whose payloads do not name their event.
@@ -16,7 +16,7 @@ const ARGUMENTS: [&str; 7] = [
 ];
 
 pub fn decode(binary: &str, data: &[u8]) {
-    let host = HOSTS.iter().find(|host| host.declaration().binary == binary).expect("a known host");
+    let host = HOSTS.iter().find(|host| host.spec().binary == binary).expect("a known host");
     let Some(payload) = Json::object(data) else { return };
     let environment = Environment::empty("/no-such-folder");
     let arguments = if binary == "forewarn-copilot" { &ARGUMENTS.map(Some)[..] } else { &[None] };

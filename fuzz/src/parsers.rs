@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use forewarn_core::sources::trailers;
+use forewarn_core::trailers;
 use forewarn_core::{RepoPath, Scope};
 use forewarn_shims::{patch, shell};
 

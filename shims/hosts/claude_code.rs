@@ -1,14 +1,14 @@
 //! Claude Code.
 
-use forewarn_core::notices::Channel::{
+use forewarn_core::hooks::Channel::{
     AfterTool, Ask, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };
-use forewarn_core::notices::{Batches, Capabilities, Event, Response};
+use forewarn_core::hooks::{Batches, Capabilities, Event, Response};
 use serde_json::json;
 
-use crate::consent::{Consent, Installation, PLUGIN_PREFIX, Surroundings};
+use crate::trust::{HostConfigReader, Installation, PLUGIN_PREFIX, TrustStatus};
 use crate::{Call, DecodeError, Json, Reply, Tool, claude_protocol};
-use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
+use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
 const SETTINGS: &str = ".claude/settings.json";
 /// The first overrules the second, and both overrule the user's.
@@ -20,7 +20,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     max_bytes: 10_000,
 };
 
-static DECLARATION: Declaration = Declaration {
+static SPEC: HostSpec = HostSpec {
     name: "claude-code",
     title: "Claude Code",
     binary: "forewarn-claude-code",
@@ -46,7 +46,7 @@ static DECLARATION: Declaration = Declaration {
         "Start Claude Code at the repository root: in a subfolder it skips the project's hooks.",
     ],
     after_user_install: &[],
-    consent,
+    trust,
     enabled_plugin,
     evidence: Evidence::Run("2.1.358"),
 };
@@ -54,8 +54,8 @@ static DECLARATION: Declaration = Declaration {
 pub struct ClaudeCode;
 
 impl Host for ClaudeCode {
-    fn declaration(&self) -> &'static Declaration {
-        &DECLARATION
+    fn spec(&self) -> &'static HostSpec {
+        &SPEC
     }
 
     fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
@@ -64,7 +64,7 @@ impl Host for ClaudeCode {
             return Ok(None);
         }
         let folder = call.folder(payload.text("cwd").as_deref());
-        let moment = claude_protocol::moment(call, || {
+        let kind = claude_protocol::event_kind(call, || {
             let tool = match call.required("tool_name")?.as_str() {
                 "Read" => Tool::Read,
                 "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Tool::Write,
@@ -73,16 +73,16 @@ impl Host for ClaudeCode {
             };
             call.tool_call(tool, &payload.get("tool_input"), &folder, "tool_use_id").map(Some)
         })?;
-        let Some(moment) = moment else { return Ok(None) };
+        let Some(kind) = kind else { return Ok(None) };
         // `cwd` follows the agent's `cd`, even out of the project.
         let launched_in = call.environment.var("CLAUDE_PROJECT_DIR").map(Into::into);
         Ok(Some(Event {
-            host: DECLARATION.name,
+            host: SPEC.name,
             capabilities: &CAPABILITIES,
             session: call.required("session_id")?,
             agent: payload.text("agent_id"),
             folders: [folder].into_iter().chain(launched_in).collect(),
-            moment,
+            kind,
         }))
     }
 
@@ -118,15 +118,15 @@ fn is_from_another_host(payload: &Json<'_>) -> bool {
     is_cursor || is_codex_gemini_or_copilot || is_devin
 }
 
-fn consent(around: &dyn Surroundings, _: &Installation) -> Vec<Consent> {
+fn trust(around: &dyn HostConfigReader, _: &Installation) -> Vec<TrustStatus> {
     if around.setting(&PROJECT_SETTINGS, SETTINGS, "/disableAllHooks") != true {
         return Vec::new();
     }
     let finding = "Claude Code's settings turn all hooks off";
-    vec![Consent::withheld(finding, "remove `disableAllHooks` from them")]
+    vec![TrustStatus::withheld(finding, "remove `disableAllHooks` from them")]
 }
 
-fn enabled_plugin(around: &dyn Surroundings) -> Option<String> {
+fn enabled_plugin(around: &dyn HostConfigReader) -> Option<String> {
     let in_project = PROJECT_SETTINGS.iter().map(|path| around.project_config(path));
     let configs: Vec<_> = in_project.chain(around.user_config(SETTINGS).ok()).collect();
     let lists = || configs.iter().filter_map(|config| config["enabledPlugins"].as_object());

@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use forewarn_core::notices::Channel::{
+use forewarn_core::hooks::Channel::{
     AfterTool, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };
-use forewarn_core::notices::{Batches, Capabilities, Event, Response};
+use forewarn_core::hooks::{Batches, Capabilities, Event, Response};
 use forewarn_core::{Checkout, files};
 use serde_json::{Value, json};
 
-use crate::consent::{Consent, Holder, HookEntry, Installation, PLUGIN_PREFIX, Surroundings};
+use crate::trust::{Holder, HookEntry, HostConfigReader, Installation, PLUGIN_PREFIX, TrustStatus};
 use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
-use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
+use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
 const HOOKS: &str = ".codex/hooks.json";
 const CONFIG: &str = ".codex/config.toml";
@@ -24,7 +24,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     max_bytes: 10_000,
 };
 
-static DECLARATION: Declaration = Declaration {
+static SPEC: HostSpec = HostSpec {
     name: "codex",
     title: "Codex",
     binary: "forewarn-codex",
@@ -50,7 +50,7 @@ static DECLARATION: Declaration = Declaration {
         "In Codex, trust the project and approve the hooks with /hooks: until then it skips them.",
     ],
     after_user_install: &["In Codex, approve the hooks with /hooks: until then it skips them."],
-    consent,
+    trust,
     enabled_plugin,
     evidence: Evidence::Run("0.177.4"),
 };
@@ -58,14 +58,14 @@ static DECLARATION: Declaration = Declaration {
 pub struct Codex;
 
 impl Host for Codex {
-    fn declaration(&self) -> &'static Declaration {
-        &DECLARATION
+    fn spec(&self) -> &'static HostSpec {
+        &SPEC
     }
 
     fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
         let payload = &call.payload;
         let folder = call.folder(payload.text("cwd").as_deref());
-        let moment = claude_protocol::moment(call, || {
+        let kind = claude_protocol::event_kind(call, || {
             let tool = match call.required("tool_name")?.as_str() {
                 "apply_patch" => Tool::Patch,
                 "Bash" => Tool::Shell,
@@ -73,15 +73,15 @@ impl Host for Codex {
             };
             call.tool_call(tool, &payload.get("tool_input"), &folder, "tool_use_id").map(Some)
         })?;
-        let Some(moment) = moment else { return Ok(None) };
+        let Some(kind) = kind else { return Ok(None) };
         Ok(Some(Event {
-            host: DECLARATION.name,
+            host: SPEC.name,
             capabilities: &CAPABILITIES,
             session: call.required("session_id")?,
             agent: payload.text("agent_id"),
             // `cwd` is the call's own folder, and hooks start in the session's.
             folders: vec![folder, call.folder(None)],
-            moment,
+            kind,
         }))
     }
 
@@ -103,12 +103,12 @@ impl Host for Codex {
     }
 }
 
-fn consent(around: &dyn Surroundings, installation: &Installation) -> Vec<Consent> {
+fn trust(around: &dyn HostConfigReader, installation: &Installation) -> Vec<TrustStatus> {
     let config = match around.user_config(CONFIG) {
         Ok(config) => config,
         Err(cause) => {
             let finding = format!("Codex cannot read its config.toml: {cause}");
-            return vec![Consent::withheld(finding, "correct that file")];
+            return vec![TrustStatus::withheld(finding, "correct that file")];
         }
     };
     let mut findings = Vec::new();
@@ -120,7 +120,7 @@ fn consent(around: &dyn Surroundings, installation: &Installation) -> Vec<Consen
         let level = |root: &Path| config["projects"][root.to_str()?]["trust_level"].as_str();
         if level(checkout.root()).or_else(|| level(&main)) != Some("trusted") {
             let fix = "start Codex here and trust the folder";
-            findings.push(Consent::withheld("Codex does not trust this project", fix));
+            findings.push(TrustStatus::withheld("Codex does not trust this project", fix));
         }
     }
     let is_the_holder = |place: &str| match &installation.holder {
@@ -132,11 +132,11 @@ fn consent(around: &dyn Surroundings, installation: &Installation) -> Vec<Consen
     let waiting = entries.filter(|entry| !is_approved(&config, entry, is_the_holder));
     let waiting: Vec<_> = waiting.map(|entry| entry.event.as_str()).collect();
     findings.push(if waiting.is_empty() {
-        Consent::Given("Codex has an approval for each hook")
+        TrustStatus::Given("Codex has an approval for each hook")
     } else {
         let finding =
             format!("Codex skips the hooks that are not approved: {}", waiting.join(", "));
-        Consent::withheld(finding, "approve them with /hooks in Codex")
+        TrustStatus::withheld(finding, "approve them with /hooks in Codex")
     });
     findings
 }
@@ -162,7 +162,7 @@ fn is_approved(config: &Value, entry: &HookEntry, is_the_holder: impl Fn(&str) -
     })
 }
 
-fn enabled_plugin(around: &dyn Surroundings) -> Option<String> {
+fn enabled_plugin(around: &dyn HostConfigReader) -> Option<String> {
     let config = around.user_config(CONFIG).ok()?;
     let mut plugins = config["plugins"].as_object()?.iter();
     let ours =

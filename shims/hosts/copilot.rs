@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use forewarn_core::files;
-use forewarn_core::notices::Channel::{
+use forewarn_core::hooks::Channel::{
     AfterTool, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };
-use forewarn_core::notices::{Batches, Capabilities, Event, Moment, Response, ToolCall};
+use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response, ToolCall};
 use serde_json::json;
 
-use crate::consent::{Consent, Holder, Installation, Surroundings};
+use crate::trust::{Holder, HostConfigReader, Installation, TrustStatus};
 use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
-use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
+use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, SubagentStart, Prompt, BeforeTool, AfterTool, Interrupt, TurnEnd],
@@ -19,7 +19,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     max_bytes: 9_000,
 };
 
-static DECLARATION: Declaration = Declaration {
+static SPEC: HostSpec = HostSpec {
     name: "copilot",
     title: "Copilot CLI",
     binary: "forewarn-copilot",
@@ -43,7 +43,7 @@ static DECLARATION: Declaration = Declaration {
     session_variable: None,
     after_install: &["Trust the folder in Copilot CLI: until then it skips the project's hooks."],
     after_user_install: &[],
-    consent,
+    trust,
     enabled_plugin: |_| None,
     evidence: Evidence::Run("1.0.102"),
 };
@@ -51,34 +51,33 @@ static DECLARATION: Declaration = Declaration {
 pub struct Copilot;
 
 impl Host for Copilot {
-    fn declaration(&self) -> &'static Declaration {
-        &DECLARATION
+    fn spec(&self) -> &'static HostSpec {
+        &SPEC
     }
 
     fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
         let payload = &call.payload;
         let folder = call.folder(payload.text("cwd").as_deref());
-        let moment =
-            match call.argument.ok_or(DecodeError("event: name it in the hook's command"))? {
-                "sessionStart" | "subagentStart" => Some(Moment::Start),
-                "userPromptSubmitted" => {
-                    Some(Moment::Prompt(payload.text("prompt").unwrap_or_default()))
-                }
-                "preToolUse" => tool_call(call, &folder)?.map(Moment::Before),
-                "postToolUse" => tool_call(call, &folder)?.map(Moment::After),
-                "preCompact" => Some(Moment::Forget),
-                "agentStop" if !payload.is("stop_hook_active") => Some(Moment::TurnEnd),
-                _ => None,
-            };
-        let Some(moment) = moment else { return Ok(None) };
+        let kind = match call.argument.ok_or(DecodeError("event: name it in the hook's command"))? {
+            "sessionStart" | "subagentStart" => Some(EventKind::Start),
+            "userPromptSubmitted" => {
+                Some(EventKind::Prompt(payload.text("prompt").unwrap_or_default()))
+            }
+            "preToolUse" => tool_call(call, &folder)?.map(EventKind::Before),
+            "postToolUse" => tool_call(call, &folder)?.map(EventKind::After),
+            "preCompact" => Some(EventKind::Forget),
+            "agentStop" if !payload.is("stop_hook_active") => Some(EventKind::TurnEnd),
+            _ => None,
+        };
+        let Some(kind) = kind else { return Ok(None) };
         Ok(Some(Event {
-            host: DECLARATION.name,
+            host: SPEC.name,
             capabilities: &CAPABILITIES,
             // Inside a subagent, `sessionId` is the subagent's own.
             session: call.required("parentAgentId").or_else(|_| call.required("sessionId"))?,
             agent: payload.text("agentId"),
             folders: vec![folder],
-            moment,
+            kind,
         }))
     }
 
@@ -108,21 +107,21 @@ fn tool_call(call: &Call<'_>, folder: &Path) -> Result<Option<ToolCall>, DecodeE
     call.tool_call(tool, &input, folder, "timestamp").map(Some)
 }
 
-fn consent(around: &dyn Surroundings, installation: &Installation) -> Vec<Consent> {
+fn trust(around: &dyn HostConfigReader, installation: &Installation) -> Vec<TrustStatus> {
     let mut findings = Vec::new();
     let project = [".github/copilot/settings.local.json", ".github/copilot/settings.json"];
     if around.setting(&project, ".copilot/settings.json", "/disableAllHooks") == true {
         let finding = "Copilot CLI's settings turn all hooks off";
-        findings.push(Consent::withheld(finding, "remove `disableAllHooks` from them"));
+        findings.push(TrustStatus::withheld(finding, "remove `disableAllHooks` from them"));
     }
     if let (Holder::Project, Some(root)) = (&installation.holder, around.root()) {
         let trusted = around.setting(&[], ".copilot/config.json", "/trustedFolders");
         let mut folders = trusted.as_array().into_iter().flatten().filter_map(|one| one.as_str());
         findings.push(if folders.any(|one| root.starts_with(files::real_path(one.as_ref()))) {
-            Consent::Given("Copilot CLI trusts this folder")
+            TrustStatus::Given("Copilot CLI trusts this folder")
         } else {
             // Trust can also be given for one session.
-            Consent::Unknown {
+            TrustStatus::Unknown {
                 finding: "Copilot CLI has no lasting trust in this folder, and skips its hooks without",
                 fix: "start it here and trust the folder",
             }

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::time::Duration;
 
-use forewarn_core::notices::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
-use forewarn_core::notices::{Batches, Capabilities, Event, Moment, Response, ToolCall};
+use forewarn_core::hooks::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
+use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response, ToolCall};
 use serde_json::json;
 
 use crate::call::native;
 use crate::{Call, DecodeError, Json, Reply, Tool};
-use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
+use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, Prompt, AfterTool, Interrupt, TurnEnd],
@@ -17,7 +17,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     max_bytes: 9_900,
 };
 
-static DECLARATION: Declaration = Declaration {
+static SPEC: HostSpec = HostSpec {
     name: "cursor",
     title: "Cursor",
     binary: "forewarn-cursor",
@@ -41,7 +41,7 @@ static DECLARATION: Declaration = Declaration {
     session_variable: None,
     after_install: &["Trust the workspace in Cursor: it runs a project's hooks only then."],
     after_user_install: &[],
-    consent: |_, _| Vec::new(),
+    trust: |_, _| Vec::new(),
     enabled_plugin: |_| None,
     evidence: Evidence::Read,
 };
@@ -49,8 +49,8 @@ static DECLARATION: Declaration = Declaration {
 pub struct Cursor;
 
 impl Host for Cursor {
-    fn declaration(&self) -> &'static Declaration {
-        &DECLARATION
+    fn spec(&self) -> &'static HostSpec {
+        &SPEC
     }
 
     fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
@@ -63,27 +63,27 @@ impl Host for Cursor {
         if let Some(own) = input.first_text(&["cwd", "working_directory"]).or(payload.text("cwd")) {
             folders.insert(0, folders[0].join(native(&own)));
         }
-        let moment = match call.required("hook_event_name")?.as_str() {
-            "sessionStart" => Some(Moment::Start),
+        let kind = match call.required("hook_event_name")?.as_str() {
+            "sessionStart" => Some(EventKind::Start),
             "beforeSubmitPrompt" => {
-                Some(Moment::Prompt(payload.text("prompt").unwrap_or_default()))
+                Some(EventKind::Prompt(payload.text("prompt").unwrap_or_default()))
             }
-            "preToolUse" => tool_call(call, &input, &folders[0])?.map(Moment::Before),
-            "postToolUse" => tool_call(call, &input, &folders[0])?.map(Moment::After),
-            "preCompact" => Some(Moment::Forget),
+            "preToolUse" => tool_call(call, &input, &folders[0])?.map(EventKind::Before),
+            "postToolUse" => tool_call(call, &input, &folders[0])?.map(EventKind::After),
+            "preCompact" => Some(EventKind::Forget),
             "stop" if payload.text("status").as_deref() == Some("completed") => {
-                Some(Moment::TurnEnd)
+                Some(EventKind::TurnEnd)
             }
             _ => None,
         };
-        let Some(moment) = moment else { return Ok(None) };
+        let Some(kind) = kind else { return Ok(None) };
         Ok(Some(Event {
-            host: DECLARATION.name,
+            host: SPEC.name,
             capabilities: &CAPABILITIES,
             session: call.required("conversation_id").or_else(|_| call.required("session_id"))?,
             agent: payload.text("parent_tool_call_id"),
             folders,
-            moment,
+            kind,
         }))
     }
 

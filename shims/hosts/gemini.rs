@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use forewarn_core::files;
-use forewarn_core::notices::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
-use forewarn_core::notices::{Batches, Capabilities, Event, Moment, Response, ToolCall};
+use forewarn_core::hooks::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
+use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response, ToolCall};
 use serde_json::json;
 
-use crate::consent::{Consent, Installation, Surroundings};
+use crate::trust::{HostConfigReader, Installation, TrustStatus};
 use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
-use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
+use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
 const SETTINGS: &str = ".gemini/settings.json";
 
@@ -19,7 +19,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     max_bytes: 10_000,
 };
 
-static DECLARATION: Declaration = Declaration {
+static SPEC: HostSpec = HostSpec {
     name: "gemini",
     title: "Gemini CLI",
     binary: "forewarn-gemini",
@@ -43,7 +43,7 @@ static DECLARATION: Declaration = Declaration {
     session_variable: None,
     after_install: &["Trust the folder in Gemini CLI, and start it at the repository root."],
     after_user_install: &["Trust each folder in Gemini CLI: elsewhere it runs no hook."],
-    consent,
+    trust,
     enabled_plugin: |_| None,
     evidence: Evidence::Run("0.72.0"),
 };
@@ -51,8 +51,8 @@ static DECLARATION: Declaration = Declaration {
 pub struct Gemini;
 
 impl Host for Gemini {
-    fn declaration(&self) -> &'static Declaration {
-        &DECLARATION
+    fn spec(&self) -> &'static HostSpec {
+        &SPEC
     }
 
     fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
@@ -61,30 +61,32 @@ impl Host for Gemini {
         let own = payload.get("tool_input").text("dir_path");
         let folder = own.map_or_else(|| started_in.clone(), |own| started_in.join(own));
         let is = |key, value| payload.text(key).as_deref() == Some(value);
-        let moment = match call.required("hook_event_name")?.as_str() {
+        let kind = match call.required("hook_event_name")?.as_str() {
             // Context is dropped after a clear, and `auto` fires before every model request.
-            "SessionStart" if is("source", "clear") => Some(Moment::Forget),
-            "PreCompress" if is("trigger", "manual") => Some(Moment::Forget),
+            "SessionStart" if is("source", "clear") => Some(EventKind::Forget),
+            "PreCompress" if is("trigger", "manual") => Some(EventKind::Forget),
             // A subagent looks like its parent, so neither may count on what the other was told.
-            "BeforeTool" | "AfterTool" if is("tool_name", "invoke_agent") => Some(Moment::Forget),
+            "BeforeTool" | "AfterTool" if is("tool_name", "invoke_agent") => {
+                Some(EventKind::Forget)
+            }
             // Context is dropped after a tool that failed.
             "AfterTool" if payload.get("tool_response").has("error") => None,
-            "SessionStart" => Some(Moment::Start),
-            "BeforeAgent" => Some(Moment::Prompt(payload.text("prompt").unwrap_or_default())),
-            "BeforeModel" => Some(Moment::BatchEnd),
-            "BeforeTool" => tool_call(call, &folder)?.map(Moment::Before),
-            "AfterTool" => tool_call(call, &folder)?.map(Moment::After),
-            "AfterAgent" if !payload.is("stop_hook_active") => Some(Moment::TurnEnd),
+            "SessionStart" => Some(EventKind::Start),
+            "BeforeAgent" => Some(EventKind::Prompt(payload.text("prompt").unwrap_or_default())),
+            "BeforeModel" => Some(EventKind::BatchEnd),
+            "BeforeTool" => tool_call(call, &folder)?.map(EventKind::Before),
+            "AfterTool" => tool_call(call, &folder)?.map(EventKind::After),
+            "AfterAgent" if !payload.is("stop_hook_active") => Some(EventKind::TurnEnd),
             _ => None,
         };
-        let Some(moment) = moment else { return Ok(None) };
+        let Some(kind) = kind else { return Ok(None) };
         Ok(Some(Event {
-            host: DECLARATION.name,
+            host: SPEC.name,
             capabilities: &CAPABILITIES,
             session: call.required("session_id")?,
             agent: None,
             folders: vec![folder, started_in],
-            moment,
+            kind,
         }))
     }
 
@@ -118,27 +120,27 @@ fn tool_call(call: &Call<'_>, folder: &Path) -> Result<Option<ToolCall>, DecodeE
     Ok(Some(tool_call))
 }
 
-fn consent(around: &dyn Surroundings, _: &Installation) -> Vec<Consent> {
+fn trust(around: &dyn HostConfigReader, _: &Installation) -> Vec<TrustStatus> {
     let mut findings = Vec::new();
     let setting = |pointer| around.setting(&[SETTINGS], SETTINGS, pointer);
     let disabled = setting("/hooksConfig/disabled");
     let is_listed = disabled.as_array().is_some_and(|names| names.contains(&"forewarn".into()));
     if is_listed || setting("/hooksConfig/enabled") == false {
         let finding = "Gemini CLI's settings turn the hooks off";
-        findings.push(Consent::withheld(finding, "correct `hooksConfig` in them"));
+        findings.push(TrustStatus::withheld(finding, "correct `hooksConfig` in them"));
     }
     findings.extend(around.root().map(|root| {
         if trusts(around, root) {
-            return Consent::Given("Gemini CLI trusts this folder");
+            return TrustStatus::Given("Gemini CLI trusts this folder");
         }
         let finding = "Gemini CLI runs no hook in a folder that it does not trust";
-        Consent::withheld(finding, "start it here and trust the folder")
+        TrustStatus::withheld(finding, "start it here and trust the folder")
     }));
     findings
 }
 
 /// Of the rules that cover `root`, the nearest decides.
-fn trusts(around: &dyn Surroundings, root: &Path) -> bool {
+fn trusts(around: &dyn HostConfigReader, root: &Path) -> bool {
     let is_waived = around.setting(&[], SETTINGS, "/security/folderTrust/enabled") == false
         || around.environment().var("GEMINI_CLI_TRUST_WORKSPACE") == Some("true");
     let rules = around.user_config(".gemini/trustedFolders.json").unwrap_or_default();

@@ -1,10 +1,10 @@
 //! Windsurf, now Devin Desktop: the Devin dialect, and that of its former agent, Cascade.
 
-use forewarn_core::notices::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
-use forewarn_core::notices::{Batches, Capabilities, Event, Moment, Response};
+use forewarn_core::hooks::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
+use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response};
 
 use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
-use crate::{Declaration, Dialect, Evidence, HookFile, Host, Mcp, RulesFile};
+use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
 static DEVIN: Capabilities = Capabilities {
     channels: &[Start, Prompt, AfterTool, Interrupt, TurnEnd],
@@ -15,7 +15,7 @@ static DEVIN: Capabilities = Capabilities {
 static CASCADE: Capabilities =
     Capabilities { channels: &[Interrupt], batches: Batches::Timed, max_bytes: 10_000 };
 
-static DECLARATION: Declaration = Declaration {
+static SPEC: HostSpec = HostSpec {
     name: "windsurf",
     title: "Windsurf (Devin Desktop)",
     binary: "forewarn-windsurf",
@@ -58,7 +58,7 @@ static DECLARATION: Declaration = Declaration {
     session_variable: None,
     after_install: &["Start a new session in Windsurf or Devin: hooks are read at its start."],
     after_user_install: &["Start a new session in Windsurf or Devin: hooks are read at its start."],
-    consent: |_, _| Vec::new(),
+    trust: |_, _| Vec::new(),
     enabled_plugin: |_| None,
     evidence: Evidence::Read,
 };
@@ -66,8 +66,8 @@ static DECLARATION: Declaration = Declaration {
 pub struct Windsurf;
 
 impl Host for Windsurf {
-    fn declaration(&self) -> &'static Declaration {
-        &DECLARATION
+    fn spec(&self) -> &'static HostSpec {
+        &SPEC
     }
 
     fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
@@ -97,7 +97,7 @@ fn decode_devin(call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
     let project = call.folder(call.environment.var("DEVIN_PROJECT_DIR"));
     let folder = input.text("workdir").map_or_else(|| project.clone(), |own| project.join(own));
     let name = payload.text("tool_name").unwrap_or_default();
-    let moment = claude_protocol::moment(call, || {
+    let kind = claude_protocol::event_kind(call, || {
         let tool = match name.as_str() {
             "read" | "notebook_read" => Tool::Read,
             "edit" | "multi_edit" | "write" | "notebook_edit" => Tool::Write,
@@ -108,35 +108,35 @@ fn decode_devin(call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
         call.tool_call(tool, &input, &folder, "tool_use_id").map(Some)
     })?;
     // A subagent's calls look like its parent's, so neither may count on what the other was told.
-    let Some(moment) = moment.or((name == "run_subagent").then_some(Moment::Forget)) else {
+    let Some(kind) = kind.or((name == "run_subagent").then_some(EventKind::Forget)) else {
         return Ok(None);
     };
     Ok(Some(Event {
-        host: DECLARATION.name,
+        host: SPEC.name,
         capabilities: &DEVIN,
         session: call.required("session_id")?,
         agent: None,
         folders: vec![folder, project],
-        moment,
+        kind,
     }))
 }
 
 fn decode_cascade(call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
     let input = call.payload.get("tool_info");
     let folder = call.folder(input.text("cwd").as_deref());
-    let before = |tool| call.tool_call(tool, &input, &folder, "timestamp").map(Moment::Before);
-    let moment = match call.required("agent_action_name")?.as_str() {
+    let before = |tool| call.tool_call(tool, &input, &folder, "timestamp").map(EventKind::Before);
+    let kind = match call.required("agent_action_name")?.as_str() {
         "pre_write_code" => before(Tool::Write)?,
         "pre_run_command" => before(Tool::Shell)?,
-        "pre_user_prompt" => Moment::BatchEnd,
+        "pre_user_prompt" => EventKind::BatchEnd,
         _ => return Ok(None),
     };
     Ok(Some(Event {
-        host: DECLARATION.name,
+        host: SPEC.name,
         capabilities: &CASCADE,
         session: call.required("trajectory_id")?,
         agent: None,
         folders: vec![folder, call.folder(None)],
-        moment,
+        kind,
     }))
 }

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use forewarn_core::notices::{Action, SideEffects};
+use forewarn_core::hooks::{Action, SideEffects};
 
 use walk::Walk;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use forewarn_core::notices::SideEffects;
+use forewarn_core::hooks::SideEffects;
 
 use super::walk::Walk;
 use super::words::{Certainty, Word};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use brush_parser::ast::{self, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand};
 use brush_parser::ast::{IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect};
-use forewarn_core::notices::{Action, SideEffects};
+use forewarn_core::hooks::{Action, SideEffects};
 
 use super::syntax::{self, Documents};
 use super::words::Word;

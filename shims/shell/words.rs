@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use brush_parser::word::{self, TildeExpr, WordPiece, WordPieceWithSource};
 use brush_parser::{ParserOptions, ast};
-use forewarn_core::notices::SideEffects;
+use forewarn_core::hooks::SideEffects;
 use forewarn_core::{RepoPath, Scope};
 
 use super::walk::Walk;

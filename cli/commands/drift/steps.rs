@@ -2,7 +2,7 @@
 
 use forewarn_core::conventions::drift::{Change, Class, Review, Session, Stake, Statement};
 use forewarn_core::sources::drift::RecordId;
-use forewarn_core::{Checkout, recording};
+use forewarn_core::{Checkout, ops};
 
 use crate::commands::conventions::one_of;
 use crate::failure::Failure;
@@ -171,7 +171,7 @@ impl Step {
             Self::Keep { id } => session.keep(*id),
             Self::Import { from } => session.import(from),
             Self::Promote { id, scope, why } => {
-                session.promote(*id, &recording::scope_from(checkout, scope)?, why.as_deref())
+                session.promote(*id, &ops::scope_from(checkout, scope)?, why.as_deref())
             }
         }?)
     }

@@ -1,5 +1,5 @@
 use forewarn_core::conventions::{memory, triggers};
-use forewarn_core::{RepoPath, Source, recording, settings};
+use forewarn_core::{RepoPath, Source, ops, settings};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -32,17 +32,17 @@ pub struct Answer {
 
 pub fn answer(args: &Args, context: &Context) -> Result<Answer, Failure> {
     let checkout = context.checkout()?;
-    checkout.book()?;
+    checkout.decision_set()?;
     let mut written: Vec<String> =
         memory::create(&checkout)?.iter().map(RepoPath::to_string).collect();
 
     let before = checkout.settings();
-    recording::turn_on(&checkout, Source::DecisionMemory)?;
+    ops::turn_on(&checkout, Source::DecisionMemory)?;
     if args.session_log && !before.session_log {
-        recording::set_setting(&checkout, &["session_log"], &true)?;
+        ops::set_setting(&checkout, &["session_log"], &true)?;
     }
     if args.stop_triggers && before.stop_triggers.is_empty() {
-        recording::set_setting(&checkout, &["stop_triggers"], &triggers::starter_set())?;
+        ops::set_setting(&checkout, &["stop_triggers"], &triggers::starter_set())?;
     }
     let after = checkout.reopen()?;
     written.extend((after.settings() != before).then(|| settings::PATH.to_owned()));

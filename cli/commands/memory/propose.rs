@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use forewarn_core::conventions::memory::{self, Proposal};
-use forewarn_core::recording;
+use forewarn_core::ops;
 
 use super::settle::Answer;
 use crate::commands::conventions::read_input;
@@ -66,7 +66,7 @@ pub fn answer(args: &Args, context: &Context) -> Result<Warned<Answer>, Failure>
     }
     if !args.scope.is_empty() {
         proposal.scope =
-            recording::scope_from(&checkout, &args.scope)?.entries().map(str::to_owned).collect();
+            ops::scope_from(&checkout, &args.scope)?.entries().map(str::to_owned).collect();
     }
     if !args.supersedes.is_empty() {
         proposal.supersedes.clone_from(&args.supersedes);

@@ -1,7 +1,7 @@
 //! The changes that only a person may make.
 
 use forewarn_core::conventions::memory::{self, MemoryError};
-use forewarn_core::{Checkout, Decision, DecisionId, Source, Status, recording};
+use forewarn_core::{Checkout, Decision, DecisionId, Source, Status, ops};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -105,7 +105,7 @@ pub struct Answer {
 impl Answer {
     pub(super) fn about(id: &DecisionId, checkout: &Checkout) -> Result<Warned<Self>, Failure> {
         let checkout = checkout.reopen()?;
-        let decision = checkout.readable_book()?.get(Source::DecisionMemory, id).cloned();
+        let decision = checkout.readable_decision_set()?.get(Source::DecisionMemory, id).cloned();
         let hidden = || {
             let cause = format!("{id} was written, but cannot be read back");
             Failure::new(cause).with_hint("run `forewarn memory check`")
@@ -114,7 +114,7 @@ impl Answer {
         let decision = decision.ok_or_else(hidden)?;
         let warnings = match decision.status {
             Status::Active | Status::Proposed => {
-                scope_warnings(&recording::coverage(&checkout, &decision.scope)?)
+                scope_warnings(&ops::coverage(&checkout, &decision.scope)?)
             }
             _ => Vec::new(),
         };

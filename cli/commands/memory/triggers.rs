@@ -36,7 +36,7 @@ pub struct Answer {
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
     // Settings that cannot be read must not pass for "no match".
-    checkout.book()?;
+    checkout.decision_set()?;
     let paths = if args.paths.is_empty() && args.command.is_empty() {
         checkout.repo().tracked()?
     } else {

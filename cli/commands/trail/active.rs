@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use forewarn_core::health::Files;
-use forewarn_core::trail::{Commitment, Kind};
+use forewarn_core::analysis::Files;
+use forewarn_core::ops::trailers::{Commitment, Kind};
 use schemars::JsonSchema;
 use serde::Serialize;
 

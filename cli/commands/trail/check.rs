@@ -1,5 +1,5 @@
+use forewarn_core::ops::trailers::{Finding, FindingKind};
 use forewarn_core::text;
-use forewarn_core::trail::{Finding, FindingKind};
 use schemars::JsonSchema;
 use serde::Serialize;
 

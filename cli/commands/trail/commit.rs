@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use forewarn_core::git::ObjectId;
+use forewarn_core::ops::trailers::{self, Draft, Finding, FindingKind, Key, Kind};
 use forewarn_core::settings::Gate;
-use forewarn_core::trail::{self, Draft, Finding, FindingKind, Key, Kind};
 use forewarn_core::{Checkout, Error, Scope};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -77,8 +77,8 @@ pub struct Args {
     pub resolves: Vec<String>,
     /// The verdict on it
     #[arg(long, requires = "resolves", ignore_case = true, help_heading = "Naming a record")]
-    #[arg(value_parser = one_of(trail::Outcome::NAMES, |name| trail::Outcome::named(name)))]
-    pub outcome: Option<trail::Outcome>,
+    #[arg(value_parser = one_of(trailers::Outcome::NAMES, |name| trailers::Outcome::named(name)))]
+    pub outcome: Option<trailers::Outcome>,
     /// A figure, file or commit that backs a verdict or a replacement
     #[arg(long, value_name = "TEXT", help_heading = "Naming a record")]
     pub evidence: Option<String>,

@@ -1,4 +1,4 @@
-use forewarn_core::trail::{Commitment, Kind};
+use forewarn_core::ops::trailers::{Commitment, Kind};
 use forewarn_core::{Goal, Problem};
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -1,4 +1,4 @@
-use forewarn_core::trail::Commitment;
+use forewarn_core::ops::trailers::Commitment;
 use forewarn_core::{Checkout, Error, Source, text};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -71,7 +71,7 @@ fn unknown(slug: &str, checkout: &Checkout) -> Result<Failure, Failure> {
     if checkout.repo().is_shallow() {
         return Ok(Error::Shallow.into());
     }
-    let hint = match checkout.readable_book()?.find(slug).first() {
+    let hint = match checkout.readable_decision_set()?.find(slug).first() {
         Some(found) if found.source != Source::Trailers => {
             format!("try `forewarn show {}`", text::shell_word(found.id.as_str()))
         }

@@ -1,4 +1,4 @@
-use forewarn_core::trail::{Standing, Swarm};
+use forewarn_core::ops::trailers::{Standing, Swarm};
 
 use super::{READING, show_list};
 use crate::Outcome;

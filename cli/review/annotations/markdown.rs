@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use forewarn_core::sources::ledger::PRIVATE_PATH;
+use forewarn_core::ledger::PRIVATE_PATH;
 use forewarn_core::text::{clipped, counted, printable};
 
 use super::{Flagged, PRIVATE, quoted, reaffirm_command, supersede_command};

@@ -5,7 +5,7 @@ mod gitlab;
 mod markdown;
 mod sarif;
 
-use forewarn_core::sources::ledger::PRIVATE_PATH;
+use forewarn_core::ledger::PRIVATE_PATH;
 use forewarn_core::staleness::{Cited, Flag};
 use forewarn_core::text::{clipped, printable, printable_json};
 use forewarn_core::{Checkout, RepoPath};
@@ -14,7 +14,7 @@ use super::written::Written;
 use crate::failure::Failure;
 use crate::records::reference;
 use crate::review::{Stale, untrack_command};
-use crate::ui::defused;
+use crate::ui::escape_workflow_commands;
 
 /// The most characters of a decision that an annotation quotes.
 const MAX_QUOTE: usize = 500;
@@ -40,7 +40,7 @@ impl Format {
             flags.iter().zip(written).map(|(flag, written)| Flagged { flag, written }).collect();
         let annotations = || annotations(stale, &flagged);
         let json = |value: serde_json::Value| printable_json(&format!("{value:#}\n"));
-        Ok(defused(&match self {
+        Ok(escape_workflow_commands(&match self {
             Self::Github => github::document(&annotations(), &stale.summary()),
             Self::Sarif => json(sarif::document(&annotations())),
             Self::Gitlab => json(gitlab::document(&annotations())),
@@ -50,7 +50,7 @@ impl Format {
 }
 
 pub fn fit_for_a_log(text: &str) -> String {
-    defused(&printable(text))
+    escape_workflow_commands(&printable(text))
 }
 
 /// Details are dropped, since each would start a line.

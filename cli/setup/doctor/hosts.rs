@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use forewarn_core::{Checkout, text};
-use forewarn_shims::{Consent, Holder, HookEntry, Installation};
+use forewarn_shims::{Holder, HookEntry, Installation, TrustStatus};
 use jiff::SignedDuration;
 
 use super::settings::HostSettings;
@@ -126,11 +126,11 @@ fn edit_command(hooks: Hooks, installed: &[HookEntry]) -> Option<String> {
 }
 
 fn check_consent(settings: &HostSettings<'_>, installation: &Installation, notes: &mut Notes<'_>) {
-    for consent in (settings.host.consent)(settings, installation) {
-        match consent {
-            Consent::Given(finding) => notes.ok(finding),
-            Consent::Unknown { finding, fix } => notes.warn(finding, fix),
-            Consent::Withheld { finding, fix } => notes.dead(finding, fix),
+    for trust in (settings.host.trust)(settings, installation) {
+        match trust {
+            TrustStatus::Given(finding) => notes.ok(finding),
+            TrustStatus::Unknown { finding, fix } => notes.warn(finding, fix),
+            TrustStatus::Withheld { finding, fix } => notes.dead(finding, fix),
         }
     }
 }

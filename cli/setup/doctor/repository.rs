@@ -1,8 +1,8 @@
 //! The ledger, the other sources, the push guard and the fetch.
 
-use forewarn_core::health::{Check, Severity};
-use forewarn_core::notices::FetchOutcome;
-use forewarn_core::sources::ledger;
+use forewarn_core::analysis::{Check, Severity};
+use forewarn_core::hooks::FetchOutcome;
+use forewarn_core::ledger;
 use forewarn_core::text::{counted, shell_word};
 use forewarn_core::{Checkout, Environment, Error, RepoPath, Status, settings};
 
@@ -47,12 +47,12 @@ pub fn report_absence(environment: &Environment, notes: &mut Notes<'_>) {
 }
 
 fn records(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
-    let book = checkout.readable_book()?;
+    let decision_set = checkout.readable_decision_set()?;
     if !checkout.is_opted_in() {
         notes.dead("there is no ledger, so the hooks are silent here", "run `forewarn init`");
-    } else if !book.problems.iter().any(forewarn_core::Problem::is_fatal) {
+    } else if !decision_set.problems.iter().any(forewarn_core::Problem::is_fatal) {
         let [active, proposed] =
-            [Status::Active, Status::Proposed].map(|one| book.with_status(one).count());
+            [Status::Active, Status::Proposed].map(|one| decision_set.with_status(one).count());
         notes.ok(format!("{} in force, {proposed} proposed", counted(active, "decision")));
     }
     for found in findings(checkout)? {
@@ -97,14 +97,15 @@ fn tracking(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
 }
 
 fn history(checkout: &Checkout, _notes: &mut Notes<'_>) -> Result<(), Failure> {
-    if checkout.repo().is_shallow() && checkout.book().is_ok() {
+    if checkout.repo().is_shallow() && checkout.decision_set().is_ok() {
         checkout.stale(&forewarn_core::staleness::Selection::default())?;
     }
     Ok(())
 }
 
 fn sources(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
-    let (found, configured) = (&checkout.readable_book()?.sources, &checkout.settings().sources);
+    let (found, configured) =
+        (&checkout.readable_decision_set()?.sources, &checkout.settings().sources);
     for source in found.iter().filter(|source| !source.is_ledger()) {
         if configured.contains(source) {
             notes.ok(format!("hooks read {source}"));

@@ -1,14 +1,14 @@
 //! The files in which a host keeps the user's consent, read on its behalf.
 
 use forewarn_core::{Checkout, Environment, files, text};
-use forewarn_shims::{Declaration, Surroundings};
+use forewarn_shims::{HostConfigReader, HostSpec};
 use serde_json::Value;
 
 use crate::setup::site::Site;
 use crate::setup::{json, toml};
 
 pub struct HostSettings<'a> {
-    pub host: &'static Declaration,
+    pub host: &'static HostSpec,
     /// The project, or outside one the user.
     pub nearest: Site<'a>,
 }
@@ -27,7 +27,7 @@ impl HostSettings<'_> {
     }
 }
 
-impl Surroundings for HostSettings<'_> {
+impl HostConfigReader for HostSettings<'_> {
     fn environment(&self) -> &Environment {
         self.nearest.environment()
     }

@@ -23,7 +23,7 @@ const FIRED_PRECISION: Duration = Duration::from_mins(1);
 
 /// A reversal was shown for one file. It holds ids and no text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Fire {
+pub struct NoticeRecord {
     /// When.
     #[schemars(with = "String")]
     pub at: Timestamp,
@@ -47,7 +47,7 @@ pub struct Fire {
     pub interrupted: bool,
 }
 
-impl Fire {
+impl NoticeRecord {
     /// `flag`, shown outside any hook.
     pub fn of(flag: &Flag, surface: Surface, at: Timestamp) -> Self {
         Self {
@@ -109,7 +109,7 @@ pub struct HookFailure {
 
 impl Checkout {
     /// Appends to the log that all work trees of the repository share.
-    pub fn log_fires(&self, fires: &[Fire]) {
+    pub fn log_notices(&self, fires: &[NoticeRecord]) {
         let log = self.state_folder().join(LOG);
         if fs::metadata(&log).is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
             fs::rename(&log, log.with_file_name(OLDER_LOG)).ok();
@@ -118,7 +118,7 @@ impl Checkout {
     }
 
     /// The logged fires, oldest first. One file and reversal may appear many times.
-    pub fn fires(&self) -> Vec<Fire> {
+    pub fn logged_notices(&self) -> Vec<NoticeRecord> {
         [OLDER_LOG, LOG].iter().flat_map(|name| appended(&self.state_folder().join(name))).collect()
     }
 

@@ -3,4 +3,4 @@
 mod log;
 pub(crate) mod store;
 
-pub use log::{Fire, HookFailure, HostActivity, Surface};
+pub use log::{HookFailure, HostActivity, NoticeRecord, Surface};

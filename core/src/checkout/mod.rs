@@ -1,7 +1,7 @@
 //! The way into the engine: one work tree, seen through one view.
 
-mod copies;
 mod paths;
+mod replicas;
 mod team_settings;
 mod view;
 
@@ -16,7 +16,7 @@ use crate::cache::Cache;
 use crate::decisions::Loaded;
 use crate::git::{DefaultBranch, ObjectId, Repo};
 use crate::settings::Settings;
-use crate::{Book, Decision, Environment, Error, Result};
+use crate::{Decision, DecisionSet, Environment, Error, Result};
 
 /// A work tree and the decisions that it answers from. It keeps what it has read, so
 /// [`reopen`](Self::reopen) it after a write.
@@ -133,7 +133,7 @@ impl Checkout {
         self.settings.is_some()
     }
 
-    /// The team's settings; the defaults if they cannot be read, which [`book`](Self::book) reports.
+    /// The team's settings; the defaults if they cannot be read, which [`decision_set`](Self::decision_set) reports.
     pub fn settings(&self) -> &Settings {
         self.settings
             .as_ref()
@@ -149,31 +149,31 @@ impl Checkout {
         &self.cache
     }
 
-    /// A digest of all that goes into the book, if that is known without joining it.
-    pub(crate) fn book_key(&self) -> Option<u128> {
+    /// A digest of all that goes into the decision set, if that is known without joining it.
+    pub(crate) fn decision_set_key(&self) -> Option<u128> {
         match self.loaded.get() {
             Some(loaded) => loaded.key,
-            None => *self.unchanged_key.get_or_init(|| self.library().unchanged_key()),
+            None => *self.unchanged_key.get_or_init(|| self.loader().unchanged_key()),
         }
     }
 
     fn loaded(&self) -> Result<&Loaded> {
-        let key = self.book_key();
-        self.loaded.get_or_try_init(|| self.library().load(key))
+        let key = self.decision_set_key();
+        self.loaded.get_or_try_init(|| self.loader().load(key))
     }
 
     /// The joined records. Fails if this checkout's ledgers or settings cannot be read.
-    pub fn book(&self) -> Result<&Book> {
-        let book = self.readable_book()?;
-        match book.problems.iter().find(|problem| problem.is_fatal()) {
+    pub fn decision_set(&self) -> Result<&DecisionSet> {
+        let decision_set = self.readable_decision_set()?;
+        match decision_set.problems.iter().find(|problem| problem.is_fatal()) {
             Some(problem) => Err(Error::Unreadable(Box::new(problem.clone()))),
-            None => Ok(book),
+            None => Ok(decision_set),
         }
     }
 
     /// The joined records of whatever can be read; the rest is among its problems.
-    pub fn readable_book(&self) -> Result<&Book> {
-        Ok(&self.loaded()?.book)
+    pub fn readable_decision_set(&self) -> Result<&DecisionSet> {
+        Ok(&self.loaded()?.decision_set)
     }
 }
 

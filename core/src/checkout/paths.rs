@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Checkout;
 use crate::decisions::working_file;
-use crate::sources::ledger;
+use crate::ledger;
 use crate::{Error, RepoPath, Result, files};
 
 impl Checkout {

@@ -2,12 +2,13 @@
 
 use super::Checkout;
 use crate::RepoPath;
-use crate::cache::Shelf;
-use crate::decisions::Place;
+use crate::cache::CacheKind;
+use crate::decisions::TreeSource;
+use crate::ledger;
 use crate::settings::{self, Settings};
-use crate::sources::{Tree, ledger};
+use crate::sources::Tree;
 
-const COMMITTED: Shelf = Shelf { name: "settings", slots: 8 };
+const COMMITTED: CacheKind = CacheKind { name: "settings", slots: 8 };
 
 impl Checkout {
     /// A branch that is older than the ledger gets the folder with its first decision, and no
@@ -20,14 +21,17 @@ impl Checkout {
     }
 
     /// The settings of the first of `places` that has opted in.
-    pub(super) fn settings_in(&self, places: impl IntoIterator<Item = Place>) -> Option<Settings> {
+    pub(super) fn settings_in(
+        &self,
+        places: impl IntoIterator<Item = TreeSource>,
+    ) -> Option<Settings> {
         let bytes = places.into_iter().find_map(|place| self.settings_file(&place))?;
         let parsed = if bytes.is_empty() { None } else { Settings::parse(&bytes).ok() };
         Some(parsed.unwrap_or_default())
     }
 
     /// `None` if `place` has not opted in, and empty if it has no settings.
-    fn settings_file(&self, place: &Place) -> Option<Vec<u8>> {
+    fn settings_file(&self, place: &TreeSource) -> Option<Vec<u8>> {
         let read = || {
             let tree = place.open(&self.repo);
             if !tree.exists(&RepoPath::new(ledger::FOLDER)) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Book;
+use super::DecisionSet;
 use crate::model::GlobLoad;
 use crate::{Error, Location, Problem, ProblemKind, Result, Scope, Source};
 
@@ -11,7 +11,7 @@ const MAX_LINKS_IN_LINES: usize = 500_500;
 /// A flag is raised, and the old rule quoted, once for each of these.
 const MAX_RIVALS: usize = 100;
 
-impl Book {
+impl DecisionSet {
     /// Fails if a new record of `source` with `scope` would take its globs past their limit.
     pub fn check_room_for(&self, scope: &Scope, source: Source) -> Result<()> {
         let decisions = self.decisions.iter().map(|one| (one.source, &one.scope));
@@ -23,11 +23,13 @@ impl Book {
 }
 
 /// Empties each scope with a glob from the one on that takes its source past the limit.
-pub(super) fn limit_globs(book: &mut Book) {
-    let decisions = (book.decisions.iter_mut())
+pub(super) fn limit_globs(decision_set: &mut DecisionSet) {
+    let decisions = (decision_set.decisions.iter_mut())
         .map(|one| (one.source, &mut one.scope, &one.location, one.origin.as_ref()));
-    let validations =
-        book.validations.iter_mut().map(|one| (one.source, &mut one.scope, &one.location, None));
+    let validations = decision_set
+        .validations
+        .iter_mut()
+        .map(|one| (one.source, &mut one.scope, &one.location, None));
     let mut loads: HashMap<Source, GlobLoad> = HashMap::new();
     for (source, scope, location, origin) in decisions.chain(validations) {
         let load = loads.entry(source.id_space()).or_default();
@@ -37,20 +39,20 @@ pub(super) fn limit_globs(book: &mut Book) {
             }
         } else if let Err(error) = load.add(scope) {
             *scope = Scope::default();
-            book.problems.push(past_limit(source, location.as_ref(), origin, &error));
+            decision_set.problems.push(past_limit(source, location.as_ref(), origin, &error));
         }
     }
 }
 
 /// Cuts every link of a source whose lines are too long together, or too wide.
-pub(super) fn limit_lines(book: &mut Book) {
+pub(super) fn limit_lines(decision_set: &mut DecisionSet) {
     for source in Source::ALL {
         let is_of_source = |other: Source| other.id_space() == source;
         let mut links = 0;
-        let mut replaced = (book.decisions.iter())
+        let mut replaced = (decision_set.decisions.iter())
             .filter(|one| is_of_source(one.source) && !one.superseded_by.is_empty());
         let crossing = replaced.find_map(|one| {
-            let line = book.line(one);
+            let line = decision_set.supersession_chain(one);
             links += line.iter().map(|one| one.superseded_by.len()).sum::<usize>();
             let (what, limit) = if links > MAX_LINKS_IN_LINES {
                 (
@@ -66,8 +68,8 @@ pub(super) fn limit_lines(book: &mut Book) {
         });
         let Some((crossing, error)) = crossing else { continue };
         let (location, origin) = (crossing.location.as_ref(), crossing.origin.as_ref());
-        book.problems.push(past_limit(source, location, origin, &error));
-        for decision in book.decisions.iter_mut().filter(|one| is_of_source(one.source)) {
+        decision_set.problems.push(past_limit(source, location, origin, &error));
+        for decision in decision_set.decisions.iter_mut().filter(|one| is_of_source(one.source)) {
             decision.supersedes.clear();
             decision.superseded_by.clear();
         }

@@ -1,23 +1,24 @@
-//! Reading every copy of every source into one book.
+//! Reading every copy of every source into one decision set.
 
 use std::collections::HashMap;
 
-use super::library::{Copy, TrailersSeen};
-use super::probes::Recorder;
+use super::loader::{Replica, TrailersSeen};
+use super::read_dependencies::Recorder;
 use super::union::Union;
-use super::{Book, Library, bounds, supersession};
-use crate::cache::{Shelf, digest};
+use super::{DecisionLoader, DecisionSet, bounds, supersession};
+use crate::cache::{CacheKind, digest};
 use crate::git::ObjectId;
 use crate::settings::{self, Settings};
-use crate::sources::{FORMATS, Format, Search, SourceFile, Tree, ledger, namesakes, trailers};
+use crate::sources::{FORMATS, Format, Search, SourceFile, Tree, id_collisions};
 use crate::{Error, Problem, ProblemKind, Records, RepoPath, Result, Scope, Source, Sources};
+use crate::{ledger, trailers};
 
-const PARSED: Shelf = Shelf { name: "records", slots: 16 };
+const PARSED: CacheKind = CacheKind { name: "records", slots: 16 };
 /// Less than this is parsed faster than a memo is written.
 const WORTH_A_MEMO: usize = 32 << 10;
 
 pub(super) struct Join<'a> {
-    library: &'a Library<'a>,
+    loader: &'a DecisionLoader<'a>,
     recorders: &'a [Recorder<'a>],
     settings: Settings,
     union: Union,
@@ -26,7 +27,7 @@ pub(super) struct Join<'a> {
 }
 
 pub(super) struct Joined {
-    pub book: Book,
+    pub decision_set: DecisionSet,
     /// Whether nothing was left out for a reason that may pass.
     pub is_whole: bool,
     pub trailers: Option<TrailersSeen>,
@@ -34,9 +35,9 @@ pub(super) struct Joined {
 
 impl<'a> Join<'a> {
     /// `recorders` has one for each copy, and then one for the private ledger.
-    pub fn run(library: &'a Library<'a>, recorders: &'a [Recorder<'a>]) -> Result<Joined> {
+    pub fn run(loader: &'a DecisionLoader<'a>, recorders: &'a [Recorder<'a>]) -> Result<Joined> {
         let mut join = Self {
-            library,
+            loader,
             recorders,
             settings: Settings::default(),
             union: Union::default(),
@@ -46,7 +47,7 @@ impl<'a> Join<'a> {
         join.read_settings();
         for source in Source::ALL {
             let is_wanted =
-                library.sources == Sources::Found || join.settings.sources.contains(&source);
+                loader.sources == Sources::Found || join.settings.sources.contains(&source);
             match FORMATS.into_iter().find(|format| format.source() == source) {
                 _ if !is_wanted && !source.is_ledger() => {}
                 Some(format) => join.read_format(format)?,
@@ -55,27 +56,33 @@ impl<'a> Join<'a> {
             }
         }
         join.resolve_scopes();
-        bounds::limit_globs(&mut join.union.book);
-        supersession::derive(&mut join.union.book);
-        join.union.book.sources.dedup();
-        Ok(Joined { book: join.union.book, is_whole: join.is_whole, trailers: join.trailers })
+        bounds::limit_globs(&mut join.union.decision_set);
+        supersession::derive(&mut join.union.decision_set);
+        join.union.decision_set.sources.dedup();
+        Ok(Joined {
+            decision_set: join.union.decision_set,
+            is_whole: join.is_whole,
+            trailers: join.trailers,
+        })
     }
 
-    fn copies(&self) -> impl Iterator<Item = (&'a Copy, &'a Recorder<'a>)> + use<'a> {
-        self.library.copies.iter().zip(self.recorders)
+    fn replicas(&self) -> impl Iterator<Item = (&'a Replica, &'a Recorder<'a>)> + use<'a> {
+        self.loader.replicas.iter().zip(self.recorders)
     }
 
     /// Which records there are and what they govern reaches every checkout, as the records do.
     fn read_settings(&mut self) {
-        for (copy, tree) in self.copies() {
+        for (replica, tree) in self.replicas() {
             let Some(bytes) =
-                self.read_file(tree, &RepoPath::new(settings::PATH), Source::Ledger, Some(copy))
+                self.read_file(tree, &RepoPath::new(settings::PATH), Source::Ledger, Some(replica))
             else {
                 continue;
             };
             match Settings::parse(&bytes) {
                 Ok(theirs) => self.settings.absorb(theirs),
-                Err(problem) if copy.origin.is_none() => self.union.book.problems.push(*problem),
+                Err(problem) if replica.origin.is_none() => {
+                    self.union.decision_set.problems.push(*problem)
+                }
                 Err(_) => {}
             }
         }
@@ -84,39 +91,40 @@ impl<'a> Join<'a> {
     fn read_format(&mut self, format: &dyn Format) -> Result<()> {
         let source = format.source();
         let mut parsed: HashMap<u128, Records> = HashMap::new();
-        for (copy, tree) in
-            self.copies().filter(|(copy, _)| copy.origin.is_none() || format.is_shared())
+        for (replica, tree) in
+            self.replicas().filter(|(replica, _)| replica.origin.is_none() || format.is_shared())
         {
             let search = Search {
                 tree,
                 settings: &self.settings,
-                root: self.library.repo.root(),
-                environment: self.library.repo.environment(),
+                root: self.loader.repo.root(),
+                environment: self.loader.repo.environment(),
             };
             let paths = format.find(&search).unwrap_or_else(|error| {
-                self.report(&error, source, None, Some(copy));
+                self.report(&error, source, None, Some(replica));
                 Vec::new()
             });
-            let files = self.read_files(tree, paths, source, copy);
+            let files = self.read_files(tree, paths, source, replica);
             let key =
                 digest(&files.iter().map(|file| (&file.path, &file.bytes)).collect::<Vec<_>>());
-            let is_working = copy.place.commit().is_none();
+            let is_working = replica.place.commit().is_none();
             if files.is_empty() || parsed.contains_key(&key) && !is_working {
                 continue;
             }
             let records = parsed.entry(key).or_insert_with(|| self.parse(format, &files, key));
             let is_broken = source.is_ledger() && is_unreadable(records);
-            self.union.book.sources.push(source);
+            self.union.decision_set.sources.push(source);
             let mut records = records.clone();
-            if let Some(origin) = &copy.origin {
-                self.tell_namesakes_apart(source, &mut records, origin, tree);
+            if let Some(origin) = &replica.origin {
+                self.tell_id_collisions_apart(source, &mut records, origin, tree);
             }
-            self.union.add(records, copy.origin.as_ref(), is_working);
-            if let Some(commit) = copy.place.commit().filter(|_| is_broken && copy.origin.is_some())
+            self.union.add(records, replica.origin.as_ref(), is_working);
+            if let Some(commit) =
+                replica.place.commit().filter(|_| is_broken && replica.origin.is_some())
             {
                 tree.depend_on_history();
                 let readable = self.last_readable_ledger(commit)?;
-                self.union.add(readable, copy.origin.as_ref(), false);
+                self.union.add(readable, replica.origin.as_ref(), false);
             }
         }
         Ok(())
@@ -124,14 +132,15 @@ impl<'a> Join<'a> {
 
     /// A record of another copy whose number is taken here gets an id of its own, and takes along
     /// the scope that its copy's settings give that number.
-    fn tell_namesakes_apart(
+    fn tell_id_collisions_apart(
         &mut self,
         source: Source,
         records: &mut Records,
         origin: &str,
         tree: &Recorder<'_>,
     ) {
-        let clashes = namesakes::align(&mut records.decisions, &self.union.book.decisions);
+        let clashes =
+            id_collisions::align(&mut records.decisions, &self.union.decision_set.decisions);
         if clashes.is_empty() {
             return;
         }
@@ -142,7 +151,7 @@ impl<'a> Join<'a> {
         });
         let scopes = self.settings.scopes.entry(source).or_default();
         for clash in clashes {
-            self.union.book.problems.push(clash.problem(source, origin));
+            self.union.decision_set.problems.push(clash.problem(source, origin));
             if let Some(scope) = theirs.get(clash.stated.as_str()) {
                 scopes.entry(clash.id.to_string()).or_insert_with(|| scope.clone());
                 if !ours.contains_key(clash.stated.as_str()) {
@@ -156,13 +165,13 @@ impl<'a> Join<'a> {
         if files.iter().map(|file| file.bytes.len()).sum::<usize>() < WORTH_A_MEMO {
             return format.parse(files);
         }
-        let slot = self.library.cache.slot(PARSED, &(format.source(), key), &());
+        let slot = self.loader.cache.slot(PARSED, &(format.source(), key), &());
         slot.memoise(|| Ok(format.parse(files))).unwrap_or_default()
     }
 
     /// A ledger that cannot be parsed counts as unchanged from its first parent's.
     fn last_readable_ledger(&self, tip: ObjectId) -> Result<Records> {
-        let repo = self.library.repo;
+        let repo = self.loader.repo;
         let (mut commit, mut broken) = (tip, None);
         loop {
             repo.check_deadline()?;
@@ -184,18 +193,18 @@ impl<'a> Join<'a> {
     }
 
     fn read_private(&mut self) {
-        let Some(((_, path), tree)) = self.library.private.as_ref().zip(self.recorders.last())
+        let Some(((_, path), tree)) = self.loader.private.as_ref().zip(self.recorders.last())
         else {
             return;
         };
         if let Some(bytes) = self.read_file(tree, path, Source::Private, None) {
-            self.union.book.sources.push(Source::Private);
+            self.union.decision_set.sources.push(Source::Private);
             self.union.add(ledger::parse(&bytes, Source::Private, path.as_str()), None, false);
         }
     }
 
     fn read_trailers(&mut self) -> Result<()> {
-        let Library { repo, cache, tips, .. } = self.library;
+        let DecisionLoader { repo, cache, tips, .. } = self.loader;
         let records = match trailers::read_joined(repo, cache, tips) {
             Err(error) if error.is_cannot_tell() => {
                 self.report(&error, Source::Trailers, None, None);
@@ -203,14 +212,14 @@ impl<'a> Join<'a> {
             }
             read => read?,
         };
-        self.trailers = Some(self.library.trailers_seen()?);
+        self.trailers = Some(self.loader.trailers_seen()?);
         // A shallow clone of a repository that shows no sign of trailers is not in doubt.
         let is_in_use = !records.decisions.is_empty()
             || !records.goals.is_empty()
             || records.problems.iter().any(|problem| problem.kind != ProblemKind::Incomplete)
             || self.settings.sources.contains(&Source::Trailers);
         if is_in_use {
-            self.union.book.sources.push(Source::Trailers);
+            self.union.decision_set.sources.push(Source::Trailers);
             self.union.add(records, None, false);
         }
         Ok(())
@@ -222,14 +231,14 @@ impl<'a> Join<'a> {
         tree: &dyn Tree,
         paths: Vec<RepoPath>,
         source: Source,
-        copy: &Copy,
+        replica: &Replica,
     ) -> Vec<SourceFile> {
         let (mut read, mut size) = (Vec::new(), 0);
         for path in paths {
-            let Some(bytes) = self.read_file(tree, &path, source, Some(copy)) else { continue };
+            let Some(bytes) = self.read_file(tree, &path, source, Some(replica)) else { continue };
             size += bytes.len() as u64;
             if let Err(error) = crate::files::check_size(&"all such records together", size) {
-                self.report(&error, source, Some(&path), Some(copy));
+                self.report(&error, source, Some(&path), Some(replica));
                 return Vec::new();
             }
             read.push(SourceFile { path, bytes });
@@ -242,9 +251,9 @@ impl<'a> Join<'a> {
         tree: &dyn Tree,
         path: &RepoPath,
         source: Source,
-        copy: Option<&Copy>,
+        replica: Option<&Replica>,
     ) -> Option<Vec<u8>> {
-        tree.read(path).inspect_err(|error| self.report(error, source, Some(path), copy)).ok()?
+        tree.read(path).inspect_err(|error| self.report(error, source, Some(path), replica)).ok()?
     }
 
     fn report(
@@ -252,27 +261,27 @@ impl<'a> Join<'a> {
         error: &Error,
         source: Source,
         path: Option<&RepoPath>,
-        copy: Option<&Copy>,
+        replica: Option<&Replica>,
     ) {
         let kind =
             if error.is_cannot_tell() { ProblemKind::Incomplete } else { ProblemKind::Unreadable };
         self.is_whole &=
             matches!(error, Error::UnsafeLink(_) | Error::LinkedLedger | Error::Limit { .. });
         let mut problem = Problem::caused_by(error, source, kind);
-        problem.origin = copy.and_then(|copy| copy.origin.clone());
-        self.union.book.problems.push(match path {
+        problem.origin = replica.and_then(|replica| replica.origin.clone());
+        self.union.decision_set.problems.push(match path {
             Some(path) => problem.at(path.as_str(), None),
             None => problem,
         });
     }
 
     fn resolve_scopes(&mut self) {
-        let trees = &self.recorders[..self.library.copies.len()];
+        let trees = &self.recorders[..self.loader.replicas.len()];
         let exists = |path: &RepoPath| trees.iter().any(|tree| tree.exists(path));
         let is_prose = |source| {
             FORMATS.iter().any(|format| format.source() == source && format.has_prose_scopes())
         };
-        for decision in &mut self.union.book.decisions {
+        for decision in &mut self.union.decision_set.decisions {
             decision.scope.resolve_brackets(exists);
             if is_prose(decision.source) {
                 decision.scope.retain(|text, root| {
@@ -291,7 +300,7 @@ impl<'a> Join<'a> {
                 decision.scope.resolve_brackets(exists);
             }
         }
-        for validation in &mut self.union.book.validations {
+        for validation in &mut self.union.decision_set.validations {
             validation.scope.resolve_brackets(exists);
         }
     }

@@ -1,14 +1,14 @@
 //! All sources joined: what is in force, lines of supersession, and what governs a path.
 
-mod book;
 mod bounds;
+mod decision_set;
 mod join;
-mod library;
-mod place;
-mod probes;
+mod loader;
+mod read_dependencies;
 mod supersession;
+mod tree_source;
 mod union;
 
-pub use book::Book;
-pub(crate) use library::{Library, Loaded};
-pub(crate) use place::{Place, working_file};
+pub use decision_set::DecisionSet;
+pub(crate) use loader::{DecisionLoader, Loaded};
+pub(crate) use tree_source::{TreeSource, working_file};

@@ -2,19 +2,19 @@
 
 use std::collections::HashSet;
 
-use super::{Book, bounds};
+use super::{DecisionSet, bounds};
 use crate::{Decision, Location, Problem, ProblemKind, Source, Status};
 
-pub(super) fn derive(book: &mut Book) {
+pub(super) fn derive(decision_set: &mut DecisionSet) {
     let mut problems = Vec::new();
-    for decision in &mut book.decisions {
+    for decision in &mut decision_set.decisions {
         decision.superseded_by.clear();
     }
-    for position in 0..book.decisions.len() {
-        let newer = &book.decisions[position];
+    for position in 0..decision_set.decisions.len() {
+        let newer = &decision_set.decisions[position];
         let mut replaced = Vec::new();
         for id in &newer.supersedes {
-            match book.position(newer.source, id) {
+            match decision_set.position(newer.source, id) {
                 Some(older) if newer.status.has_bound() => replaced.push(older),
                 None if newer.status != Status::Rejected => {
                     let message =
@@ -27,7 +27,7 @@ pub(super) fn derive(book: &mut Book) {
         }
         let id = newer.id.clone();
         for older in replaced {
-            let older = &mut book.decisions[older];
+            let older = &mut decision_set.decisions[older];
             if older.superseded_by.last() != Some(&id) {
                 older.superseded_by.push(id.clone());
             }
@@ -36,13 +36,14 @@ pub(super) fn derive(book: &mut Book) {
             }
         }
     }
-    bounds::limit_lines(book);
-    problems.extend(cycles(book));
-    problems.extend(book.decisions.iter().filter_map(|decision| fork(book, decision)));
+    bounds::limit_lines(decision_set);
+    problems.extend(cycles(decision_set));
+    problems
+        .extend(decision_set.decisions.iter().filter_map(|decision| fork(decision_set, decision)));
     // A source may have said the same in its own words.
-    let said: HashSet<_> = book.problems.iter().map(gist).collect();
+    let said: HashSet<_> = decision_set.problems.iter().map(gist).collect();
     problems.retain(|new| !said.contains(&gist(new)));
-    book.problems.append(&mut problems);
+    decision_set.problems.append(&mut problems);
 }
 
 fn gist(problem: &Problem) -> (ProblemKind, Source, Option<&Location>) {
@@ -55,26 +56,26 @@ fn about(decision: &Decision, kind: ProblemKind, message: String) -> Problem {
 }
 
 /// One problem for each link that closes a ring, found by a depth-first search.
-fn cycles(book: &Book) -> Vec<Problem> {
+fn cycles(decision_set: &DecisionSet) -> Vec<Problem> {
     #[derive(Clone, Copy, PartialEq)]
     enum Visit {
         Never,
         Open,
         Done,
     }
-    let mut visits = vec![Visit::Never; book.decisions.len()];
+    let mut visits = vec![Visit::Never; decision_set.decisions.len()];
     let mut problems = Vec::new();
-    for start in 0..book.decisions.len() {
+    for start in 0..decision_set.decisions.len() {
         let mut path = if visits[start] == Visit::Never { vec![(start, 0)] } else { Vec::new() };
         while let Some((position, next)) = path.pop() {
-            let older = &book.decisions[position];
+            let older = &decision_set.decisions[position];
             let Some(id) = older.superseded_by.get(next) else {
                 visits[position] = Visit::Done;
                 continue;
             };
             visits[position] = Visit::Open;
             path.push((position, next + 1));
-            let Some(newer) = book.position(older.source, id) else { continue };
+            let Some(newer) = decision_set.position(older.source, id) else { continue };
             if visits[newer] == Visit::Never {
                 path.push((newer, 0));
             } else if visits[newer] == Visit::Open {
@@ -83,7 +84,9 @@ fn cycles(book: &Book) -> Vec<Problem> {
                     older.id
                 );
                 let fix = "remove `supersedes` from the older record";
-                problems.push(about(&book.decisions[newer], ProblemKind::Cycle, message).fix(fix));
+                problems.push(
+                    about(&decision_set.decisions[newer], ProblemKind::Cycle, message).fix(fix),
+                );
             }
         }
     }
@@ -91,12 +94,15 @@ fn cycles(book: &Book) -> Vec<Problem> {
 }
 
 /// Other formats split a decision on purpose; in a ledger it means that two people disagreed.
-fn fork(book: &Book, older: &Decision) -> Option<Problem> {
+fn fork(decision_set: &DecisionSet, older: &Decision) -> Option<Problem> {
     if !older.source.is_ledger() || older.superseded_by.len() < 2 {
         return None;
     }
-    let heads: Vec<_> =
-        book.line(older).into_iter().filter(|one| one.status == Status::Active).collect();
+    let heads: Vec<_> = decision_set
+        .supersession_chain(older)
+        .into_iter()
+        .filter(|one| one.status == Status::Active)
+        .collect();
     let [first, .., last] = heads[..] else { return None };
     let rivals: Vec<_> =
         heads.iter().map(|head| format!("{} ({:?})", head.id, head.text)).collect();

@@ -2,16 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Book;
-use super::book::Sighting;
+use super::DecisionSet;
+use super::decision_set::WorktreeRecord;
 use crate::{Decision, DecisionId, Problem, ProblemKind, Records, Source, Status};
 
-/// A book that is being filled.
+/// A decision set that is being filled.
 #[derive(Default)]
 pub(super) struct Union {
-    pub book: Book,
+    pub decision_set: DecisionSet,
     validations: HashSet<DecisionId>,
-    /// The position of each goal in the book.
+    /// The position of each goal in the decision set.
     goals: HashMap<(Source, DecisionId), usize>,
 }
 
@@ -20,18 +20,18 @@ impl Union {
     pub fn add(&mut self, records: Records, origin: Option<&String>, is_working: bool) {
         for mut decision in records.decisions {
             if is_working {
-                note_sighting(&mut self.book, &decision, origin.is_some());
+                note_worktree_record(&mut self.decision_set, &decision, origin.is_some());
             }
             decision.origin = origin.cloned().or(decision.origin);
-            match self.book.position(decision.source, &decision.id) {
-                Some(position) => reconcile(&mut self.book.decisions[position], decision),
-                None => self.book.push(decision),
+            match self.decision_set.position(decision.source, &decision.id) {
+                Some(position) => reconcile(&mut self.decision_set.decisions[position], decision),
+                None => self.decision_set.push(decision),
             }
         }
         for validation in records.validations {
             if is_working {
                 let (source, id) = (validation.source, validation.id.clone());
-                self.book.sightings.push(Sighting {
+                self.decision_set.worktree_records.push(WorktreeRecord {
                     source,
                     id,
                     status: Status::Active,
@@ -39,16 +39,18 @@ impl Union {
                 });
             }
             if self.validations.insert(validation.id.clone()) {
-                self.book.validations.push(validation);
+                self.decision_set.validations.push(validation);
             }
         }
         for goal in records.goals {
-            let position =
-                *self.goals.entry((goal.source, goal.id.clone())).or_insert(self.book.goals.len());
-            match self.book.goals.get_mut(position) {
+            let position = *self
+                .goals
+                .entry((goal.source, goal.id.clone()))
+                .or_insert(self.decision_set.goals.len());
+            match self.decision_set.goals.get_mut(position) {
                 Some(known) if stage(goal.status) > stage(known.status) => *known = goal,
                 Some(_) => {}
-                None => self.book.goals.push(goal),
+                None => self.decision_set.goals.push(goal),
             }
         }
         // Another branch's lesser faults are for that branch to hear of.
@@ -57,16 +59,20 @@ impl Union {
                 || problem.kind == ProblemKind::Unreadable && problem.source.is_ledger()
         };
         let problems = records.problems.into_iter().filter(matters);
-        self.book
+        self.decision_set
             .problems
             .extend(problems.map(|problem| Problem { origin: origin.cloned(), ..problem }));
     }
 }
 
-pub(super) fn note_sighting(book: &mut Book, decision: &Decision, is_elsewhere: bool) {
+pub(super) fn note_worktree_record(
+    decision_set: &mut DecisionSet,
+    decision: &Decision,
+    is_elsewhere: bool,
+) {
     if !decision.supersedes.is_empty() {
         let (source, id, status) = (decision.source, decision.id.clone(), decision.status);
-        book.sightings.push(Sighting { source, id, status, is_elsewhere });
+        decision_set.worktree_records.push(WorktreeRecord { source, id, status, is_elsewhere });
     }
 }
 

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::EntryRef;
 
-use super::{Entry, ObjectId, Repo, failed};
+use super::{ObjectId, Repo, TreeEntry, failed};
 use crate::{RepoPath, Result, files};
 
 /// Receives a file's path, its old entry and its new one.
-type Visitor<'a> = dyn FnMut(&str, Option<Entry>, Option<Entry>) + 'a;
+type Visitor<'a> = dyn FnMut(&str, Option<TreeEntry>, Option<TreeEntry>) + 'a;
 
 struct Comparison<'a> {
     repo: &'a Repo,
@@ -83,7 +83,7 @@ impl Repo {
 
 impl Comparison<'_> {
     /// Neither is a folder unless both are: git orders a file and a folder of one name apart.
-    fn entries(&mut self, old: Option<Entry>, new: Option<Entry>) -> Result<()> {
+    fn entries(&mut self, old: Option<TreeEntry>, new: Option<TreeEntry>) -> Result<()> {
         match old.or(new).filter(|_| (self.is_wanted)(&self.path)) {
             Some(either) if either.is_folder() => {
                 self.trees(old.map(|old| old.id), new.map(|new| new.id))?;
@@ -124,7 +124,7 @@ impl Comparison<'_> {
 
             self.path.extend((folder_length > 0).then_some('/'));
             self.path.extend(old.or(new).map(|either| String::from_utf8_lossy(either.filename)));
-            self.entries(old.as_ref().map(Entry::of), new.as_ref().map(Entry::of))?;
+            self.entries(old.as_ref().map(TreeEntry::of), new.as_ref().map(TreeEntry::of))?;
             self.path.truncate(folder_length);
         }
         Ok(())

@@ -18,11 +18,11 @@ pub(crate) struct Logged {
     pub commit: ObjectId,
     /// The values of its `Honors:` trailers.
     pub honors: Vec<String>,
-    pub changes: Vec<Change>,
+    pub changes: Vec<LoggedChange>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Change {
+pub(crate) struct LoggedChange {
     pub path: RepoPath,
     /// The new name, for a rename.
     pub moved_to: Option<RepoPath>,
@@ -36,7 +36,7 @@ impl Repo {
     }
 
     /// The renames that the next commit would hold.
-    pub(crate) fn staged_renames(&self) -> Result<Vec<Change>> {
+    pub(crate) fn staged_renames(&self) -> Result<Vec<LoggedChange>> {
         let options = ["diff", "--cached", "--name-status", "-M", "--diff-filter=R"];
         let output = self.run(options.into_iter().chain(PLAIN_DIFF))?;
         let mut fields = fields(output.as_slice());
@@ -146,8 +146,11 @@ fn fields(output: impl BufRead) -> impl Iterator<Item = String> {
     fields.map(|field| String::from_utf8_lossy(&field).into_owned())
 }
 
-fn change(status: &str, fields: &mut impl Iterator<Item = String>) -> Option<Change> {
+fn change(status: &str, fields: &mut impl Iterator<Item = String>) -> Option<LoggedChange> {
     let path = RepoPath::new(fields.next()?);
     let is_rename = status.trim_start().starts_with('R');
-    Some(Change { path, moved_to: is_rename.then(|| fields.next().map(RepoPath::new)).flatten() })
+    Some(LoggedChange {
+        path,
+        moved_to: is_rename.then(|| fields.next().map(RepoPath::new)).flatten(),
+    })
 }

@@ -25,7 +25,7 @@ pub(crate) use messages::IdMap;
 pub(crate) use raw_commit::RawCommit;
 pub use refs::Worktree;
 pub use repo::{Repo, work_tree_of};
-pub(crate) use tree::Entry;
+pub(crate) use tree::TreeEntry;
 
 use crate::Error;
 

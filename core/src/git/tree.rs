@@ -15,12 +15,12 @@ const SEARCHES_BEFORE_INDEX: usize = 16;
 
 /// What a tree holds under one name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Entry {
+pub(crate) struct TreeEntry {
     pub id: ObjectId,
     mode: EntryMode,
 }
 
-impl Entry {
+impl TreeEntry {
     pub(super) fn of(entry: &EntryRef<'_>) -> Self {
         Self { id: ObjectId(entry.oid.to_owned()), mode: entry.mode }
     }
@@ -45,7 +45,7 @@ pub(super) struct Tree {
     pub bytes: Vec<u8>,
     searches: AtomicUsize,
     /// Without it, asking for every file of a wide folder would take quadratic time.
-    index: OnceCell<HashMap<String, Entry>>,
+    index: OnceCell<HashMap<String, TreeEntry>>,
 }
 
 impl Tree {
@@ -54,13 +54,13 @@ impl Tree {
     }
 
     /// A name that is not UTF-8 reaches us with replacement characters.
-    fn child(&self, name: &str, hash: gix::hash::Kind) -> Result<Option<Entry>> {
+    fn child(&self, name: &str, hash: gix::hash::Kind) -> Result<Option<TreeEntry>> {
         let entries = || TreeRefIter::from_bytes(&self.bytes, hash);
         let is_lossy = name.contains(char::REPLACEMENT_CHARACTER);
         if !is_lossy && self.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_BEFORE_INDEX {
             let found =
                 entries().find(|entry| !matches!(entry, Ok(entry) if entry.filename != name));
-            return Ok(found.transpose().map_err(failed)?.as_ref().map(Entry::of));
+            return Ok(found.transpose().map_err(failed)?.as_ref().map(TreeEntry::of));
         }
         let index = self.index.get_or_try_init(|| {
             let mut index = HashMap::new();
@@ -68,7 +68,7 @@ impl Tree {
                 let entry = entry.map_err(failed)?;
                 index
                     .entry(String::from_utf8_lossy(entry.filename).into_owned())
-                    .or_insert(Entry::of(&entry));
+                    .or_insert(TreeEntry::of(&entry));
             }
             Ok::<_, crate::Error>(index)
         })?;
@@ -82,8 +82,8 @@ impl Repo {
     }
 
     /// The file or folder at `path` in a root tree.
-    pub(crate) fn entry(&self, root: ObjectId, path: &str) -> Result<Option<Entry>> {
-        let mut found = Entry { id: root, mode: gix::objs::tree::EntryKind::Tree.into() };
+    pub(crate) fn entry(&self, root: ObjectId, path: &str) -> Result<Option<TreeEntry>> {
+        let mut found = TreeEntry { id: root, mode: gix::objs::tree::EntryKind::Tree.into() };
         for name in path.split('/').filter(|name| !name.is_empty()) {
             let child = if found.is_folder() {
                 self.tree(found.id)?.child(name, root.0.kind())?
@@ -97,7 +97,7 @@ impl Repo {
     }
 
     /// The file, link or submodule at `path` in a root tree.
-    pub(crate) fn file_entry(&self, root: ObjectId, path: &str) -> Result<Option<Entry>> {
+    pub(crate) fn file_entry(&self, root: ObjectId, path: &str) -> Result<Option<TreeEntry>> {
         Ok(self.entry(root, path)?.filter(|entry| !entry.is_folder()))
     }
 

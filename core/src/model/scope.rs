@@ -11,10 +11,10 @@ use super::glob::{self, Glob};
 
 /// Files, directories and globs, from the repository root. In JSON, a list of strings.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-pub struct Scope(Vec<Entry>);
+pub struct Scope(Vec<ScopeEntry>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Entry {
+struct ScopeEntry {
     text: String,
     excludes: bool,
     /// This many leading bytes name a real path, so their brackets are no character class.
@@ -23,13 +23,13 @@ struct Entry {
     glob: OnceLock<Box<Glob>>,
 }
 
-impl PartialEq for Entry {
+impl PartialEq for ScopeEntry {
     fn eq(&self, other: &Self) -> bool {
         (&self.text, self.excludes) == (&other.text, other.excludes)
     }
 }
 
-impl Entry {
+impl ScopeEntry {
     fn new(text: String, excludes: bool) -> Self {
         Self { text, excludes, literal_length: 0, glob: OnceLock::new() }
     }
@@ -92,7 +92,7 @@ impl Scope {
         excludes: bool,
     ) -> Self {
         let texts = texts.into_iter().map(Into::into).filter(|text| !text.trim().is_empty());
-        self.0.extend(texts.map(|text| Entry::new(text, excludes)));
+        self.0.extend(texts.map(|text| ScopeEntry::new(text, excludes)));
         self
     }
 

@@ -2,15 +2,13 @@
 
 pub mod adr;
 pub mod drift;
-pub mod ledger;
+pub(crate) mod id_collisions;
 pub(crate) mod markdown;
 pub mod memory;
-pub(crate) mod namesakes;
 pub mod trail_log;
-pub mod trailers;
 
 use crate::settings::Settings;
-use crate::{Environment, Records, RepoPath, Result, Source};
+use crate::{Environment, Records, RepoPath, Result, Source, ledger};
 
 /// The formats that are kept in files. Trailers are kept in commits, and read apart.
 pub(crate) const FORMATS: [&dyn Format; 5] =

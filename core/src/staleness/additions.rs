@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::history::{Author, Node};
-use super::holdings::Standing;
+use super::record_presence::Presence;
 use super::timeline::Timeline;
 use crate::{Error, Result, Source};
 
@@ -15,7 +15,7 @@ pub(super) struct Addition {
     pub is_committed: bool,
     /// `None` if git has no configured user.
     pub author: Option<Author>,
-    pub standing: Standing,
+    pub presence: Presence,
 }
 
 pub(super) struct RecordChanges {
@@ -28,7 +28,8 @@ pub(super) struct RecordChanges {
 impl Timeline<'_> {
     pub fn record_changes(&self) -> Result<&RecordChanges> {
         self.changes.get_or_try_init(|| {
-            let touching = self.holdings.files.iter().flat_map(|file| self.history.touching(*file));
+            let touching =
+                self.record_presence.files.iter().flat_map(|file| self.history.touching(*file));
             let roots = self.window.chains.iter().filter(|chain| chain.below.is_none());
             let mut commits: Vec<_> =
                 touching.chain(roots.filter_map(|chain| chain.nodes.last().copied())).collect();
@@ -37,7 +38,7 @@ impl Timeline<'_> {
             // Neighbours in history are stored as deltas of each other, and quickest read in turn.
             commits.sort_by_key(|node| self.window.place_of(*node));
 
-            let mut additions = vec![Vec::new(); self.holdings.tracked.len()];
+            let mut additions = vec![Vec::new(); self.record_presence.tracked.len()];
             self.find_committed(&commits, &mut additions)?;
             self.find_uncommitted(&commits, &mut additions)?;
             Ok::<_, Error>(RecordChanges { commits, additions })
@@ -45,39 +46,39 @@ impl Timeline<'_> {
     }
 
     fn find_committed(&self, changing: &[Node], additions: &mut [Vec<Addition>]) -> Result<()> {
-        let committed = |node, standing| {
+        let committed = |node, presence| {
             Ok::<_, Error>(Addition {
                 node,
                 is_committed: true,
                 author: Some(self.history.header(node)?.author),
-                standing,
+                presence,
             })
         };
         for &node in changing {
-            let here = self.holdings.at(&self.history, node)?;
+            let here = self.record_presence.at(&self.history, node)?;
             let parents = self
                 .history
                 .parents(node)?
                 .into_iter()
                 .map(|parent| self.standings(changing, parent));
             let before = parents.collect::<Result<Vec<_>>>()?;
-            for (record, &standing) in here.iter().enumerate() {
-                if standing != Standing::Absent
-                    && before.iter().all(|parent| parent[record] != standing)
+            for (record, &presence) in here.iter().enumerate() {
+                if presence != Presence::Absent
+                    && before.iter().all(|parent| parent[record] != presence)
                 {
-                    additions[record].push(committed(node, standing)?);
+                    additions[record].push(committed(node, presence)?);
                 }
             }
         }
         for (record, _) in self
-            .holdings
+            .record_presence
             .tracked
             .iter()
             .enumerate()
             .filter(|(_, one)| one.source == Source::Trailers)
         {
             for &anchor in &self.anchors[record] {
-                additions[record].push(committed(anchor, Standing::Binding)?);
+                additions[record].push(committed(anchor, Presence::Binding)?);
             }
         }
         Ok(())
@@ -85,8 +86,8 @@ impl Timeline<'_> {
 
     fn find_uncommitted(&self, changing: &[Node], additions: &mut [Vec<Addition>]) -> Result<()> {
         let author = self.user();
-        let on_top = |node, standing| Addition { node, is_committed: false, author, standing };
-        let tracked = &self.holdings.tracked;
+        let on_top = |node, presence| Addition { node, is_committed: false, author, presence };
+        let tracked = &self.record_presence.tracked;
         let records: HashMap<_, usize> =
             tracked.iter().map(|one| (one.source, &one.id)).zip(0..).collect();
         let holders = [
@@ -99,23 +100,23 @@ impl Timeline<'_> {
         };
         let [here, elsewhere] = holders.map(|tip| tip.map(holder).transpose());
         let holders = [here?, elsewhere?];
-        for sighting in &self.book.sightings {
-            let record = records.get(&(sighting.source, &sighting.id));
+        for worktree_record in &self.decision_set.worktree_records {
+            let record = records.get(&(worktree_record.source, &worktree_record.id));
             let Some((&record, (node, held))) =
-                record.zip(holders[usize::from(sighting.is_elsewhere)].as_ref())
+                record.zip(holders[usize::from(worktree_record.is_elsewhere)].as_ref())
             else {
                 continue;
             };
-            let standing = Standing::of(sighting.status);
-            if standing != Standing::Absent && held[record] != standing {
-                additions[record].push(on_top(*node, standing));
+            let presence = Presence::of(worktree_record.status);
+            if presence != Presence::Absent && held[record] != presence {
+                additions[record].push(on_top(*node, presence));
             }
         }
         for (record, _) in
             tracked.iter().enumerate().filter(|(_, one)| one.source == Source::Private)
         {
             additions[record]
-                .extend(self.anchors[record].iter().map(|head| on_top(*head, Standing::Binding)));
+                .extend(self.anchors[record].iter().map(|head| on_top(*head, Presence::Binding)));
         }
         Ok(())
     }

@@ -9,14 +9,14 @@ use super::history::{History, Node, PathKey};
 use super::steps::Steps;
 use super::window::Window;
 use crate::cache::Cache;
-use crate::git::{Entry, ObjectId};
+use crate::git::{ObjectId, TreeEntry};
 use crate::{RepoPath, Result, text};
 
 const IGNORED_REVISIONS: &str = ".git-blame-ignore-revs";
 
 /// A commit that last changed what a file says.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Change {
+pub(super) struct LastChange {
     pub node: Node,
     /// The file's name there.
     pub path: RepoPath,
@@ -30,8 +30,8 @@ enum Provenance {
     Moved(Node, RepoPath),
     Edited {
         parent: Node,
-        old: Entry,
-        new: Entry,
+        old: TreeEntry,
+        new: TreeEntry,
     },
     /// A merge that matches none of these parents.
     Blended(Vec<Node>),
@@ -81,7 +81,7 @@ impl<'a> Tracer<'a> {
         &self,
         path: &RepoPath,
         may_stop: &dyn Fn(Node) -> Result<bool>,
-    ) -> Result<Vec<Change>> {
+    ) -> Result<Vec<LastChange>> {
         let mut changes = Vec::new();
         self.walk(path, |mut node, path| {
             if let Some(deep) = self.deep.as_ref().filter(|_| !self.window.contains(node)) {
@@ -96,7 +96,7 @@ impl<'a> Tracer<'a> {
                 None => step()?,
             };
             if next.is_empty() {
-                changes.push(Change { node, path: path.clone(), is_exact });
+                changes.push(LastChange { node, path: path.clone(), is_exact });
             }
             Ok(next)
         })?;
@@ -263,13 +263,14 @@ impl<'a> Tracer<'a> {
     }
 
     /// Whether two versions differ in nothing but whitespace, line ends or mode.
-    fn say_the_same(&self, old: Entry, new: Entry) -> Result<bool> {
+    fn say_the_same(&self, old: TreeEntry, new: TreeEntry) -> Result<bool> {
         if old.id == new.id || !old.is_regular_file() || !new.is_regular_file() {
             return Ok(old.id == new.id);
         }
         let (old, new) = (self.history.repo.object(old.id)?, self.history.repo.object(new.id)?);
         let is_text = || !old.contains(&0);
-        let is_ink = |byte: &&u8| !byte.is_ascii_whitespace();
-        Ok(old.iter().filter(is_ink).eq(new.iter().filter(is_ink)) && is_text())
+        let is_not_whitespace = |byte: &&u8| !byte.is_ascii_whitespace();
+        Ok(old.iter().filter(is_not_whitespace).eq(new.iter().filter(is_not_whitespace))
+            && is_text())
     }
 }

@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 
 use super::history::{History, Node};
 use super::path_memo::PathMemo;
-use crate::cache::{Cache, Shelf};
+use crate::cache::{Cache, CacheKind};
 use crate::git::ObjectId;
 use crate::{RepoPath, Result};
 
-const TOUCHES: Shelf = Shelf { name: "touch", slots: 1 };
+const TOUCHES: CacheKind = CacheKind { name: "touch", slots: 1 };
 
 pub(super) struct DeepSearch<'a> {
     cache: &'a Cache,

@@ -8,13 +8,13 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::cache::{Cache, Shelf, Slot};
+use crate::cache::{Cache, CacheKind, Slot};
 use crate::git::messages::IdMap;
-use crate::git::{Entry, ObjectId, Person, Repo};
-use crate::sources::trailers;
+use crate::git::{ObjectId, Person, Repo, TreeEntry};
+use crate::trailers;
 use crate::{RepoPath, Result};
 
-const HISTORIES: Shelf = Shelf { name: "history", slots: 1 };
+const HISTORIES: CacheKind = CacheKind { name: "history", slots: 1 };
 /// Saving rewrites the whole index, which pays only once this many commits and paths are new.
 const WORTH_SAVING: usize = 24;
 
@@ -191,7 +191,7 @@ impl<'a> History<'a> {
         Ok(tree)
     }
 
-    pub fn file(&self, node: Node, path: &RepoPath) -> Result<Option<Entry>> {
+    pub fn file(&self, node: Node, path: &RepoPath) -> Result<Option<TreeEntry>> {
         self.repo.file_entry(self.tree(node)?, path.as_str())
     }
 

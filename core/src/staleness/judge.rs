@@ -2,14 +2,14 @@
 
 use once_cell::unsync::OnceCell;
 
-use super::changes::{Change, Tracer};
+use super::changes::{LastChange, Tracer};
 use super::history::Node;
 use super::knowledge::{Covering, Knowledge};
 use super::reversals::Reach;
 use super::timeline::Timeline;
 use super::{Finding, Verdict};
 use crate::git::ObjectId;
-use crate::sources::ledger;
+use crate::ledger;
 use crate::{Error, RepoPath, Result};
 
 /// One path against one reversal that reaches it.
@@ -18,7 +18,7 @@ pub(super) struct Case<'a> {
     pub reach: Reach<'a>,
     pub verdict: Verdict,
     /// The file's latest changes. No finding means that a shallow clone hides it.
-    pub changes: Vec<(Change, Option<Finding>)>,
+    pub changes: Vec<(LastChange, Option<Finding>)>,
 }
 
 pub(super) struct Judge<'a> {
@@ -107,7 +107,7 @@ impl<'a> Judge<'a> {
         tracer: &Tracer<'_>,
         path: &RepoPath,
         covering: &[Vec<Covering<'_>>],
-    ) -> Result<Vec<Change>> {
+    ) -> Result<Vec<LastChange>> {
         let is_decided = |node| {
             for covering in covering.iter().filter(|covering| !covering.is_empty()) {
                 if self.knowledge.settled_by(node, false, covering)?.is_none() {

@@ -3,9 +3,9 @@
 use once_cell::unsync::OnceCell;
 
 use super::Finding;
-use super::changes::Change;
+use super::changes::LastChange;
 use super::history::{Author, Node};
-use super::holdings::Standing;
+use super::record_presence::Presence;
 use super::timeline::Timeline;
 use crate::git::Mailmap;
 use crate::{RepoPath, Result, Source, Validation};
@@ -40,7 +40,7 @@ impl<'a> Knowledge<'a> {
     /// What to make of one change. `None` if a shallow clone hides the answer.
     pub fn finding(
         &self,
-        change: &Change,
+        change: &LastChange,
         reversal: usize,
         names: &[&RepoPath],
         covering: &[Covering<'_>],
@@ -59,7 +59,7 @@ impl<'a> Knowledge<'a> {
         }
         for detour in &self.timeline.reversals[reversal].detours {
             if detour.changes_nothing_for(names)
-                && self.sat_out_detour(change, detour.first, names)?
+                && self.unaffected_by_restored_rule(change, detour.first, names)?
             {
                 return Ok(Some(Finding::RuleRestored));
             }
@@ -71,7 +71,12 @@ impl<'a> Knowledge<'a> {
 
     /// Whether a change followed the rule that `first` left, and never knew of `first`. In
     /// A, B, A, B one that follows the first A sits out the step to B and back, but not B, A, B.
-    fn sat_out_detour(&self, change: &Change, first: usize, names: &[&RepoPath]) -> Result<bool> {
+    fn unaffected_by_restored_rule(
+        &self,
+        change: &LastChange,
+        first: usize,
+        names: &[&RepoPath],
+    ) -> Result<bool> {
         if self.knew(change, first)?.is_some() {
             return Ok(false);
         }
@@ -88,7 +93,7 @@ impl<'a> Knowledge<'a> {
     pub fn is_recent(&self, node: Node, reversal: usize) -> Result<bool> {
         Ok(self.timeline.history.header(node)?.latest_date()
             >= self.timeline.reversals[reversal].second()
-            || self.timeline.standing(node, reversal)? != Standing::Absent)
+            || self.timeline.presence(node, reversal)? != Presence::Absent)
     }
 
     /// A commit's author date, to compare with a reversal's. Nothing makes a commit that dates a
@@ -99,7 +104,7 @@ impl<'a> Knowledge<'a> {
         if made.is_dated_by_its_commit && authored == made.second() {
             for addition in self.timeline.additions(reversal)? {
                 let is_the_dating_one =
-                    addition.is_committed && addition.standing == Standing::Binding;
+                    addition.is_committed && addition.presence == Presence::Binding;
                 if is_the_dating_one
                     && addition.node != node
                     && self.timeline.is_ancestor(node, addition.node)?
@@ -111,7 +116,7 @@ impl<'a> Knowledge<'a> {
         Ok(authored)
     }
 
-    fn knew(&self, change: &Change, record: usize) -> Result<Option<Finding>> {
+    fn knew(&self, change: &LastChange, record: usize) -> Result<Option<Finding>> {
         let (timeline, node) = (self.timeline, change.node);
         if !change.is_exact {
             return Ok(None);
@@ -127,7 +132,7 @@ impl<'a> Knowledge<'a> {
         if self.second_of(node, record)? < reversal.second() {
             return Ok(None);
         }
-        if let Some(finding) = self.was_at_hand(node, Some(header.author), record)? {
+        if let Some(finding) = self.was_visible_to_author(node, Some(header.author), record)? {
             return Ok(Some(finding));
         }
         for addition in
@@ -141,25 +146,25 @@ impl<'a> Knowledge<'a> {
     }
 
     /// Why `author`, working on the records of `node`, would have seen the reversal.
-    pub fn was_at_hand(
+    pub fn was_visible_to_author(
         &self,
         node: Node,
         author: Option<Author>,
         record: usize,
     ) -> Result<Option<Finding>> {
         let (timeline, reversal) = (self.timeline, &self.timeline.reversals[record]);
-        let standing = timeline.standing(node, record)?;
-        if standing == Standing::Binding {
+        let presence = timeline.presence(node, record)?;
+        if presence == Presence::Binding {
             return Ok(Some(Finding::HeldReversal));
         }
         for (position, _) in reversal.validations() {
-            if timeline.standing(node, timeline.validation_records[&position])? == Standing::Binding
+            if timeline.presence(node, timeline.validation_records[&position])? == Presence::Binding
             {
                 return Ok(Some(Finding::HeldValidation));
             }
         }
         for addition in
-            timeline.additions(record)?.iter().filter(|_| standing == Standing::Proposed)
+            timeline.additions(record)?.iter().filter(|_| presence == Presence::Proposed)
         {
             if self.are_one_person(addition.author, author)? {
                 return Ok(Some(Finding::OwnProposal));

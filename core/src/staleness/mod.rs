@@ -8,12 +8,12 @@ mod additions;
 mod changes;
 mod deep;
 mod history;
-mod holdings;
 mod judge;
 mod knowledge;
 mod one_path;
 mod path_memo;
 mod push;
+mod record_presence;
 mod report;
 mod reversals;
 mod steps;
@@ -28,28 +28,30 @@ use serde::de::DeserializeOwned;
 
 pub use report::*;
 
-use crate::cache::Shelf;
+use crate::cache::CacheKind;
 use crate::{Checkout, Result};
 
 impl Checkout {
     /// Memoises an answer about `subject`. `compute` also says whether its answer is complete.
     fn memoised<T: Serialize + DeserializeOwned>(
         &self,
-        kind: Shelf,
+        kind: CacheKind,
         subject: &impl Hash,
         compute: impl FnOnce() -> Result<(T, bool)>,
     ) -> Result<T> {
-        let slot = |book: u128| {
-            let inputs = (book, self.tip(), self.followed_branch(), self.repo().user());
+        let slot = |decision_set: u128| {
+            let inputs = (decision_set, self.tip(), self.followed_branch(), self.repo().user());
             self.cache().slot(kind, &(self.root(), self.view(), subject), &inputs)
         };
-        if let Some(known) = self.book_key().and_then(|book| slot(book).load()) {
+        if let Some(known) =
+            self.decision_set_key().and_then(|decision_set| slot(decision_set).load())
+        {
             return Ok(known);
         }
         let (answer, is_complete) = compute()?;
-        // The key is asked for again, since a file may have changed before the book was read.
-        if let Some(book) = self.book_key().filter(|_| is_complete) {
-            slot(book).store(&answer);
+        // The key is asked for again, since a file may have changed before the decision set was read.
+        if let Some(decision_set) = self.decision_set_key().filter(|_| is_complete) {
+            slot(decision_set).store(&answer);
         }
         Ok(answer)
     }

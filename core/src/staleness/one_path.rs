@@ -1,60 +1,67 @@
 //! What bears on one path, and why.
 
 use super::deep::DeepSearch;
-use super::holdings::Standing;
 use super::judge::{Case, Judge, Line, lines};
+use super::record_presence::Presence;
 use super::reversals::Reversal;
 use super::timeline::Timeline;
-use super::{Explanation, JudgedChange, Reversed, Ruling, Verdict};
-use crate::cache::Shelf;
-use crate::{Book, Checkout, ProblemKind, RepoPath, Result, Status};
+use super::{Explanation, JudgedChange, PathStatus, Reversed, Verdict};
+use crate::cache::CacheKind;
+use crate::{Checkout, DecisionSet, ProblemKind, RepoPath, Result, Status};
 
-const RULINGS: Shelf = Shelf { name: "ruling", slots: 2048 };
+const PATH_STATUSES: CacheKind = CacheKind { name: "ruling", slots: 2048 };
 
 impl Checkout {
     /// All that bears on one path, which need not exist. Lists no files and runs no status.
-    pub fn ruling(&self, path: &RepoPath) -> Result<Ruling> {
-        self.memoised(RULINGS, path, || {
-            let book = self.readable_book()?;
-            let (reversed, is_complete) = match self.reversed(book, path) {
+    pub fn path_status(&self, path: &RepoPath) -> Result<PathStatus> {
+        self.memoised(PATH_STATUSES, path, || {
+            let decision_set = self.readable_decision_set()?;
+            let (reversed, is_complete) = match self.reversed(decision_set, path) {
                 Err(error) if error.is_cannot_tell() => {
-                    (reversed_by_name(book, path, Verdict::CannotTell), false)
+                    (reversed_by_name(decision_set, path, Verdict::CannotTell), false)
                 }
                 reversed => (reversed?, true),
             };
-            let covering = |status| book.covering(path, status).into_iter().cloned().collect();
-            let unreadable = book
+            let covering =
+                |status| decision_set.covering(path, status).into_iter().cloned().collect();
+            let unreadable = decision_set
                 .problems
                 .iter()
                 .filter(|one| one.kind == ProblemKind::Unreadable && one.source.is_ledger());
             let (governing, proposed) = (covering(Status::Active), covering(Status::Proposed));
             Ok((
-                Ruling { governing, proposed, reversed, unreadable: unreadable.cloned().collect() },
+                PathStatus {
+                    governing,
+                    proposed,
+                    reversed,
+                    unreadable: unreadable.cloned().collect(),
+                },
                 is_complete,
             ))
         })
     }
 
-    fn reversed(&self, book: &Book, path: &RepoPath) -> Result<Vec<Reversed>> {
-        let reversals = Reversal::all_in(book);
+    fn reversed(&self, decision_set: &DecisionSet, path: &RepoPath) -> Result<Vec<Reversed>> {
+        let reversals = Reversal::all_in(decision_set);
         let Some(tip) = self.tip().filter(|_| !reversals.is_empty()) else {
-            return Ok(reversed_by_name(book, path, Verdict::Clear));
+            return Ok(reversed_by_name(decision_set, path, Verdict::Clear));
         };
-        let timeline = Timeline::read(self, book, reversals, tip)?;
+        let timeline = Timeline::read(self, decision_set, reversals, tip)?;
         let judge = Judge::new(&timeline, tip);
         let cases = judge.cases(path, &|_| true)?;
         let describe = |line: &Line<'_, '_>| {
             let (tip, record) = (judge.tracer.tip, line.latest.reversal);
             let reversal = &timeline.reversals[record];
-            let is_at_hand = judge.knowledge.was_at_hand(tip, timeline.user(), record)?.is_some();
+            let is_at_hand =
+                judge.knowledge.was_visible_to_author(tip, timeline.user(), record)?.is_some();
             let ids: Vec<_> =
                 reversal.validations().map(|(_, one)| &one.id).chain([&reversal.new.id]).collect();
-            let is_in_working_files = book
-                .sightings
+            let is_in_working_files = decision_set
+                .worktree_records
                 .iter()
                 .any(|one| !one.is_elsewhere && one.status.has_bound() && ids.contains(&&one.id));
             Ok(Reversed {
-                is_committed_here: timeline.standing(tip, record)? == Standing::Binding,
+                is_committed_here: timeline.presence(tip, record)? == Presence::Binding,
                 commit_would_clear: is_at_hand || is_in_working_files,
                 ..line.without_history(&timeline.reversals)
             })
@@ -64,12 +71,12 @@ impl Checkout {
 
     /// The reasons for the verdicts on each of `paths`, one per reversal that reaches it.
     pub fn explain(&self, paths: &[RepoPath]) -> Result<Vec<Vec<Explanation>>> {
-        let book = self.book()?;
-        let reversals = Reversal::all_in(book);
+        let decision_set = self.decision_set()?;
+        let reversals = Reversal::all_in(decision_set);
         let Some(tip) = self.tip().filter(|_| !reversals.is_empty()) else {
             return Ok(vec![Vec::new(); paths.len()]);
         };
-        let timeline = Timeline::read(self, book, reversals, tip)?;
+        let timeline = Timeline::read(self, decision_set, reversals, tip)?;
         let mut judge = Judge::new(&timeline, tip);
         judge.tracer.deep = Some(DeepSearch::new(self.cache(), paths));
         if paths.len() > 1 {
@@ -100,8 +107,12 @@ impl Checkout {
 }
 
 /// The reversals whose scopes hold the path, for when there is no history to judge it by.
-fn reversed_by_name(book: &Book, path: &RepoPath, verdict: Verdict) -> Vec<Reversed> {
-    let reversals = Reversal::all_in(book);
+fn reversed_by_name(
+    decision_set: &DecisionSet,
+    path: &RepoPath,
+    verdict: Verdict,
+) -> Vec<Reversed> {
+    let reversals = Reversal::all_in(decision_set);
     let reaching = reversals
         .iter()
         .enumerate()

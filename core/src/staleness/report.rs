@@ -115,7 +115,7 @@ impl Reversed {
 
 /// All that bears on one path. A warm hook call reads only this.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Ruling {
+pub struct PathStatus {
     /// The decisions in force that cover it: most specific scope first, then newest.
     pub governing: Vec<Decision>,
     /// The proposals that cover it, in the same order.

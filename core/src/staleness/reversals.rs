@@ -1,11 +1,11 @@
-//! The reversals in a book, and the files that each reaches.
+//! The reversals in a decision set, and the files that each reaches.
 
 use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use crate::sources::namesakes::stated_id;
-use crate::{Book, Decision, DecisionId, RepoPath, Source, Status, Validation};
+use crate::sources::id_collisions::stated_id;
+use crate::{Decision, DecisionId, DecisionSet, RepoPath, Source, Status, Validation};
 
 /// A binding decision that replaces others.
 pub(super) struct Reversal<'a> {
@@ -17,7 +17,7 @@ pub(super) struct Reversal<'a> {
     pub made: Option<Timestamp>,
     /// Whether its date is a commit's author date, rather than one that forewarn wrote down.
     pub is_dated_by_its_commit: bool,
-    /// The validations that name its line or what it replaced, by position in the book.
+    /// The validations that name its line or what it replaced, by position in the decision set.
     named_by: Vec<(usize, &'a Validation)>,
     /// The detours that it is a step of.
     pub detours: Vec<Detour<'a>>,
@@ -50,16 +50,17 @@ pub(super) struct Reach<'a> {
 
 impl<'a> Reversal<'a> {
     /// Those that reach any file and end in a decision that is in force.
-    pub fn all_in(book: &'a Book) -> Vec<Self> {
+    pub fn all_in(decision_set: &'a DecisionSet) -> Vec<Self> {
         let mut naming: HashMap<(Source, &str), Vec<_>> = HashMap::new();
-        for (position, validation) in book.validations.iter().enumerate() {
+        for (position, validation) in decision_set.validations.iter().enumerate() {
             let (source, id) = (validation.decision_source.id_space(), &validation.decision);
             // It may have been written while its record shared a number with another.
-            let named = book.get(source, id).map_or(stated_id(source, id), |_| id.as_str());
+            let named = decision_set.get(source, id).map_or(stated_id(source, id), |_| id.as_str());
             naming.entry((source, named)).or_default().push((position, validation));
         }
         let reversal = |new: &'a Decision| {
-            let (old, line): (Vec<_>, _) = (book.replaced_by(new).collect(), book.line(new));
+            let (old, line): (Vec<_>, _) =
+                (decision_set.replaced_by(new).collect(), decision_set.supersession_chain(new));
             let names = old.iter().chain(&line).copied().flat_map(names_of);
             let named_by = names.filter_map(|name| naming.get(&name)).flatten().copied().collect();
             let has_exact_date =
@@ -68,7 +69,7 @@ impl<'a> Reversal<'a> {
             let is_dated_by_its_commit = made.is_none() || new.source == Source::Trailers;
             Self { new, old, line, made, is_dated_by_its_commit, named_by, detours: Vec::new() }
         };
-        let replacing = book
+        let replacing = decision_set
             .decisions
             .iter()
             .filter(|one| !one.supersedes.is_empty() && one.status.has_bound());

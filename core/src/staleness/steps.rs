@@ -3,12 +3,12 @@
 
 use super::history::{History, Node};
 use super::path_memo::PathMemo;
-use crate::cache::{Cache, Shelf};
+use crate::cache::{Cache, CacheKind};
 use crate::git::ObjectId;
 use crate::{RepoPath, Result};
 
-const STEPS: Shelf = Shelf { name: "steps", slots: 4 };
-const ORIGINS: Shelf = Shelf { name: "origins", slots: 1 };
+const STEPS: CacheKind = CacheKind { name: "steps", slots: 4 };
+const ORIGINS: CacheKind = CacheKind { name: "origins", slots: 1 };
 
 /// A step has a path only where the file's name changes.
 pub(super) struct Steps(PathMemo<Vec<(ObjectId, Option<RepoPath>)>>);

@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::additions::Addition;
-use super::holdings::Standing;
 use super::judge::{Judge, lines};
+use super::record_presence::Presence;
 use super::reversals::Reversal;
 use super::timeline::Timeline;
 use super::{Cited, Flag, Report, Selection, Verdict};
-use crate::cache::Shelf;
+use crate::cache::CacheKind;
 use crate::git::ObjectId;
 use crate::{Checkout, Decision, Error, ProblemKind, RepoPath, Result};
 
-const REPORTS: Shelf = Shelf { name: "report", slots: 32 };
+const REPORTS: CacheKind = CacheKind { name: "report", slots: 32 };
 
 impl Checkout {
     /// The flagged files. Fails with an error that `is_cannot_tell` rather than guess.
@@ -45,15 +45,15 @@ impl Checkout {
 
     /// Judges the files of `tip` by this checkout's records.
     fn survey(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<Report> {
-        let book = self.book()?;
+        let decision_set = self.decision_set()?;
         if let Some(gap) =
-            book.problems.iter().find(|problem| problem.kind == ProblemKind::Incomplete)
+            decision_set.problems.iter().find(|problem| problem.kind == ProblemKind::Incomplete)
         {
             return Err(Error::Incomplete(Box::new(gap.clone())));
         }
-        let reversals = Reversal::all_in(book);
+        let reversals = Reversal::all_in(decision_set);
         let Some(tip) = tip.filter(|_| !reversals.is_empty()) else { return Ok(Report::default()) };
-        let timeline = Timeline::read(self, book, reversals, tip)?;
+        let timeline = Timeline::read(self, decision_set, reversals, tip)?;
         let mut judge = Judge::new(&timeline, tip);
         judge.tracer.remember_steps(self.cache())?;
         let change = selection
@@ -123,11 +123,11 @@ impl BranchChange {
             let is_uncommitted_here = |one: &Addition| {
                 !one.is_committed
                     && one.node == judge.tracer.tip
-                    && one.standing == Standing::Binding
+                    && one.presence == Presence::Binding
             };
-            let is_here = timeline.standing(judge.tracer.tip, record)? == Standing::Binding
+            let is_here = timeline.presence(judge.tracer.tip, record)? == Presence::Binding
                 || timeline.additions(record)?.iter().any(is_uncommitted_here);
-            Ok(is_here && timeline.standing(history.node(base), record)? != Standing::Binding)
+            Ok(is_here && timeline.presence(history.node(base), record)? != Presence::Binding)
         };
         Ok(Some(Self {
             paths: history.repo.changed(Some(base), tip)?.into_iter().collect(),

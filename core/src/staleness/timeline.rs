@@ -1,4 +1,4 @@
-//! The history of a book's reversals and validations: who added each, and which commits hold it.
+//! The history of a decision set's reversals and validations: who added each, and which commits hold it.
 
 use std::collections::HashMap;
 
@@ -7,23 +7,24 @@ use once_cell::unsync::OnceCell;
 
 use super::additions::{Addition, RecordChanges};
 use super::history::{Author, History, Node};
-use super::holdings::{Holdings, Standing, Standings, Tracked};
+use super::record_presence::{Presence, RecordPresence, Standings, Tracked};
 use super::reversals::Reversal;
 use super::window::{Horizon, Window};
 use crate::git::ObjectId;
-use crate::sources::{ledger, namesakes};
-use crate::{Book, Checkout, Decision, DecisionId, RepoPath, Result, Source, files};
+use crate::ledger;
+use crate::sources::id_collisions;
+use crate::{Checkout, Decision, DecisionId, DecisionSet, RepoPath, Result, Source, files};
 
 /// Records are numbered: first the reversals, then the validations that may concern them.
 pub(super) struct Timeline<'a> {
     pub checkout: &'a Checkout,
-    pub book: &'a Book,
+    pub decision_set: &'a DecisionSet,
     pub reversals: Vec<Reversal<'a>>,
     pub history: History<'a>,
     pub window: Window,
-    /// By position in the book.
+    /// By position in the decision set.
     pub validation_records: HashMap<usize, usize>,
-    pub holdings: Holdings,
+    pub record_presence: RecordPresence,
     /// By record, the commits that it names: a trailer's own, or the one a private row sits on.
     pub anchors: Vec<Vec<Node>>,
     pub changes: OnceCell<RecordChanges>,
@@ -33,7 +34,7 @@ impl<'a> Timeline<'a> {
     /// Reads the history behind `tip` and the checkout's other tips, as far back as matters.
     pub fn read(
         checkout: &'a Checkout,
-        book: &'a Book,
+        decision_set: &'a DecisionSet,
         reversals: Vec<Reversal<'a>>,
         tip: ObjectId,
     ) -> Result<Self> {
@@ -51,7 +52,7 @@ impl<'a> Timeline<'a> {
             let linked = reversal.old.iter().filter_map(|old| committed_file(checkout, old));
             let new = reversal.new;
             tracked.push(Tracked {
-                fingerprint: namesakes::fingerprint(new),
+                fingerprint: id_collisions::fingerprint(new),
                 ..track(new.source, &new.id, committed_file(checkout, new), linked)
             });
             anchors.push(present(&reversal.new.commits));
@@ -68,20 +69,20 @@ impl<'a> Timeline<'a> {
         let other_tips = checkout.joined_tips().into_iter().map(|(tip, _)| tip);
         let tips: Vec<_> =
             [tip].into_iter().chain(other_tips).map(|tip| history.node(tip)).collect();
-        let holdings = Holdings::open(&history, checkout.cache(), tracked);
+        let record_presence = RecordPresence::open(&history, checkout.cache(), tracked);
         let (window, changes) = (Window::default(), OnceCell::new());
         let mut timeline = Self {
             checkout,
-            book,
+            decision_set,
             reversals,
             history,
             window,
             validation_records,
-            holdings,
+            record_presence,
             anchors,
             changes,
         };
-        let outcome = timeline.lay_out(&tips).and_then(|()| timeline.disown_blind_validations());
+        let outcome = timeline.lay_out(&tips).and_then(|()| timeline.drop_premature_validations());
         timeline.history.save(if outcome.is_ok() { timeline.window.len() } else { usize::MAX });
         outcome.map(|()| timeline)
     }
@@ -95,20 +96,21 @@ impl<'a> Timeline<'a> {
         loop {
             let holds_a_record = |node| {
                 Ok(self
-                    .holdings
+                    .record_presence
                     .at(&self.history, node)?
                     .iter()
-                    .any(|held| *held != Standing::Absent))
+                    .any(|held| *held != Presence::Absent))
             };
             let horizon = Horizon {
                 since,
                 holds_a_record: &holds_a_record,
-                record_files: &self.holdings.files,
+                record_files: &self.record_presence.files,
             };
             self.window = Window::behind(&self.history, tips, &horizon)?;
             self.changes.take();
             if let Some(tracked) = self.with_former_files() {
-                self.holdings = Holdings::open(&self.history, self.checkout.cache(), tracked);
+                self.record_presence =
+                    RecordPresence::open(&self.history, self.checkout.cache(), tracked);
                 continue;
             }
             for &record in &undated {
@@ -123,7 +125,7 @@ impl<'a> Timeline<'a> {
     }
 
     /// A validation that was committed where a reversal did not bind yet says nothing of it.
-    fn disown_blind_validations(&mut self) -> Result<()> {
+    fn drop_premature_validations(&mut self) -> Result<()> {
         for reversal in 0..self.reversals.len() {
             let doubtful: Vec<_> = self.reversals[reversal].doubtful_validations().collect();
             for position in doubtful {
@@ -131,7 +133,7 @@ impl<'a> Timeline<'a> {
                 let mut is_blind = !additions.is_empty();
                 for addition in additions {
                     is_blind &= addition.is_committed
-                        && self.standing(addition.node, reversal)? != Standing::Binding;
+                        && self.presence(addition.node, reversal)? != Presence::Binding;
                 }
                 if is_blind {
                     self.reversals[reversal].disown_validation(position);
@@ -173,8 +175,12 @@ impl<'a> Timeline<'a> {
                     .iter()
                     .any(|files| !new_names(files).is_empty())
         };
-        let mut tracked =
-            self.holdings.tracked.iter().any(has_moved).then(|| self.holdings.tracked.clone())?;
+        let mut tracked = self
+            .record_presence
+            .tracked
+            .iter()
+            .any(has_moved)
+            .then(|| self.record_presence.tracked.clone())?;
         for record in tracked.iter_mut().filter(|record| !record.source.is_ledger()) {
             record.own_files.extend(new_names(&record.own_files));
             record.linked_files.extend(new_names(&record.linked_files));
@@ -186,7 +192,7 @@ impl<'a> Timeline<'a> {
         let binding = self
             .additions(record)?
             .iter()
-            .filter(|one| one.is_committed && one.standing == Standing::Binding);
+            .filter(|one| one.is_committed && one.presence == Presence::Binding);
         let dates = binding
             .map(|one| Ok(self.history.header(one.node)?.authored))
             .collect::<Result<Vec<_>>>()?;
@@ -202,16 +208,16 @@ impl<'a> Timeline<'a> {
         !self.anchors[record].is_empty()
     }
 
-    pub fn standing(&self, node: Node, record: usize) -> Result<Standing> {
-        if self.holdings.tracked[record].source != Source::Trailers {
+    pub fn presence(&self, node: Node, record: usize) -> Result<Presence> {
+        if self.record_presence.tracked[record].source != Source::Trailers {
             return Ok(self.standings(&self.record_changes()?.commits, node)?[record]);
         }
         for &anchor in &self.anchors[record] {
             if self.is_ancestor(anchor, node)? {
-                return Ok(Standing::Binding);
+                return Ok(Presence::Binding);
             }
         }
-        Ok(Standing::Absent)
+        Ok(Presence::Absent)
     }
 
     pub fn is_ancestor(&self, ancestor: Node, descendant: Node) -> Result<bool> {
@@ -223,7 +229,7 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn standings(&self, changing: &[Node], node: Node) -> Result<Standings> {
-        self.holdings.at(&self.history, self.window.first_of(changing, node))
+        self.record_presence.at(&self.history, self.window.first_of(changing, node))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What an agent hears of both conventions, through Claude Code's hook.
 
-use forewarn_core::notices::Response;
+use forewarn_core::hooks::Response;
 use serde_json::json;
 
 use super::{LOG, drift, entry, replace_by_parquet, run, with_csv_accepted};

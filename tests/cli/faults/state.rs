@@ -48,7 +48,7 @@ fn no_damage_to_any_state_file_changes_an_answer_or_blocks_an_edit() {
             response
         };
         assert!(edit().text().unwrap().contains(NEW), "round {round}");
-        assert!(!matches!(edit(), forewarn_core::notices::Response::Interrupt(_)), "round {round}");
+        assert!(!matches!(edit(), forewarn_core::hooks::Response::Interrupt(_)), "round {round}");
     }
 }
 

@@ -139,7 +139,7 @@ fn names_and_texts_stay_text_in_every_command() {
 #[test]
 fn names_and_texts_stay_text_in_every_shim() {
     let (repo, file) = hostile();
-    for host in HOSTS.iter().map(|host| host.declaration()) {
+    for host in HOSTS.iter().map(|host| host.spec()) {
         for dialect in host.dialects {
             let (event, sample) = dialect.sample_edit;
             let payload = sample

@@ -26,10 +26,10 @@ fn cache_files(repo: &TestRepo) -> Vec<PathBuf> {
 }
 
 fn answers(repo: &TestRepo) -> [String; 3] {
-    let ruling = repo.checkout().ruling(&RepoPath::new(SESSION)).unwrap();
+    let path_status = repo.checkout().path_status(&RepoPath::new(SESSION)).unwrap();
     let [stale, list] =
         ["stale", "list"].map(|command| repo.forewarn([command, "--json"]).to_string());
-    [stale, list, serde_json::to_string(&ruling).unwrap()]
+    [stale, list, serde_json::to_string(&path_status).unwrap()]
 }
 
 #[track_caller]
@@ -141,9 +141,9 @@ fn a_missed_deadline_still_names_what_governs_and_is_not_remembered() {
     let repo = warmed();
     fs::remove_dir_all(cache(&repo)).unwrap();
     let verdict = |checkout: &forewarn_core::Checkout| {
-        let ruling = checkout.ruling(&RepoPath::new(SESSION)).unwrap();
-        assert_eq!(ruling.governing[0].text, "Sessions use cookies");
-        ruling.reversed[0].verdict
+        let path_status = checkout.path_status(&RepoPath::new(SESSION)).unwrap();
+        assert_eq!(path_status.governing[0].text, "Sessions use cookies");
+        path_status.reversed[0].verdict
     };
     let late = repo.checkout().viewed(forewarn_core::View::HOOK).unwrap();
     late.repo().set_deadline(std::time::Instant::now());

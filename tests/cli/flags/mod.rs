@@ -9,7 +9,7 @@ mod random_teams;
 mod scopes;
 mod worked_cases;
 
-use forewarn_core::sources::ledger::PATH as LEDGER;
+use forewarn_core::ledger::PATH as LEDGER;
 
 use crate::support::{TestRepo, paths_in};
 

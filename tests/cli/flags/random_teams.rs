@@ -170,7 +170,7 @@ impl Team {
         let paths = checkout.repo().tracked().unwrap();
         let with = |verdict| {
             let flags_of = |path: &RepoPath| {
-                let lines = checkout.ruling(path).unwrap().reversed.into_iter();
+                let lines = checkout.path_status(path).unwrap().reversed.into_iter();
                 lines
                     .filter(|line| line.verdict == verdict)
                     .map(|line| line.flag(path))

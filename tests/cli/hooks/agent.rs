@@ -1,6 +1,6 @@
 //! An agent on Claude Code, and a project for it to work in.
 
-use forewarn_core::notices::Response;
+use forewarn_core::hooks::Response;
 use serde_json::{Value, json};
 
 use crate::support::{Run, TestRepo};

@@ -3,9 +3,9 @@ use std::io::Write;
 use std::process::Stdio;
 
 use forewarn_core::Environment;
-use forewarn_core::notices::{Event, Response};
+use forewarn_core::hooks::{Event, Response};
 use forewarn_shims::hosts::cursor::Cursor;
-use forewarn_shims::{Call, Declaration, DecodeError, HOSTS, Host, Reply};
+use forewarn_shims::{Call, DecodeError, HOSTS, Host, HostSpec, Reply};
 use serde_json::json;
 
 use super::agent::*;
@@ -15,12 +15,12 @@ fn garbage_gets_the_hosts_no_op_and_is_logged() {
     let (repo, _) = reversed();
     let deep = format!("{{\"a\":{}}}", "[".repeat(100_000));
     for host in HOSTS {
-        let declaration = host.declaration();
+        let spec = host.spec();
         for input in [&b""[..], b"\xff\x00", b"[]", b"{}", b"{\"a\":", b"{]}", deep.as_bytes()] {
-            let run = repo.run(declaration.binary, ["--no-such-option"], input).exits(0);
+            let run = repo.run(spec.binary, ["--no-such-option"], input).exits(0);
             assert_eq!((run.stdout, run.stderr), (host.silence().stdout, String::new()));
         }
-        assert!(repo.checkout().host_activity(declaration.name).last_failure.is_some());
+        assert!(repo.checkout().host_activity(spec.name).last_failure.is_some());
     }
 }
 
@@ -93,8 +93,8 @@ fn a_session_id_is_no_file_name() {
 fn a_panic_gets_the_hosts_no_op_and_is_logged() {
     struct Panicking;
     impl Host for Panicking {
-        fn declaration(&self) -> &'static Declaration {
-            Cursor.declaration()
+        fn spec(&self) -> &'static HostSpec {
+            Cursor.spec()
         }
         fn decode(&self, _: &Call<'_>) -> Result<Option<Event>, DecodeError> {
             panic!("a surprise")

@@ -1,5 +1,5 @@
 use forewarn_core::activity::Surface;
-use forewarn_core::notices::Response;
+use forewarn_core::hooks::Response;
 use serde_json::json;
 
 use super::agent::*;
@@ -119,7 +119,7 @@ fn thirty_two_sessions_at_once_are_each_told_once() {
             });
         }
     });
-    assert_eq!(repo.checkout().fires().len(), 32);
+    assert_eq!(repo.checkout().logged_notices().len(), 32);
 }
 
 #[test]
@@ -180,7 +180,7 @@ fn a_stop_trigger_goes_to_the_user_each_time() {
 fn a_fire_in_a_worktree_is_logged_for_the_whole_repository() {
     let (repo, id) = reversed();
     Agent::new(&repo.worktree("side")).edits(LOGIN).interrupts(NEW);
-    let [fire] = &repo.checkout().fires()[..] else { panic!("one fire is expected") };
+    let [fire] = &repo.checkout().logged_notices()[..] else { panic!("one fire is expected") };
     assert_eq!((fire.path.as_str(), fire.now.as_str(), fire.surface), (LOGIN, &*id, Surface::Edit));
     assert!(fire.flagged && fire.interrupted);
     assert!(repo.checkout().host_activity("claude-code").last_fired.is_some());

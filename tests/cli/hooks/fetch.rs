@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use forewarn_core::notices::FetchOutcome;
+use forewarn_core::hooks::FetchOutcome;
 
 use super::agent::*;
 use crate::support::TestRepo;

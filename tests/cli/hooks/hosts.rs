@@ -27,7 +27,7 @@ fn every_config_reaches_its_shim_from_the_path_and_from_an_absolute_path() {
     let (repo, _) = governed();
     let old = repo.decide("Source is in tabs", "src/");
     repo.reverse(&old, "Source is in spaces");
-    for host in HOSTS.iter().map(|host| host.declaration()) {
+    for host in HOSTS.iter().map(|host| host.spec()) {
         for dialect in host.dialects {
             let (event, sample) = dialect.sample_edit;
             let committed = command_of(dialect.config, event);

@@ -1,6 +1,6 @@
 //! `list`, `show` and `governing`.
 
-use forewarn_core::notices::FetchOutcome;
+use forewarn_core::hooks::FetchOutcome;
 use serde_json::json;
 
 use super::*;

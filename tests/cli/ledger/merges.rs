@@ -1,7 +1,7 @@
 //! What we write comes whole through git's merges.
 
-use forewarn_core::recording::{self, Check, Draft};
-use forewarn_core::sources::ledger;
+use forewarn_core::ledger;
+use forewarn_core::ops::{self, Check, Draft};
 use forewarn_core::{Records, Scope, Source};
 use serde_json::json;
 
@@ -47,7 +47,7 @@ fn look_alike_rows_survive_union_merges() {
         repo.write(LEDGER, &base);
         for _ in 0..random.usize(1..4) {
             let checkout = checkouts[random.usize(..2)].checkout();
-            let old = checkout.book().unwrap().find(&old)[0].clone();
+            let old = checkout.decision_set().unwrap().find(&old)[0].clone();
             let (scope, remark) =
                 (Scope::new(["src/auth/"]), random.bool().then(|| "The same".to_owned()));
             let draft = Draft {
@@ -58,17 +58,17 @@ fn look_alike_rows_survive_union_merges() {
                 ..Draft::default()
             };
             match random.u8(..4) {
-                0 => drop(recording::decide(&checkout, &draft).unwrap()),
+                0 => drop(ops::decide(&checkout, &draft).unwrap()),
                 1 => drop(
-                    recording::decide(
+                    ops::decide(
                         &checkout,
                         &Draft { proposed: true, supersedes: vec![old], ..draft },
                     )
                     .unwrap(),
                 ),
-                2 => drop(recording::set_goal(&checkout, "Same", draft.proposed).unwrap()),
+                2 => drop(ops::set_goal(&checkout, "Same", draft.proposed).unwrap()),
                 _ => drop(
-                    recording::validate(
+                    ops::validate(
                         &checkout,
                         &[&old],
                         &Check { scope, wrong: random.bool(), note: remark },

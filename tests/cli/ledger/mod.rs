@@ -14,7 +14,7 @@ mod settling;
 mod trailstone;
 mod writers;
 
-use forewarn_core::sources::ledger::PATH as LEDGER;
+use forewarn_core::ledger::PATH as LEDGER;
 use serde_json::Value;
 
 use crate::support::{Run, TestRepo, assert_says, each};

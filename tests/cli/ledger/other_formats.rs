@@ -1,6 +1,6 @@
 //! `init`, `sources` and `scope`, where decisions are kept in another format.
 
-use forewarn_core::recording;
+use forewarn_core::ops;
 use forewarn_core::settings::PATH as SETTINGS;
 use serde_json::json;
 
@@ -128,7 +128,7 @@ fn a_setting_changes_and_all_else_in_the_file_stays() {
     for (before, after) in cases {
         repo.write(SETTINGS, before);
 
-        recording::set_setting(&repo.checkout(), &["scopes", "adr", "7"], &["b"]).unwrap();
+        ops::set_setting(&repo.checkout(), &["scopes", "adr", "7"], &["b"]).unwrap();
 
         assert_eq!(repo.read(SETTINGS), after);
     }

@@ -1,6 +1,6 @@
 //! Decisions that stay on this machine.
 
-use forewarn_core::sources::ledger::PRIVATE_PATH as PRIVATE;
+use forewarn_core::ledger::PRIVATE_PATH as PRIVATE;
 
 use super::*;
 

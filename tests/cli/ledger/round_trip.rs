@@ -1,7 +1,7 @@
 //! Whatever is recorded comes back the same: to us, to a strict YAML parser and to trailstone.
 
-use forewarn_core::recording::{self, Draft};
-use forewarn_core::sources::ledger;
+use forewarn_core::ledger;
+use forewarn_core::ops::{self, Draft};
 use forewarn_core::{Scope, Source};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
@@ -41,7 +41,7 @@ fn any_text_comes_back_as_it_was_recorded() {
         repo.write(LEDGER, start);
         let scope = Scope::new(scope);
         let draft = Draft { text: Some(text.clone()), why, scope, proposed, ..Draft::default() };
-        let recorded = recording::decide(&checkout, &draft).unwrap();
+        let recorded = ops::decide(&checkout, &draft).unwrap();
         let written = repo.read(LEDGER);
 
         let mut ours = ledger::parse(written.as_bytes(), Source::Ledger, LEDGER);
@@ -65,7 +65,7 @@ fn any_text_comes_back_as_it_was_recorded() {
 fn a_mangled_ledger_is_read_refused_or_repaired() {
     let repo = TestRepo::new();
     let checkout = repo.checkout();
-    checkout.book().unwrap();
+    checkout.decision_set().unwrap();
     let sample = trailstone::WRITTEN_BY_TRAILSTONE;
     let sample = &sample[sample.find("- id: d_14cd4139").unwrap()..];
     let mut random = fastrand::Rng::with_seed(7);
@@ -81,13 +81,11 @@ fn a_mangled_ledger_is_read_refused_or_repaired() {
         let mangled: String = chars.into_iter().collect();
         repo.write(LEDGER, &mangled);
 
-        if recording::repair(&checkout, recording::Mode::Write).is_err() {
+        if ops::repair(&checkout, ops::Mode::Write).is_err() {
             assert_eq!(repo.read(LEDGER), mangled);
         }
         let (before, text) = (read(), repo.read(LEDGER));
-        if recording::decide(&checkout, &Draft { text: Some("New".into()), ..Draft::default() })
-            .is_ok()
-        {
+        if ops::decide(&checkout, &Draft { text: Some("New".into()), ..Draft::default() }).is_ok() {
             assert_eq!(read().decisions.split_last().unwrap().1, before.decisions, "{mangled}");
             appended += 1;
         } else {

@@ -4,7 +4,7 @@ use std::process::{Child, Stdio};
 use std::time::Instant;
 
 use forewarn_core::Source;
-use forewarn_core::sources::ledger;
+use forewarn_core::ledger;
 
 use super::*;
 

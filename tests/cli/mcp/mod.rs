@@ -150,7 +150,7 @@ fn the_answers_are_those_of_the_commands() {
             repo.forewarn(command.split(' ').chain(["--json"])).json()
         );
     }
-    let fires = repo.checkout().fires();
+    let fires = repo.checkout().logged_notices();
     assert!(fires.iter().any(|fire| fire.surface == forewarn_core::activity::Surface::Mcp));
     assert_eq!(repo.flagged(), [FILE]);
     answer(&repo, "validate", &json!({"decision_ref": "cookies", "file": FILE}));

@@ -4,16 +4,16 @@ use super::{code, names};
 
 /// The engine's modules from the top down, each with the types that `lib.rs` re-exports from it.
 const LAYERS: [(&str, &[&str]); 12] = [
-    ("notices", &[]),
+    ("hooks", &[]),
     ("conventions", &[]),
-    ("recording", &[]),
-    ("trail", &[]),
-    ("health", &[]),
+    ("ops", &[]),
+    ("analysis", &[]),
     ("activity", &[]),
     ("staleness", &[]),
     ("checkout", &["Checkout"]),
-    ("decisions", &["Book"]),
-    ("sources", &[]),
+    ("decisions", &["DecisionSet"]),
+    ("trailers", &[]),
+    ("ledger", &[]),
     ("git", &[]),
     ("model", &[]),
 ];

@@ -12,7 +12,7 @@ mod suggest;
 #[cfg(target_os = "linux")]
 mod terminal;
 
-use forewarn_core::sources::ledger::{PATH as LEDGER, PRIVATE_PATH as PRIVATE};
+use forewarn_core::ledger::{PATH as LEDGER, PRIVATE_PATH as PRIVATE};
 
 use crate::support::TestRepo;
 

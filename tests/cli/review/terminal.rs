@@ -70,9 +70,9 @@ fn one_key_settles_each_flag() {
     assert_eq!(terminal.status(), 0);
 
     assert_eq!(repo.flagged(), ["src/auth/third.ts"]);
-    let book = repo.checkout().book().unwrap().clone();
+    let decision_set = repo.checkout().decision_set().unwrap().clone();
     let written: Vec<_> =
-        book.validations.iter().map(|one| (one.scope.to_string(), one.wrong)).collect();
+        decision_set.validations.iter().map(|one| (one.scope.to_string(), one.wrong)).collect();
     assert_eq!(written, [(LOGIN.to_owned(), false), (SESSION.to_owned(), true)]);
 }
 

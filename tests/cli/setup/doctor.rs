@@ -89,7 +89,7 @@ fn a_repository_with_nothing_set_up_is_told_each_step() {
 #[test]
 fn every_hosts_command_passes_its_trial_at_both_levels() {
     let repo = project();
-    let hosts = HOSTS.iter().map(|host| host.declaration());
+    let hosts = HOSTS.iter().map(|host| host.spec());
     let names: Vec<_> = hosts
         .flat_map(|host| host.dialects.iter().skip(1).map(|one| one.name).chain([host.name]))
         .collect();

@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use forewarn_core::Environment;
-use forewarn_core::notices::{Batches, Channel};
-use forewarn_shims::{Declaration, Dialect, Evidence, HOSTS};
+use forewarn_core::hooks::{Batches, Channel};
+use forewarn_shims::{Dialect, Evidence, HOSTS, HostSpec};
 
 use crate::support::TestRepo;
 
@@ -88,7 +88,7 @@ fn the_engines_copy_of_the_licence_is_current() {
     assert_current("core/LICENSE", &fs::read_to_string(in_source("LICENSE")).unwrap());
 }
 
-type Cell<'a> = &'a dyn Fn(&Declaration, &Dialect) -> String;
+type Cell<'a> = &'a dyn Fn(&HostSpec, &Dialect) -> String;
 
 /// A row for each dialect.
 fn table(columns: &[(&str, Cell<'_>)]) -> String {
@@ -96,7 +96,7 @@ fn table(columns: &[(&str, Cell<'_>)]) -> String {
     let titles = ["host"].into_iter().chain(columns.iter().map(|(title, _)| *title));
     let mut table =
         row(titles.map(str::to_owned).collect()) + &row(vec!["---".into(); columns.len() + 1]);
-    for host in HOSTS.iter().map(|host| host.declaration()) {
+    for host in HOSTS.iter().map(|host| host.spec()) {
         for dialect in host.dialects {
             let suffix = if host.dialects.len() > 1 {
                 format!(", {} hooks", dialect.name)
@@ -134,7 +134,7 @@ fn evidence_table() -> String {
 
 fn channel_table() -> String {
     let has = |channels: &'static [Channel]| {
-        move |_: &Declaration, dialect: &Dialect| {
+        move |_: &HostSpec, dialect: &Dialect| {
             String::from(if channels.iter().any(|&one| dialect.capabilities.has(one)) {
                 "yes"
             } else {
@@ -154,8 +154,8 @@ fn channel_table() -> String {
 }
 
 fn file_table() -> String {
-    let is_first = |host: &Declaration, dialect: &Dialect| host.dialects[0].name == dialect.name;
-    let server = |host: &Declaration, dialect: &Dialect, path: &str| {
+    let is_first = |host: &HostSpec, dialect: &Dialect| host.dialects[0].name == dialect.name;
+    let server = |host: &HostSpec, dialect: &Dialect, path: &str| {
         if is_first(host, dialect) { format!("`{path}`") } else { "by hand".to_owned() }
     };
     table(&[

@@ -64,7 +64,7 @@ fn with_no_host_in_sight_it_says_how_to_name_one() {
 
 #[test]
 fn a_fresh_project_gets_exactly_the_published_configs() {
-    for host in HOSTS.iter().map(|host| host.declaration()) {
+    for host in HOSTS.iter().map(|host| host.spec()) {
         for (position, dialect) in host.dialects.iter().enumerate() {
             let repo = project();
             let name = if position == 0 { host.name } else { dialect.name };

@@ -12,11 +12,8 @@ fn assert_json(path: &str, value: &Value) {
 }
 
 fn assert_plugin(host: &str, manifest_folder: &str) {
-    let declaration = HOSTS.iter().map(|one| one.declaration()).find(|one| one.name == host);
-    assert_current(
-        &format!("plugins/{host}/hooks/hooks.json"),
-        declaration.unwrap().dialects[0].config,
-    );
+    let spec = HOSTS.iter().map(|one| one.spec()).find(|one| one.name == host);
+    assert_current(&format!("plugins/{host}/hooks/hooks.json"), spec.unwrap().dialects[0].config);
     let server = json!({"command": "forewarn", "args": ["mcp"]});
     assert_json(&format!("plugins/{host}/.mcp.json"), &json!({"mcpServers": {"forewarn": server}}));
     let manifest = json!({

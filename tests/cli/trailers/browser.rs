@@ -161,7 +161,7 @@ fn the_search_matches_scopes_as_the_engine_does() {
     );
     let found = ask(&repo, &script);
     for (position, path) in paths.into_iter().enumerate() {
-        let decisions = checkout.book().unwrap().decisions.iter();
+        let decisions = checkout.decision_set().unwrap().decisions.iter();
         let covering = decisions.filter(|one| one.scope.covers(&RepoPath::new(path)));
         let mut expected: Vec<_> = covering.map(|one| &one.text).collect();
         expected.sort();

@@ -4,7 +4,7 @@ use super::draft::{Amendment, Draft, note, wording};
 use super::gate::names;
 use super::{Change, Class, DriftError, Effect, Gate, Review, Session, Stage};
 use crate::sources::drift::{Record, RecordId};
-use crate::{Status, recording};
+use crate::{Status, ops};
 
 impl Session<'_> {
     /// Rewords a record in place, by default with the instruction that waits at its gate.
@@ -41,7 +41,7 @@ impl Session<'_> {
         approach: Option<&str>,
         review: &Review,
     ) -> Result<Change, DriftError> {
-        let at = recording::now_after_head(self.checkout);
+        let at = ops::now_after_head(self.checkout);
         self.change(|draft| {
             let old = draft.record(id, Status::Active)?;
             let new = draft.instruction(id, approach)?;

@@ -15,8 +15,9 @@ impl Session<'_> {
             let in_this_file = problem.location.as_ref().is_some_and(|at| at.file == path.as_str());
             problem.source == Source::Drift && in_this_file
         };
-        let book = self.checkout.readable_book()?;
-        let mut problems: Vec<Problem> = book.problems.iter().filter(is_here).cloned().collect();
+        let decision_set = self.checkout.readable_decision_set()?;
+        let mut problems: Vec<Problem> =
+            decision_set.problems.iter().filter(is_here).cloned().collect();
         let mut holders = HashMap::new();
         for record in self.read()?.records.iter().filter(|record| record.is_active()) {
             let first = *holders.entry(scope_key(&record.scope)).or_insert(record.id);
@@ -41,8 +42,9 @@ impl Change {
         let Some(old) = &self.replaced else { return Ok(Vec::new()) };
         let checkout = checkout.reopen()?;
         let id = DecisionId::new(old.id.in_session(&self.session));
-        let book = checkout.book()?;
-        let Some(old) = book.get(Source::Drift, &id).filter(|old| !old.scope.is_empty()) else {
+        let decision_set = checkout.decision_set()?;
+        let Some(old) = decision_set.get(Source::Drift, &id).filter(|old| !old.scope.is_empty())
+        else {
             return Ok(Vec::new());
         };
         let within: Vec<RepoPath> = old.scope.roots().map(RepoPath::new).collect();

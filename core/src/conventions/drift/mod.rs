@@ -119,7 +119,7 @@ pub enum DriftError {
     #[error("no other session called {0} has a ledger in any work tree")]
     NoSuchSession(String),
     #[error(transparent)]
-    Recording(#[from] crate::recording::RecordError),
+    Recording(#[from] crate::ops::RecordError),
     #[error(transparent)]
     Engine(#[from] crate::Error),
 }

@@ -3,7 +3,7 @@
 use super::draft::{Amendment, note};
 use super::{Change, DriftError, Effect, Session};
 use crate::sources::drift::{Record, RecordId, Sheet};
-use crate::{Decision, DecisionId, Scope, Source, Status, recording};
+use crate::{Decision, DecisionId, Scope, Source, Status, ops};
 
 impl Session<'_> {
     /// Records an active record in the shared ledger, by default over the paths that its scope
@@ -14,34 +14,35 @@ impl Session<'_> {
         scope: &Scope,
         why: Option<&str>,
     ) -> Result<Change, DriftError> {
-        let book = self.checkout.book()?;
+        let decision_set = self.checkout.decision_set()?;
         self.change(|draft| {
             let record = draft.record(id, Status::Active)?;
             if draft.gate_on(id).is_some() {
                 return Err(DriftError::AtGate(id));
             }
-            let own = book.get(Source::Drift, &DecisionId::new(id.in_session(self.name())));
+            let own = decision_set.get(Source::Drift, &DecisionId::new(id.in_session(self.name())));
             let scope = own.map(|own| &own.scope).filter(|_| scope.is_empty()).unwrap_or(scope);
             let earlier = last_promotion(&draft.sheet, &record)
-                .and_then(|shared| book.get(Source::Ledger, &DecisionId::new(shared)));
+                .and_then(|shared| decision_set.get(Source::Ledger, &DecisionId::new(shared)));
             let says_it = |row: &&Decision| row.text == record.approach;
             if record.promoted_as().is_some() && earlier.as_ref().is_some_and(says_it) {
                 draft.conclude(Effect::Unchanged, record);
                 return Ok(());
             }
             // The row is there already if a run was cut short between its two writes.
-            let rows = book.with_status(Status::Active).filter(|row| row.source == Source::Ledger);
+            let rows =
+                decision_set.with_status(Status::Active).filter(|row| row.source == Source::Ledger);
             let shared = if let Some(row) = rows.filter(says_it).find(|row| &row.scope == scope) {
                 row.id.clone()
             } else {
-                let row = recording::Draft {
+                let row = ops::Draft {
                     text: Some(record.approach.clone()),
                     why: why.map(str::to_owned).or_else(|| own?.why.clone()),
                     scope: scope.clone(),
                     supersedes: earlier.into_iter().cloned().collect(),
-                    ..recording::Draft::default()
+                    ..ops::Draft::default()
                 };
-                recording::decide(self.checkout, &row)?.id
+                ops::decide(self.checkout, &row)?.id
             };
             let mark = [note("promoted", shared.as_str())?];
             let record =

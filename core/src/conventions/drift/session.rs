@@ -9,9 +9,7 @@ use super::{Change, DriftError, Gate};
 use crate::sources::drift::{self, FOLDER, Record, Sheet, session_name};
 use crate::sources::markdown::{create_file, edit_file, inline};
 use crate::text::{clipped, slug};
-use crate::{
-    Checkout, Environment, Error, Problem, RepoPath, Result, Source, Status, files, recording,
-};
+use crate::{Checkout, Environment, Error, Problem, RepoPath, Result, Source, Status, files, ops};
 
 const MAX_REQUEST_CHARACTERS: usize = 200;
 
@@ -145,7 +143,7 @@ impl<'a> Session<'a> {
             gates.retain(|gate| Some(gate.record) != answered);
             self.save_gates(&gates)?;
         }
-        recording::turn_on(self.checkout, Source::Drift)?;
+        ops::turn_on(self.checkout, Source::Drift)?;
         Ok(change)
     }
 
@@ -157,7 +155,7 @@ impl<'a> Session<'a> {
             opening += &clipped(&request, MAX_REQUEST_CHARACTERS);
         }
         create_file(&self.checkout.file(&self.path())?, &opening)?;
-        recording::turn_on(self.checkout, Source::Drift)?;
+        ops::turn_on(self.checkout, Source::Drift)?;
         Ok(())
     }
 }

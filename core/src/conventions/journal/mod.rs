@@ -14,9 +14,10 @@ pub use reports::Report;
 pub use transcripts::{Fidelity, Transcript};
 pub use writing::{Appended, NewEntry};
 
+use crate::ledger;
 use crate::sources::markdown::lines_of;
 use crate::sources::trail_log::{Entry, Log, locate};
-use crate::sources::{Tree, drift, ledger};
+use crate::sources::{Tree, drift};
 use crate::{Checkout, Error, RepoPath, Result, text};
 
 /// When and how to write entries, for an agent's rules file.
@@ -54,7 +55,7 @@ pub enum JournalError {
     #[error("{0} was not generated from the log")]
     NotGenerated(RepoPath),
     #[error(transparent)]
-    Recording(#[from] crate::recording::RecordError),
+    Recording(#[from] crate::ops::RecordError),
     #[error(transparent)]
     Engine(#[from] Error),
 }

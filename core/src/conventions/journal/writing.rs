@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Journal, JournalError};
 use crate::sources::markdown::{create_file, edit_file, inline, lines_of};
 use crate::sources::trail_log::MarkerKind;
-use crate::{Error, RepoPath, Source, recording};
+use crate::{Error, RepoPath, Source, ops};
 
 const PREAMBLE: &str = "# Trail log\n\nThis log is append-only, with the newest entry last.\n\n---";
 const TODO: &str = "TODO";
@@ -109,7 +109,7 @@ impl Journal<'_> {
     /// Creates the log unless it is there, and has the hooks read it. Says whether it was created.
     pub fn init(&self) -> Result<bool, JournalError> {
         let created = create_file(&self.checkout.file(&self.path)?, PREAMBLE)?;
-        recording::turn_on(self.checkout, Source::TrailLog)?;
+        ops::turn_on(self.checkout, Source::TrailLog)?;
         Ok(created)
     }
 

@@ -37,11 +37,11 @@ pub fn check(checkout: &Checkout) -> Result<Option<Vec<Problem>>> {
     let Some(text) = read_text(checkout, &RepoPath::new(PATH))? else { return Ok(None) };
     let document = Document::parse(&text);
     let entries = entries(&document);
-    let book = checkout.readable_book()?;
-    let known = Known(entries_by_number(book));
+    let decision_set = checkout.readable_decision_set()?;
+    let known = Known(entries_by_number(decision_set));
 
     let is_own = |one: &&Problem| one.source == Source::DecisionMemory && one.origin.is_none();
-    let mut found: Vec<Problem> = book.problems.iter().filter(is_own).cloned().collect();
+    let mut found: Vec<Problem> = decision_set.problems.iter().filter(is_own).cloned().collect();
     for entry in &entries {
         let decision = known.0.get(&entry.number).copied();
         found.extend(faults_of(entry, decision));

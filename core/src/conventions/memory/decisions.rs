@@ -75,7 +75,7 @@ fn highest_number(entries: &[Entry<'_>]) -> u32 {
 }
 
 fn highest_number_elsewhere(checkout: &Checkout) -> Result<u32> {
-    let known = entries_by_number(checkout.readable_book()?).into_keys();
+    let known = entries_by_number(checkout.readable_decision_set()?).into_keys();
     let in_worktrees = checkout.repo().worktrees()?.into_iter().filter_map(|worktree| {
         let file = files::inside(&worktree.root, &RepoPath::new(PATH)).ok()?;
         let bytes = files::read(&file).ok()??;

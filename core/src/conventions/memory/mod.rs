@@ -20,7 +20,7 @@ pub use sessions::{Handoff, Row, handoff, log, start};
 
 use super::{Advice, Occasion, Step};
 use crate::sources::memory::number_of;
-use crate::{Book, Checkout, Decision, Error, Result, Source, Status, files, text};
+use crate::{Checkout, Decision, DecisionSet, Error, Result, Source, Status, files, text};
 
 /// What an agent is told about this convention, for its rules file.
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -65,8 +65,8 @@ pub enum MemoryError {
 }
 
 /// The entries that go by a plain number, from every copy that the checkout answers from.
-fn entries_by_number(book: &Book) -> HashMap<u32, &Decision> {
-    let entries = book.decisions.iter().filter(|one| one.source == Source::DecisionMemory);
+fn entries_by_number(decision_set: &DecisionSet) -> HashMap<u32, &Decision> {
+    let entries = decision_set.decisions.iter().filter(|one| one.source == Source::DecisionMemory);
     entries.filter_map(|entry| Some((number_of(entry.id.as_str())?, entry))).collect()
 }
 

@@ -221,7 +221,7 @@ pub fn log(
     if cell(&row.action).is_empty() {
         return Err(MemoryError::Missing(vec!["action"]));
     }
-    let entries = entries_by_number(checkout.readable_book()?);
+    let entries = entries_by_number(checkout.readable_decision_set()?);
     let spelled_out = |id: &String| {
         let entry = number_of(id).and_then(|number| entries.get(&number));
         entry.map(|one| one.id.to_string()).ok_or_else(|| MemoryError::Unknown(id.clone()))

@@ -40,14 +40,15 @@ fn tell_apart(records: &mut [Record<'_>], problems: &mut Vec<Problem>) {
         while !by_folder.keys().all(|folder| folder.is_within(shared.as_str())) {
             shared = shared.parent();
         }
-        for (folder, namesakes) in by_folder {
-            for &index in namesakes {
-                let name = if namesakes.len() > 1 { records[index].name.stem } else { id.as_str() };
+        for (folder, id_collisions) in by_folder {
+            for &index in id_collisions {
+                let name =
+                    if id_collisions.len() > 1 { records[index].name.stem } else { id.as_str() };
                 let prefixed = format!("{}/{name}", &folder.as_str()[shared.as_str().len()..]);
                 records[index].decision.id = DecisionId::new(prefixed.trim_start_matches('/'));
             }
-            for &index in &namesakes[1..] {
-                let first = records[namesakes[0]].path.name();
+            for &index in &id_collisions[1..] {
+                let first = records[id_collisions[0]].path.name();
                 let cause = format!("{first} has the id {id} too, so each goes by its file's name");
                 let problem = Problem::new(Source::Adr, ProblemKind::Duplicate, cause);
                 problems

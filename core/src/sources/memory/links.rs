@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Entry, number_of, problem};
+use crate::sources::id_collisions::MAX_NAMESAKES;
 use crate::sources::markdown::links::{Link, Side};
-use crate::sources::namesakes::MAX_NAMESAKES;
 use crate::{Decision, Problem, ProblemKind, Status};
 
 /// Puts each supersession, whichever side states it, on the newer decision.

@@ -12,7 +12,7 @@ pub(crate) use entry::{Entry, PROSE_FIELDS, entries, number_of};
 use super::markdown::{
     Document, KNOWN_STATUSES, Line, first_moment, scope_of, unknown_status, unmarked,
 };
-use super::{Format, Search, SourceFile, namesakes};
+use super::{Format, Search, SourceFile, id_collisions};
 use crate::{
     Decision, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status, text,
 };
@@ -51,7 +51,7 @@ pub(crate) fn records(document: &Document<'_>) -> Records {
     for (entry, decision) in entries.iter().zip(&mut decisions) {
         let first_line = *first_lines.entry(entry.number).or_insert(entry.line());
         if first_line != entry.line() {
-            decision.id = namesakes::distinct_id(decision, &mut taken);
+            decision.id = id_collisions::distinct_id(decision, &mut taken);
             let (number, id) = (&entry.id, &decision.id);
             let cause =
                 format!("{number} is also on line {first_line}, so this entry goes by {id}");

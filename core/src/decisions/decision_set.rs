@@ -1,0 +1,124 @@
+//! The joined records, and the questions that need no history.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::sources::markdown::links;
+use crate::{Decision, DecisionId, Goal, Problem, RepoPath, Source, Status, Validation};
+
+/// Every record that a checkout answers from, with each status derived.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct DecisionSet {
+    /// In reading order: source by source, this checkout's copy first.
+    pub decisions: Vec<Decision>,
+    /// In reading order.
+    pub validations: Vec<Validation>,
+    /// In reading order.
+    pub goals: Vec<Goal>,
+    /// What is wrong in any source.
+    pub problems: Vec<Problem>,
+    /// The sources that have a file or a record here.
+    pub sources: Vec<Source>,
+    /// Which working files hold each reversal and validation, and in what status.
+    pub(crate) worktree_records: Vec<WorktreeRecord>,
+    #[serde(skip)]
+    positions: OnceLock<HashMap<(Source, DecisionId), usize>>,
+}
+
+/// A record as it stands in working files, which may be ahead of their commit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct WorktreeRecord {
+    pub source: Source,
+    pub id: DecisionId,
+    pub status: Status,
+    /// In the worktree that has the default branch checked out, rather than in this one.
+    pub is_elsewhere: bool,
+}
+
+impl DecisionSet {
+    /// The decision with that id in `source`.
+    pub fn get(&self, source: Source, id: &DecisionId) -> Option<&Decision> {
+        self.position(source, id).map(|position| &self.decisions[position])
+    }
+
+    pub(crate) fn push(&mut self, decision: Decision) {
+        if let Some(positions) = self.positions.get_mut() {
+            positions
+                .insert((decision.source.id_space(), decision.id.clone()), self.decisions.len());
+        }
+        self.decisions.push(decision);
+    }
+
+    pub(crate) fn position(&self, source: Source, id: &DecisionId) -> Option<usize> {
+        let positions = self.positions.get_or_init(|| {
+            let keys = self.decisions.iter().map(|one| (one.source.id_space(), one.id.clone()));
+            keys.zip(0..).collect()
+        });
+        positions.get(&(source.id_space(), id.clone())).copied()
+    }
+
+    /// The decisions that a person may mean by `reference`: an id however it is spelt,
+    /// `source:id`, or failing those, a piece of the text in any letter case.
+    pub fn find(&self, reference: &str) -> Vec<&Decision> {
+        let reference = reference.trim();
+        let qualified =
+            reference.split_once(':').and_then(|(name, id)| Some((Source::named(name)?, id)));
+        let phrase = reference.to_lowercase();
+        let tests: [&dyn Fn(&Decision) -> bool; 5] = [
+            &|one| one.id.as_str() == reference,
+            &|one| qualified == Some((one.source, one.id.as_str())),
+            &|one| one.id.as_str().eq_ignore_ascii_case(reference),
+            &|one| {
+                let spelt =
+                    |prefix| links::key(one.id.as_str(), prefix) == links::key(reference, prefix);
+                one.source == Source::Adr && spelt("adr")
+                    || one.source == Source::DecisionMemory && spelt("dec")
+            },
+            &|one| !phrase.is_empty() && one.text.to_lowercase().contains(&phrase),
+        ];
+        let passing = |test: &dyn Fn(&Decision) -> bool| -> Vec<_> {
+            self.decisions.iter().filter(|one| test(one)).collect()
+        };
+        tests.into_iter().map(passing).find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    /// The decisions with that status.
+    pub fn with_status(&self, status: Status) -> impl Iterator<Item = &Decision> {
+        self.decisions.iter().filter(move |decision| decision.status == status)
+    }
+
+    /// The decisions with `status` that cover `path`: most specific scope first, then newest.
+    pub fn covering(&self, path: &RepoPath, status: Status) -> Vec<&Decision> {
+        let mut found: Vec<_> = (self.with_status(status).enumerate())
+            .filter_map(|(order, one)| Some(((one.scope.specificity(path)?, one.at, order), one)))
+            .collect();
+        found.sort_by_key(|(rank, _)| Reverse(*rank));
+        found.into_iter().map(|(_, decision)| decision).collect()
+    }
+
+    /// The decisions that `decision` names as replaced.
+    pub fn replaced_by<'a>(&'a self, decision: &'a Decision) -> impl Iterator<Item = &'a Decision> {
+        decision.supersedes.iter().filter_map(|id| self.get(decision.source, id))
+    }
+
+    /// `decision`, then everything that has replaced it since.
+    pub fn supersession_chain<'a>(&'a self, decision: &'a Decision) -> Vec<&'a Decision> {
+        let mut line = vec![decision];
+        let mut seen = HashSet::from([&decision.id]);
+        let mut next = 0;
+        while let Some(&current) = line.get(next) {
+            let successors = current.superseded_by.iter().filter(|id| seen.insert(id));
+            line.extend(successors.filter_map(|id| self.get(current.source, id)));
+            next += 1;
+        }
+        line
+    }
+
+    /// The goal in force.
+    pub fn goal(&self) -> Option<&Goal> {
+        self.goals.iter().filter(|goal| goal.status == Status::Active).max_by_key(|goal| goal.at)
+    }
+}

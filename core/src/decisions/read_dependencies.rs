@@ -1,0 +1,226 @@
+//! Remembering what was read to build a decision set, so that a later call can tell cheaply that it
+//! would read the same.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use super::tree_source::{OpenTree, TreeSource, children, walk};
+use crate::cache::digest;
+use crate::git::ObjectId;
+use crate::sources::Tree;
+use crate::{RepoPath, Result, files};
+
+/// A file changed this recently could change again without its times moving.
+const RACY_WINDOW: Duration = Duration::from_secs(2);
+
+/// Every question put to one place.
+#[derive(Serialize, Deserialize)]
+pub(super) struct ReadDependencies {
+    commit: Option<ObjectId>,
+    dependencies: Vec<ReadDependency>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ReadDependency {
+    path: RepoPath,
+    kind: ReadKind,
+    /// A digest of the answer.
+    answer: [u8; 16],
+    /// A digest of the working file's stat. While that is unchanged, so is the answer.
+    stat: Option<[u8; 16]>,
+}
+
+#[derive(Hash, Serialize, Deserialize)]
+enum ReadKind {
+    /// A working file's bytes.
+    Content,
+    /// A working folder's names.
+    Children,
+    /// Which of these names a folder has.
+    Presence(Vec<String>),
+    /// The id of a commit's file or folder.
+    Entry,
+    /// Which commit this is.
+    Identity,
+}
+
+/// What [`ReadDependencies::recheck`] found.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Recheck {
+    Same,
+    /// The same, and worth saving again because the next check will then be quicker.
+    Refreshed,
+    Changed,
+}
+
+impl ReadDependencies {
+    /// Stands for all the answers.
+    pub fn digest(&self) -> u128 {
+        digest(
+            &self
+                .dependencies
+                .iter()
+                .map(|dependency| (&dependency.path, dependency.answer))
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    pub fn recheck(&mut self, place: &OpenTree<'_>) -> Recheck {
+        let commit = place.place.commit();
+        if self.dependencies.is_empty() || commit.is_some() && commit == self.commit {
+            return Recheck::Same;
+        }
+        let mut outcome = if commit.is_some() { Recheck::Refreshed } else { Recheck::Same };
+        self.commit = commit;
+        for dependency in &mut self.dependencies {
+            let stat = stat(place, &dependency.path);
+            if stat.is_some() && stat == dependency.stat {
+                continue;
+            }
+            if ask(place, &dependency.path, &dependency.kind) != dependency.answer {
+                return Recheck::Changed;
+            }
+            if stat != dependency.stat {
+                (dependency.stat, outcome) = (stat, Recheck::Refreshed);
+            }
+        }
+        outcome
+    }
+}
+
+fn ask(place: &OpenTree<'_>, path: &RepoPath, kind: &ReadKind) -> [u8; 16] {
+    match (kind, &place.place) {
+        (ReadKind::Presence(names), _) => {
+            let is_there = |name: &String| path.join(name).is_some_and(|path| place.exists(&path));
+            answer(&Ok(names.iter().map(is_there).collect::<Vec<_>>()))
+        }
+        (ReadKind::Children, TreeSource::Folder(root)) => answer(&children(root, path)),
+        (_, TreeSource::Folder(_)) => answer(&place.read(path)),
+        (ReadKind::Identity, TreeSource::Commit(commit)) => answer(&Ok(commit)),
+        (_, TreeSource::Commit(commit)) => {
+            answer(&place.root_tree(*commit).and_then(|root| place.repo.entry(root, path.as_str())))
+        }
+    }
+}
+
+fn answer<T: std::hash::Hash>(result: &Result<T>) -> [u8; 16] {
+    digest(&result.as_ref().map_err(ToString::to_string)).to_le_bytes()
+}
+
+/// `None` if a stat cannot vouch for the content. Taken before the content is read.
+fn stat(place: &OpenTree<'_>, path: &RepoPath) -> Option<[u8; 16]> {
+    let TreeSource::Folder(root) = &place.place else { return None };
+    let Ok(metadata) = Path::join(root, path.as_str()).metadata() else { return Some([0; 16]) };
+    let changed = files::changed_at(&metadata)?;
+    let has_settled = SystemTime::now().duration_since(changed).is_ok_and(|age| age > RACY_WINDOW);
+    has_settled.then(|| digest(&(changed, metadata.modified().ok(), metadata.len())).to_le_bytes())
+}
+
+/// A place that notes each question put to it.
+pub(super) struct Recorder<'a> {
+    pub place: OpenTree<'a>,
+    dependencies: RefCell<Vec<ReadDependency>>,
+    /// In a commit, a folder's id vouches for all that is in it.
+    listed: RefCell<BTreeSet<RepoPath>>,
+    /// Grouped by folder, so that one stat vouches for any number of names.
+    presence: RefCell<BTreeMap<RepoPath, Names>>,
+}
+
+struct Names {
+    stat: Option<[u8; 16]>,
+    found: BTreeMap<String, bool>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(place: OpenTree<'a>) -> Self {
+        Self {
+            place,
+            dependencies: RefCell::default(),
+            listed: RefCell::default(),
+            presence: RefCell::default(),
+        }
+    }
+
+    pub fn finish(self) -> ReadDependencies {
+        let mut dependencies = self.dependencies.into_inner();
+        dependencies.extend(self.presence.into_inner().into_iter().map(|(path, names)| {
+            ReadDependency {
+                path,
+                answer: answer(&Ok(names.found.values().copied().collect::<Vec<_>>())),
+                kind: ReadKind::Presence(names.found.into_keys().collect()),
+                stat: names.stat,
+            }
+        }));
+        ReadDependencies { commit: self.place.place.commit(), dependencies }
+    }
+
+    /// Notes that the answer depends on the history behind this commit, not only on its files.
+    pub fn depend_on_history(&self) {
+        self.note_fixed(&RepoPath::default(), ReadKind::Identity);
+    }
+
+    fn note(&self, path: &RepoPath, kind: ReadKind, answer: [u8; 16], stat: Option<[u8; 16]>) {
+        self.dependencies.borrow_mut().push(ReadDependency {
+            path: path.clone(),
+            kind,
+            answer,
+            stat,
+        });
+    }
+
+    /// A commit cannot change, so it is safe to ask twice.
+    fn note_fixed(&self, path: &RepoPath, kind: ReadKind) {
+        if !path.and_parents().any(|folder| self.listed.borrow().contains(&folder)) {
+            let answer = ask(&self.place, path, &kind);
+            self.note(path, kind, answer, None);
+        }
+    }
+
+    fn noting<T: std::hash::Hash>(
+        &self,
+        path: &RepoPath,
+        kind: ReadKind,
+        read: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let stat = stat(&self.place, path);
+        let result = read();
+        self.note(path, kind, answer(&result), stat);
+        result
+    }
+}
+
+impl Tree for Recorder<'_> {
+    fn read(&self, path: &RepoPath) -> Result<Option<Vec<u8>>> {
+        if self.place.place.commit().is_some() {
+            self.note_fixed(path, ReadKind::Entry);
+            return self.place.read(path);
+        }
+        self.noting(path, ReadKind::Content, || self.place.read(path))
+    }
+
+    fn list(&self, folder: &RepoPath) -> Result<Vec<RepoPath>> {
+        let TreeSource::Folder(root) = &self.place.place else {
+            self.note_fixed(folder, ReadKind::Entry);
+            self.listed.borrow_mut().insert(folder.clone());
+            return self.place.list(folder);
+        };
+        walk(folder, |folder| self.noting(folder, ReadKind::Children, || children(root, folder)))
+    }
+
+    fn exists(&self, path: &RepoPath) -> bool {
+        let parent = path.parent();
+        if path.as_str().is_empty() || !self.exists(&parent) {
+            return path.as_str().is_empty();
+        }
+        let mut presence = self.presence.borrow_mut();
+        let names = (presence.entry(parent)).or_insert_with_key(|parent| Names {
+            stat: stat(&self.place, parent),
+            found: BTreeMap::new(),
+        });
+        *names.found.entry(path.name().to_owned()).or_insert_with(|| self.place.exists(path))
+    }
+}

@@ -1,0 +1,169 @@
+//! One event in one checkout: the steps that every moment shares.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::budget::{Budget, MAX_JUDGED};
+use super::memory::{Agent, Session};
+use super::topics::{Topic, Topics};
+use super::wording::{Frame, Notice, Writer};
+use super::{Event, Response};
+use crate::activity::store::Stored;
+use crate::activity::{NoticeRecord, Surface};
+use crate::conventions::{self, Advice, Occasion, Step};
+use crate::sources::drift::session_name;
+use crate::staleness::{PathStatus, Verdict};
+use crate::{Checkout, Decision, Error, RepoPath, Result};
+
+pub(super) struct HookContext<'a> {
+    pub event: &'a Event,
+    pub checkout: &'a Checkout,
+    /// When the event arrived.
+    pub now: Timestamp,
+    pub budget: &'a Budget,
+}
+
+/// What a closure may see and change of the agent, under the session's lock.
+pub(super) struct SessionState<'a> {
+    pub agent: &'a mut Agent,
+    pub began: Timestamp,
+}
+
+/// The outcome of a step that changes the agent's memory.
+pub(super) struct Remembered<T> {
+    pub outcome: T,
+    pub is_saved: bool,
+}
+
+impl<'a> HookContext<'a> {
+    pub fn new(event: &'a Event, checkout: &'a Checkout, budget: &'a Budget) -> Self {
+        checkout.repo().set_deadline(budget.deadline());
+        Self { event, checkout, now: checkout.environment().now(), budget }
+    }
+
+    pub fn session_file(&self) -> PathBuf {
+        self.checkout.state_folder().join("sessions").join(self.event.session_key())
+    }
+
+    /// Runs `step` on the agent's memory, or on an empty one if that cannot be opened.
+    pub fn remembering<T>(&self, step: impl FnOnce(SessionState<'_>) -> T) -> Remembered<T> {
+        let file = self.session_file();
+        let mut stored = Stored::<Session>::open(&file);
+        let mut blank = Session::default();
+        let session = stored.as_mut().map_or(&mut blank, |stored| &mut stored.value);
+        let began = *session.began.get_or_insert(self.now);
+        let agent = session.agents.entry(self.event.agent.clone().unwrap_or_default()).or_default();
+        let outcome = step(SessionState { agent, began });
+        let saved = stored.and_then(|stored| stored.save().map_err(Error::io("write", &file)));
+        Remembered {
+            outcome,
+            is_saved: saved.inspect_err(|error| self.note_failure(error)).is_ok(),
+        }
+    }
+
+    pub fn silently(&self, change: fn(&mut Agent)) -> Response {
+        self.remembering(|state| change(state.agent));
+        Response::Silent
+    }
+
+    pub fn note_failure(&self, error: &Error) {
+        self.checkout.note_hook_failure(self.event.host, &error.to_string());
+    }
+
+    /// Whether this session may see `decision`.
+    pub fn concerns(&self, decision: &Decision) -> bool {
+        decision
+            .session
+            .as_deref()
+            .is_none_or(|session| session == session_name(&self.event.session))
+    }
+
+    /// Rulings on enough of `paths` to meet every decision that governs any of them.
+    pub fn path_statuses(&self, paths: &[RepoPath]) -> Result<Vec<(RepoPath, PathStatus)>> {
+        if paths.len() <= MAX_JUDGED {
+            return self.rule_on(paths);
+        }
+        let mut sample = self.sample(&paths.iter(), 1)?;
+        // Any path status also names the ledgers that cannot be read.
+        sample.insert(&paths[0]);
+        self.rule_on(sample)
+    }
+
+    /// Rulings on those of `paths` that a reversal reaches.
+    pub fn reversal_path_statuses<'p>(
+        &self,
+        paths: &(impl ExactSizeIterator<Item = &'p RepoPath> + Clone),
+    ) -> Result<Vec<(RepoPath, PathStatus)>> {
+        if paths.len() == 0 { Ok(Vec::new()) } else { self.rule_on(self.sample(paths, 0)?) }
+    }
+
+    /// The first [`MAX_JUDGED`] paths under each side of each reversal, and the first `otherwise`
+    /// under each other decision.
+    fn sample<'p>(
+        &self,
+        paths: &(impl Iterator<Item = &'p RepoPath> + Clone),
+        otherwise: usize,
+    ) -> Result<BTreeSet<&'p RepoPath>> {
+        let decisions = self.checkout.readable_decision_set()?.decisions.iter();
+        let samples = decisions.filter(|one| one.status.has_bound()).flat_map(|decision| {
+            let stands_alone = decision.supersedes.is_empty() && decision.superseded_by.is_empty();
+            let size = if stands_alone { otherwise } else { MAX_JUDGED };
+            paths.clone().filter(|path| decision.scope.covers(path)).take(size)
+        });
+        Ok(samples.collect())
+    }
+
+    fn rule_on<'p>(
+        &self,
+        paths: impl IntoIterator<Item = &'p RepoPath>,
+    ) -> Result<Vec<(RepoPath, PathStatus)>> {
+        let path_status = |path: &RepoPath| {
+            let mut path_status = self.checkout.path_status(path)?;
+            path_status.governing.retain(|decision| self.concerns(decision));
+            path_status.reversed.retain(|line| self.concerns(&line.now));
+            Ok((path.clone(), path_status))
+        };
+        paths.into_iter().map(path_status).collect()
+    }
+
+    pub fn advice(&self, step: Step<'_>) -> Vec<Advice> {
+        let occasion = Occasion { session: &self.event.session, host: self.event.host, step };
+        let answers = conventions::advise(self.checkout, &occasion).into_iter();
+        answers
+            .flat_map(|one| one.inspect_err(|error| self.note_failure(error)))
+            .flatten()
+            .collect()
+    }
+
+    pub fn writer(&self) -> Writer<'_> {
+        let root = self.checkout.root();
+        Writer {
+            budget: self.budget,
+            root: (self.event.folder() != root).then_some(root),
+            default_branch: self.checkout.default_branch().map(|branch| branch.name.as_str()),
+        }
+    }
+
+    /// Words as many of `topics` as fit, and logs the reversals among those.
+    pub fn notice(&self, frame: Frame, surface: Surface, topics: Topics<'_>) -> Option<Notice> {
+        let topics = topics.ranked();
+        let notice = self.writer().write(frame, &topics)?;
+        let lines = notice.shown.iter().filter_map(|&index| match &topics[index] {
+            Topic::Reversal(reversal) => Some(&reversal.files),
+            _ => None,
+        });
+        let fires = lines.flatten().map(|(path, line)| NoticeRecord {
+            host: Some(self.event.host.to_owned()),
+            flagged: line.verdict == Verdict::Flagged,
+            interrupted: matches!(frame, Frame::Refusal { .. }),
+            ..NoticeRecord::of(&line.flag(path), surface, self.now)
+        });
+        let fires: Vec<_> = fires.collect();
+        if !fires.is_empty() {
+            self.checkout.log_notices(&fires);
+        }
+        Some(notice)
+    }
+}

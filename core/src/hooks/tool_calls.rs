@@ -1,0 +1,215 @@
+//! Before and after a tool: reads, edits and shell commands.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::context::{HookContext, Remembered, SessionState};
+use super::memory::{Agent, Attempt, Key};
+use super::places::TouchedCheckout;
+use super::topics::{Topic, Topics};
+use super::touches::Touch;
+use super::wording::Frame;
+use super::{Channel, Response, ToolCall};
+use crate::activity::Surface;
+use crate::conventions::{Advice, Force, Step};
+use crate::settings::Interrupt;
+use crate::staleness::PathStatus;
+use crate::{Decision, RepoPath, Result};
+
+/// What bears on a call that is about to run.
+struct CallFindings {
+    reads: Vec<(RepoPath, PathStatus)>,
+    writes: Vec<(RepoPath, PathStatus)>,
+    advice: Vec<Advice>,
+    /// Questions for the host's own permission prompt.
+    questions: Vec<Advice>,
+}
+
+impl HookContext<'_> {
+    pub(super) fn before(&self, call: &ToolCall, place: &TouchedCheckout) -> Result<Response> {
+        let mut writes = self.with_files_of_folders(&place.writes)?;
+        let commands: &[_] = if place.runs_commands { &call.action.commands } else { &[] };
+        let mut advice = Vec::new();
+        if !writes.is_empty() || !commands.is_empty() {
+            advice = self.advice(Step::BeforeChange { paths: &writes, commands });
+        }
+        // Clearing away what git never had, such as a build's output, builds on no decision.
+        writes
+            .retain(|path| place.removals.binary_search(path).is_err() || self.was_committed(path));
+        let can_ask = self.event.capabilities.has(Channel::Ask);
+        let (questions, advice) =
+            advice.into_iter().partition(|one| can_ask && one.force == Force::Ask);
+        let (reads, judged) = (self.path_statuses(&place.reads)?, self.path_statuses(&writes)?);
+        let findings = CallFindings { reads, writes: judged, advice, questions };
+
+        let Remembered { outcome, is_saved } =
+            self.remembering(|state| self.answer_before(call, &findings, state, true));
+        let response = if is_saved || !matches!(outcome, Some(Response::Interrupt(_))) {
+            outcome
+        } else {
+            // Nothing would let the retry through, so the call must not be refused.
+            self.remembering(|state| self.answer_before(call, &findings, state, false)).outcome
+        };
+        let Some(response) = response else { return Ok(Response::Silent) };
+        if !matches!(response, Response::Interrupt(_)) {
+            self.record_touch(Touch::Read, &place.reads);
+            self.record_touch(Touch::Attempted, &writes);
+            if place.runs_commands {
+                self.watch_script(call);
+            }
+        }
+        Ok(response)
+    }
+
+    /// `None` for the second firing of a call that has been refused.
+    fn answer_before(
+        &self,
+        call: &ToolCall,
+        findings: &CallFindings,
+        state: SessionState<'_>,
+        may_refuse: bool,
+    ) -> Option<Response> {
+        let capabilities = self.event.capabilities;
+        state.agent.catch_up(call, capabilities.batches, self.now);
+        let mut topics = Topics::default();
+        topics.add_path_statuses(&findings.writes, &state);
+        topics.add_advice(&findings.advice);
+        let reasons = self.reasons_to_refuse(&topics, &state);
+        topics.add_path_statuses(&findings.reads, &state);
+
+        let agent = state.agent;
+        match agent.attempt(call, &reasons) {
+            Attempt::Echo => return None,
+            Attempt::Repeat => agent.end_batch(),
+            Attempt::First if reasons.is_empty() => {}
+            Attempt::First if may_refuse && capabilities.has(Channel::Interrupt) => {
+                topics.retain(|key| reasons.contains(key) || !agent.was_told(key));
+                let is_shell = !call.action.commands.is_empty();
+                let is_follower = reasons.iter().all(|key| agent.was_told(key));
+                let frame = Frame::Refusal { is_shell, is_follower };
+                let notice = self.notice(frame, surface_of(call), topics)?;
+                agent.tell_during(call, notice.keys, self.checkout.environment().now());
+                agent.refuse(call, reasons);
+                return Some(Response::Interrupt(notice.text));
+            }
+            Attempt::First => {}
+        }
+        if !findings.questions.is_empty() {
+            // The user reads this text and the model does not, so the rest waits for the result.
+            return Some(Response::Ask(self.writer().question(&findings.questions)));
+        }
+        let mut response = Response::Silent;
+        if capabilities.has(Channel::BeforeTool) {
+            response = self.inform(call, Frame::Context, topics, agent);
+        }
+        agent.lets_run(call, capabilities.batches);
+        Some(response)
+    }
+
+    /// The topics on what a call changes that the agent must read first, and has not.
+    fn reasons_to_refuse(&self, topics: &Topics<'_>, state: &SessionState<'_>) -> BTreeSet<Key> {
+        let can_inform =
+            [Channel::BeforeTool, Channel::AfterTool].map(|one| self.event.capabilities.has(one));
+        let refuses_for_any_decision = || {
+            can_inform == [false; 2] || self.checkout.settings().interrupt == Interrupt::Governed
+        };
+        let is_reason = |topic: &&Topic<'_>| match topic {
+            Topic::Reversal(reversal) => reversal.is_urgent || refuses_for_any_decision(),
+            Topic::Governing(..) => refuses_for_any_decision(),
+            Topic::Advice(advice) => matches!(advice.force, Force::Interrupt | Force::Ask),
+            Topic::Unreadable(_) | Topic::Related(_) => false,
+        };
+        let is_unheard = |key: &Key| !state.agent.was_told(key) || state.agent.has_yet_to_read(key);
+        topics.iter().filter(is_reason).map(Topic::key).filter(is_unheard).collect()
+    }
+
+    pub(super) fn after(&self, call: &ToolCall, place: &TouchedCheckout) -> Result<Response> {
+        let exists = |path: &&RepoPath| self.checkout.root().join(path.as_str()).is_file();
+        // A command may have failed, or have left the folder that its paths start from.
+        let is_shell = !call.action.commands.is_empty();
+        let certain = |paths: &[RepoPath]| -> Vec<_> {
+            paths.iter().filter(|path| !is_shell || exists(path)).cloned().collect()
+        };
+        let (read, mut written) = (certain(&place.reads), certain(&place.writes));
+        let deleted = place.writes.iter().filter(|path| is_shell && !exists(path));
+        let mut deleted: Vec<_> = deleted.cloned().collect();
+        deleted.retain(|path| self.was_committed(path));
+        written.extend(deleted);
+        let by_script =
+            if place.runs_commands { self.changed_by_script(call)? } else { Vec::new() };
+        let frame = if by_script.is_empty() { Frame::Context } else { Frame::AfterScript };
+        written.extend(by_script);
+        written.sort();
+        written.dedup();
+
+        let (reads, writes) = (self.path_statuses(&read)?, self.path_statuses(&written)?);
+        let mut advice = Vec::new();
+        if !written.is_empty() {
+            let decisions = governing(&writes);
+            advice = self.advice(Step::AfterChange { paths: &written, decisions: &decisions });
+        }
+        self.record_touch(Touch::Read, &read);
+        self.record_touch(Touch::Written, &written);
+        let answer = self.remembering(|state| {
+            state.agent.ran(call, self.checkout.environment().now());
+            if !self.event.capabilities.has(Channel::AfterTool) {
+                return Response::Silent;
+            }
+            let mut topics = Topics::default();
+            topics.add_path_statuses(&writes, &state);
+            topics.add_path_statuses(&reads, &state);
+            topics.add_advice(&advice);
+            self.inform(call, frame, topics, state.agent)
+        });
+        Ok(answer.outcome)
+    }
+
+    fn inform(
+        &self,
+        call: &ToolCall,
+        frame: Frame,
+        mut topics: Topics<'_>,
+        agent: &mut Agent,
+    ) -> Response {
+        topics.retain(|key| !agent.was_told(key));
+        let surface = if frame == Frame::AfterScript { Surface::Shell } else { surface_of(call) };
+        self.notice(frame, surface, topics).map_or(Response::Silent, |notice| {
+            agent.tell_during(call, notice.keys, self.checkout.environment().now());
+            Response::Inform(notice.text)
+        })
+    }
+
+    fn was_committed(&self, path: &RepoPath) -> bool {
+        let repo = self.checkout.repo();
+        let entry =
+            self.checkout.tip().map(|tip| repo.file_entry(repo.root_tree(tip)?, path.as_str()));
+        matches!(entry, Some(Ok(Some(_))))
+    }
+
+    /// Moving or deleting a folder changes every file in it.
+    fn with_files_of_folders(&self, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
+        let mut files = paths.to_vec();
+        for path in paths.iter().filter(|path| self.checkout.root().join(path.as_str()).is_dir()) {
+            let Some(tip) = self.checkout.tip() else { break };
+            let within = self.checkout.repo().files(tip, path)?;
+            if !within.is_empty() {
+                files.retain(|file| file != path);
+                files.extend(within);
+            }
+        }
+        Ok(files)
+    }
+}
+
+fn surface_of(call: &ToolCall) -> Surface {
+    match (call.action.writes.is_empty(), call.action.commands.is_empty()) {
+        (true, _) => Surface::Read,
+        (false, true) => Surface::Edit,
+        (false, false) => Surface::Shell,
+    }
+}
+
+fn governing(path_statuses: &[(RepoPath, PathStatus)]) -> Vec<Decision> {
+    let all = path_statuses.iter().flat_map(|(_, path_status)| &path_status.governing);
+    let distinct: BTreeMap<_, _> = all.map(|one| ((one.source, &one.id), one)).collect();
+    distinct.into_values().cloned().collect()
+}

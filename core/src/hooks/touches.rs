@@ -1,0 +1,77 @@
+//! The files that a session has read or changed. Tool calls only append to this list, so their
+//! cost does not grow with it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::context::HookContext;
+use crate::RepoPath;
+use crate::activity::store;
+use crate::cache::digest;
+
+/// How far an agent went with a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Touch {
+    Read,
+    /// A write was let through, though the user or the tool may still have stopped it.
+    Attempted,
+    Written,
+}
+
+/// The furthest touch of one file.
+#[derive(Clone, Copy)]
+pub(super) struct Touched {
+    pub ever: Touch,
+    pub this_turn: Option<Touch>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum TouchedPath {
+    Files(Option<String>, Touch, Vec<RepoPath>),
+    TurnEnd,
+}
+
+impl HookContext<'_> {
+    pub(super) fn record_touch(&self, touch: Touch, paths: &[RepoPath]) {
+        if !paths.is_empty() {
+            let entry = TouchedPath::Files(self.event.agent.clone(), touch, paths.to_vec());
+            store::append(&self.work_tree_file("files"), &[entry]);
+        }
+    }
+
+    /// Makes the changes among `touched` those of an earlier turn.
+    pub(super) fn close_turn(&self, touched: &BTreeMap<RepoPath, Touched>) {
+        let has_changes = touched.values().any(|file| file.this_turn > Some(Touch::Read));
+        if has_changes && self.event.agent.is_none() {
+            store::append(&self.work_tree_file("files"), &[TouchedPath::TurnEnd]);
+        }
+    }
+
+    /// A subagent's own files, or for the main agent those of the whole session.
+    pub(super) fn touched(&self) -> BTreeMap<RepoPath, Touched> {
+        let mut files = BTreeMap::new();
+        let mut is_this_turn = true;
+        for entry in store::appended(&self.work_tree_file("files")).into_iter().rev() {
+            let TouchedPath::Files(agent, touch, paths) = entry else {
+                is_this_turn = false;
+                continue;
+            };
+            if self.event.agent.is_some() && agent != self.event.agent {
+                continue;
+            }
+            for path in paths {
+                let file = files.entry(path).or_insert(Touched { ever: touch, this_turn: None });
+                file.ever = file.ever.max(touch);
+                file.this_turn = file.this_turn.max(is_this_turn.then_some(touch));
+            }
+        }
+        files
+    }
+
+    /// A state file of this session in this work tree.
+    pub(super) fn work_tree_file(&self, kind: &str) -> PathBuf {
+        self.session_file().with_extension(format!("{:x}.{kind}", digest(self.checkout.root())))
+    }
+}

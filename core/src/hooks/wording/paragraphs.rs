@@ -1,0 +1,157 @@
+//! The words for one topic.
+
+use super::quoting::{bounded, cited, fitting, listed, minute, quoted, reference, word};
+use super::{Frame, Writer, unsigned};
+use crate::hooks::topics::{Reversal, Topic};
+use crate::staleness::{Reversed, Verdict};
+use crate::{Decision, Problem, Source};
+
+const RULE_BYTES: usize = 700;
+const ASIDE_BYTES: usize = 400;
+
+impl Writer<'_> {
+    /// The lines for `topic`, and the command that the notice should end with.
+    pub(super) fn paragraph(
+        &self,
+        topic: &Topic<'_>,
+        previous: Option<&Topic<'_>>,
+        frame: Frame,
+    ) -> (String, Option<String>) {
+        let paragraph = match (topic, previous) {
+            (Topic::Reversal(reversal), _) => {
+                return (self.reversal(reversal, frame), self.settlement(reversal, frame));
+            }
+            (Topic::Unreadable(problem), _) => unreadable(problem),
+            (Topic::Advice(advice), _) => unsigned(advice).to_owned(),
+            (Topic::Governing(decision, paths), Some(Topic::Governing(_, same)))
+                if paths == same =>
+            {
+                rule(decision)
+            }
+            (Topic::Governing(decision, paths), _) => {
+                let files = listed(paths.iter().copied(), ASIDE_BYTES);
+                format!("In force for {files}:\n{}", rule(decision))
+            }
+            (Topic::Related(decision), Some(Topic::Related(_))) => scoped_rule(decision),
+            (Topic::Related(decision), _) => {
+                format!("Possibly related, matched by words only:\n{}", scoped_rule(decision))
+            }
+        };
+        (paragraph, None)
+    }
+
+    /// The end of a turn names every file that it can; elsewhere a few suffice.
+    fn room_for_paths(&self, frame: Frame) -> usize {
+        self.budget.bytes() / if frame == Frame::TurnEnd { 4 } else { 16 }
+    }
+
+    fn reversal(&self, reversal: &Reversal<'_>, frame: Frame) -> String {
+        let Reversed { was, now, .. } = reversal.line();
+        let paths = || reversal.files.iter().map(|(path, _)| *path);
+        let files = listed(paths(), self.room_for_paths(frame));
+        let mut lines = if was.says_the_same_as(now) {
+            vec![format!("Extended to {files}:")]
+        } else {
+            vec![format!("Reversed, for {files}:"), format!("  was: {}", cited(was, ASIDE_BYTES))]
+        };
+        lines.push(format!("  now: {}", cited(now, RULE_BYTES)));
+        if !matches!(frame, Frame::Refusal { is_follower: true, .. }) {
+            lines.extend(asides(now));
+            lines.extend(provenance(reversal.line()));
+            if !paths().any(|path| now.scope.covers(path)) && !now.scope.is_empty() {
+                lines.push(format!("  It now covers {} only.", scope(now)));
+            }
+            lines.extend(self.standing(reversal));
+        }
+        lines.join("\n")
+    }
+
+    fn standing(&self, reversal: &Reversal<'_>) -> Option<String> {
+        let any = |verdict| reversal.files.iter().any(|(_, line)| line.verdict == verdict);
+        if any(Verdict::Behind) {
+            let branch = self.default_branch.map_or_else(|| "the default branch".into(), word);
+            Some(format!(
+                "  Behind: {branch} has already settled this. Merge it in before you edit."
+            ))
+        } else if any(Verdict::Flagged) {
+            let meaning = "That means governed by it, not broken";
+            Some(format!("  Flagged: last changed without knowing of this. {meaning}."))
+        } else {
+            any(Verdict::CannotTell)
+                .then(|| "  Cannot tell whether it has been applied here.".into())
+        }
+    }
+
+    fn settlement(&self, reversal: &Reversal<'_>, frame: Frame) -> Option<String> {
+        let line = reversal.line();
+        let is_flagged = |line: &Reversed| line.verdict == Verdict::Flagged;
+        let files =
+            reversal.files.iter().filter(|(_, one)| !one.commit_would_clear || is_flagged(one));
+        let (paths, left_over) = fitting(files.map(|(path, _)| *path), self.room_for_paths(frame));
+        if paths.is_empty() {
+            return None;
+        }
+        let occasion = if line.commit_would_clear {
+            "Committing a fix clears the flag. For a file that complies as it is"
+        } else {
+            "A commit made here will not clear the flag. Once a file complies"
+        };
+        let more = left_over.map(|more| format!(" (likewise for {more})")).unwrap_or_default();
+        let (program, id, paths) = (self.program(), reference(&line.now), paths.join(" "));
+        Some(format!("{occasion}{more}, run: {program} validate {id} {paths}"))
+    }
+}
+
+fn rule(decision: &Decision) -> String {
+    let head = format!("- {}", cited(decision, RULE_BYTES));
+    [head].into_iter().chain(asides(decision)).collect::<Vec<_>>().join("\n")
+}
+
+fn scoped_rule(decision: &Decision) -> String {
+    if decision.scope.is_empty() {
+        return rule(decision);
+    }
+    format!("{}\n  for: {}", rule(decision), scope(decision))
+}
+
+fn scope(decision: &Decision) -> String {
+    quoted(&decision.scope.to_string(), ASIDE_BYTES / 2)
+}
+
+/// The reason, and for an ADR, whose text is only a title, its substance and its file.
+fn asides(decision: &Decision) -> impl Iterator<Item = String> {
+    let is_adr = decision.source == Source::Adr;
+    let substance = decision.details.get("decision").filter(|_| is_adr);
+    let file = decision.location.as_ref().filter(|_| is_adr);
+    [
+        substance.map(|words| format!("  says: {}", quoted(words, ASIDE_BYTES))),
+        decision.why.as_ref().map(|why| format!("  why: {}", quoted(why, ASIDE_BYTES))),
+        file.map(|location| format!("  in full: {}", word(&location.file))),
+    ]
+    .into_iter()
+    .flatten()
+}
+
+fn provenance(line: &Reversed) -> Option<String> {
+    let now = &line.now;
+    let agent = if now.by_agent { "an agent of " } else { "" };
+    let parts = [
+        now.by.as_ref().map(|by| format!("by {agent}{}", quoted(by, 80))),
+        line.made.or(now.at).map(|at| format!("on {}", minute(at))),
+        now.origin
+            .as_ref()
+            .map(|from| format!("in {}, which this checkout lacks", quoted(from, 200))),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    (!parts.is_empty()).then(|| format!("  made {}", parts.join(" ")))
+}
+
+fn unreadable(problem: &Problem) -> String {
+    let fix =
+        problem.fix.as_ref().map(|fix| format!(" To mend it: {}.", bounded(fix, ASIDE_BYTES)));
+    format!(
+        "A file of records cannot be read, so decisions may be missing. Tell the user: {}.{}",
+        quoted(&problem.to_string(), RULE_BYTES),
+        fix.unwrap_or_default()
+    )
+}

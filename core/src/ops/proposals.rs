@@ -1,0 +1,120 @@
+//! Ratifying and rejecting: the only edits of an existing row.
+
+use super::RecordError;
+use super::rows::{Draft, add_goal, author, decide};
+use super::store::{Store, count};
+use crate::ledger::edit;
+use crate::{Checkout, Decision, DecisionId, Records, Scope, Source, Status};
+
+/// Whether a person is known to have agreed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Approval {
+    /// Only if this is not an agent's shell.
+    OfTheCaller,
+    /// An agent says that its user did.
+    Relayed,
+}
+
+/// Makes a proposed decision or goal bind.
+pub fn ratify(checkout: &Checkout, id: &DecisionId, approval: Approval) -> Result<(), RecordError> {
+    if checkout.environment().is_agent() && approval != Approval::Relayed {
+        return Err(RecordError::NeedsApproval);
+    }
+    settle(checkout, id, Status::Active)?;
+    let checkout = checkout.reopen()?;
+    overtake_goals(&checkout, id)?;
+    overtake_rescopes(&checkout, id)
+}
+
+/// The newest goal counts, so one that was set while the proposal waited would stay in force.
+fn overtake_goals(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordError> {
+    let decision_set = checkout.decision_set()?;
+    if let Some(ratified) = decision_set.goals.iter().find(|goal| goal.id == *id)
+        && decision_set.goal() != Some(ratified)
+    {
+        add_goal(checkout, &ratified.text, Status::Active)?;
+    }
+    Ok(())
+}
+
+/// A rule that was re-scoped while the proposal against it waited would stay in force under its
+/// new id. One more row replaces both, and takes the new scope unless the proposal gave its own.
+fn overtake_rescopes(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordError> {
+    let decision_set = checkout.decision_set()?;
+    let Some(ratified) = decision_set.get(Source::Ledger, id) else { return Ok(()) };
+    let (mut supersedes, mut entries) = (Vec::new(), Vec::new());
+    let mut has_own_scope = false;
+    for old in decision_set.replaced_by(ratified) {
+        has_own_scope |= old.scope != ratified.scope;
+        for head in decision_set.supersession_chain(old) {
+            let is_rival = head.status == Status::Active && head.source == ratified.source;
+            if is_rival
+                && head.id != *id
+                && head.says_the_same_as(old)
+                && !supersedes.contains(head)
+            {
+                supersedes.push(head.clone());
+                entries.extend(head.scope.entries());
+            }
+        }
+    }
+    if supersedes.is_empty() {
+        return Ok(());
+    }
+    let scope = if has_own_scope { ratified.scope.clone() } else { Scope::new(entries) };
+    supersedes.push(ratified.clone());
+    decide(checkout, &Draft { scope, supersedes, ..Draft::default() }).map(drop)
+}
+
+/// Turns down a proposed decision or goal.
+pub fn reject(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordError> {
+    settle(checkout, id, Status::Rejected)
+}
+
+fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), RecordError> {
+    let decision_set = checkout.decision_set()?;
+    let decision = decision_set.get(Source::Ledger, id);
+    let goal = decision_set.goals.iter().find(|goal| goal.id == *id);
+    let standing = decision.map(|one| (one.status, one.source));
+    let Some((Status::Proposed, source)) = standing.or(goal.map(|one| (one.status, one.source)))
+    else {
+        let other = decision_set.with_status(Status::Proposed).find(|other| other.id == *id);
+        return Err(match other {
+            Some(other) => RecordError::NotInLedger { id: id.clone(), kept_in: other.source },
+            None => RecordError::NotProposed(id.clone()),
+        });
+    };
+    let through = if checkout.environment().is_agent() { " through an agent" } else { "" };
+    let person = format!("{}{through}", author(checkout));
+    let elsewhere = || {
+        let origin = decision.and_then(|one| one.origin.clone());
+        let origin = origin.unwrap_or_else(|| "the default branch".into());
+        RecordError::Elsewhere { id: id.clone(), origin }
+    };
+    let store = Store::of(checkout, source)?;
+    if !store.file.exists() {
+        // Taking the lock would create the folder that opts this branch in.
+        return Err(elsewhere());
+    }
+    let change = |text: &str, records: &Records| match status_in(records, id) {
+        Some(Status::Proposed) => Ok(edit::settle(text, id.as_str(), verdict, &person)),
+        Some(_) => Err(RecordError::NotProposed(id.clone())),
+        None => Err(elsewhere()),
+    };
+    let is_intended = |old: &Records, new: &Records| {
+        let is_kept = |(old, new): (&Decision, &Decision)| {
+            (&old.text, &old.scope, &old.supersedes) == (&new.text, &new.scope, &new.supersedes)
+                && (old.status == new.status || old.id == *id)
+        };
+        status_in(new, id) == Some(verdict)
+            && count(old) == count(new)
+            && old.decisions.iter().zip(&new.decisions).all(is_kept)
+    };
+    store.change(change, is_intended)
+}
+
+fn status_in(records: &Records, id: &DecisionId) -> Option<Status> {
+    let decisions = records.decisions.iter().map(|one| (&one.id, one.status));
+    let mut rows = decisions.chain(records.goals.iter().map(|one| (&one.id, one.status)));
+    rows.find(|(other, _)| *other == id).map(|(_, status)| status)
+}

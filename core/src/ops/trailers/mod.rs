@@ -1,0 +1,115 @@
+//! What is done with commit trailers beyond reading them: the gate, the swarm and the tempo.
+
+mod draft;
+mod gate;
+mod swarm;
+mod tempo;
+
+pub use crate::trailers::{Commitment, Event, Key, Kind, Outcome, Trail};
+pub use draft::Draft;
+pub use gate::{Finding, FindingKind};
+pub use swarm::{Column, Row, Standing, Swarm};
+pub use tempo::{Bet, Tempo};
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+
+use crate::cache::digest;
+use crate::trailers::history::History;
+use crate::trailers::{self, Tip};
+use crate::{Checkout, DecisionSet, ProblemKind, Result, Source};
+
+/// What an agent needs to know in a repository that keeps decisions in commit trailers.
+pub const INSTRUCTIONS: &str = "\
+## Decisions in commit trailers
+
+This repository records decisions as trailers in commit messages.
+
+- Before you edit a file, run `forewarn trail active --scope PATH`. No output means that no record
+  governs it.
+- When a commit changes a governed file, say how it stands to the record: `Honors: SLUG` if it obeys
+  it, `Challenges: SLUG` if it means to overturn it. Ask the user before you go against a record.
+- Open a record only at a real fork, where another option was open and later work will depend on the
+  choice. Any other commit that is not obvious needs only `Why:`.
+- `forewarn trail commit` writes the trailers and checks them before it commits what is staged:
+  `forewarn trail commit -m \"Keep prices as integer cents\" --commitment integer-cents
+  --type constraint --scope billing/ --alternative \"decimal strings\" --why \"sums must be exact\"`.
+  A hypothesis also needs `--predicts` or `--invalidated-by`.
+- Resolve forward, and never amend the commit that opened a record. A later commit closes it
+  (`--resolves SLUG --outcome confirmed|refuted|inconclusive|abandoned --evidence TEXT`) or replaces
+  it (a new record with `--supersedes SLUG`).
+";
+
+/// The trail, with what only a walk over every commit can add.
+#[derive(Clone, Debug)]
+pub struct Activity {
+    /// Its events include the commits that honor a record.
+    pub trail: Trail,
+    /// The author date of every commit, sorted.
+    pub commit_dates: Vec<Timestamp>,
+}
+
+impl Checkout {
+    /// The records in the commit trailers here and on the default branch.
+    pub fn trail(&self) -> Result<Trail> {
+        self.trail_behind(&self.joined_tips())
+    }
+
+    /// The same, with the commits that honor a record and the date of every commit.
+    pub fn trail_activity(&self) -> Result<Activity> {
+        let (mut trail, decision_set) = (self.trail()?, self.readable_decision_set()?);
+        let tips: Vec<_> = self.joined_tips().into_iter().map(|(tip, _)| tip).collect();
+        let (mut commit_dates, honoring) =
+            History::new(self.repo(), self.cache()).activity(&tips)?;
+        commit_dates.sort_unstable();
+        let ids: HashSet<_> = shared_ids(decision_set).collect();
+        let is_whole = !self.repo().is_shallow();
+        for entry in &honoring {
+            for slug in entry.message.slugs(Key::Honors) {
+                match trail.get_mut(slug) {
+                    Some(honored) => honored.events.push(Event::new(entry, Key::Honors, slug)),
+                    None if is_whole && !ids.contains(slug) => {
+                        trail.problems.extend(entry.dangling(Key::Honors, slug));
+                    }
+                    None => {}
+                }
+            }
+        }
+        for commitment in &mut trail.commitments {
+            commitment.events.sort_by_key(|event| event.at);
+        }
+        Ok(Activity { trail, commit_dates })
+    }
+
+    /// Changes whenever a commit or a record does, in any worktree or source.
+    pub fn trail_stamp(&self) -> Result<u128> {
+        self.readable_decision_set()?;
+        let heads: Vec<_> = self.repo().worktrees()?.into_iter().map(|one| one.head).collect();
+        Ok(digest(&(self.joined_tips(), heads, self.decision_set_key())))
+    }
+
+    fn trail_behind(&self, tips: &[Tip]) -> Result<Trail> {
+        let mut trail = trailers::trail(self.repo(), self.cache(), tips)?;
+        let decision_set = self.readable_decision_set()?;
+        // The decision set knows the scopes that the settings give, and which brackets name real paths.
+        for Commitment { decision, commit, .. } in &mut trail.commitments {
+            let joined = decision_set.get(Source::Trailers, &decision.id);
+            if let Some(joined) = joined.filter(|one| one.commits.contains(&commit.to_string())) {
+                decision.scope = joined.scope.clone();
+            }
+        }
+        let forks = decision_set.problems.iter().filter(|problem| {
+            problem.source == Source::Trailers && problem.kind == ProblemKind::Fork
+        });
+        trail.problems.extend(forks.cloned());
+        Ok(trail)
+    }
+}
+
+/// The ids that `Honors:` may name, from every source that others can read.
+fn shared_ids(decision_set: &DecisionSet) -> impl Iterator<Item = &str> {
+    let shared =
+        decision_set.decisions.iter().filter(|decision| decision.source != Source::Private);
+    shared.map(|decision| decision.id.as_str())
+}

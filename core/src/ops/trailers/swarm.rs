@@ -1,0 +1,113 @@
+//! The verdicts of parallel worktrees on the same hypotheses.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Commitment, Outcome};
+use crate::git::ObjectId;
+use crate::trailers;
+use crate::{Checkout, Result};
+
+/// A column per worktree and a row per hypothesis.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Swarm {
+    /// The main worktree first.
+    pub worktrees: Vec<Column>,
+    /// Contradictions first, then in the order met.
+    pub hypotheses: Vec<Row>,
+}
+
+/// One worktree.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Column {
+    /// Its branch or, if HEAD is detached, its folder's name.
+    pub name: String,
+    /// Its top folder.
+    pub path: PathBuf,
+    /// The commit that it was read from.
+    pub head: Option<ObjectId>,
+}
+
+/// One hypothesis, matched across worktrees by slug.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Row {
+    /// Its slug.
+    pub slug: String,
+    /// What it claims.
+    pub text: String,
+    /// The commit that opened it, from which an alternative can branch.
+    pub commit: ObjectId,
+    /// One per worktree; null where that lacks the slug.
+    pub verdicts: Vec<Option<Standing>>,
+    /// Whether one worktree confirmed it and another refuted it.
+    pub contradiction: bool,
+}
+
+/// Where a hypothesis stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    /// It awaits a verdict.
+    Open,
+    /// It was replaced or closed with no verdict.
+    Closed,
+    /// It has this verdict.
+    #[serde(untagged)]
+    Judged(Outcome),
+}
+
+impl Standing {
+    /// Where `hypothesis` stands.
+    pub fn of(hypothesis: &Commitment) -> Self {
+        let unjudged = if hypothesis.is_active() { Self::Open } else { Self::Closed };
+        hypothesis.outcome.map_or(unjudged, Self::Judged)
+    }
+
+    /// The word used in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::Closed => "closed",
+            Self::Judged(outcome) => outcome.name(),
+        }
+    }
+}
+
+impl Checkout {
+    /// Reads each worktree from its own HEAD.
+    pub fn swarm(&self) -> Result<Swarm> {
+        let worktrees = self.repo().worktrees()?;
+        let (mut rows, mut places) = (Vec::new(), HashMap::new());
+        for (column, worktree) in worktrees.iter().enumerate() {
+            let tip = worktree.head.map(|head| (head, None));
+            let trail = trailers::trail(self.repo(), self.cache(), tip.as_slice())?;
+            for hypothesis in trail.commitments.iter().filter(|one| one.is_hypothesis()) {
+                let place = *places.entry(hypothesis.slug().to_owned()).or_insert(rows.len());
+                if place == rows.len() {
+                    rows.push(Row {
+                        slug: hypothesis.slug().to_owned(),
+                        text: hypothesis.decision.text.clone(),
+                        commit: hypothesis.commit,
+                        verdicts: vec![None; worktrees.len()],
+                        contradiction: false,
+                    });
+                }
+                rows[place].verdicts[column] = Some(Standing::of(hypothesis));
+            }
+        }
+        for row in &mut rows {
+            let has = |outcome| row.verdicts.contains(&Some(Standing::Judged(outcome)));
+            row.contradiction = has(Outcome::Confirmed) && has(Outcome::Refuted);
+        }
+        rows.sort_by_key(|row| !row.contradiction);
+        let columns = worktrees.into_iter().map(|worktree| {
+            let folder = worktree.root.file_name().unwrap_or_default().to_string_lossy();
+            let name = worktree.branch.unwrap_or_else(|| folder.into_owned());
+            Column { name, path: worktree.root, head: worktree.head }
+        });
+        Ok(Swarm { worktrees: columns.collect(), hypotheses: rows })
+    }
+}
