@@ -82,6 +82,7 @@ fn run(cli: &Cli, mut environment: Environment, ui: Ui) -> Result<Outcome, Failu
 }
 
 fn main() -> ExitCode {
+    forewarn_formats::register();
     commands::completions::answer_the_shell();
     let cli = Cli::parse();
     let environment = Environment::of_process();

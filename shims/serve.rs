@@ -11,6 +11,7 @@ use crate::{Call, Host, Json, Reply, record, stdin};
 /// Answers the hook call on standard input. This is the whole of a shim's `main`.
 pub fn serve(host: &'static dyn Host) -> ExitCode {
     std::panic::set_hook(Box::new(move |panic| fail_open(host, &panic.to_string())));
+    forewarn_formats::register();
     let environment = Environment::of_process();
     let argument = std::env::args_os().nth(1).map(|first| first.to_string_lossy().into_owned());
     let asks_for_help = matches!(argument.as_deref(), Some("-h" | "--help" | "-V" | "--version"));

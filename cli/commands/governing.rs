@@ -2,8 +2,8 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use forewarn_core::analysis::{Files, changed_since_fork};
+use forewarn_core::format::Tree;
 use forewarn_core::hooks::FetchOutcome;
-use forewarn_core::sources::Tree;
 use forewarn_core::staleness::{Flag, Report};
 use forewarn_core::text::counted;
 use forewarn_core::{Checkout, Decision, DecisionId, RepoPath, Status, View};

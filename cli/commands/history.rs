@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use forewarn_core::analysis::{self, Arrivals, History, Subject, Work};
-use forewarn_core::sources::Tree;
+use forewarn_core::format::Tree;
 use forewarn_core::text::counted;
 use forewarn_core::{Decision, DecisionId, Status, Validation};
 use jiff::Timestamp;

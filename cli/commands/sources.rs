@@ -124,7 +124,7 @@ fn answer(checkout: &Checkout) -> Result<Sources, Failure> {
             || configured.contains(&one.source)
             || !one.problems.is_empty()
     };
-    Ok(Sources { sources: Source::ALL.into_iter().map(found).filter(is_here).collect() })
+    Ok(Sources { sources: Source::all().map(found).filter(is_here).collect() })
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {

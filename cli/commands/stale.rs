@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
-use forewarn_core::ledger;
-use forewarn_core::sources::Tree;
+use forewarn_core::format::Tree;
 use forewarn_core::staleness::Selection;
-use forewarn_core::{Checkout, RepoPath, View};
+use forewarn_core::{Checkout, RepoPath, View, ledger};
 
 use crate::Outcome;
 use crate::context::{Context, repo_paths};

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use forewarn_core::sources::Tree;
+use forewarn_core::format::Tree;
 use forewarn_core::staleness::{Explanation, Finding, JudgedChange, Verdict};
 use forewarn_core::text::shell_word;
 use forewarn_core::{Decision, Error, RepoPath, Status};

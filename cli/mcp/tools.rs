@@ -18,13 +18,13 @@ const PAGE: usize = 50;
 
 /// For each convention, its command and the subcommands that an agent needs.
 const CONVENTIONS: [(Source, &str, &str); 3] = [
-    (Source::DecisionMemory, "memory", "propose start log handoff"),
+    (forewarn_formats::memory::SOURCE, "memory", "propose start log handoff"),
     (
-        Source::Drift,
+        forewarn_formats::drift::SOURCE,
         "drift",
         "list add propose accept reject classify refine branch replace keep import promote",
     ),
-    (Source::TrailLog, "journal", "new history"),
+    (forewarn_formats::journal::SOURCE, "journal", "new history"),
 ];
 
 pub struct Tool {

@@ -50,11 +50,8 @@ impl From<RecordError> for Failure {
 
 fn where_to_change(source: Source) -> &'static str {
     match source {
-        Source::Adr => "change it in the ADR's own file, or write an ADR that supersedes it",
+        Source::Format(format) => format.how_to_change(),
         Source::Trailers => "change it with a commit; see `forewarn trail --help`",
-        Source::DecisionMemory => "see `forewarn memory --help`",
-        Source::Drift => "see `forewarn drift --help`",
-        Source::TrailLog => "see `forewarn journal --help`",
         Source::Ledger | Source::Private => "see `forewarn --help`",
     }
 }

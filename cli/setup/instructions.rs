@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use forewarn_core::conventions::{drift, journal, memory};
 use forewarn_core::{Checkout, RepoPath, Source, files, ops, text};
+use forewarn_formats::{drift, journal, memory};
 use forewarn_shims::RulesFile;
 
 use super::plan::Plan;
@@ -32,12 +32,9 @@ This repository records its decisions with forewarn. If you have no `forewarn` c
 
 const CONVENTIONS: [(Source, Block<'_>); 4] = [
     (Source::Trailers, Block { name: "forewarn:trailers", text: ops::trailers::INSTRUCTIONS }),
-    (
-        Source::DecisionMemory,
-        Block { name: "forewarn:decision-memory", text: memory::INSTRUCTIONS },
-    ),
-    (Source::Drift, Block { name: "forewarn:drift", text: drift::INSTRUCTIONS }),
-    (Source::TrailLog, Block { name: "forewarn:trail-log", text: journal::INSTRUCTIONS }),
+    (memory::SOURCE, Block { name: "forewarn:decision-memory", text: memory::INSTRUCTIONS }),
+    (drift::SOURCE, Block { name: "forewarn:drift", text: drift::INSTRUCTIONS }),
+    (journal::SOURCE, Block { name: "forewarn:trail-log", text: journal::INSTRUCTIONS }),
 ];
 
 /// `AGENTS.md`, and then the files that hosts read in its place: those that exist, and those of

@@ -14,13 +14,14 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use crate::Result;
+use crate::format::registered;
 
 /// Part of every key. postcard stores no field names, so only the same source may decode a memo.
 const FORMAT: &str = env!("FOREWARN_SOURCE_HASH");
 const CHECKSUM_BYTES: usize = 16;
 
 /// A hash that is wide enough to stand for its input.
-pub(crate) fn digest(value: &(impl Hash + ?Sized)) -> u128 {
+pub fn digest(value: &(impl Hash + ?Sized)) -> u128 {
     let mut hasher = Xxh3Default::new();
     value.hash(&mut hasher);
     hasher.digest128()
@@ -54,7 +55,7 @@ impl Cache {
     pub fn slot(&self, kind: CacheKind, subject: &impl Hash, inputs: &impl Hash) -> Slot {
         let subject = digest(subject);
         let file = self.folder.join(format!("{}-{}", kind.name, subject % u128::from(kind.slots)));
-        Slot { file, key: digest(&(FORMAT, kind.name, subject, inputs)) }
+        Slot { file, key: digest(&(FORMAT, registered().version, kind.name, subject, inputs)) }
     }
 }
 

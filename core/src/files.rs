@@ -73,7 +73,8 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     Ok(Some(bytes))
 }
 
-pub(crate) fn check_size(file: &dyn std::fmt::Display, size: u64) -> Result<()> {
+/// Refuses a `size` above [`MAX_BYTES`].
+pub fn check_size(file: &dyn std::fmt::Display, size: u64) -> Result<()> {
     if size <= MAX_BYTES {
         return Ok(());
     }

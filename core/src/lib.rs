@@ -7,6 +7,7 @@
 //! | list decisions | [`Checkout::decision_set`] |
 //! | ask about one path, or for all flags | [`Checkout::path_status`], [`Checkout::stale`] |
 //! | write to the ledger | [`ops`] |
+//! | read another format | [`mod@format`] |
 //! | answer an agent's hook | [`hooks::respond`] |
 //!
 //! ```
@@ -40,9 +41,11 @@
 
 mod cache;
 mod checkout;
+pub mod conventions;
 mod decisions;
 mod environment;
 mod error;
+pub mod format;
 pub mod git;
 pub mod hooks;
 mod model;
@@ -56,19 +59,16 @@ pub mod activity;
 #[doc(hidden)]
 pub mod analysis;
 #[doc(hidden)]
-pub mod conventions;
-#[doc(hidden)]
 pub mod files;
 #[doc(hidden)]
 pub mod ledger;
 #[doc(hidden)]
-pub mod sources;
-#[doc(hidden)]
 pub mod text;
 #[doc(hidden)]
 pub mod trailers;
-mod yaml;
+pub mod yaml;
 
+pub use cache::digest;
 pub use checkout::{Checkout, Sources, View};
 pub use decisions::DecisionSet;
 pub use environment::Environment;

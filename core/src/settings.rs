@@ -216,18 +216,20 @@ mod tests {
 
     #[test]
     fn a_word_may_be_in_any_letter_case() {
-        let typed = "sources: [ADR]\nguard: Warn\ninterrupt: Governed\ntrail_gate: REJECT\n";
+        let typed = "sources: [Trailers]\nguard: Warn\ninterrupt: Governed\ntrail_gate: REJECT\n";
         let clean = Settings::parse(typed.to_lowercase().as_bytes()).unwrap();
-        assert_eq!((&clean.sources[..], clean.guard), (&[Source::Adr][..], Guard::Warn));
+        assert_eq!((&clean.sources[..], clean.guard), (&[Source::Trailers][..], Guard::Warn));
         assert_eq!(Settings::parse(typed.as_bytes()).unwrap(), clean);
     }
 
     #[test]
     fn a_glob_that_could_match_nothing_is_refused() {
         let glob = "{a,b}".repeat(9);
-        for key in
-            ["journal_paths:", "scopes:\n adr:\n  '1':", "stop_triggers:\n security:\n  paths:"]
-        {
+        for key in [
+            "journal_paths:",
+            "scopes:\n trailers:\n  '1':",
+            "stop_triggers:\n security:\n  paths:",
+        ] {
             let yaml = format!("{key} ['{glob}']\n");
             let problem = Settings::parse(yaml.as_bytes()).unwrap_err().to_string();
             let place = format!("yml:{}: cannot use `{glob}`", yaml.lines().count());

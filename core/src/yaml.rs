@@ -16,7 +16,7 @@ pub(crate) const MAX_OPEN_BRACKETS: usize = 1000;
 const MAX_GROWTH: usize = 100;
 
 /// Reads one document, unless it is past a limit.
-pub(crate) fn read<T: DeserializeOwned>(yaml: &str) -> serde_yaml::Result<T> {
+pub fn read<T: DeserializeOwned>(yaml: &str) -> serde_yaml::Result<T> {
     let refusal = |cause: String| Err(de::Error::custom(cause));
     if yaml.len() > MAX_BYTES {
         return refusal(format!("it is past the limit of {} MiB", MAX_BYTES >> 20));

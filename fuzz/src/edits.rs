@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::PathBuf;
 
-use forewarn_core::conventions::drift::{Review, Session, Stake};
-use forewarn_core::conventions::journal::{Journal, NewEntry};
-use forewarn_core::conventions::memory::{self, Proposal};
+use forewarn_core::format::Format;
 use forewarn_core::ops::{self, Approval, Draft};
 use forewarn_core::settings::{self, Settings};
-use forewarn_core::sources::{self, Format};
-use forewarn_core::{Checkout, Decision, Environment, Source, Status, View};
+use forewarn_core::{Checkout, Decision, Environment, Status, View};
+use forewarn_formats::drift::{Review, Session, Stake};
+use forewarn_formats::journal::{Journal, NewEntry};
+use forewarn_formats::memory::{self, Proposal};
 
 use crate::formats::{DRIFT_FILE, LOG_FILE, read};
 
@@ -25,6 +25,7 @@ struct Scratch {
 
 impl Scratch {
     fn with(path: &'static str, data: &[u8]) -> Self {
+        forewarn_formats::register();
         let folder = tempfile::tempdir().unwrap();
         let (root, file) = (folder.path(), folder.path().join(path));
         for folder in [&root.join(".git/objects"), &root.join(".git/refs"), file.parent().unwrap()]
@@ -100,15 +101,16 @@ pub fn ledger(data: &[u8]) {
 pub fn settings(data: &[u8]) {
     let scratch = Scratch::with(settings::PATH, data);
     let Ok(mut expected) = Settings::parse(data) else { return };
-    if ops::turn_on(&scratch.checkout, Source::Drift).is_ok_and(|changed| changed) {
-        expected.sources.push(Source::Drift);
+    if ops::turn_on(&scratch.checkout, forewarn_formats::drift::SOURCE).is_ok_and(|changed| changed)
+    {
+        expected.sources.push(forewarn_formats::drift::SOURCE);
     }
     assert_eq!(Settings::parse(&scratch.bytes()), Ok(expected));
 }
 
 pub fn decision_memory(data: &[u8]) {
-    let format = &sources::memory::Memory;
-    let scratch = Scratch::with(sources::memory::PATH, data);
+    let format = &memory::Memory;
+    let scratch = Scratch::with(memory::PATH, data);
     if let Some(old) = scratch.first(format, Status::Active) {
         let deprecate = |checkout: &_| memory::deprecate(checkout, old.id.as_str(), "not needed");
         assert_left(Status::Active, &old, scratch.after(format, deprecate));
@@ -130,7 +132,7 @@ pub fn decision_memory(data: &[u8]) {
 }
 
 pub fn drift(data: &[u8]) {
-    let format = &sources::drift::Drift;
+    let format = &forewarn_formats::drift::Drift;
     let scratch = Scratch::with(DRIFT_FILE, data);
     let session = Session::new(&scratch.checkout, "s");
     let number = |old: &Decision| old.id.as_str().trim_start_matches("s/").parse().unwrap();
@@ -160,6 +162,6 @@ pub fn journal(data: &[u8]) {
         decisions: &decisions,
         ..NewEntry::default()
     };
-    scratch.adds(&sources::trail_log::TrailLog, |_| journal.append(&entry));
+    scratch.adds(&forewarn_formats::journal::TrailLog, |_| journal.append(&entry));
     assert!(scratch.bytes().starts_with(data));
 }

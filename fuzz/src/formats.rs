@@ -1,8 +1,8 @@
 //! The readers of the formats that are kept in files.
 
-use forewarn_core::ledger;
-use forewarn_core::sources::{Format, SourceFile, adr, drift, memory, trail_log};
-use forewarn_core::{Records, RepoPath, Source};
+use forewarn_core::format::{Format, SourceFile};
+use forewarn_core::{Records, RepoPath, Source, ledger};
+use forewarn_formats::{adr, drift, journal, memory};
 
 pub const DRIFT_FILE: &str = ".agents/decision-ledger/sessions/s.md";
 pub const LOG_FILE: &str = "trail/log.md";
@@ -35,7 +35,7 @@ pub fn drift(data: &[u8]) {
 }
 
 pub fn trail_log(data: &[u8]) {
-    markdown(&trail_log::TrailLog, LOG_FILE, data);
+    markdown(&journal::TrailLog, LOG_FILE, data);
 }
 
 /// A file must hold the same records once Windows has saved it.

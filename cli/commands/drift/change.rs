@@ -1,8 +1,7 @@
 //! What a writing subcommand answers with.
 
 use forewarn_core::RepoPath;
-use forewarn_core::conventions::drift::{Change, Effect, Gate};
-use forewarn_core::sources::drift::Record;
+use forewarn_formats::drift::{Change, Effect, Gate, Record};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -1,8 +1,7 @@
 //! `forewarn drift list`.
 
-use forewarn_core::conventions::drift::{Gate, Session};
-use forewarn_core::sources::drift::Record;
 use forewarn_core::{Checkout, RepoPath};
+use forewarn_formats::drift::{Gate, Record, Session};
 use schemars::JsonSchema;
 use serde::Serialize;
 

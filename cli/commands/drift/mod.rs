@@ -5,8 +5,8 @@ mod check;
 mod list;
 mod steps;
 
-use forewarn_core::conventions::drift::{DriftError, Session};
-use forewarn_core::{Error, RepoPath, Source, ops};
+use forewarn_core::{Error, RepoPath, ops};
+use forewarn_formats::drift::{DriftError, Session};
 use schemars::{JsonSchema, schema_for};
 use serde::Serialize;
 
@@ -106,7 +106,7 @@ fn start(init: &Init, id: Option<&str>, context: &Context) -> Result<Outcome, Fa
     let session = id.map(|id| Session::new(&checkout, id)).or(derived);
     match &session {
         Some(session) => session.start(request)?,
-        None => drop(ops::turn_on(&checkout, Source::Drift)?),
+        None => drop(ops::turn_on(&checkout, forewarn_formats::drift::SOURCE)?),
     }
     let (session, file) = session.map(|one| (one.name().to_owned(), one.path())).unzip();
     context.ui.show(&Started { session, file })?;

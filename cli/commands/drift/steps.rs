@@ -1,8 +1,7 @@
 //! The subcommands that change a session's ledger.
 
-use forewarn_core::conventions::drift::{Change, Class, Review, Session, Stake, Statement};
-use forewarn_core::sources::drift::RecordId;
 use forewarn_core::{Checkout, ops};
+use forewarn_formats::drift::{Change, Class, RecordId, Review, Session, Stake, Statement};
 
 use crate::commands::conventions::one_of;
 use crate::failure::Failure;

@@ -1,8 +1,8 @@
 //! `forewarn journal history`.
 
 use forewarn_core::RepoPath;
-use forewarn_core::conventions::journal::{Journal, Report, Run, Totals};
 use forewarn_core::text::clipped;
+use forewarn_formats::journal::{Journal, Report, Run, Totals};
 use schemars::JsonSchema;
 use serde::Serialize;
 

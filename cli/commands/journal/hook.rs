@@ -1,7 +1,7 @@
 //! `forewarn journal init`, and the opt-in commit hook.
 
-use forewarn_core::conventions::journal::Journal;
 use forewarn_core::{Checkout, RepoPath};
+use forewarn_formats::journal::Journal;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -3,9 +3,8 @@
 use std::io::IsTerminal;
 
 use forewarn_core::RepoPath;
-use forewarn_core::conventions::journal::{Found, Journal, Report};
-use forewarn_core::sources::trail_log::MarkerKind;
 use forewarn_core::text::clipped;
+use forewarn_formats::journal::{Found, Journal, MarkerKind, Report};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -8,8 +8,8 @@ mod summary;
 mod transcripts;
 mod verify;
 
-use forewarn_core::conventions::journal::{Journal, JournalError, Reading, Report};
 use forewarn_core::{Checkout, RepoPath, View};
+use forewarn_formats::journal::{Journal, JournalError, Reading, Report};
 use schemars::schema_for;
 
 use super::conventions::Findings;

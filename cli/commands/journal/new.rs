@@ -1,7 +1,7 @@
 //! `forewarn journal new`.
 
-use forewarn_core::conventions::journal::{Appended, Journal, NewEntry};
 use forewarn_core::text::counted;
+use forewarn_formats::journal::{Appended, Journal, NewEntry};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -1,8 +1,8 @@
 //! `forewarn journal summary`.
 
 use forewarn_core::RepoPath;
-use forewarn_core::conventions::journal::Journal;
 use forewarn_core::text::counted;
+use forewarn_formats::journal::Journal;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use forewarn_core::conventions::journal::{Fidelity, Journal, Transcript};
+use forewarn_formats::journal::{Fidelity, Journal, Transcript};
 use schemars::JsonSchema;
 use serde::Serialize;
 

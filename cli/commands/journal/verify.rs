@@ -1,7 +1,7 @@
 //! `forewarn journal verify`.
 
 use forewarn_core::Checkout;
-use forewarn_core::conventions::journal::Journal;
+use forewarn_formats::journal::Journal;
 
 use crate::Outcome;
 use crate::commands::conventions::Findings;

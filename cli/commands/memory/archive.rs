@@ -1,5 +1,5 @@
-use forewarn_core::conventions::memory::{self, Merged, Pruned};
 use forewarn_core::text::counted;
+use forewarn_formats::memory::{self, Merged, Pruned};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -1,5 +1,4 @@
-use forewarn_core::conventions::memory;
-use forewarn_core::sources::memory::PATH;
+use forewarn_formats::memory::{self, PATH};
 
 use crate::Outcome;
 use crate::commands::conventions::Findings;

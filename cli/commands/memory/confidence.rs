@@ -1,4 +1,4 @@
-use forewarn_core::conventions::memory::{Adjustment, Confidence};
+use forewarn_formats::memory::{Adjustment, Confidence};
 
 use crate::commands::conventions::one_of;
 use crate::ui::{BOLD, DIM, Lines, PLAIN, Render};

@@ -1,5 +1,5 @@
-use forewarn_core::conventions::{memory, triggers};
-use forewarn_core::{RepoPath, Source, ops, settings};
+use forewarn_core::{RepoPath, ops, settings};
+use forewarn_formats::memory::{self, triggers};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -37,7 +37,7 @@ pub fn answer(args: &Args, context: &Context) -> Result<Answer, Failure> {
         memory::create(&checkout)?.iter().map(RepoPath::to_string).collect();
 
     let before = checkout.settings();
-    ops::turn_on(&checkout, Source::DecisionMemory)?;
+    ops::turn_on(&checkout, memory::SOURCE)?;
     if args.session_log && !before.session_log {
         ops::set_setting(&checkout, &["session_log"], &true)?;
     }

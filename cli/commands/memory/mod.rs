@@ -1,4 +1,4 @@
-use forewarn_core::conventions::memory::{CATEGORIES, MemoryError};
+use forewarn_formats::memory::{CATEGORIES, MemoryError};
 
 use crate::Outcome;
 use crate::context::Context;
@@ -56,7 +56,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("memory supersede", schema_for!(Warned<settle::Answer>)),
         ("memory deprecate", schema_for!(Warned<settle::Answer>)),
         ("memory check", schema_for!(super::conventions::Findings)),
-        ("memory confidence", schema_for!(forewarn_core::conventions::memory::Confidence)),
+        ("memory confidence", schema_for!(forewarn_formats::memory::Confidence)),
         ("memory triggers", schema_for!(triggers::Answer)),
         ("memory start", schema_for!(session::Answer)),
         ("memory log", schema_for!(session::Answer)),

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use forewarn_core::conventions::memory::{self, Proposal};
 use forewarn_core::ops;
+use forewarn_formats::memory::{self, Proposal};
 
 use super::settle::Answer;
 use crate::commands::conventions::read_input;

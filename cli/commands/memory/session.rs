@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use forewarn_core::conventions::memory::{self, Level, Row};
 use forewarn_core::{Checkout, RepoPath};
+use forewarn_formats::memory::{self, Level, Row};
 use schemars::JsonSchema;
 use serde::Serialize;
 

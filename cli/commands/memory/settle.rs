@@ -1,15 +1,14 @@
 //! The changes that only a person may make.
 
-use forewarn_core::conventions::memory::{self, MemoryError};
-use forewarn_core::{Checkout, Decision, DecisionId, Source, Status, ops};
+use forewarn_core::{Checkout, Decision, DecisionId, Status, ops};
+use forewarn_formats::memory::{self, MemoryError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::commands::decide::scope_warnings;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::Warned;
-use crate::records::decision_ids;
+use crate::records::{Warned, decision_ids};
 use crate::ui::{BOLD, DIM, Lines, PLAIN, Render};
 
 /// Make a proposal binding, and mark what it supersedes
@@ -105,12 +104,12 @@ pub struct Answer {
 impl Answer {
     pub(super) fn about(id: &DecisionId, checkout: &Checkout) -> Result<Warned<Self>, Failure> {
         let checkout = checkout.reopen()?;
-        let decision = checkout.readable_decision_set()?.get(Source::DecisionMemory, id).cloned();
+        let decision = checkout.readable_decision_set()?.get(memory::SOURCE, id).cloned();
         let hidden = || {
             let cause = format!("{id} was written, but cannot be read back");
             Failure::new(cause).with_hint("run `forewarn memory check`")
         };
-        let reaches_agents = checkout.settings().sources.contains(&Source::DecisionMemory);
+        let reaches_agents = checkout.settings().sources.contains(&memory::SOURCE);
         let decision = decision.ok_or_else(hidden)?;
         let warnings = match decision.status {
             Status::Active | Status::Proposed => {

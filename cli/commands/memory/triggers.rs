@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use forewarn_core::conventions::triggers::{self, Match};
+use forewarn_formats::memory::triggers::{self, Match};
 use schemars::JsonSchema;
 use serde::Serialize;
 

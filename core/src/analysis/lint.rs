@@ -8,12 +8,11 @@ use serde::Serialize;
 
 use super::moves::{MoveOutcome, Moves};
 use super::{Files, nearest};
+use crate::format::Tree;
 use crate::git::ObjectId;
-use crate::sources::Tree;
-use crate::trailers;
 use crate::{
     Checkout, Decision, DecisionId, DecisionSet, Problem, ProblemKind, RepoPath, Result, Scope,
-    Source, Status,
+    Source, Status, trailers,
 };
 
 /// A proposal that has waited this long is reported.

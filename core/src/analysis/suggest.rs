@@ -4,10 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Files;
+use crate::format::Tree;
 use crate::git::ObjectId;
-use crate::ledger;
-use crate::sources::Tree;
-use crate::{Checkout, Error, RepoPath, Result, Scope};
+use crate::{Checkout, Error, RepoPath, Result, Scope, ledger};
 
 /// Which changes to cover.
 #[derive(Clone, Debug, PartialEq, Eq)]

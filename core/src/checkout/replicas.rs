@@ -3,8 +3,8 @@
 use super::Checkout;
 use crate::cache::CacheKind;
 use crate::decisions::{DecisionLoader, TreeSource};
+use crate::format::Tree;
 use crate::git::{DefaultBranch, ObjectId};
-use crate::sources::Tree;
 use crate::{Problem, ProblemKind, Result};
 
 const OUTDATED: CacheKind = CacheKind { name: "outdated", slots: 8 };

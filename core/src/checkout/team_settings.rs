@@ -1,12 +1,11 @@
 //! Whose settings a checkout goes by.
 
 use super::Checkout;
-use crate::RepoPath;
 use crate::cache::CacheKind;
 use crate::decisions::TreeSource;
-use crate::ledger;
+use crate::format::Tree;
 use crate::settings::{self, Settings};
-use crate::sources::Tree;
+use crate::{RepoPath, ledger};
 
 const COMMITTED: CacheKind = CacheKind { name: "settings", slots: 8 };
 

@@ -46,7 +46,7 @@ pub(super) fn limit_globs(decision_set: &mut DecisionSet) {
 
 /// Cuts every link of a source whose lines are too long together, or too wide.
 pub(super) fn limit_lines(decision_set: &mut DecisionSet) {
-    for source in Source::ALL {
+    for source in Source::all() {
         let is_of_source = |other: Source| other.id_space() == source;
         let mut links = 0;
         let mut replaced = (decision_set.decisions.iter())

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::sources::markdown::links;
 use crate::{Decision, DecisionId, Goal, Problem, RepoPath, Source, Status, Validation};
 
 /// Every record that a checkout answers from, with each status derived.
@@ -71,12 +70,7 @@ impl DecisionSet {
             &|one| one.id.as_str() == reference,
             &|one| qualified == Some((one.source, one.id.as_str())),
             &|one| one.id.as_str().eq_ignore_ascii_case(reference),
-            &|one| {
-                let spelt =
-                    |prefix| links::key(one.id.as_str(), prefix) == links::key(reference, prefix);
-                one.source == Source::Adr && spelt("adr")
-                    || one.source == Source::DecisionMemory && spelt("dec")
-            },
+            &|one| one.source.format().is_spelling_of(reference, one.id.as_str()),
             &|one| !phrase.is_empty() && one.text.to_lowercase().contains(&phrase),
         ];
         let passing = |test: &dyn Fn(&Decision) -> bool| -> Vec<_> {

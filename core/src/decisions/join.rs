@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use super::loader::{Replica, TrailersSeen};
 use super::read_dependencies::Recorder;
 use super::union::Union;
-use super::{DecisionLoader, DecisionSet, bounds, supersession};
+use super::{DecisionLoader, DecisionSet, bounds, id_collisions, supersession};
 use crate::cache::{CacheKind, digest};
+use crate::format::{Format, Search, SourceFile, Tree};
 use crate::git::ObjectId;
 use crate::settings::{self, Settings};
-use crate::sources::{FORMATS, Format, Search, SourceFile, Tree, id_collisions};
-use crate::{Error, Problem, ProblemKind, Records, RepoPath, Result, Scope, Source, Sources};
-use crate::{ledger, trailers};
+use crate::{
+    Error, Problem, ProblemKind, Records, RepoPath, Result, Scope, Source, Sources, ledger,
+    trailers,
+};
 
 const PARSED: CacheKind = CacheKind { name: "records", slots: 16 };
 /// Less than this is parsed faster than a memo is written.
@@ -45,14 +47,14 @@ impl<'a> Join<'a> {
             trailers: None,
         };
         join.read_settings();
-        for source in Source::ALL {
+        for source in Source::all() {
             let is_wanted =
                 loader.sources == Sources::Found || join.settings.sources.contains(&source);
-            match FORMATS.into_iter().find(|format| format.source() == source) {
+            match source {
                 _ if !is_wanted && !source.is_ledger() => {}
-                Some(format) => join.read_format(format)?,
-                None if source == Source::Private => join.read_private(),
-                None => join.read_trailers()?,
+                Source::Private => join.read_private(),
+                Source::Trailers => join.read_trailers()?,
+                _ => join.read_format(source)?,
             }
         }
         join.resolve_scopes();
@@ -81,15 +83,15 @@ impl<'a> Join<'a> {
             match Settings::parse(&bytes) {
                 Ok(theirs) => self.settings.absorb(theirs),
                 Err(problem) if replica.origin.is_none() => {
-                    self.union.decision_set.problems.push(*problem)
+                    self.union.decision_set.problems.push(*problem);
                 }
                 Err(_) => {}
             }
         }
     }
 
-    fn read_format(&mut self, format: &dyn Format) -> Result<()> {
-        let source = format.source();
+    fn read_format(&mut self, source: Source) -> Result<()> {
+        let format = source.format();
         let mut parsed: HashMap<u128, Records> = HashMap::new();
         for (replica, tree) in
             self.replicas().filter(|(replica, _)| replica.origin.is_none() || format.is_shared())
@@ -165,7 +167,7 @@ impl<'a> Join<'a> {
         if files.iter().map(|file| file.bytes.len()).sum::<usize>() < WORTH_A_MEMO {
             return format.parse(files);
         }
-        let slot = self.loader.cache.slot(PARSED, &(format.source(), key), &());
+        let slot = self.loader.cache.slot(PARSED, &(format.name(), key), &());
         slot.memoise(|| Ok(format.parse(files))).unwrap_or_default()
     }
 
@@ -278,12 +280,9 @@ impl<'a> Join<'a> {
     fn resolve_scopes(&mut self) {
         let trees = &self.recorders[..self.loader.replicas.len()];
         let exists = |path: &RepoPath| trees.iter().any(|tree| tree.exists(path));
-        let is_prose = |source| {
-            FORMATS.iter().any(|format| format.source() == source && format.has_prose_scopes())
-        };
         for decision in &mut self.union.decision_set.decisions {
             decision.scope.resolve_brackets(exists);
-            if is_prose(decision.source) {
+            if decision.source.format().has_prose_scopes() {
                 decision.scope.retain(|text, root| {
                     let is_sentence = Scope::is_glob(text) && text.contains(' ') && root.is_empty();
                     let root = RepoPath::default().join(root).filter(|_| !is_sentence);

@@ -9,8 +9,7 @@ use super::read_dependencies::{ReadDependencies, Recheck, Recorder};
 use super::{DecisionSet, TreeSource, supersession};
 use crate::cache::{Cache, CacheKind, Slot, digest};
 use crate::git::{ObjectId, Repo};
-use crate::trailers;
-use crate::{Decision, RepoPath, Result, Sources};
+use crate::{Decision, RepoPath, Result, Source, Sources, trailers};
 
 const INPUTS: CacheKind = CacheKind { name: "inputs", slots: 256 };
 const BOOKS: CacheKind = CacheKind { name: "book", slots: 32 };
@@ -157,9 +156,10 @@ impl<'a> DecisionLoader<'a> {
             TreeSource::Folder(folder) => (Some(folder), &replica.origin),
             TreeSource::Commit(_) => (None, &replica.origin),
         });
-        let trail_root = self.repo.environment().var("TRAIL_ROOT");
+        let names = Source::all().flat_map(|source| source.format().variables());
+        let variables: Vec<_> = names.map(|name| self.repo.environment().var(name)).collect();
         let where_from = (self.repo.root(), replicas.collect::<Vec<_>>(), &self.private);
-        digest(&(where_from, self.sources, trail_root, self.repo.shallow_commits()))
+        digest(&(where_from, self.sources, variables, self.repo.shallow_commits()))
     }
 
     fn inputs_slot(&self) -> Slot {

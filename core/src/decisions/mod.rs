@@ -2,6 +2,7 @@
 
 mod bounds;
 mod decision_set;
+pub(crate) mod id_collisions;
 mod join;
 mod loader;
 mod read_dependencies;

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::tree_source::{OpenTree, TreeSource, children, walk};
 use crate::cache::digest;
+use crate::format::Tree;
 use crate::git::ObjectId;
-use crate::sources::Tree;
 use crate::{RepoPath, Result, files};
 
 /// A file changed this recently could change again without its times moving.

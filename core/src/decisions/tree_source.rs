@@ -3,10 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::format::Tree;
 use crate::git::{ObjectId, Repo};
-use crate::ledger;
-use crate::sources::Tree;
-use crate::{Error, RepoPath, Result, files};
+use crate::{Error, RepoPath, Result, files, ledger};
 
 /// Where one copy of the records is.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

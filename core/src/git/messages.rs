@@ -97,7 +97,7 @@ impl Repo {
 
     /// The paths that the commit being made changes against `parent`. git is asked, because under
     /// `git commit --all` only it knows which index holds that commit.
-    pub(crate) fn staged_against(&self, parent: Option<ObjectId>) -> Result<Vec<RepoPath>> {
+    pub fn staged_against(&self, parent: Option<ObjectId>) -> Result<Vec<RepoPath>> {
         let empty_tree = ObjectId(gix::ObjectId::empty_tree(self.gix.object_hash()));
         let base = parent.unwrap_or(empty_tree).to_string();
         let options = ["--cached", "--name-only", "--no-renames", "--ita-invisible-in-index", "-z"];

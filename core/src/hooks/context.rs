@@ -12,10 +12,9 @@ use super::wording::{Frame, Notice, Writer};
 use super::{Event, Response};
 use crate::activity::store::Stored;
 use crate::activity::{NoticeRecord, Surface};
-use crate::conventions::{self, Advice, Occasion, Step};
-use crate::sources::drift::session_name;
+use crate::conventions::{Advice, Occasion, Step};
 use crate::staleness::{PathStatus, Verdict};
-use crate::{Checkout, Decision, Error, RepoPath, Result};
+use crate::{Checkout, Decision, Error, RepoPath, Result, Source};
 
 pub(super) struct HookContext<'a> {
     pub event: &'a Event,
@@ -74,10 +73,8 @@ impl<'a> HookContext<'a> {
 
     /// Whether this session may see `decision`.
     pub fn concerns(&self, decision: &Decision) -> bool {
-        decision
-            .session
-            .as_deref()
-            .is_none_or(|session| session == session_name(&self.event.session))
+        let own = || decision.source.format().session_name(&self.event.session);
+        decision.session.as_deref().is_none_or(|session| session == own())
     }
 
     /// Rulings on enough of `paths` to meet every decision that governs any of them.
@@ -130,7 +127,8 @@ impl<'a> HookContext<'a> {
 
     pub fn advice(&self, step: Step<'_>) -> Vec<Advice> {
         let occasion = Occasion { session: &self.event.session, host: self.event.host, step };
-        let answers = conventions::advise(self.checkout, &occasion).into_iter();
+        let answers = Source::all().map(|source| source.format().advise(self.checkout, &occasion));
+        // One format that fails does not silence the others.
         answers
             .flat_map(|one| one.inspect_err(|error| self.note_failure(error)))
             .flatten()

@@ -11,7 +11,7 @@ mod row;
 mod schema;
 pub(crate) mod write;
 
-use crate::sources::{Format, Search, SourceFile};
+use crate::format::{Format, Search, SourceFile};
 use crate::{Problem, ProblemKind, Records, RepoPath, Result, Source};
 
 pub(crate) use reader::Versions;
@@ -31,8 +31,16 @@ pub const MAX_TEXT_BYTES: usize = 256 << 10;
 pub struct Ledger;
 
 impl Format for Ledger {
-    fn source(&self) -> Source {
-        Source::Ledger
+    fn name(&self) -> &'static str {
+        Source::Ledger.name()
+    }
+
+    fn description(&self) -> &'static str {
+        "`.trailstone/decisions.yml`."
+    }
+
+    fn has_exact_dates(&self) -> bool {
+        true
     }
 
     fn find(&self, _search: &Search<'_>) -> Result<Vec<RepoPath>> {

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Problem, Scope};
+use super::{Problem, Scope, Source};
 
 /// Names a record within its source, such as `d_6d0bf686`. Other formats keep their spelling.
 #[derive(
@@ -29,6 +29,10 @@ impl DecisionId {
         &self.0
     }
 
+    pub(crate) fn stated_in(&self, source: Source) -> &str {
+        source.format().stated_id(&self.0)
+    }
+
     /// How a command names the record of `source` that has this id.
     pub fn reference(&self, source: Source) -> String {
         // An id that starts with a dash would pass for an option.
@@ -40,75 +44,6 @@ impl DecisionId {
 impl fmt::Display for DecisionId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(&self.0)
-    }
-}
-
-/// Where a record is kept.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Source {
-    /// `.trailstone/decisions.yml`.
-    Ledger,
-    /// `.trailstone/private.yml`, which stays on this machine.
-    Private,
-    /// Commit trailers.
-    Trailers,
-    /// Architecture decision records.
-    Adr,
-    /// `docs/DECISION_MEMORY.md`.
-    DecisionMemory,
-    /// A session's drift ledger.
-    Drift,
-    /// A trail log.
-    TrailLog,
-}
-
-impl Source {
-    /// Every source, in reading order.
-    pub const ALL: [Self; 7] = [
-        Self::Ledger,
-        Self::Private,
-        Self::Trailers,
-        Self::Adr,
-        Self::DecisionMemory,
-        Self::Drift,
-        Self::TrailLog,
-    ];
-
-    /// The name used in settings and in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ledger => "ledger",
-            Self::Private => "private",
-            Self::Trailers => "trailers",
-            Self::Adr => "adr",
-            Self::DecisionMemory => "decision-memory",
-            Self::Drift => "drift",
-            Self::TrailLog => "trail-log",
-        }
-    }
-
-    /// The source with that [`name`](Self::name).
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|source| source.name().eq_ignore_ascii_case(name))
-    }
-
-    /// Whether this is the public or the private ledger.
-    pub fn is_ledger(self) -> bool {
-        matches!(self, Self::Ledger | Self::Private)
-    }
-
-    /// The source whose ids this one shares: a private row may replace a public one.
-    pub fn id_space(self) -> Self {
-        if self.is_ledger() { Self::Ledger } else { self }
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
     }
 }
 
@@ -232,10 +167,14 @@ impl Decision {
         }
     }
 
+    /// The id as the record states it; see [`Format::stated_id`](crate::format::Format::stated_id).
+    pub(crate) fn stated_id(&self) -> &str {
+        self.id.stated_in(self.source)
+    }
+
     /// Whether `other` states the same rule, so that replacing one by the other only re-scopes.
     pub fn says_the_same_as(&self, other: &Self) -> bool {
-        // An ADR's text is its title, which a successor may reuse for another choice.
-        self.source != Source::Adr && self.text.trim() == other.text.trim()
+        !self.source.format().text_is_a_title() && self.text.trim() == other.text.trim()
     }
 }
 

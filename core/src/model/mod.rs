@@ -6,9 +6,11 @@ mod glob_load;
 mod path;
 mod problem;
 mod scope;
+mod source;
 
-pub use decision::{Decision, DecisionId, Goal, Location, Records, Source, Status, Validation};
+pub use decision::{Decision, DecisionId, Goal, Location, Records, Status, Validation};
 pub(crate) use glob_load::GlobLoad;
 pub use path::RepoPath;
 pub use problem::{Problem, ProblemKind};
 pub use scope::Scope;
+pub use source::Source;

@@ -52,7 +52,7 @@ impl Problem {
     }
 
     /// `error`, with its next step as the fix.
-    pub(crate) fn caused_by(error: &Error, source: Source, kind: ProblemKind) -> Self {
+    pub fn caused_by(error: &Error, source: Source, kind: ProblemKind) -> Self {
         Self::new(source, kind, error.to_string()).fix(error.next_step())
     }
 

@@ -14,7 +14,6 @@ pub use error::RecordError;
 pub use opt_in::init;
 pub use proposals::{Approval, ratify, reject};
 pub use repair::{Mode, Repair, damaged_rows, repair};
-pub(crate) use rows::now_after_head;
-pub use rows::{Check, Draft, Plan, decide, plan, set_goal, validate};
+pub use rows::{Check, Draft, Plan, decide, now_after_head, plan, set_goal, validate};
 pub use scopes::{Coverage, Unmatched, coverage, scope_from};
 pub use setting::{give_scope, set_setting, turn_on};

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::RecordError;
 use crate::analysis::{Files, nearest};
-use crate::sources::Tree;
+use crate::format::Tree;
 use crate::text::clipped;
 use crate::{Checkout, Error, RepoPath, Result, Scope};
 

@@ -8,11 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::history::{History, Node, PathKey};
 use crate::cache::{Cache, CacheKind, Slot};
+use crate::format::SourceFile;
 use crate::git::{ObjectId, TreeEntry};
-use crate::ledger;
-use crate::sources::id_collisions::{fingerprint, stated_id};
-use crate::sources::{FORMATS, SourceFile};
-use crate::{Decision, DecisionId, Error, RepoPath, Result, Source, Status};
+use crate::{Decision, DecisionId, Error, RepoPath, Result, Source, Status, ledger};
 
 const RECORD_PRESENCE: CacheKind = CacheKind { name: "holdings", slots: 8 };
 
@@ -39,7 +37,7 @@ impl Presence {
 pub(super) struct Tracked {
     pub source: Source,
     pub id: DecisionId,
-    /// For an entry of the decision memory, what it is known by under another number.
+    /// What it is known by under another id, if its format can tell.
     pub fingerprint: Option<u128>,
     /// The names that its own file has had. Empty if it is never in a committed file.
     pub own_files: Vec<RepoPath>,
@@ -186,25 +184,25 @@ impl RecordPresence {
     }
 
     fn read_format(&self, group: &Group, files: &[SourceFile]) -> Standings {
-        let format = FORMATS.into_iter().find(|format| format.source() == group.source);
-        let decisions = format.map(|format| format.parse(files).decisions).unwrap_or_default();
+        let format = group.source.format();
+        let decisions = format.parse(files).decisions;
         let members = || group.members.iter().map(|member| &self.tracked[*member]);
         let tracked: HashSet<u128> = members().filter_map(|record| record.fingerprint).collect();
         // An entry that reads as a tracked one is that one, whatever its number was then.
         let (mut by_fingerprint, mut others) = (HashMap::new(), Vec::new());
         for one in decisions.iter().filter(|one| !one.supersedes.is_empty()) {
-            match fingerprint(one).filter(|print| tracked.contains(print)) {
+            match format.fingerprint(one).filter(|print| tracked.contains(print)) {
                 Some(print) => drop(by_fingerprint.insert(print, one)),
                 None => others.push(one),
             }
         }
         let presence = |record: &Tracked| {
-            let is_it = |one: &&&Decision| match (&one.location, group.source) {
-                // An ADR's id can depend on the files around it, but each has a file to itself.
-                (Some(location), Source::Adr) => {
+            let is_it = |one: &&&Decision| match &one.location {
+                // Such a record's id can depend on the files around it.
+                Some(location) if format.has_a_file_per_record() => {
                     record.own_files.iter().any(|file| file.as_str() == location.file)
                 }
-                (_, source) => stated_id(source, &one.id) == stated_id(source, &record.id),
+                _ => one.stated_id() == record.id.stated_in(group.source),
             };
             let same = record.fingerprint.and_then(|print| by_fingerprint.get(&print));
             let found = same.or_else(|| others.iter().find(is_it));

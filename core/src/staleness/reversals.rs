@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use crate::sources::id_collisions::stated_id;
 use crate::{Decision, DecisionId, DecisionSet, RepoPath, Source, Status, Validation};
 
 /// A binding decision that replaces others.
@@ -55,7 +54,7 @@ impl<'a> Reversal<'a> {
         for (position, validation) in decision_set.validations.iter().enumerate() {
             let (source, id) = (validation.decision_source.id_space(), &validation.decision);
             // It may have been written while its record shared a number with another.
-            let named = decision_set.get(source, id).map_or(stated_id(source, id), |_| id.as_str());
+            let named = decision_set.get(source, id).map_or(id.stated_in(source), |_| id.as_str());
             naming.entry((source, named)).or_default().push((position, validation));
         }
         let reversal = |new: &'a Decision| {
@@ -63,9 +62,7 @@ impl<'a> Reversal<'a> {
                 (decision_set.replaced_by(new).collect(), decision_set.supersession_chain(new));
             let names = old.iter().chain(&line).copied().flat_map(names_of);
             let named_by = names.filter_map(|name| naming.get(&name)).flatten().copied().collect();
-            let has_exact_date =
-                new.source.is_ledger() || matches!(new.source, Source::Trailers | Source::Drift);
-            let made = new.at.filter(|_| has_exact_date);
+            let made = if new.source.format().has_exact_dates() { new.at } else { None };
             let is_dated_by_its_commit = made.is_none() || new.source == Source::Trailers;
             Self { new, old, line, made, is_dated_by_its_commit, named_by, detours: Vec::new() }
         };
@@ -127,9 +124,9 @@ impl<'a> Reversal<'a> {
     /// The validations of this reversal.
     pub fn validations(&self) -> impl Iterator<Item = (usize, &'a Validation)> {
         self.candidate_validations().filter(|(_, validation)| {
-            let named = stated_id(validation.decision_source, &validation.decision);
+            let named = validation.decision.stated_in(validation.decision_source);
             validation.at.as_second() >= self.second()
-                || self.line.iter().any(|one| stated_id(one.source, &one.id) == named)
+                || self.line.iter().any(|one| one.stated_id() == named)
         })
     }
 
@@ -174,7 +171,7 @@ fn name(decision: &Decision) -> (Source, &DecisionId) {
 /// Its id, and for a namesake also the number that it went by in its own checkout.
 fn names_of(decision: &Decision) -> impl Iterator<Item = (Source, &str)> {
     let (source, id) = name(decision);
-    let stated = Some(stated_id(source, id)).filter(|stated| *stated != id.as_str());
+    let stated = Some(decision.stated_id()).filter(|stated| *stated != id.as_str());
     std::iter::once(id.as_str()).chain(stated).map(move |name| (source, name))
 }
 

@@ -11,9 +11,7 @@ use super::record_presence::{Presence, RecordPresence, Standings, Tracked};
 use super::reversals::Reversal;
 use super::window::{Horizon, Window};
 use crate::git::ObjectId;
-use crate::ledger;
-use crate::sources::id_collisions;
-use crate::{Checkout, Decision, DecisionId, DecisionSet, RepoPath, Result, Source, files};
+use crate::{Checkout, Decision, DecisionId, DecisionSet, RepoPath, Result, Source, files, ledger};
 
 /// Records are numbered: first the reversals, then the validations that may concern them.
 pub(super) struct Timeline<'a> {
@@ -52,7 +50,7 @@ impl<'a> Timeline<'a> {
             let linked = reversal.old.iter().filter_map(|old| committed_file(checkout, old));
             let new = reversal.new;
             tracked.push(Tracked {
-                fingerprint: id_collisions::fingerprint(new),
+                fingerprint: new.source.format().fingerprint(new),
                 ..track(new.source, &new.id, committed_file(checkout, new), linked)
             });
             anchors.push(present(&reversal.new.commits));
@@ -238,7 +236,7 @@ fn committed_file(checkout: &Checkout, decision: &Decision) -> Option<RepoPath> 
     match decision.source {
         Source::Ledger => Some(RepoPath::new(ledger::PATH)),
         Source::Private | Source::Trailers => None,
-        _ => decision.location.as_ref().map(|location| {
+        Source::Format(_) => decision.location.as_ref().map(|location| {
             let real = files::real_path(&checkout.root().join(&location.file));
             checkout.path(&real).unwrap_or_else(|_| RepoPath::new(&location.file))
         }),

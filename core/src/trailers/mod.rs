@@ -17,8 +17,36 @@ use std::collections::HashMap;
 
 use self::history::History;
 use crate::cache::Cache;
+use crate::format::{Format, Search, SourceFile};
 use crate::git::{ObjectId, Repo};
-use crate::{Decision, Error, Location, Problem, ProblemKind, Records, Result, Source, Status};
+use crate::{
+    Decision, Error, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status,
+};
+
+/// How trailers behave as records. They are in commits and not in files, and so are read apart.
+pub(crate) struct Trailers;
+
+impl Format for Trailers {
+    fn name(&self) -> &'static str {
+        Source::Trailers.name()
+    }
+
+    fn description(&self) -> &'static str {
+        "Commit trailers."
+    }
+
+    fn find(&self, _search: &Search<'_>) -> Result<Vec<RepoPath>> {
+        Ok(Vec::new())
+    }
+
+    fn parse(&self, _files: &[SourceFile]) -> Records {
+        Records::default()
+    }
+
+    fn has_exact_dates(&self) -> bool {
+        true
+    }
+}
 
 /// A commit to read behind, and the branch that it stands for if that is not this checkout.
 pub(crate) type Tip = (ObjectId, Option<String>);

@@ -40,7 +40,8 @@ fn every_dependency_is_named_by_the_code_that_declares_it() {
         for dependency in package["dependencies"].as_array().unwrap() {
             let folders: &[&str] =
                 match (package["name"] == "forewarn", dependency["kind"] == "dev") {
-                    (false, _) => &["core"],
+                    (false, _) if package["name"] == "forewarn-core" => &["core"],
+                    (false, _) => &["formats"],
                     (true, false) => &["cli", "shims", "conformance/runner"],
                     (true, true) => &["cli", "shims", "conformance", "tests", "benches"],
                 };

@@ -3,9 +3,8 @@
 use super::{code, names};
 
 /// The engine's modules from the top down, each with the types that `lib.rs` re-exports from it.
-const LAYERS: [(&str, &[&str]); 12] = [
+const LAYERS: [(&str, &[&str]); 11] = [
     ("hooks", &[]),
-    ("conventions", &[]),
     ("ops", &[]),
     ("analysis", &[]),
     ("activity", &[]),
@@ -45,7 +44,7 @@ fn what_the_commands_share_names_none_of_them() {
 
 #[test]
 fn only_the_git_module_names_gix() {
-    for (file, text) in ["core/src", "shims", "cli"].into_iter().flat_map(code) {
+    for (file, text) in ["core/src", "formats/src", "shims", "cli"].into_iter().flat_map(code) {
         assert!(
             !names(&text, "gix") || file.parent().unwrap().ends_with("core/src/git"),
             "{}",

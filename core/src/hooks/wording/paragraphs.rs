@@ -4,7 +4,7 @@ use super::quoting::{bounded, cited, fitting, listed, minute, quoted, reference,
 use super::{Frame, Writer, unsigned};
 use crate::hooks::topics::{Reversal, Topic};
 use crate::staleness::{Reversed, Verdict};
-use crate::{Decision, Problem, Source};
+use crate::{Decision, Problem};
 
 const RULE_BYTES: usize = 700;
 const ASIDE_BYTES: usize = 400;
@@ -118,11 +118,11 @@ fn scope(decision: &Decision) -> String {
     quoted(&decision.scope.to_string(), ASIDE_BYTES / 2)
 }
 
-/// The reason, and for an ADR, whose text is only a title, its substance and its file.
+/// The reason, and where the text is only a title, its substance and its file.
 fn asides(decision: &Decision) -> impl Iterator<Item = String> {
-    let is_adr = decision.source == Source::Adr;
-    let substance = decision.details.get("decision").filter(|_| is_adr);
-    let file = decision.location.as_ref().filter(|_| is_adr);
+    let is_title = decision.source.format().text_is_a_title();
+    let substance = decision.details.get("decision").filter(|_| is_title);
+    let file = decision.location.as_ref().filter(|_| is_title);
     [
         substance.map(|words| format!("  says: {}", quoted(words, ASIDE_BYTES))),
         decision.why.as_ref().map(|why| format!("  why: {}", quoted(why, ASIDE_BYTES))),

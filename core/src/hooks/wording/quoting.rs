@@ -23,13 +23,12 @@ pub(super) fn reference(decision: &Decision) -> String {
 /// The rule in quotes, and what it is called.
 pub(super) fn cited(decision: &Decision, max_bytes: usize) -> String {
     let rule = quoted(&decision.text, max_bytes);
-    match decision.source {
-        Source::DecisionMemory => format!("{rule} [per {}]", word(decision.id.as_str())),
-        Source::Private => {
-            format!("{rule} ({}, private: keep it out of files and commits)", reference(decision))
-        }
-        _ => format!("{rule} ({})", reference(decision)),
+    if let Some(citation) = decision.source.format().citation(&word(decision.id.as_str())) {
+        return format!("{rule} {citation}");
     }
+    let is_private = decision.source == Source::Private;
+    let caution = if is_private { ", private: keep it out of files and commits" } else { "" };
+    format!("{rule} ({}{caution})", reference(decision))
 }
 
 /// As many of `paths` as fit, each as a word, and words for any that are left over.

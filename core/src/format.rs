@@ -1,0 +1,175 @@
+//! The extension point: a way to keep decisions in files.
+//!
+//! Implement [`Format`] and [`register`] it. Joining, caching, flags and hooks then work for it.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+pub use crate::decisions::id_collisions::{MAX_NAMESAKES, distinct_id};
+
+use crate::conventions::{Advice, Occasion};
+use crate::settings::Settings;
+use crate::{Checkout, Decision, Environment, Records, RepoPath, Result, Source, ledger, trailers};
+
+/// The formats that a program reads besides the ledgers and the trailers.
+pub struct Registry {
+    /// In reading order.
+    pub formats: &'static [&'static dyn Format],
+    /// Part of every cache key. It must change whenever a parser does.
+    pub version: &'static str,
+}
+
+static REGISTRY: OnceLock<Registry> = OnceLock::new();
+
+/// Names this process's formats. Call it before opening a checkout; only the first call counts.
+///
+/// The list is global because a [`Source`] is deserialised from its name alone: in settings, in
+/// validations and in caches.
+pub fn register(registry: Registry) {
+    REGISTRY.get_or_init(|| registry);
+}
+
+pub(crate) fn registered() -> &'static Registry {
+    REGISTRY.get().unwrap_or(&Registry { formats: &[], version: "" })
+}
+
+impl Source {
+    /// How its records behave.
+    pub fn format(self) -> &'static dyn Format {
+        match self {
+            Self::Ledger | Self::Private => &ledger::Ledger,
+            Self::Trailers => &trailers::Trailers,
+            Self::Format(format) => format,
+        }
+    }
+}
+
+/// A work tree or a commit. A format reads through this alone, so that its answer can be cached.
+pub trait Tree {
+    /// The bytes of a file, or `None` if there is none.
+    fn read(&self, path: &RepoPath) -> Result<Option<Vec<u8>>>;
+    /// Every file below `folder` at any depth, sorted. Empty if there is no such folder.
+    fn list(&self, folder: &RepoPath) -> Result<Vec<RepoPath>>;
+    /// Whether a file or folder is there.
+    fn exists(&self, path: &RepoPath) -> bool;
+}
+
+/// One file of a format.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Where it is.
+    pub path: RepoPath,
+    /// What it holds.
+    pub bytes: Vec<u8>,
+}
+
+/// What a format may look at to find its files.
+pub struct Search<'a> {
+    /// The work tree or commit to search.
+    pub tree: &'a dyn Tree,
+    /// The top of the checkout, to place an absolute path.
+    pub root: &'a std::path::Path,
+    /// The team's settings.
+    pub settings: &'a Settings,
+    /// Only the format's [`variables`](Format::variables) may be read, since caches are keyed by them.
+    pub environment: &'a Environment,
+}
+
+/// A way to keep decisions in files. Only the first four methods have no default.
+pub trait Format: Sync {
+    /// Its name in settings, in JSON and before an id, such as `adr`.
+    fn name(&self) -> &'static str;
+
+    /// What it is, in one sentence for schemas.
+    fn description(&self) -> &'static str;
+
+    /// The files that may hold records. Those that do not exist are skipped.
+    fn find(&self, search: &Search<'_>) -> Result<Vec<RepoPath>>;
+
+    /// Reads the records, as a pure function of `files`.
+    ///
+    /// To learn whether a commit held a reversal, staleness passes only the files of the records
+    /// concerned, so a record must come out with the same id and links from such a subset.
+    fn parse(&self, files: &[SourceFile]) -> Records;
+
+    /// The environment variables that [`find`](Self::find) reads.
+    fn variables(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether the default branch's copy reaches other checkouts.
+    fn is_shared(&self) -> bool {
+        true
+    }
+
+    /// Whether scopes are free text, of which only the parts that name real paths count.
+    fn has_prose_scopes(&self) -> bool {
+        false
+    }
+
+    /// Whether [`Decision::at`] is exact to the second. If not, a reversal dates from the commit
+    /// that added it.
+    fn has_exact_dates(&self) -> bool {
+        false
+    }
+
+    /// Whether [`Decision::text`] is only a title. A successor may then reuse it for another
+    /// choice, and a notice adds the `decision` among the details, and the record's file.
+    fn text_is_a_title(&self) -> bool {
+        false
+    }
+
+    /// Whether each record has a file to itself, by which it is known in other commits.
+    fn has_a_file_per_record(&self) -> bool {
+        false
+    }
+
+    /// Whether ids count up, so that two clones may give one id to different records.
+    fn has_sequential_ids(&self) -> bool {
+        false
+    }
+
+    /// The id as its record states it, without what was added to tell it from another with that id.
+    ///
+    /// Which of the two keeps the plain id depends on the checkout, so whatever is compared across
+    /// checkouts or commits is compared by this.
+    fn stated_id<'a>(&self, id: &'a str) -> &'a str {
+        id
+    }
+
+    /// Whether two records with one stated id and different texts are versions of each other.
+    fn are_versions(&self, _one: &Decision, _other: &Decision) -> bool {
+        false
+    }
+
+    /// What stays the same when a record is given another id.
+    fn fingerprint(&self, _decision: &Decision) -> Option<u128> {
+        None
+    }
+
+    /// Whether `typed` is another spelling of `id`, as `adr 7` is of `0007`.
+    fn is_spelling_of(&self, _typed: &str, _id: &str) -> bool {
+        false
+    }
+
+    /// What [`Decision::session`] holds for the agent session with this id.
+    fn session_name<'a>(&self, id: &'a str) -> Cow<'a, str> {
+        id.into()
+    }
+
+    /// How a notice cites the record with `id`, if the format has a way of its own.
+    fn citation(&self, _id: &str) -> Option<String> {
+        None
+    }
+
+    /// What to tell someone who tries to change one of its records as if it were a ledger row.
+    fn how_to_change(&self) -> &'static str {
+        "change it in its own file"
+    }
+
+    /// What it has to tell an agent. Every hook call asks, so it must cost nothing where the
+    /// format is not in use.
+    fn advise(&self, _checkout: &Checkout, _occasion: &Occasion<'_>) -> Result<Vec<Advice>> {
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,150 @@
+//! The trail log: an append-only Markdown journal with an entry per working session.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use forewarn_core::conventions::{Advice, Occasion};
+use forewarn_core::format::{Format, Search, SourceFile, Tree};
+use forewarn_core::{
+    Checkout, Decision, DecisionId, Environment, Location, Problem, ProblemKind, Records, RepoPath,
+    Result, Scope, Source, Status, files, text,
+};
+
+use super::{Entry, Log, Marker, MarkerKind};
+use crate::drift::possible_paths;
+use crate::markdown::{split_digits, start_of};
+
+/// Where a log may be, oldest convention first. A new log gets the first name.
+const NAMES: [&str; 3] = ["trail/log.md", ".trail/log.md", ".trail/audit-trail.md"];
+const MAX_ID_BYTES: usize = 512;
+
+/// The log that is in use, or else where a new one goes. `TRAIL_ROOT` counts if it is in `root`.
+pub(crate) fn locate(tree: &dyn Tree, root: &Path, environment: &Environment) -> RepoPath {
+    let folder = environment.var("TRAIL_ROOT").and_then(|folder| {
+        let folder = files::real_path(&root.join(folder));
+        RepoPath::default().join(&folder.strip_prefix(root).ok()?.to_str()?.replace('\\', "/"))
+    });
+    let folder = folder.unwrap_or_default();
+    let [first, later @ ..] = NAMES.map(|name| folder.join(name).unwrap_or_default());
+    later.into_iter().rfind(|path| tree.exists(path)).unwrap_or(first)
+}
+
+/// The source of its records.
+pub const SOURCE: Source = Source::Format(&TrailLog);
+
+/// The format.
+pub struct TrailLog;
+
+impl Format for TrailLog {
+    fn name(&self) -> &'static str {
+        "trail-log"
+    }
+
+    fn description(&self) -> &'static str {
+        "A trail log."
+    }
+
+    fn find(&self, search: &Search<'_>) -> Result<Vec<RepoPath>> {
+        Ok(vec![locate(search.tree, search.root, search.environment)])
+    }
+
+    fn parse(&self, files: &[SourceFile]) -> Records {
+        let mut records = Records::default();
+        for SourceFile { path, bytes } in files {
+            let log = Log::parse(&text::decode(bytes), path);
+            let (mut earlier, mut repeated) = (HashSet::new(), 0);
+            for entry in &log.entries {
+                repeated += repeated_bytes(entry);
+                if let Err(error) =
+                    files::check_size(&"the fields that its markers repeat", repeated)
+                {
+                    let problem = Problem::caused_by(&error, SOURCE, ProblemKind::Unreadable);
+                    records.problems.push(problem.at(path.as_str(), Some(entry.line)));
+                    break;
+                }
+                records.decisions.extend(decisions(entry, path, &mut earlier));
+            }
+            records.problems.extend(log.problems);
+        }
+        records
+    }
+
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    fn has_prose_scopes(&self) -> bool {
+        true
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &["TRAIL_ROOT"]
+    }
+
+    fn how_to_change(&self) -> &'static str {
+        "see `forewarn journal --help`"
+    }
+
+    fn advise(&self, checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec<Advice>> {
+        super::advice::advise(checkout, occasion)
+    }
+}
+
+/// What it takes to give each marker of `entry` a copy of its name, its agent and its targets.
+fn repeated_bytes(entry: &Entry) -> u64 {
+    const BYTES_PER_PATH: usize = 64;
+    let [agent, target] = ["agent", "target"].map(|name| entry.field(name).unwrap_or_default());
+    let paths = possible_paths(target).entries().count();
+    let each = entry.key.len() + agent.len() + target.len() + paths * BYTES_PER_PATH;
+    each as u64 * entry.markers.len() as u64
+}
+
+fn decisions(entry: &Entry, path: &RepoPath, earlier: &mut HashSet<String>) -> Vec<Decision> {
+    let scope = possible_paths(entry.field("target").unwrap_or_default());
+    let day = start_of(entry.date);
+    let decision = |(id, marker): (String, &Marker)| {
+        let supersedes = match marker.kind {
+            MarkerKind::Reversal => quoted_ids(&marker.text, earlier),
+            _ => Vec::new(),
+        };
+        // A note can replace nothing, so a reversal that names its victim takes over as the rule.
+        let binds = marker.kind == MarkerKind::Decision || !supersedes.is_empty();
+        if binds {
+            earlier.insert(id.clone());
+        }
+        Decision {
+            scope: if binds { scope.clone() } else { Scope::default() },
+            status: if binds { Status::Active } else { Status::Note },
+            // A day is too coarse to order a reversal and commits; the commit that adds it does.
+            at: day.filter(|_| supersedes.is_empty()),
+            supersedes,
+            by: entry.field("agent").map(str::to_owned),
+            by_agent: true,
+            location: Some(Location { file: path.to_string(), line: Some(marker.line) }),
+            details: [("marker".to_owned(), marker.kind.name().to_owned())].into(),
+            ..Decision::new(SOURCE, id, &marker.text)
+        }
+    };
+    entry.identified_markers().map(decision).collect()
+}
+
+/// The `known` ids that `text` spells out in full.
+fn quoted_ids(text: &str, known: &HashSet<String>) -> Vec<DecisionId> {
+    let mut ids = Vec::new();
+    for (hash, _) in text.match_indices('#') {
+        let number = text[hash + 1..].trim_start_matches("reversal-");
+        let (digits, rest) = split_digits(number);
+        if digits.is_empty() {
+            continue;
+        }
+        let end = text.len() - rest.len();
+        let slashes =
+            (hash.saturating_sub(MAX_ID_BYTES)..hash).filter(|&at| text.as_bytes()[at] == b'/');
+        let starts = slashes.filter_map(|slash| slash.checked_sub("YYYY-MM-DD".len()));
+        let id = starts.filter_map(|start| text.get(start..end)).find(|id| known.contains(*id));
+        ids.extend(id.map(DecisionId::new));
+    }
+    ids.sort_unstable();
+    ids.dedup();
+    ids
+}

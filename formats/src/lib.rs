@@ -1,0 +1,44 @@
+//! The formats that forewarn reads besides its ledger and commit trailers.
+//!
+//! Each folder holds one format's parser, edits, checks and advice. Call [`register`] before
+//! opening a checkout.
+
+#![warn(missing_docs)]
+
+pub mod adr;
+pub mod drift;
+pub mod journal;
+mod markdown;
+pub mod memory;
+
+use forewarn_core::format::{self, Format, Registry, Tree};
+use forewarn_core::{Checkout, Error, RepoPath, Result, Scope, text};
+
+/// Every format, in reading order.
+pub const FORMATS: &[&dyn Format] =
+    &[&adr::Adr, &memory::Memory, &drift::Drift, &journal::TrailLog];
+
+/// Has the engine read [`FORMATS`] in this process.
+pub fn register() {
+    format::register(Registry { formats: FORMATS, version: env!("FOREWARN_SOURCE_HASH") });
+}
+
+/// The files that a list of paths in the settings names. A leading `/` is the repository's root.
+fn watched(checkout: &Checkout, entries: &[String]) -> Scope {
+    let mut scope = Scope::new(entries.iter().map(|entry| entry.trim_start_matches('/')));
+    scope.resolve_brackets(|path| checkout.root().join(path.as_str()).exists());
+    scope
+}
+
+/// The number of the record that follows the one with the `highest`.
+fn next_number(highest: u32) -> Result<u32> {
+    highest.checked_add(1).ok_or_else(|| Error::Limit {
+        what: "the next record's number".to_owned(),
+        limit: u32::MAX.to_string(),
+    })
+}
+
+/// The text of a working file, or `None` if there is none.
+fn read_text(checkout: &Checkout, path: &RepoPath) -> Result<Option<String>> {
+    Ok(checkout.tree().read(path)?.map(|bytes| text::decode(&bytes).into_owned()))
+}
