@@ -74,12 +74,69 @@ pub struct Action {
     pub writes: Vec<PathBuf>,
     /// Of `writes`, an entry for each that is a deletion.
     pub removals: Vec<PathBuf>,
+    /// What it would do to the text of `writes`, in order. A write with no entry cannot be told.
+    pub edits: Vec<Edit>,
     /// The folders in which it runs programs whose work cannot be told.
     pub script_folders: Vec<PathBuf>,
     /// The words of each simple command in a shell call.
     pub commands: Vec<Vec<String>>,
     /// What else it may change.
     pub side_effects: SideEffects,
+}
+
+/// One change to one file, as far as it can be told before the tool runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    /// Spelt as in [`Action::writes`].
+    pub path: PathBuf,
+    /// What happens to its text.
+    pub change: Change,
+}
+
+/// What a write does to a file's text. Each applies to what the call's earlier changes left.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// This becomes the whole file.
+    Content(String),
+    /// This is added at the end.
+    Append(String),
+    /// These lines are added at some place.
+    Insert(String),
+    /// `new` takes the place of the first `old`, or of each.
+    Replace {
+        /// The text to find.
+        old: String,
+        /// The text to put there.
+        new: String,
+        /// Whether every occurrence is replaced.
+        all: bool,
+    },
+    /// The hunks of a patch, from the top of the file down.
+    Patch(Vec<Hunk>),
+    /// A notebook cell gets this source. Without an id the cell is new.
+    Cell {
+        /// The id of the cell that is replaced.
+        id: Option<String>,
+        /// Its text.
+        source: String,
+    },
+    /// The file or folder at that path comes here, and is gone from there.
+    MoveFrom(PathBuf),
+    /// The file at that path is copied here.
+    CopyFrom(PathBuf),
+    /// The file is deleted.
+    Remove,
+    /// Anything, so the file is judged once the tool has run.
+    Unknown,
+}
+
+/// A run of lines in a patch. Both sides hold the context, and end each line with `\n`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hunk {
+    /// The lines that are kept or removed.
+    pub old: String,
+    /// The lines that are kept or added.
+    pub new: String,
 }
 
 /// What a call may change besides the paths that it names.

@@ -22,7 +22,7 @@ use std::path::Path;
 
 pub use crate::git::fetch::{FetchOutcome, LastFetch};
 pub use event::{Action, Batches, Capabilities, Channel, Event, EventKind, Response};
-pub use event::{SideEffects, ToolCall};
+pub use event::{Change, Edit, Hunk, SideEffects, ToolCall};
 
 use crate::git::work_tree_of;
 use crate::{Environment, Result};
