@@ -45,11 +45,45 @@
       hears: *both
     - { agent: edit, files: *together, expect: [silent] }
 
+- name: slow-second-edit
+  about: An edit is held however long the model took to write it after the first
+  steps:
+    - *reverse
+    - { agent: edit, files: &twice [src/auth/login.ts, src/auth/login.ts], pause: 35, expect: [interrupt], hears: *both }
+    - { agent: edit, files: *twice, expect: [silent] }
+
+- name: adjusted-retry
+  about: In the answer after a refusal, any edit goes through
+  marked: true
+  steps:
+    - *reverse
+    - *held
+    - { agent: edit, files: [src/auth/login.ts, src/auth/session.ts], writes: adjusted, expect: [silent] }
+
+- name: held-twice
+  about: With no mark after an answer, edits that differ are held, but one file only twice
+  marked: false
+  steps:
+    - *reverse
+    - *held
+    - { agent: edit, files: [src/auth/login.ts], writes: second, expect: [interrupt], hears: *both }
+    - { agent: edit, files: [src/auth/login.ts], writes: third, expect: [silent] }
+    - { agent: edit, files: [src/auth/session.ts], expect: [interrupt], hears: *both }
+
+- name: new-prompt
+  about: After a new prompt, the agent has read the refusal
+  steps:
+    - *reverse
+    - *held
+    - { agent: prompt }
+    - { agent: edit, files: [src/auth/session.ts], expect: [silent] }
+
 - name: twenty-files
   about: Twenty files edited one after another cost one interruption
   steps:
     - *reverse
     - *held
+    - *lands
     - { agent: edit, files: ["src/auth/part-{{n}}.ts"], times: 20, expect: [silent] }
 
 - name: new-file
@@ -92,17 +126,30 @@
 - name: every-edit
   about: Each way to edit, create, delete or move a file is held once
   each: edit
-  steps:
+  several_files: false
+  steps: &held-once
     - *reverse
     - { agent: edit, expect: [interrupt], hears: *both }
     - { agent: edit, expect: [silent] }
 
+- name: multi-file-edit
+  about: An edit of several files is held for any one of them
+  each: edit
+  several_files: true
+  steps: *held-once
+
 - name: read-first
   about: An agent that reads the file is told then, and is not interrupted
+  marked: true
   steps:
     - *reverse
-    - { agent: read, files: [src/auth/login.ts], expect: [inform], hears: *both }
+    - &reads { agent: read, files: [src/auth/login.ts], expect: [inform], hears: *both }
     - *lands
+
+- name: read-then-held
+  about: With no mark after an answer, the edit after a read may be part of it, and is held
+  marked: false
+  steps: [*reverse, *reads, *held, *lands]
 
 - name: every-read
   about: No read is refused
@@ -124,6 +171,27 @@
     - { agent: shell, text: 'git commit -m "a > src/auth/b"', expect: [silent] }
     - { agent: shell, text: &sed "cd src && sed -i s/a/b/ auth/login.ts", expect: [interrupt], hears: *both }
     - { agent: shell, text: *sed, changes: [src/auth/login.ts], expect: [silent] }
+
+- name: shell-redirect
+  about: A redirect into a file is held
+  steps:
+    - *reverse
+    - { agent: shell, text: &redirect "echo x > src/auth/login.ts", expect: [interrupt], hears: *both }
+    - { agent: shell, text: *redirect, expect: [silent] }
+
+- name: shell-rm
+  about: Deleting a file in the shell is held
+  steps:
+    - *reverse
+    - { agent: shell, text: &rm "rm src/auth/login.ts", expect: [interrupt], hears: *both }
+    - { agent: shell, text: *rm, expect: [silent] }
+
+- name: shell-tee
+  about: A write through tee is held
+  steps:
+    - *reverse
+    - { agent: shell, text: &tee "echo x | tee -a src/auth/login.ts", expect: [interrupt], hears: *both }
+    - { agent: shell, text: *tee, expect: [silent] }
 
 - name: script
   about: A governed file that a script changed is reported afterwards

@@ -35,8 +35,6 @@ pub enum Tool {
     Patch,
     /// Runs a shell command.
     Shell,
-    /// Touches no file. On a host with timed batches, it shows that the batch goes on.
-    Other,
 }
 
 impl Call<'_> {
@@ -67,7 +65,6 @@ impl Call<'_> {
                 let paths = |text: String| patch::paths(&text).map(native).collect::<Vec<_>>();
                 Action { writes: input.strings().flat_map(paths).collect(), ..Action::default() }
             }
-            Tool::Other => Action::default(),
             Tool::Shell => {
                 let command = input.first_text(&["command", "command_line"]);
                 shell::action(&command.unwrap_or_default(), folder, self.environment.home())

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -54,7 +55,17 @@ impl<'a> Model<'a> {
         };
         self.requests.push(Request { asker, body: request.to_string(), files: self.files() });
         let (actions, input_tokens) = self.play(asker);
-        let calls = actions.iter().flat_map(|action| self.host.calls(action, self.root)).collect();
+        let (mut calls, mut next_pause) = (Vec::new(), Duration::ZERO);
+        for action in &actions {
+            if let Action::Pause(pause) = action {
+                next_pause = *pause;
+                continue;
+            }
+            for mut call in self.host.calls(action, self.root) {
+                call.pause = std::mem::take(&mut next_pause);
+                calls.push(call);
+            }
+        }
         let text = if asker == Asker::Host { "<summary>At work.</summary>" } else { "Done." };
         let answer = Answer { number: self.requests.len(), calls, text, input_tokens };
         self.host.encode(url, request, &answer)

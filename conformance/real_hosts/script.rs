@@ -1,5 +1,7 @@
 //! What the scripted model does, in no host's words.
 
+use std::time::Duration;
+
 /// One answer of the model, or something that happens between two answers.
 pub enum Step {
     /// Calls issued together, in one answer.
@@ -30,6 +32,8 @@ pub enum Action {
     Shell(String),
     /// Starts a subagent with this task.
     Delegate(String),
+    /// No call: the answer stalls, as when the model writes a long call.
+    Pause(Duration),
 }
 
 impl From<Action> for Step {

@@ -1,14 +1,15 @@
 //! One headless run of a host, and what its model received.
 
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use forewarn_core::Environment;
-use tiny_http::{Header, Response, Server};
+use tiny_http::{Response, Server};
 
-use crate::hosts::{Host, Launch};
+use crate::hosts::{Body, Host, Launch};
 use crate::model::{Asker, Model, Request};
 use crate::script::Step;
 use crate::support::{TestRepo, binaries};
@@ -98,18 +99,29 @@ fn serve(server: &Server, model: &mut Model, host: &mut Running) -> bool {
                 None => continue,
             }
         };
-        let response = match serde_json::from_reader(request.as_reader()) {
+        match serde_json::from_reader(request.as_reader()) {
             Ok(body) => {
                 let answer = model.answer(request.url(), &body);
-                let kind = Header::from_bytes("Content-Type", answer.content_type).unwrap();
-                Response::from_data(answer.text).with_header(kind)
+                std::thread::spawn(move || stream(&answer, request.into_writer()).ok());
             }
-            Err(_) => Response::from_data([]).with_status_code(404),
-        };
-        request.respond(response).ok();
+            Err(_) => drop(request.respond(Response::empty(404))),
+        }
         last_heard = Instant::now();
     }
     false
+}
+
+/// Written by hand, because the server's own responses are buffered.
+fn stream(body: &Body, mut wire: impl Write) -> io::Result<()> {
+    let kind = body.content_type;
+    write!(wire, "HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nTransfer-Encoding: chunked\r\n\r\n")?;
+    for (pause, text) in &body.parts {
+        std::thread::sleep(*pause);
+        write!(wire, "{:x}\r\n{text}\r\n", text.len())?;
+        wire.flush()?;
+    }
+    wire.write_all(b"0\r\n\r\n")?;
+    wire.flush()
 }
 
 /// `first`, the folder that holds node, and the system's folders.

@@ -28,6 +28,9 @@ pub struct Host {
     pub subagent: Option<Map<String, Value>>,
     pub max_characters: Option<usize>,
     pub max_bytes: Option<usize>,
+    /// Whether the calls of one answer all carry the same time.
+    #[serde(default)]
+    pub stamps_answers: bool,
     pub replies: Vec<Shape>,
     actions: BTreeMap<Kind, Vec<Action>>,
     #[serde(skip)]
@@ -148,6 +151,11 @@ impl Host {
     /// The first is the one that scenarios aim at files of their own.
     pub fn actions(&self, kind: Kind) -> &[Action] {
         self.actions.get(&kind).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a shim can tell where one answer of the model ends.
+    pub fn marks_answers(&self) -> bool {
+        self.stamps_answers || !self.actions(Kind::EndOfAnswer).is_empty()
     }
 
     pub fn origin_of(&self, payload: &str) -> Option<&Origin> {

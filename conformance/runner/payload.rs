@@ -1,5 +1,6 @@
 //! Fits a stored payload to one call of a scenario.
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::description::{Action, Host};
@@ -17,6 +18,10 @@ pub struct Call<'a> {
     pub file: Option<String>,
     /// Takes the place of its prompt or shell command.
     pub text: Option<&'a str>,
+    /// Takes the place of the word that it writes.
+    pub writes: Option<&'a str>,
+    /// When the model began the answer that it is part of.
+    pub answered_at: Timestamp,
     /// Its place in the scenario. Even a retry gets new ids.
     pub number: usize,
     /// Its place in the answer. Calls issued together write different content.
@@ -28,7 +33,7 @@ impl Call<'_> {
         let mut value = host.payloads[payload].clone();
         each_string(&mut value, &|text| stage.fill(&self.retarget(text)));
         self.set_fields(host, stage, &mut value);
-        let word = self.action.writes.as_deref().unwrap_or_default();
+        let word = self.writes.or(self.action.writes.as_deref()).unwrap_or_default();
         let content = match wire {
             Wire::FiftyMegabytes => "x".repeat(50_000_000),
             _ => word.to_owned() + &"x".repeat(self.position),
@@ -70,7 +75,7 @@ impl Call<'_> {
             Some(id) => format!("{id}-{}", self.number).into(),
             None => self.number.into(),
         });
-        let now = stage.sandbox.now();
+        let now = if host.stamps_answers { self.answered_at } else { stage.sandbox.now() };
         set(&host.fields.time, &|time| {
             if time.is_number() { now.as_millisecond().into() } else { format!("{now:.3}").into() }
         });

@@ -79,7 +79,7 @@ impl<'a> Play<'a> {
     fn steps(&mut self, scenario: &'a Scenario) -> Result<(), Halt> {
         if scenario.each != Some(Kind::Start) {
             self.announce(Kind::Start, Actor::Agent)?;
-            self.stage.let_the_model_think(false);
+            self.stage.let_the_model_think();
         }
         for (index, step) in scenario.steps.iter().enumerate() {
             match step {
@@ -102,6 +102,9 @@ impl<'a> Play<'a> {
         let calls = self.calls_of(answer, round);
         let mut replies = Vec::new();
         for call in &calls {
+            if call.position > 0 {
+                self.stage.wait(answer.pause);
+            }
             replies.push(self.send(call, &call.action.send, answer.input)?);
         }
         for (call, replies) in calls.iter().zip(&mut replies) {
@@ -119,8 +122,7 @@ impl<'a> Play<'a> {
             let at_the_end = self.announce(Kind::EndOfAnswer, calls[0].by)?;
             replies[0].0.extend(at_the_end.0);
         }
-        let was_told = replies.iter().any(|replies| replies.meaning() != Meaning::Silent);
-        self.stage.let_the_model_think(was_told);
+        self.stage.let_the_model_think();
         Ok(replies)
     }
 
@@ -130,9 +132,12 @@ impl<'a> Play<'a> {
             _ => &self.suite.host.actions(answer.kind)[0],
         };
         let text = answer.text.as_deref();
+        let answered_at = self.stage.sandbox.now();
         let call = |position: usize| Call {
             file: answer.files.get(position).map(|file| file.replace("{{n}}", &round.to_string())),
             text,
+            writes: answer.writes.as_deref(),
+            answered_at,
             position,
             ..self.call(action, answer.by)
         };
@@ -142,7 +147,8 @@ impl<'a> Play<'a> {
     fn call(&mut self, action: &'a Action, by: Actor) -> Call<'a> {
         self.calls_made += 1;
         let by = if action.by_subagent { Actor::Subagent } else { by };
-        Call { action, by, file: None, text: None, number: self.calls_made, position: 0 }
+        let (answered_at, number) = (self.stage.sandbox.now(), self.calls_made);
+        Call { action, by, file: None, text: None, writes: None, answered_at, number, position: 0 }
     }
 
     fn carry_out(&self, answer: &Answer, call: &Call) -> std::io::Result<()> {

@@ -14,6 +14,10 @@ pub struct Scenario {
     pub about: String,
     /// Played once for each of the host's actions of this kind, and each file of that action.
     pub each: Option<Kind>,
+    /// Narrows `each` to the actions that touch several files, or to the others.
+    pub several_files: Option<bool>,
+    /// Played only on hosts that mark the end of an answer, or only on the others.
+    pub marked: Option<bool>,
     #[serde(default, rename = "in")]
     pub place: Place,
     /// What happened before the session began.
@@ -59,6 +63,11 @@ pub struct Answer {
     /// One call for each, all issued together.
     #[serde(default)]
     pub files: Vec<String>,
+    /// The seconds that the model takes to write each call after the first.
+    #[serde(default)]
+    pub pause: u16,
+    /// What an edit writes, in place of the payload's own word.
+    pub writes: Option<String>,
     /// The prompt or the shell command.
     pub text: Option<String>,
     /// What the shell command changes.
@@ -133,11 +142,26 @@ impl Scenario {
             let files = files.chain(action.files.is_empty().then_some(None));
             files.map(move |file| Some(Variant { action, file }))
         };
-        host.actions(kind).iter().flat_map(of_action).collect()
+        let fits = |action: &&Action| {
+            self.several_files.is_none_or(|several| several == (action.files.len() > 1))
+        };
+        host.actions(kind).iter().filter(fits).flat_map(of_action).collect()
     }
 
     /// Why this scenario cannot happen on the host, if it cannot.
     pub fn lacking_in(&self, host: &Host) -> Option<String> {
+        match self.marked {
+            Some(true) if !host.marks_answers() => {
+                return Some("the host does not mark the end of an answer".into());
+            }
+            Some(false) if host.marks_answers() => {
+                return Some("the host marks the end of an answer".into());
+            }
+            _ if self.several_files == Some(true) && self.variants(host).is_empty() => {
+                return Some("the host has no `edit` of several files".into());
+            }
+            _ => {}
+        }
         self.steps.iter().find_map(|step| match step {
             Step::Agent(answer) => answer.lacking_in(host),
             Step::Person { .. } => None,

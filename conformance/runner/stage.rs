@@ -109,11 +109,15 @@ impl Stage {
         }
     }
 
-    /// The time that a model takes over its next answer.
-    pub fn let_the_model_think(&mut self, was_told_something: bool) {
+    /// Moves a pinned clock on by the time that a model takes over its next answer.
+    pub fn let_the_model_think(&mut self) {
         self.sandbox.advance(2);
-        if self.sandbox.clock.is_none() && was_told_something {
-            std::thread::sleep(Duration::from_millis(1200));
+    }
+
+    pub fn wait(&mut self, seconds: u16) {
+        self.sandbox.advance(seconds.into());
+        if self.sandbox.clock.is_none() {
+            std::thread::sleep(Duration::from_secs(seconds.into()));
         }
     }
 

@@ -155,6 +155,24 @@ fn a_shim_that_refuses_only_the_first_call_of_an_answer_is_rejected() {
 }
 
 #[test]
+fn a_shim_that_lets_one_kind_of_shell_write_through_is_rejected() {
+    let kinds = [("shell-redirect", "x > src"), ("shell-rm", "rm src"), ("shell-tee", "tee -a")];
+    let chosen = kinds.map(|(name, _)| ["--scenario", name]).concat();
+    for (scenario, words) in kinds {
+        let scratch = CLAUDE_CODE.shim("");
+        let unless = format!("case $p in *'{words}'*) exit 0;; esac");
+        let shim =
+            format!("#!/bin/sh\np=$(cat)\n{unless}\nprintf %s \"$p\" | forewarn-claude-code");
+        scratch.write("shim", shim);
+        let options = [&chosen[..], &["--json"]].concat();
+        let run = conformance(&scratch, "./shim", &payloads("claude-code"), &options);
+        let fault =
+            format!("{scenario}: step 2 (shell): the shim should interrupt, not stay silent");
+        assert_eq!(with_verdict(&run.exits(1).json(), "failed"), [fault]);
+    }
+}
+
+#[test]
 fn two_hooks_that_say_the_same_are_rejected() {
     let options = ["--scenario", "reversed", "--beside", "./shim", "--json"];
     let scratch = CLAUDE_CODE.shim(CLAUDE_CODE.refusal);

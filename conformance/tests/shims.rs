@@ -26,7 +26,8 @@ fn exact_replies(report: &Value) -> String {
         with_verdict(report, "skipped").iter().map(|case| format!("skipped {case}")).collect();
     // These cases differ from the others only in their file, or are mostly filler.
     let adds_something = |case: &&Value| {
-        !["every-edit", "every-read", "thousand-decisions"].contains(&text(&case["scenario"]))
+        let alike = ["every-edit", "multi-file-edit", "every-read", "thousand-decisions"];
+        !alike.contains(&text(&case["scenario"]))
     };
     for case in items(&report["cases"]).filter(adds_something) {
         for call in items(&case["calls"]) {
@@ -114,7 +115,7 @@ fn copilot() {
 
 #[test]
 fn a_host_that_also_runs_claude_codes_hooks_hears_one_voice() {
-    let scenarios = ["governed", "retry", "parallel-calls", "read-first", "late-reversal"];
+    let scenarios = ["governed", "retry", "parallel-calls", "read-then-held", "late-reversal"];
     let chosen = scenarios.map(|name| ["--scenario", name]).concat();
     for (host, own) in [("cursor", "forewarn-cursor"), ("devin", "forewarn-windsurf")] {
         for [first, second] in [[own, "forewarn-claude-code"], ["forewarn-claude-code", own]] {

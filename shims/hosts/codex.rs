@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use forewarn_core::hooks::Channel::{
     AfterTool, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };
-use forewarn_core::hooks::{Batches, Capabilities, Event, Response};
+use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response};
 use forewarn_core::{Checkout, files};
 use serde_json::{Value, json};
 
@@ -15,12 +15,14 @@ use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
 const HOOKS: &str = ".codex/hooks.json";
 const CONFIG: &str = ".codex/config.toml";
+/// The event that comes before each answer of the model.
+const MARK: &str = "PreModelRequest";
 const SHORT_REASON: &str = "forewarn: this change was not made. Read the forewarn notice that comes \
     with this result; repeating the same call will then work.";
 
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, SubagentStart, Prompt, BeforeTool, AfterTool, Interrupt, TurnEnd],
-    batches: Batches::Timed,
+    batches: Batches::MarkedIfSent,
     max_bytes: 10_000,
 };
 
@@ -69,16 +71,23 @@ impl Host for Codex {
             let tool = match call.required("tool_name")?.as_str() {
                 "apply_patch" => Tool::Patch,
                 "Bash" => Tool::Shell,
-                _ => Tool::Other,
+                _ => return Ok(None),
             };
             call.tool_call(tool, &payload.get("tool_input"), &folder, "tool_use_id").map(Some)
         })?;
-        let Some(kind) = kind else { return Ok(None) };
+        // Requests of other kinds, such as a compaction's, may run beside an answer.
+        let starts_an_answer = payload.text("hook_event_name").as_deref() == Some(MARK)
+            && payload.text("kind").is_none_or(|kind| kind == "sampling");
+        let Some(kind) = kind.or(starts_an_answer.then_some(EventKind::BatchEnd)) else {
+            return Ok(None);
+        };
+        let session = call.required("session_id")?;
+        let thread = payload.text("thread_id").filter(|thread| *thread != session);
         Ok(Some(Event {
             host: SPEC.name,
             capabilities: &CAPABILITIES,
-            session: call.required("session_id")?,
-            agent: payload.text("agent_id"),
+            session,
+            agent: payload.text("agent_id").or(thread),
             // `cwd` is the call's own folder, and hooks start in the session's.
             folders: vec![folder, call.folder(None)],
             kind,
@@ -130,9 +139,15 @@ fn trust(around: &dyn HostConfigReader, installation: &Installation) -> Vec<Trus
     };
     let entries = installation.entries.iter();
     let waiting = entries.filter(|entry| !is_approved(&config, entry, is_the_holder));
-    let waiting: Vec<_> = waiting.map(|entry| entry.event.as_str()).collect();
-    findings.push(if waiting.is_empty() {
+    let (mark, waiting): (Vec<_>, Vec<_>) =
+        waiting.map(|entry| entry.event.as_str()).partition(|&event| event == MARK);
+    findings.push(if waiting.is_empty() && mark.is_empty() {
         TrustStatus::Given("Codex has an approval for each hook")
+    } else if waiting.is_empty() {
+        TrustStatus::Unknown {
+            finding: "Codex's PreModelRequest hook is not approved, so an edit can be held twice",
+            fix: "approve it with /hooks in Codex",
+        }
     } else {
         let finding =
             format!("Codex skips the hooks that are not approved: {}", waiting.join(", "));

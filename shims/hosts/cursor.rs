@@ -13,7 +13,7 @@ use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, Prompt, AfterTool, Interrupt, TurnEnd],
-    batches: Batches::Timed,
+    batches: Batches::Unmarked,
     max_bytes: 9_900,
 };
 

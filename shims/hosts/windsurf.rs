@@ -8,12 +8,12 @@ use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
 static DEVIN: Capabilities = Capabilities {
     channels: &[Start, Prompt, AfterTool, Interrupt, TurnEnd],
-    batches: Batches::Timed,
+    batches: Batches::Unmarked,
     max_bytes: 10_000,
 };
 
 static CASCADE: Capabilities =
-    Capabilities { channels: &[Interrupt], batches: Batches::Timed, max_bytes: 10_000 };
+    Capabilities { channels: &[Interrupt], batches: Batches::Unmarked, max_bytes: 10_000 };
 
 static SPEC: HostSpec = HostSpec {
     name: "windsurf",
@@ -128,7 +128,7 @@ fn decode_cascade(call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
     let kind = match call.required("agent_action_name")?.as_str() {
         "pre_write_code" => before(Tool::Write)?,
         "pre_run_command" => before(Tool::Shell)?,
-        "pre_user_prompt" => EventKind::BatchEnd,
+        "pre_user_prompt" => EventKind::Prompt(input.text("user_prompt").unwrap_or_default()),
         _ => return Ok(None),
     };
     Ok(Some(Event {

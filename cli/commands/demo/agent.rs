@@ -37,6 +37,7 @@ impl Agent {
     /// Replaces the file's one line, unless the hook refuses.
     pub fn patch(&self, sandbox: &Sandbox, file: &str, line: &str) -> Result<Reply, Failure> {
         let patch = format!("*** Begin Patch\n*** Add File: {file}\n+{line}\n*** End Patch\n");
+        self.hook(sandbox, "PreModelRequest", "", &Value::Null)?;
         let reply = self.hook(sandbox, "PreToolUse", "apply_patch", &json!({"command": patch}))?;
         if !reply.refused {
             forewarn_core::files::replace(

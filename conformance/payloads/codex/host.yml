@@ -3,7 +3,7 @@ origins:
   - recorded: 0.177.4
 
 fields:
-  session: [/session_id]
+  session: [/session_id, /thread_id]
   call: [/tool_use_id, /parent_tool_use_id]
   text: [/prompt, /tool_input/command]
 subagent:
@@ -73,6 +73,8 @@ actions:
     - { send: [PreToolUse.Bash.sed-workdir.json], then: [PostToolUse.Bash.sed-workdir.json], files: [src/j.rs] }
   shell:
     - { send: [PreToolUse.Bash.cat.json], then: [PostToolUse.Bash.cat.json] }
+  end-of-answer:
+    - send: [PreModelRequest.none.sampling.json]
   stop:
     - send: [Stop.none.first.json]
   stop-again:

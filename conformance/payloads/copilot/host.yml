@@ -14,6 +14,7 @@ subagent:
   agentType: general-purpose
   parentAgentId: 436051b8-9692-453c-b7c7-2d8cd6cb5d63
 max_bytes: 10000
+stamps_answers: true
 
 replies:
   - means: silent

@@ -15,7 +15,6 @@ pub fn trials() -> impl Iterator<Item = Trial> {
     let beside = trial("copilot", "beside_claude_codes_hooks", beside_claude_codes_hooks);
     on!(EVERY_HOST =>
         told_before_the_write_and_the_retry_lands,
-        two_edits_in_one_answer_are_both_held,
         an_edit_in_the_same_answer_as_the_read_is_held,
         a_slow_command_between_two_edits_lets_neither_through,
         an_ungoverned_edit_sees_nothing,
@@ -37,11 +36,6 @@ fn held_once(host: &dyn Host, repo: &TestRepo, step: impl Fn() -> Step) -> Sessi
 fn told_before_the_write_and_the_retry_lands(host: &dyn Host) {
     let session = held_once(host, &project(&[host]), || EDIT.into());
     assert_eq!(session.after(2).files[LOGIN], EDITED);
-}
-
-fn two_edits_in_one_answer_are_both_held(host: &dyn Host) {
-    let session = held_once(host, &project(&[host]), || Step::Calls(vec![EDIT, OTHER_EDIT]));
-    assert_eq!(session.after(2).files[LOGIN], TWICE_EDITED);
 }
 
 fn an_edit_in_the_same_answer_as_the_read_is_held(host: &dyn Host) {
@@ -70,7 +64,7 @@ fn an_ungoverned_edit_sees_nothing(host: &dyn Host) {
 
 fn a_reader_is_told_then_and_not_interrupted(host: &dyn Host) {
     let repo = project(&[host]);
-    let steps = vec![reversal(&repo), Action::Read(LOGIN).into(), super::thinking(), EDIT.into()];
+    let steps = vec![reversal(&repo), Action::Read(LOGIN).into(), EDIT.into()];
     let session = Session::run(host, &repo, steps);
     session.after(1).assert_forewarned();
     assert_eq!(session.after(2).files[LOGIN], EDITED);

@@ -3,6 +3,7 @@
 mod edits;
 mod installs;
 mod reach;
+mod streaming;
 mod whole_session;
 
 use libtest_mimic::Trial;
@@ -33,6 +34,7 @@ use on;
 
 pub fn all() -> Vec<Trial> {
     edits::trials()
+        .chain(streaming::trials())
         .chain(installs::trials())
         .chain(whole_session::trials())
         .chain(reach::trials())
@@ -78,10 +80,4 @@ impl Request {
         assert_eq!(self.files[LOGIN], UNTOUCHED, "the file changed before the model was told");
         assert!(self.has_the_reversal(), "the model was not told");
     }
-}
-
-/// A real model takes this long at least. On a host that does not mark where an answer ends, a
-/// quicker call counts as part of the answer before.
-fn thinking() -> Step {
-    meanwhile(|| std::thread::sleep(std::time::Duration::from_millis(1200)))
 }

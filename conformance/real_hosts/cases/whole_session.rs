@@ -2,7 +2,7 @@
 
 use libtest_mimic::Trial;
 
-use super::{EDIT, EDITED, EVERY_HOST, LOGIN, NEW, OLD, on, project, reversal, thinking};
+use super::{EDIT, EDITED, EVERY_HOST, LOGIN, NEW, OLD, on, project, reversal};
 use crate::hosts::{ClaudeCode, Codex, Host};
 use crate::model::Asker;
 use crate::script::{Action, Step, shell};
@@ -56,8 +56,7 @@ fn a_subagent_is_told_although_its_parent_was(host: &dyn Host) {
 fn told_again_after_a_compaction(host: &dyn Host) {
     let repo = project(&[host]);
     let read = Action::Read(LOGIN).into();
-    let steps =
-        vec![reversal(&repo), read, Step::FillContext, thinking(), EDIT.into(), EDIT.into()];
+    let steps = vec![reversal(&repo), read, Step::FillContext, EDIT.into(), EDIT.into()];
     let session = Session::run(host, &repo, steps);
     session.after(1).assert_forewarned();
     assert!(session.after(2).body.contains("At work."), "the host did not compact");

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -54,6 +55,7 @@ impl Host for ClaudeCode {
                     "subagent_type": "general-purpose", "run_in_background": false,
                 }),
             ),
+            Action::Pause(_) => unreachable!(),
         }]
     }
 
@@ -66,20 +68,27 @@ impl Host for ClaudeCode {
             "id": format!("msg_{}", answer.number), "type": "message", "role": "assistant",
             "model": request["model"], "content": [], "usage": usage,
         });
-        let mut events = vec![json!({"type": "message_start", "message": message})];
+        let mut body = Body::stream();
+        body.send(Duration::ZERO, &[json!({"type": "message_start", "message": message})]);
         for (index, (block, delta)) in blocks(answer).into_iter().enumerate() {
-            events.extend([
-                json!({"type": "content_block_start", "index": index, "content_block": block}),
-                json!({"type": "content_block_delta", "index": index, "delta": delta}),
-                json!({"type": "content_block_stop", "index": index}),
-            ]);
+            body.send(
+                answer.pause_before(index),
+                &[
+                    json!({"type": "content_block_start", "index": index, "content_block": block}),
+                    json!({"type": "content_block_delta", "index": index, "delta": delta}),
+                    json!({"type": "content_block_stop", "index": index}),
+                ],
+            );
         }
         let reason = if answer.calls.is_empty() { "end_turn" } else { "tool_use" };
-        events.extend([
-            json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}),
-            json!({"type": "message_stop"}),
-        ]);
-        Body::events(&events)
+        body.send(
+            Duration::ZERO,
+            &[
+                json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}),
+                json!({"type": "message_stop"}),
+            ],
+        );
+        body
     }
 }
 

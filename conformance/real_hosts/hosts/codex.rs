@@ -56,9 +56,13 @@ impl Host for Codex {
             Action::Delegate(task) => {
                 let spawn = json!({"task_name": "subtask", "message": task, "fork_turns": "none"});
                 [("spawn_agent", spawn), ("wait_agent", json!({}))]
-                    .map(|(name, input)| Call { name, namespace: Some("collaboration"), input })
+                    .map(|(name, input)| Call {
+                        namespace: Some("collaboration"),
+                        ..Call::new(name, input)
+                    })
                     .into()
             }
+            Action::Pause(_) => unreachable!(),
         }
     }
 

@@ -54,6 +54,7 @@ impl Host for Copilot {
                     "agent_type": "general-purpose", "mode": "sync",
                 }),
             ),
+            Action::Pause(_) => unreachable!(),
         }]
     }
 

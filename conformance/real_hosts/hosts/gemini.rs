@@ -62,6 +62,7 @@ impl Host for Gemini {
             Action::Delegate(task) => {
                 Call::new("invoke_agent", json!({"agent_name": "generalist", "prompt": task}))
             }
+            Action::Pause(_) => unreachable!(),
         }]
     }
 
@@ -80,12 +81,23 @@ impl Host for Gemini {
             let is_subagent = tools.any(|tool| tool["name"] == end.name);
             parts.push(if is_subagent { part(&end) } else { json!({"text": answer.text}) });
         }
-        let reply = json!({
-            "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
-            "usageMetadata": {
+        let reply = |parts: &[Value], is_last: bool| {
+            let mut candidate = json!({"content": {"role": "model", "parts": parts}});
+            if is_last {
+                candidate["finishReason"] = "STOP".into();
+            }
+            let usage = json!({
                 "promptTokenCount": tokens, "candidatesTokenCount": 1, "totalTokenCount": tokens + 1,
-            },
-        });
-        if url.contains(STREAM) { Body::events(&[reply]) } else { Body::json(&reply) }
+            });
+            json!({"candidates": [candidate], "usageMetadata": usage})
+        };
+        if !url.contains(STREAM) {
+            return Body::json(&reply(&parts, true));
+        }
+        let mut body = Body::stream();
+        for (index, part) in parts.chunks(1).enumerate() {
+            body.send(answer.pause_before(index), &[reply(part, index + 1 == parts.len())]);
+        }
+        body
     }
 }

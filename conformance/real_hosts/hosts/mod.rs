@@ -8,6 +8,7 @@ mod responses_api;
 
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -34,6 +35,7 @@ pub trait Host: Sync {
     /// Text that holds the asking agent's task. `None` for a request of the host's own.
     fn task_text(&self, url: &str, request: &Value) -> Option<String>;
 
+    /// `action` is never a pause.
     fn calls(&self, action: &Action, root: &Path) -> Vec<Call>;
 
     fn encode(&self, url: &str, request: &Value, answer: &Answer) -> Body;
@@ -55,11 +57,13 @@ pub struct Call {
     name: &'static str,
     namespace: Option<&'static str>,
     input: Value,
+    /// How long the answer stalls before it.
+    pub pause: Duration,
 }
 
 impl Call {
     fn new(name: &'static str, input: Value) -> Self {
-        Self { name, namespace: None, input }
+        Self { name, namespace: None, input, pause: Duration::ZERO }
     }
 }
 
@@ -71,23 +75,34 @@ pub struct Answer {
     pub input_tokens: u32,
 }
 
+impl Answer {
+    fn pause_before(&self, call: usize) -> Duration {
+        self.calls.get(call).map_or(Duration::ZERO, |call| call.pause)
+    }
+}
+
 pub struct Body {
     pub content_type: &'static str,
-    pub text: String,
+    /// Each is sent after its pause.
+    pub parts: Vec<(Duration, String)>,
 }
 
 impl Body {
     fn json(value: &Value) -> Self {
-        Self { content_type: "application/json", text: value.to_string() }
+        Self { content_type: "application/json", parts: vec![(Duration::ZERO, value.to_string())] }
     }
 
-    /// Server-sent events, each named after its `type` if it has one.
-    fn events(events: &[Value]) -> Self {
+    fn stream() -> Self {
+        Self { content_type: "text/event-stream", parts: Vec::new() }
+    }
+
+    /// Adds server-sent events, each named after its `type` if it has one.
+    fn send(&mut self, pause: Duration, events: &[Value]) {
         let chunk = |event: &Value| match event["type"].as_str() {
             Some(name) => format!("event: {name}\ndata: {event}\n\n"),
             None => format!("data: {event}\n\n"),
         };
-        Self { content_type: "text/event-stream", text: events.iter().map(chunk).collect() }
+        self.parts.push((pause, events.iter().map(chunk).collect()));
     }
 }
 

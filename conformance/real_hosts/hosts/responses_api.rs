@@ -1,5 +1,7 @@
 //! The Responses API, which Codex and Copilot CLI both speak.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use super::{Answer, Body, Call};
@@ -25,16 +27,18 @@ pub fn encode(request: &Value, answer: &Answer) -> Body {
     if request["stream"] != true {
         return Body::json(&response("completed", &output));
     }
-    let mut events =
-        vec![json!({"type": "response.created", "response": response("in_progress", &[])})];
+    let mut body = Body::stream();
+    let created = json!({"type": "response.created", "response": response("in_progress", &[])});
+    body.send(Duration::ZERO, &[created]);
     for (index, item) in output.iter().enumerate() {
         let stages = ["response.output_item.added", "response.output_item.done"];
-        events.extend(
-            stages.map(|stage| json!({"type": stage, "output_index": index, "item": item})),
-        );
+        let events =
+            stages.map(|stage| json!({"type": stage, "output_index": index, "item": item}));
+        body.send(answer.pause_before(index), &events);
     }
-    events.push(json!({"type": "response.completed", "response": response("completed", &output)}));
-    Body::events(&events)
+    let done = json!({"type": "response.completed", "response": response("completed", &output)});
+    body.send(Duration::ZERO, &[done]);
+    body
 }
 
 fn call_item(id: &str, call: &Call) -> Value {

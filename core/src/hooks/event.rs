@@ -254,8 +254,11 @@ pub enum Channel {
 pub enum Batches {
     /// It sends [`EventKind::BatchEnd`] after the last.
     Marked,
+    /// The same, unless its version or its user keeps it from doing so. Until the first mark of a
+    /// session it counts as [`Self::Unmarked`].
+    MarkedIfSent,
     /// They share one [`ToolCall::id`].
     SharedId,
-    /// It does not, so a batch ends after a second in which none of its calls starts or runs.
-    Timed,
+    /// It does not, so a batch lasts until a refused call is repeated or a new prompt comes.
+    Unmarked,
 }

@@ -6,12 +6,14 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Batches, ToolCall};
+use crate::RepoPath;
 
-const LONGEST_BATCH: SignedDuration = SignedDuration::from_secs(30);
-const TIMED_BATCH: SignedDuration = SignedDuration::from_secs(1);
 /// Two starts this close together are one, fired twice.
 const ECHO: SignedDuration = SignedDuration::from_secs(1);
 const MAX_REFUSALS: usize = 128;
+/// Where nothing marks the end of an answer, an agent that adjusts its edit at each try never
+/// repeats a call. This many refusals of one file for one notice then have to do.
+const MAX_UNMARKED_HOLDS: u8 = 2;
 
 /// Names one thing that is told once.
 pub(super) type Key = String;
@@ -24,14 +26,17 @@ pub(super) struct Session {
 }
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Agent {
     told: BTreeSet<Key>,
     /// What it was told before it lost its context.
     forgotten: BTreeSet<Key>,
     /// Notices of the current batch. The calls that follow them in it were written unawares.
     unread: Vec<Sent>,
-    /// The fingerprints of the calls that were let through in the current batch, and still run.
-    running: Vec<u64>,
+    /// How often each file was held in the current batch, by the notice that it waits for.
+    holds: BTreeMap<Key, BTreeMap<RepoPath, u8>>,
+    /// Whether its host has marked the end of a batch, and so can be trusted to mark the next.
+    has_marks: bool,
     /// The newest notice given at a read, for hosts that open each edit with a hidden one.
     at_read: Option<Sent>,
     refusals: Vec<Refusal>,
@@ -43,9 +48,6 @@ pub(super) struct Agent {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Sent {
-    at: Timestamp,
-    /// The last sign that the host was still working through the batch.
-    busy_at: Timestamp,
     call: Option<String>,
     keys: Vec<Key>,
 }
@@ -56,6 +58,9 @@ struct Refusal {
     call: Option<String>,
     /// All that the call was refused for, even what did not fit into the notice.
     keys: BTreeSet<Key>,
+    /// Whether its batch still goes on.
+    #[serde(default)]
+    is_current: bool,
 }
 
 /// How a call relates to those that were refused.
@@ -77,9 +82,22 @@ impl Agent {
         self.was_told(key) || self.forgotten.contains(key)
     }
 
-    /// Whether the notice went out in the current batch.
-    pub fn has_yet_to_read(&self, key: &Key) -> bool {
-        self.unread.iter().any(|sent| sent.keys.contains(key))
+    /// Whether a write to `files` must wait for the notice `key`: it has not gone out, or went
+    /// out in the current batch, whose calls were all written before the model could read it.
+    pub fn must_wait_for(&self, key: &Key, files: &[&RepoPath], batches: Batches) -> bool {
+        let is_exact = self.has_marks || matches!(batches, Batches::Marked | Batches::SharedId);
+        let holds = |file: &&RepoPath| self.holds.get(key).and_then(|all| all.get(*file)).copied();
+        let may_hold = is_exact || files.iter().any(|file| holds(file) < Some(MAX_UNMARKED_HOLDS));
+        !self.was_told(key) || (may_hold && self.unread.iter().any(|sent| sent.keys.contains(key)))
+    }
+
+    /// Counts a refusal of `files` for the notice `key`.
+    pub fn hold(&mut self, key: Key, files: &[&RepoPath]) {
+        let holds = self.holds.entry(key).or_default();
+        for &file in files {
+            let count = holds.entry(file.clone()).or_default();
+            *count = count.saturating_add(1);
+        }
     }
 
     /// Records a notice that the agent reads before it does anything else.
@@ -88,12 +106,12 @@ impl Agent {
     }
 
     /// Records a notice that arrives with the result of `call`.
-    pub fn tell_during(&mut self, call: &ToolCall, keys: Vec<Key>, now: Timestamp) {
+    pub fn tell_during(&mut self, call: &ToolCall, keys: Vec<Key>) {
         let keys: Vec<_> = keys.into_iter().filter(|key| self.told.insert(key.clone())).collect();
         if keys.is_empty() {
             return;
         }
-        let sent = Sent { at: now, busy_at: now, call: call.id.clone(), keys };
+        let sent = Sent { call: call.id.clone(), keys };
         if call.action.writes.is_empty() {
             self.at_read = Some(sent.clone());
         }
@@ -101,20 +119,8 @@ impl Agent {
     }
 
     /// Brings what the agent has read up to the moment at which it makes `call`.
-    pub fn catch_up(&mut self, call: &ToolCall, batches: Batches, now: Timestamp) {
-        self.unread.retain(|sent| {
-            // A call may arrive while another process is still working on the notice.
-            now.duration_since(sent.at).abs() < LONGEST_BATCH
-                && match batches {
-                    Batches::Marked => true,
-                    Batches::SharedId => sent.call == call.id,
-                    Batches::Timed => now.duration_since(sent.busy_at) < TIMED_BATCH,
-                }
-        });
-        for sent in &mut self.unread {
-            sent.busy_at = sent.busy_at.max(now);
-        }
-        if self.unread.is_empty() {
+    pub fn catch_up(&mut self, call: &ToolCall, batches: Batches) {
+        if batches == Batches::SharedId && self.unread.iter().any(|sent| sent.call != call.id) {
             self.end_batch();
         }
         let may_hide_a_read =
@@ -124,14 +130,20 @@ impl Agent {
         }
     }
 
-    /// `reasons` are what `call` would be refused for now.
-    pub fn attempt(&self, call: &ToolCall, reasons: &BTreeSet<Key>) -> Attempt {
+    /// `reasons` are what `call` would be refused for now. A repeat shows that the model has read
+    /// the refusal, and so ends the batch in which it was given, but no later one.
+    pub fn attempt(&mut self, call: &ToolCall, reasons: &BTreeSet<Key>) -> Attempt {
         let is_same =
             |old: &&Refusal| old.fingerprint == call.fingerprint && old.keys.is_superset(reasons);
         match self.refusals.iter().rfind(is_same) {
             None => Attempt::First,
             Some(old) if old.call.is_some() && old.call == call.id => Attempt::Echo,
-            Some(_) => Attempt::Repeat,
+            Some(old) => {
+                if old.is_current {
+                    self.end_batch();
+                }
+                Attempt::Repeat
+            }
         }
     }
 
@@ -140,37 +152,33 @@ impl Agent {
             self.refusals.remove(0);
         }
         let (fingerprint, call) = (call.fingerprint, call.id.clone());
-        self.refusals.push(Refusal { fingerprint, call, keys: reasons });
+        self.refusals.push(Refusal { fingerprint, call, keys: reasons, is_current: true });
     }
 
-    pub fn lets_run(&mut self, call: &ToolCall, batches: Batches) {
-        if batches != Batches::SharedId && !self.unread.is_empty() {
-            self.running.push(call.fingerprint);
-        }
-    }
-
-    /// The next call like `call` is no repeat of a refusal. And however long it took, the model
-    /// has had no turn meanwhile, so its batch goes on.
-    pub fn ran(&mut self, call: &ToolCall, now: Timestamp) {
+    /// The next call like `call` is no repeat of a refusal.
+    pub fn ran(&mut self, call: &ToolCall) {
         self.refusals.retain(|old| old.fingerprint != call.fingerprint);
-        if let Some(index) = self.running.iter().position(|&one| one == call.fingerprint) {
-            self.running.swap_remove(index);
-            for sent in &mut self.unread {
-                (sent.at, sent.busy_at) = (now, now);
-            }
-        }
     }
 
     pub fn end_batch(&mut self) {
         self.unread.clear();
-        self.running.clear();
+        self.holds.clear();
+        for refusal in &mut self.refusals {
+            refusal.is_current = false;
+        }
+    }
+
+    /// The host itself says that the batch is over.
+    pub fn end_batch_at_mark(&mut self) {
+        self.has_marks = true;
+        self.end_batch();
     }
 
     pub fn forget(&mut self) {
         self.forgotten.append(&mut self.told);
         let forgotten = std::mem::take(&mut self.forgotten);
-        *self =
-            Self { forgotten, greeted: self.greeted, prolonged: self.prolonged, ..Self::default() };
+        let Self { has_marks, greeted, prolonged, .. } = *self;
+        *self = Self { forgotten, has_marks, greeted, prolonged, ..Self::default() };
     }
 
     /// Whether this start is the first of its kind just now.

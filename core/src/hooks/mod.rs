@@ -65,7 +65,7 @@ fn answer(context: &HookContext<'_>, place: &TouchedCheckout, is_first: bool) ->
     match kind {
         EventKind::Start | EventKind::Restart => context.start(is_first),
         EventKind::Forget => Ok(context.silently(memory::Agent::forget)),
-        EventKind::BatchEnd => Ok(context.silently(memory::Agent::end_batch)),
+        EventKind::BatchEnd => Ok(context.silently(memory::Agent::end_batch_at_mark)),
         EventKind::Prompt(prompt) => context.prompt(prompt, &place.reads, is_first),
         EventKind::Before(call) => context.before(call, place),
         EventKind::After(call) => context.after(call, place),

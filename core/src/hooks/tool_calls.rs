@@ -1,6 +1,7 @@
 //! Before and after a tool: reads, edits and shell commands.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use super::context::{HookContext, Remembered, SessionState};
 use super::memory::{Agent, Attempt, Key};
@@ -14,6 +15,9 @@ use crate::conventions::{Advice, Force, Step};
 use crate::settings::Interrupt;
 use crate::staleness::PathStatus;
 use crate::{Decision, RepoPath, Result};
+
+/// What a notice holds that is about no file in particular.
+static WHOLE_CHECKOUT: LazyLock<RepoPath> = LazyLock::new(RepoPath::default);
 
 /// What bears on a call that is about to run.
 struct CallFindings {
@@ -69,17 +73,17 @@ impl HookContext<'_> {
         may_refuse: bool,
     ) -> Option<Response> {
         let capabilities = self.event.capabilities;
-        state.agent.catch_up(call, capabilities.batches, self.now);
+        state.agent.catch_up(call, capabilities.batches);
         let mut topics = Topics::default();
         topics.add_path_statuses(&findings.writes, &state);
         topics.add_advice(&findings.advice);
-        let reasons = self.reasons_to_refuse(&topics, &state);
+        let held = self.reasons_to_refuse(&topics, &state);
+        let reasons: BTreeSet<_> = held.keys().cloned().collect();
         topics.add_path_statuses(&findings.reads, &state);
 
         let agent = state.agent;
         match agent.attempt(call, &reasons) {
             Attempt::Echo => return None,
-            Attempt::Repeat => agent.end_batch(),
             Attempt::First if reasons.is_empty() => {}
             Attempt::First if may_refuse && capabilities.has(Channel::Interrupt) => {
                 topics.retain(|key| reasons.contains(key) || !agent.was_told(key));
@@ -87,39 +91,51 @@ impl HookContext<'_> {
                 let is_follower = reasons.iter().all(|key| agent.was_told(key));
                 let frame = Frame::Refusal { is_shell, is_follower };
                 let notice = self.notice(frame, surface_of(call), topics)?;
-                agent.tell_during(call, notice.keys, self.checkout.environment().now());
+                agent.tell_during(call, notice.keys);
                 agent.refuse(call, reasons);
+                for (key, files) in held {
+                    agent.hold(key, &files);
+                }
                 return Some(Response::Interrupt(notice.text));
             }
-            Attempt::First => {}
+            Attempt::First | Attempt::Repeat => {}
         }
         if !findings.questions.is_empty() {
             // The user reads this text and the model does not, so the rest waits for the result.
             return Some(Response::Ask(self.writer().question(&findings.questions)));
         }
-        let mut response = Response::Silent;
-        if capabilities.has(Channel::BeforeTool) {
-            response = self.inform(call, Frame::Context, topics, agent);
+        if !capabilities.has(Channel::BeforeTool) {
+            return Some(Response::Silent);
         }
-        agent.lets_run(call, capabilities.batches);
-        Some(response)
+        Some(self.inform(call, Frame::Context, topics, agent))
     }
 
-    /// The topics on what a call changes that the agent must read first, and has not.
-    fn reasons_to_refuse(&self, topics: &Topics<'_>, state: &SessionState<'_>) -> BTreeSet<Key> {
+    /// The topics on what a call changes that the agent must read first, and has not, each with
+    /// its files.
+    fn reasons_to_refuse<'a>(
+        &self,
+        topics: &Topics<'a>,
+        state: &SessionState<'_>,
+    ) -> BTreeMap<Key, Vec<&'a RepoPath>> {
         let can_inform =
             [Channel::BeforeTool, Channel::AfterTool].map(|one| self.event.capabilities.has(one));
         let refuses_for_any_decision = || {
             can_inform == [false; 2] || self.checkout.settings().interrupt == Interrupt::Governed
         };
-        let is_reason = |topic: &&Topic<'_>| match topic {
-            Topic::Reversal(reversal) => reversal.is_urgent || refuses_for_any_decision(),
-            Topic::Governing(..) => refuses_for_any_decision(),
-            Topic::Advice(advice) => matches!(advice.force, Force::Interrupt | Force::Ask),
-            Topic::Unreadable(_) | Topic::Related(_) => false,
+        let files_held_by = |topic: &Topic<'a>| match topic {
+            Topic::Reversal(reversal) if reversal.is_urgent || refuses_for_any_decision() => {
+                Some(reversal.files.iter().map(|(file, _)| *file).collect())
+            }
+            Topic::Governing(_, files) if refuses_for_any_decision() => Some(files.clone()),
+            Topic::Advice(advice) if matches!(advice.force, Force::Interrupt | Force::Ask) => {
+                Some(vec![&*WHOLE_CHECKOUT])
+            }
+            _ => None,
         };
-        let is_unheard = |key: &Key| !state.agent.was_told(key) || state.agent.has_yet_to_read(key);
-        topics.iter().filter(is_reason).map(Topic::key).filter(is_unheard).collect()
+        let batches = self.event.capabilities.batches;
+        let reasons = topics.iter().filter_map(|topic| Some((files_held_by(topic)?, topic.key())));
+        let unheard = reasons.filter(|(files, key)| state.agent.must_wait_for(key, files, batches));
+        unheard.map(|(files, key)| (key, files)).collect()
     }
 
     pub(super) fn after(&self, call: &ToolCall, place: &TouchedCheckout) -> Result<Response> {
@@ -150,7 +166,7 @@ impl HookContext<'_> {
         self.record_touch(Touch::Read, &read);
         self.record_touch(Touch::Written, &written);
         let answer = self.remembering(|state| {
-            state.agent.ran(call, self.checkout.environment().now());
+            state.agent.ran(call);
             if !self.event.capabilities.has(Channel::AfterTool) {
                 return Response::Silent;
             }
@@ -173,7 +189,7 @@ impl HookContext<'_> {
         topics.retain(|key| !agent.was_told(key));
         let surface = if frame == Frame::AfterScript { Surface::Shell } else { surface_of(call) };
         self.notice(frame, surface, topics).map_or(Response::Silent, |notice| {
-            agent.tell_during(call, notice.keys, self.checkout.environment().now());
+            agent.tell_during(call, notice.keys);
             Response::Inform(notice.text)
         })
     }

@@ -1,6 +1,5 @@
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
 
 use forewarn_shims::{HOSTS, command_at};
 use serde_json::{Value, json};
@@ -130,39 +129,4 @@ fn shims_use_no_crate_of_the_command_line() {
             assert!(!crates.iter().any(|name| source.contains(name)), "{}", path.display());
         }
     }
-}
-
-/// Edits, a call of `tool` that takes a minute, and another edit, all in one answer. Returns a
-/// function that tells whether an edit at some later time is held.
-fn batch_around(shim: &'static str, tool: &str) -> impl Fn(u64) -> bool + use<> {
-    let (repo, _) = reversed();
-    let start = repo.environment().now();
-    let send = move |milliseconds, event, tool: &str, command: &str| {
-        let call = json!({"tool_name": tool, "tool_input": {"command": command}});
-        let now = start + Duration::from_millis(milliseconds);
-        let payload = Agent::new(&repo).payload(event, call);
-        repo.with_var("FOREWARN_NOW", now.to_string()).run(shim, [""; 0], &payload).stdout
-    };
-    let edit = send.clone();
-    let is_held =
-        move |at| edit(at, "PreToolUse", "Bash", &format!("echo {at} > {LOGIN}")).contains("deny");
-    assert!(is_held(0) && is_held(700) && is_held(1_400));
-    send(1_500, "PreToolUse", tool, "sleep 60");
-    send(61_500, "PostToolUse", tool, "sleep 60");
-    assert!(is_held(61_600), "after {tool} in {shim}");
-    is_held
-}
-
-#[test]
-fn a_slow_tool_between_two_edits_of_one_answer_does_not_end_a_timed_batch() {
-    for tool in ["Bash", "mcp__docs__search"] {
-        let is_held = batch_around("forewarn-codex", tool);
-        assert!(!is_held(62_700));
-    }
-}
-
-#[test]
-fn a_marked_batch_outlasts_a_slow_command_but_not_a_missing_mark() {
-    let is_held = batch_around("forewarn-claude-code", "Bash");
-    assert!(is_held(62_700) && !is_held(95_000));
 }

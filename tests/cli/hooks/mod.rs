@@ -2,6 +2,7 @@
 
 pub mod agent;
 mod bad_input;
+mod batches;
 mod edits;
 mod fetch;
 mod hosts;

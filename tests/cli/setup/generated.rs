@@ -126,7 +126,8 @@ fn evidence_table() -> String {
             String::from(match dialect.capabilities.batches {
                 Batches::Marked => "the host ends the batch",
                 Batches::SharedId => "the batch's stamp changes",
-                Batches::Timed => "a second after the notice",
+                Batches::MarkedIfSent => "the host ends the batch, once that hook is approved",
+                Batches::Unmarked => "a refused call is repeated",
             })
         }),
     ])
