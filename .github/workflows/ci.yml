@@ -53,5 +53,5 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
+      - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
       - run: PATH="$PATH:$(go env GOPATH)/bin" scripts/lint-packaging.sh

@@ -1,5 +1,5 @@
 use std::collections::BTreeSet;
-use std::io::BufRead;
+use std::io::Read;
 
 use forewarn_core::activity::{NoticeRecord, Surface};
 use forewarn_core::git::{ObjectId, Repo};
@@ -15,6 +15,7 @@ use crate::context::Context;
 use crate::failure::Failure;
 use crate::records;
 use crate::review::untrack_command;
+use crate::setup::git_hook::lfs;
 use crate::ui::{BAD, Lines, NOTABLE, Ui};
 
 const WAY_OUT: &str = "FOREWARN_GUARD=warn git push";
@@ -50,10 +51,19 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    let (remote, updates) = match &args.remote {
-        Some(remote) => (remote.clone(), from_git(std::io::stdin().lock())?),
-        None => from_pre_commit(&context.environment)?,
+    let Some(remote) = &args.remote else {
+        return judge(from_pre_commit(&context.environment)?, context);
     };
+    let mut input = Vec::new();
+    std::io::stdin().read_to_end(&mut input).map_err(Error::io("read", "standard input".as_ref()))?;
+    let outcome = judge((remote.clone(), from_git(&input)?), context)?;
+    if let (Outcome::Done, Some(url)) = (outcome, &args.url) {
+        lfs::upload_for_older_hook(&context.checkout()?, &[remote, url], &input)?;
+    }
+    Ok(outcome)
+}
+
+fn judge((remote, updates): (String, Vec<Update>), context: &Context) -> Result<Outcome, Failure> {
     let chosen = chosen_guard(&context.environment)?;
     let mut checkout = context.checkout()?;
     if checkout.is_opted_in() && updates.iter().any(|update| update.branch().is_some()) {
@@ -81,12 +91,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     Ok(Outcome::findings_if(is_refused))
 }
 
-fn from_git(input: impl BufRead) -> Result<Vec<Update>, Failure> {
+fn from_git(input: &[u8]) -> Result<Vec<Update>, Failure> {
     let mut updates = Vec::new();
-    for line in input.split(b'\n') {
-        let line = line.map_err(Error::io("read", "standard input".as_ref()))?;
+    for line in text::decode(input).lines() {
         // The first field is what the user typed, and may hold spaces.
-        match text::decode(&line).split_ascii_whitespace().collect::<Vec<_>>()[..] {
+        match line.split_ascii_whitespace().collect::<Vec<_>>()[..] {
             [] => {}
             [_, .., local, remote_ref, _] if ObjectId::parse(local).is_some() => {
                 let is_deletion = local.bytes().all(|digit| digit == b'0');

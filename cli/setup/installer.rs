@@ -2,8 +2,8 @@
 
 use forewarn_core::Checkout;
 
-use super::git_hook::{GIT_HOOKS, HookReport, PUSH_GUARD};
-use super::plan::{PRIVATE, Plan};
+use super::git_hook::{GIT_HOOKS, HookReport, PUSH_GUARD, lfs};
+use super::plan::{Change, PRIVATE, Plan};
 use super::site::{Site, objection};
 use super::summary::Summary;
 use super::targets::{Hooks, Target};
@@ -17,11 +17,14 @@ pub struct Installer<'a> {
     plan: Plan,
     summary: Summary,
     failures: Vec<Failure>,
+    /// The file from which the push guard is being removed.
+    vacated_hook: Option<String>,
 }
 
 impl<'a> Installer<'a> {
     pub fn new(site: Site<'a>) -> Self {
-        Self { site, plan: site.plan(), summary: Summary::default(), failures: Vec::new() }
+        let (plan, summary) = (site.plan(), Summary::default());
+        Self { site, plan, summary, failures: Vec::new(), vacated_hook: None }
     }
 
     pub fn leave_to_do(&mut self, step: impl Into<String>) {
@@ -150,6 +153,9 @@ impl<'a> Installer<'a> {
             self.in_project(|this, checkout| {
                 let report = hook.plan_removal(checkout, &mut this.plan)?;
                 this.pass_on(&report);
+                if hook.name == PUSH_GUARD.name {
+                    this.vacated_hook = Some(report.file);
+                }
                 Ok(())
             });
         }
@@ -190,6 +196,13 @@ impl<'a> Installer<'a> {
         let (changes, unwritten) =
             if dry_run { (self.plan.preview(), Vec::new()) } else { self.plan.apply_each() };
         self.failures.extend(unwritten);
+        let is_vacated = |change: &Change| self.vacated_hook.as_ref() == Some(&change.path);
+        if !dry_run
+            && changes.iter().any(is_vacated)
+            && let Some(step) = self.site.checkout().and_then(lfs::hand_back)
+        {
+            self.summary.left_to_do.push(step.to_owned());
+        }
         self.failures.dedup_by(|one, other| one.cause == other.cause);
         let errors: Vec<_> = self.failures.iter().map(|failure| failure.cause.clone()).collect();
         let others = errors.iter().skip(1).cloned().collect::<Vec<_>>();

@@ -102,6 +102,7 @@ impl Plan {
     }
 
     pub fn add(&mut self, file: &Path, part: &dyn Part) -> Result<(), Failure> {
+        self.check_place(file)?;
         let old = self.pending(file)?.new.clone();
         let before = old.as_deref().unwrap_or_default();
         let new = self.edited(file, before, |text| part.add(text))?;
@@ -110,6 +111,18 @@ impl Plan {
             self.receipts.note(file, &stripped, old.as_deref());
         }
         self.change(file, part, Some(new))
+    }
+
+    fn check_place(&self, file: &Path) -> Result<(), Failure> {
+        let above = file.ancestors().skip(1).find(|folder| folder.exists());
+        let (obstacle, kind) = match above {
+            Some(above) if !above.is_dir() => (above, "a file, where a folder is needed"),
+            _ if file.is_dir() => (file, "a folder, where a file is needed"),
+            _ => return Ok(()),
+        };
+        let obstacle = self.name(obstacle);
+        Err(Failure::new(format!("cannot write {}: {obstacle} is {kind}", self.name(file)))
+            .with_hint(format!("move or delete {obstacle}, and run this again")))
     }
 
     pub fn remove(&mut self, file: &Path, part: &dyn Part) -> Result<(), Failure> {

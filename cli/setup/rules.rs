@@ -21,11 +21,22 @@ impl Block<'_> {
     }
 }
 
+/// What a Markdown formatter leaves alone: not line breaks, bullets, table rules or escapes.
+fn words(markdown: &str) -> impl Iterator<Item = String> {
+    let is_layout = |word: &str| word.chars().all(|character| "-*+:".contains(character));
+    markdown
+        .split(|character: char| character.is_whitespace() || character == '|')
+        .filter(move |word| !is_layout(word))
+        .map(|word| word.replace(['\\', '*', '_'], ""))
+}
+
 impl Part for Block<'_> {
     fn add(&self, text: &str) -> Result<String, String> {
         let markers = self.markers();
-        let block = markers.around(self.text.trim(), text);
+        // Markdown formatters want an empty line on the inner side of each marker.
+        let block = markers.around(&format!("\n{}\n\n", self.text.trim()), text);
         Ok(match markers.find(&without_fenced_code(text))? {
+            Some(range) if words(&text[range.clone()]).eq(words(&block)) => text.to_owned(),
             Some(range) => marked::spliced(text, range, &block),
             None => marked::appended(text, &block),
         })

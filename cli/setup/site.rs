@@ -126,7 +126,13 @@ impl<'a> Site<'a> {
     /// Whether `host` is on this machine, or has left its files here.
     pub fn uses(self, host: &HostSpec) -> bool {
         let sites = [Some(self), Site::user(self.environment()).ok()];
-        let has = |site: &Site<'_>, trace| site.file(host, trace).is_ok_and(|file| file.exists());
+        let is_folder = |trace| {
+            host.dialects.iter().any(|one| Path::new(one.project.path).parent() == Some(trace))
+        };
+        let has = |site: &Site<'_>, trace: &'static str| {
+            let is_there = if is_folder(Path::new(trace)) { Path::is_dir } else { Path::exists };
+            site.file(host, trace).is_ok_and(|file| is_there(&file))
+        };
         sites.iter().flatten().any(|site| host.traces.iter().any(|trace| has(site, trace)))
             || host
                 .programs

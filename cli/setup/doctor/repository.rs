@@ -14,9 +14,10 @@ use crate::setup::git_hook::PUSH_GUARD;
 type Inspection = fn(&Checkout, &mut Notes<'_>) -> Result<(), Failure>;
 
 pub fn check(checkout: &Checkout, diagnosis: &mut Diagnosis) {
-    let inspections: [(_, Inspection); 6] = [
+    let inspections: [(_, Inspection); 7] = [
         ("ledger", records),
         ("ledger", tracking),
+        ("ledger", ignored),
         ("ledger", history),
         ("sources", sources),
         ("guard", guard),
@@ -93,6 +94,26 @@ fn tracking(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
         notes
             .dead("git does not ignore the private ledger", format!("add {private} to .gitignore"));
     }
+    Ok(())
+}
+
+/// A rule such as `.*` keeps the team's files out of every commit, and `git status` shows nothing.
+fn ignored(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
+    let repo = checkout.repo();
+    let row_files = format!("{}/decisions.d/*.yml", ledger::FOLDER);
+    let options = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"];
+    let listing = repo.run(options.into_iter().chain([ledger::PATH, settings::PATH, &row_files]))?;
+    let listing = String::from_utf8_lossy(&listing);
+    let paths: Vec<_> = listing.split_terminator('\0').collect();
+    let Some(path) = paths.iter().find(|path| **path == ledger::PATH).or(paths.first()) else {
+        return Ok(());
+    };
+    let rule = repo.run(["check-ignore", "--verbose", "--", path])?;
+    let rule = String::from_utf8_lossy(&rule);
+    notes.dead(
+        format!("git ignores {path}, so no clone gets it"),
+        format!("change the rule {}, then commit the file", rule.split('\t').next().unwrap_or_default()),
+    );
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Our marked part of a git hook, beside whatever else the hook does.
 
+pub mod lfs;
 mod script;
 
 use std::path::{Path, PathBuf};

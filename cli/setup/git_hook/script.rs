@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use forewarn_core::files;
 
-use super::GitHook;
+use super::{GitHook, lfs};
 use crate::setup::marked::{Markers, spliced};
 use crate::setup::plan::Part;
 use crate::setup::programs;
@@ -76,9 +76,11 @@ impl Script {
         let run = if self.hook.reads_input() {
             // The here-document gives the rest of the hook the input that we have used up.
             format!(
-                "if [ -x \"$forewarn\" ] && forewarn_input=$(cat) && [ -n \"$forewarn_input\" ]; then\n  \
-                 printf '%s\\n' \"$forewarn_input\" | {call}\n  \
-                 exec <<FOREWARN\n$forewarn_input\nFOREWARN\nfi"
+                "if forewarn_input=$(cat) && [ -n \"$forewarn_input\" ]; then\n  \
+                 if [ -x \"$forewarn\" ]; then\n    \
+                 printf '%s\\n' \"$forewarn_input\" | {call}\n  fi\n\
+                 {}  exec <<FOREWARN\n$forewarn_input\nFOREWARN\nfi",
+                lfs::UPLOAD
             )
         } else {
             format!("if [ -x \"$forewarn\" ]; then\n  {call}\nfi")

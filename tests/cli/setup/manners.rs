@@ -59,3 +59,34 @@ fn the_version_is_a_bare_number_anywhere() {
     let run = repo.at(&repo.home).forewarn(["version"]).exits(0);
     assert_eq!(run.stdout.trim(), env!("CARGO_PKG_VERSION"));
 }
+
+#[test]
+fn a_file_in_the_place_of_a_hosts_folder_is_named_and_is_no_sign_of_the_host() {
+    let repo = super::project();
+    repo.commit(".codex", "");
+    repo.write(".claude/settings.json", "{}");
+    let run = repo.forewarn(["install", "codex", "--no-guard", "--no-rules"]).exits(2);
+    assert!(run.stderr.contains(".codex is a file, where a folder is needed"), "{run}");
+    assert!(!run.stdout.contains("Codex"), "{run}");
+    assert_eq!(repo.forewarn(["install", "--json"]).exits(0).json()["hosts"].to_string(), r#"["claude-code"]"#);
+}
+
+#[test]
+fn doctor_names_the_rule_by_which_git_ignores_the_ledger_or_its_new_files() {
+    let repo = super::without_hosts();
+    repo.commit(".gitignore", "/target\n.trailstone\n");
+    let ignored = || {
+        let findings = repo.forewarn(["doctor", "--json"]).json()["findings"].take();
+        let is_ignored = |one: &&serde_json::Value| {
+            one["health"] == "dead" && one["fix"].as_str().unwrap().contains(".gitignore:2")
+        };
+        let found = findings.as_array().unwrap().iter().find(is_ignored);
+        found.map(|one| one["message"].as_str().unwrap().to_owned())
+    };
+    repo.write(".trailstone/decisions.yml", "# Decisions\n");
+    assert_eq!(ignored().unwrap(), "git ignores .trailstone/decisions.yml, so no clone gets it");
+    repo.git(["add", "--force", ".trailstone"]);
+    assert_eq!(ignored(), None);
+    repo.write(".trailstone/decisions.d/one.yml", "");
+    assert!(ignored().unwrap().contains("decisions.d/one.yml"));
+}

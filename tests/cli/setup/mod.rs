@@ -7,6 +7,7 @@ mod generated;
 mod git_hooks;
 mod hosts;
 mod manners;
+mod other_tools;
 mod output_schemas;
 mod plugins;
 mod round_trip;

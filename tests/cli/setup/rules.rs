@@ -21,10 +21,24 @@ fn an_old_block_is_brought_up_to_date_where_it_stands() {
     );
     repo.forewarn(["install", "codex"]).exits(0);
     let text = repo.read("AGENTS.md");
-    assert!(text.starts_with("# Top\n\n<!-- forewarn:rules -->\n## Decisions\n"), "{text}");
+    assert!(text.starts_with("# Top\n\n<!-- forewarn:rules -->\n\n## Decisions\n"), "{text}");
     assert!(text.ends_with("<!-- /forewarn:rules -->\n\n# End\n") && !text.contains("Old."));
     repo.forewarn(["uninstall"]).exits(0);
     assert_eq!(repo.read("AGENTS.md"), "# Top\n\n# End\n");
+}
+
+#[test]
+fn a_formatted_block_is_left_alone_and_a_reworded_one_is_not() {
+    let repo = project();
+    repo.forewarn(["install", "codex"]).exits(0);
+    let written = repo.read("AGENTS.md");
+    let formatted = written.replace("\n  ", " ").replace("\n- ", "\n*   ");
+    assert_ne!(formatted, written);
+    for (text, expected) in [(&formatted, &formatted), (&written.replace("--why", "-why"), &written)] {
+        repo.write("AGENTS.md", text);
+        repo.forewarn(["install", "codex"]).exits(0);
+        assert_eq!(&repo.read("AGENTS.md"), expected);
+    }
 }
 
 #[test]

@@ -33,8 +33,7 @@ This repository records decisions as trailers in commit messages.
 - Open a record only at a real fork, where another option was open and later work will depend on the
   choice. Any other commit that is not obvious needs only `Why:`.
 - `forewarn trail commit` writes the trailers and checks them before it commits what is staged:
-  `forewarn trail commit -m \"Keep prices as integer cents\" --commitment integer-cents
-  --type constraint --scope billing/ --alternative \"decimal strings\" --why \"sums must be exact\"`.
+  `forewarn trail commit -m \"Keep prices as integer cents\" --commitment integer-cents --type constraint --scope billing/ --alternative \"decimal strings\" --why \"sums must be exact\"`.
   A hypothesis also needs `--predicts` or `--invalidated-by`.
 - Resolve forward, and never amend the commit that opened a record. A later commit closes it
   (`--resolves SLUG --outcome confirmed|refuted|inconclusive|abandoned --evidence TEXT`) or replaces
