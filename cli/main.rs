@@ -82,6 +82,9 @@ fn run(cli: &Cli, mut environment: Environment, ui: Ui) -> Result<Outcome, Failu
 }
 
 fn main() -> ExitCode {
+    if let Some(status) = forewarn_shims::serve_for_launcher() {
+        return status;
+    }
     forewarn_formats::register();
     commands::completions::answer_the_shell();
     let cli = Cli::parse();

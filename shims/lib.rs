@@ -23,7 +23,7 @@ pub use host_spec::{Dialect, Evidence, HookFile, HostSpec, Mcp, RulesFile, comma
 pub use hosts::HOSTS;
 pub use json::Json;
 pub use reply::Reply;
-pub use serve::serve;
+pub use serve::{serve, serve_for_launcher};
 pub use trust::{Holder, HookEntry, HostConfigReader, Installation, TrustStatus};
 
 /// An agent host. It only translates.

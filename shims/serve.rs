@@ -1,19 +1,34 @@
 //! The life of a shim process. Whatever goes wrong, the host gets a reply that changes nothing.
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use forewarn_core::Environment;
 use forewarn_core::hooks::{self, Response};
 
-use crate::{Call, Host, Json, Reply, record, stdin};
+use crate::{Call, HOSTS, Host, Json, Reply, record, stdin};
 
-/// Answers the hook call on standard input. This is the whole of a shim's `main`.
+/// Answers the hook call on standard input. This is the whole `main` of a shim built elsewhere.
 pub fn serve(host: &'static dyn Host) -> ExitCode {
+    serve_with(host, std::env::args_os().nth(1))
+}
+
+/// Answers as one of our own hook programs, if that has handed over with `--as=ITS-NAME`.
+pub fn serve_for_launcher() -> Option<ExitCode> {
+    let mut args = std::env::args_os().skip(1);
+    let first = args.next()?;
+    let name = first.to_str()?.strip_prefix("--as=")?;
+    // A launcher that another version left behind must not break an edit.
+    let host = HOSTS.iter().find(|host| host.spec().binary == name);
+    Some(host.map_or(ExitCode::SUCCESS, |host| serve_with(*host, args.next())))
+}
+
+fn serve_with(host: &'static dyn Host, argument: Option<OsString>) -> ExitCode {
     std::panic::set_hook(Box::new(move |panic| fail_open(host, &panic.to_string())));
     forewarn_formats::register();
     let environment = Environment::of_process();
-    let argument = std::env::args_os().nth(1).map(|first| first.to_string_lossy().into_owned());
+    let argument = argument.map(|first| first.to_string_lossy().into_owned());
     let asks_for_help = matches!(argument.as_deref(), Some("-h" | "--help" | "-V" | "--version"));
     let reply = if asks_for_help || io::stdin().is_terminal() {
         Reply { stderr: introduction(host), ..host.silence() }

@@ -150,6 +150,8 @@ impl Bench {
                 "valgrind",
                 "--quiet",
                 "--tool=massif",
+                "--trace-children=yes",
+                "--trace-children-skip=*/git",
                 "--massif-out-file=.git/massif",
             ]);
             (call.run)();

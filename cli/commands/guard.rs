@@ -55,7 +55,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         return judge(from_pre_commit(&context.environment)?, context);
     };
     let mut input = Vec::new();
-    std::io::stdin().read_to_end(&mut input).map_err(Error::io("read", "standard input".as_ref()))?;
+    std::io::stdin()
+        .read_to_end(&mut input)
+        .map_err(Error::io("read", "standard input".as_ref()))?;
     let outcome = judge((remote.clone(), from_git(&input)?), context)?;
     if let (Outcome::Done, Some(url)) = (outcome, &args.url) {
         lfs::upload_for_older_hook(&context.checkout()?, &[remote, url], &input)?;

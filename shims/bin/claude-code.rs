@@ -1,5 +1,7 @@
 //! The hook for Claude Code.
 
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    forewarn_shims::serve(&forewarn_shims::hosts::claude_code::ClaudeCode)
+    launcher::main()
 }

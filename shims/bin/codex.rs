@@ -1,5 +1,7 @@
 //! The hook for Codex.
 
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    forewarn_shims::serve(&forewarn_shims::hosts::codex::Codex)
+    launcher::main()
 }

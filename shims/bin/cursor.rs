@@ -1,5 +1,7 @@
 //! The hook for Cursor.
 
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    forewarn_shims::serve(&forewarn_shims::hosts::cursor::Cursor)
+    launcher::main()
 }

@@ -1,5 +1,7 @@
 //! The hook for Gemini CLI.
 
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    forewarn_shims::serve(&forewarn_shims::hosts::gemini::Gemini)
+    launcher::main()
 }

@@ -1,5 +1,7 @@
 //! The hook for Windsurf (Devin Desktop).
 
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    forewarn_shims::serve(&forewarn_shims::hosts::windsurf::Windsurf)
+    launcher::main()
 }

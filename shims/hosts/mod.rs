@@ -9,7 +9,7 @@ pub mod windsurf;
 
 use crate::Host;
 
-/// Every host. A shim does not name this list, so it links its own host alone.
+/// Every host.
 pub static HOSTS: &[&dyn Host] = &[
     &claude_code::ClaudeCode,
     &codex::Codex,

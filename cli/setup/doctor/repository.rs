@@ -102,7 +102,8 @@ fn ignored(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
     let repo = checkout.repo();
     let row_files = format!("{}/decisions.d/*.yml", ledger::FOLDER);
     let options = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"];
-    let listing = repo.run(options.into_iter().chain([ledger::PATH, settings::PATH, &row_files]))?;
+    let listing =
+        repo.run(options.into_iter().chain([ledger::PATH, settings::PATH, &row_files]))?;
     let listing = String::from_utf8_lossy(&listing);
     let paths: Vec<_> = listing.split_terminator('\0').collect();
     let Some(path) = paths.iter().find(|path| **path == ledger::PATH).or(paths.first()) else {
@@ -112,7 +113,10 @@ fn ignored(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
     let rule = String::from_utf8_lossy(&rule);
     notes.dead(
         format!("git ignores {path}, so no clone gets it"),
-        format!("change the rule {}, then commit the file", rule.split('\t').next().unwrap_or_default()),
+        format!(
+            "change the rule {}, then commit the file",
+            rule.split('\t').next().unwrap_or_default()
+        ),
     );
     Ok(())
 }

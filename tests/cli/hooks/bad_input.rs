@@ -130,3 +130,23 @@ fn a_path_that_no_disk_could_hold_gets_the_no_op() {
     let input = json!({"file_path": "a/".repeat(200_000)});
     Agent::new(&repo).tool("PreToolUse", "Edit", &input).is_silent();
 }
+
+#[cfg(unix)]
+#[test]
+fn a_hook_program_finds_forewarn_through_a_link_and_lets_the_edit_through_without_it() {
+    let repo = crate::support::TestRepo::new();
+    let installed = crate::support::binaries().join("forewarn-cursor");
+    let (link, copy) = (repo.sibling("a link"), repo.sibling("forewarn-cursor"));
+    std::os::unix::fs::symlink(&installed, &link).unwrap();
+    let run = repo.run(link.to_str().unwrap(), ["--version"], b"").exits(0);
+    assert!(
+        run.stderr.starts_with(concat!("forewarn-cursor ", env!("CARGO_PKG_VERSION"))),
+        "{run}"
+    );
+
+    // A file that this process has written may still be open in another test's child.
+    repo.run("cp", [&installed, &copy], b"").exits(0);
+    let run = repo.run(copy.to_str().unwrap(), [""; 0], b"{}").exits(0);
+    assert!(run.stdout.is_empty() && run.stderr.contains("install forewarn again"), "{run}");
+    assert_eq!(repo.forewarn(["--as=forewarn-unknown"]).to_string(), "[exit 0]");
+}

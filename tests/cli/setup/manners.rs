@@ -68,7 +68,10 @@ fn a_file_in_the_place_of_a_hosts_folder_is_named_and_is_no_sign_of_the_host() {
     let run = repo.forewarn(["install", "codex", "--no-guard", "--no-rules"]).exits(2);
     assert!(run.stderr.contains(".codex is a file, where a folder is needed"), "{run}");
     assert!(!run.stdout.contains("Codex"), "{run}");
-    assert_eq!(repo.forewarn(["install", "--json"]).exits(0).json()["hosts"].to_string(), r#"["claude-code"]"#);
+    assert_eq!(
+        repo.forewarn(["install", "--json"]).exits(0).json()["hosts"].to_string(),
+        r#"["claude-code"]"#
+    );
 }
 
 #[test]

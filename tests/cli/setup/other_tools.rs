@@ -11,7 +11,12 @@ fn guarded() -> TestRepo {
     let repo = TestRepo::new();
     repo.commit(".trailstone/decisions.yml", "# Decisions\n");
     repo.git(["init", "--quiet", "--bare", "--initial-branch=main", "../origin.git"]);
-    repo.git(["remote", "add", "origin", &format!("file://{}.git", repo.sibling("origin").display())]);
+    repo.git([
+        "remote",
+        "add",
+        "origin",
+        &format!("file://{}.git", repo.sibling("origin").display()),
+    ]);
     repo.git(["push", "--quiet", "origin", "main"]);
     repo.git(["lfs", "install", "--skip-repo"]);
     repo.forewarn(["install", "git"]).exits(0);

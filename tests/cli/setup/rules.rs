@@ -34,7 +34,9 @@ fn a_formatted_block_is_left_alone_and_a_reworded_one_is_not() {
     let written = repo.read("AGENTS.md");
     let formatted = written.replace("\n  ", " ").replace("\n- ", "\n*   ");
     assert_ne!(formatted, written);
-    for (text, expected) in [(&formatted, &formatted), (&written.replace("--why", "-why"), &written)] {
+    for (text, expected) in
+        [(&formatted, &formatted), (&written.replace("--why", "-why"), &written)]
+    {
         repo.write("AGENTS.md", text);
         repo.forewarn(["install", "codex"]).exits(0);
         assert_eq!(&repo.read("AGENTS.md"), expected);

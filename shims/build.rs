@@ -1,0 +1,29 @@
+//! On Linux, links the programs so that a hook starts quickly although it is two of them.
+
+#![expect(clippy::disallowed_methods, reason = "cargo speaks to a build script through variables")]
+
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=shims/bin");
+    println!("cargo::rustc-check-cfg=cfg(bare_launcher)");
+    let target = ["ARCH", "OS", "ENV"]
+        .map(|key| env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default());
+    let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+    if !matches!(target.each_ref().map(String::as_str), ["x86_64" | "aarch64", "linux", "gnu"])
+        || features.contains("crt-static")
+    {
+        return Ok(());
+    }
+    // At a fixed address, a program has no pointers to adjust when it starts. Otherwise every hook
+    // would pay for those of the command line, the MCP server and the grammars.
+    println!("cargo::rustc-link-arg-bins=-no-pie");
+    println!("cargo::rustc-cfg=bare_launcher");
+    for entry in fs::read_dir("shims/bin")? {
+        if let Some(host) = entry?.file_name().to_string_lossy().strip_suffix(".rs") {
+            let options = "-Wl,--no-dynamic-linker,--entry=forewarn_start";
+            println!("cargo::rustc-link-arg-bin=forewarn-{host}={options}");
+        }
+    }
+    Ok(())
+}
