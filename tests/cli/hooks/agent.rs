@@ -3,6 +3,7 @@
 use forewarn_core::hooks::Response;
 use serde_json::{Value, json};
 
+pub use crate::support::Expect;
 use crate::support::{Run, TestRepo};
 
 pub const LOGIN: &str = "src/auth/login.ts";
@@ -133,68 +134,8 @@ impl Agent {
     }
 }
 
-/// Assertions on a response, which hand back its text.
-pub trait Expect {
-    fn is_silent(&self);
-    fn informs(&self, words: &str) -> String;
-    fn interrupts(&self, words: &str) -> String;
-    fn continues(&self, words: &str) -> String;
-}
-
-#[track_caller]
-fn expect(response: &Response, kind: fn(String) -> Response, words: &str) -> String {
-    let text = response.text().unwrap_or_default().to_owned();
-    assert!(
-        *response == kind(text.clone()) && text.contains(words),
-        "no {words:?} in {response:?}"
-    );
-    text
-}
-
-impl Expect for Response {
-    #[track_caller]
-    fn is_silent(&self) {
-        assert_eq!(*self, Response::Silent);
-    }
-
-    #[track_caller]
-    fn informs(&self, words: &str) -> String {
-        expect(self, Response::Inform, words)
-    }
-
-    #[track_caller]
-    fn interrupts(&self, words: &str) -> String {
-        expect(self, Response::Interrupt, words)
-    }
-
-    #[track_caller]
-    fn continues(&self, words: &str) -> String {
-        expect(self, Response::Continue, words)
-    }
-}
-
 /// Runs the command that a notice ends with, as the agent would.
 pub fn follow_advice(repo: &TestRepo, notice: &str) {
     let (_, command) = notice.rsplit_once("run: ").unwrap();
     repo.run("sh", ["-c", command], b"").exits(0);
-}
-
-/// Appends rows to the ledger, each of `(id, text, scope, supersedes)`.
-pub fn add_rows(
-    repo: &TestRepo,
-    rows: impl Iterator<Item = (String, String, String, Option<String>)>,
-) {
-    let at = repo.environment().now();
-    let rows = rows.map(|(id, text, scope, old)| {
-        let mut row = json!({"id": id, "decision": text, "scope": [scope], "at": at, "by": "Dana"});
-        if let Some(old) = old {
-            row["supersedes"] = old.into();
-        }
-        row
-    });
-    let ledger = ".trailstone/decisions.yml";
-    repo.write(
-        ledger,
-        repo.read(ledger) + &serde_yaml::to_string(&rows.collect::<Vec<_>>()).unwrap(),
-    );
 }

@@ -17,8 +17,7 @@ fn a_shallow_clone_cannot_tell_until_it_is_deep_enough() {
     half_fixed(&repo);
     let clone = repo.cloned("clone", &["--depth=1"]);
     for _ in 1..5 {
-        let refusal = clone.forewarn(["stale"]).exits(2).stderr;
-        assert!(refusal.contains("cannot tell") && refusal.contains("--unshallow"), "{refusal}");
+        assert_says(&refusal(&clone), &["cannot tell", "--unshallow"]);
         clone.git(["fetch", "--quiet", "--deepen=1"]);
     }
     assert_eq!(clone.git(["rev-parse", "--is-shallow-repository"]), "true");
@@ -31,7 +30,7 @@ fn a_damaged_list_of_shallow_commits_is_an_error() {
     half_fixed(&repo);
     let clone = repo.cloned("clone", &["--depth=1"]);
     clone.write(".git/shallow", "nonsense\n");
-    assert!(clone.forewarn(["stale"]).exits(2).stderr.contains("shallow"));
+    assert_says(&refusal(&clone), &["shallow"]);
 }
 
 #[test]
@@ -49,7 +48,7 @@ fn a_commit_with_a_malformed_signature_is_judged_like_any_other() {
 
 #[test]
 fn a_shallow_clone_with_no_reversal_is_clean() {
-    governed().0.cloned("clone", &["--depth=1"]).forewarn(["stale"]).exits(0);
+    assert_eq!(governed().0.cloned("clone", &["--depth=1"]).flagged(), NONE);
 }
 
 #[test]
@@ -59,7 +58,7 @@ fn a_shallow_clone_can_judge_a_branch_whose_changes_it_holds() {
     let clone = repo.cloned("clone", &["--depth=1"]);
     clone.git(["switch", "--quiet", "--create", "fix"]);
     clone.commit(SESSION, "session(cookie)\n");
-    clone.forewarn(["stale", "--changed", "origin/main"]).exits(0);
+    assert_eq!(changed(&clone, "origin/main").flags, []);
 }
 
 #[test]
@@ -69,7 +68,7 @@ fn a_partial_clone_fetches_what_it_lacks_or_says_that_it_cannot_tell() {
         half_fixed(&repo);
         repo.git(["config", "uploadpack.allowFilter", "true"]);
         let clone = repo.cloned("clone", &[filter]);
-        assert!(clone.forewarn(["stale"]).exits(2).stderr.contains("--refetch"));
+        assert_says(&refusal(&clone), &["--refetch"]);
         assert_eq!(clone.with_var("FOREWARN_FETCH", "1").flagged(), [SESSION]);
     }
 }
@@ -99,6 +98,6 @@ fn sha256_and_reftable_repositories_get_the_same_answer() {
         let side = repo.worktree("side");
         side.git(["reset", "--quiet", "--hard", "HEAD~4"]);
         assert_eq!(side.flagged(), [SESSION], "{format}");
-        assert_eq!(behind(&side), [LOGIN], "{format}");
+        assert_eq!(side.behind(), [LOGIN], "{format}");
     }
 }

@@ -5,18 +5,17 @@ use super::*;
 #[test]
 fn a_reversal_flags_its_files_committed_or_not() {
     let (repo, jwt) = governed();
-    repo.forewarn(["stale"]).exits(0);
+    assert_eq!(repo.flagged(), NONE);
     repo.reverse(&jwt, "Sessions use cookies");
     assert_eq!(repo.flagged(), BOTH);
     repo.commit_all("Reverse");
     assert_eq!(repo.flagged(), BOTH);
-    repo.forewarn(["stale"]).exits(1);
 }
 
 #[test]
 fn a_proposed_reversal_flags_nothing() {
     let (repo, jwt) = governed();
-    repo.record(&["reverse", &jwt, "Sessions use cookies", "--proposed"]);
+    repo.propose(&jwt, "Sessions use cookies");
     assert_eq!(repo.flagged(), NONE);
 }
 
@@ -79,7 +78,7 @@ fn a_validation_says_nothing_of_unmerged_work() {
     let side = repo.worktree("side");
     side.commit(LOGIN, "login(jwt, refresh)\n");
     let cookies = repo.reverse(&jwt, "Sessions use cookies");
-    repo.forewarn(["validate", &cookies, "--scope", "src/auth/"]).exits(0);
+    repo.validate(&cookies, "src/auth/");
     repo.commit_all("Reverse and validate");
     assert_eq!(side.flagged(), [LOGIN]);
     side.git(["rebase", "main"]);
@@ -96,8 +95,7 @@ fn files_that_main_has_fixed_are_behind_in_an_older_branch_or_clone() {
     clone.git(["fetch", "--quiet"]);
     for older in [side, clone] {
         assert_eq!(older.flagged(), NONE);
-        assert_eq!(behind(&older), BOTH);
-        older.forewarn(["stale"]).exits(0);
+        assert_eq!(older.behind(), BOTH);
     }
 }
 
@@ -137,9 +135,9 @@ fn two_reversals_in_a_line_give_one_flag() {
     let (repo, jwt) = governed();
     let cookies = reverse_and_commit(&repo, &jwt);
     let opaque = repo.reverse(&cookies, "Sessions are opaque ids");
-    repo.forewarn(["validate", &opaque, "--scope", LOGIN]).exits(0);
-    let flags = &repo.forewarn(["stale", "--json"]).json()["flags"];
-    assert_eq!(paths_in(flags), [SESSION]);
-    assert_eq!(flags[0]["was"]["text"], "Sessions use JWT");
-    assert_eq!(flags[0]["now"]["text"], "Sessions are opaque ids");
+    repo.validate(&opaque, LOGIN);
+    let flags = repo.report().flags;
+    assert_eq!(paths_of(&flags), [SESSION]);
+    assert_eq!(flags[0].was.text, "Sessions use JWT");
+    assert_eq!(flags[0].now.text, "Sessions are opaque ids");
 }

@@ -16,9 +16,9 @@ fn a_rule_changed_back_flags_only_work_done_in_between() {
     let cookies = reverse_and_commit(&repo, &jwt);
     repo.commit(LOGIN, "login(cookie)\n");
     repo.reverse(&cookies, "Sessions use JWT");
-    let flags = &repo.forewarn(["stale", "--json"]).json()["flags"];
-    assert_eq!(paths_in(flags), [LOGIN]);
-    assert_eq!(flags[0]["was"]["text"], "Sessions use cookies");
+    let flags = repo.report().flags;
+    assert_eq!(paths_of(&flags), [LOGIN]);
+    assert_eq!(flags[0].was.text, "Sessions use cookies");
 }
 
 #[test]
@@ -43,8 +43,8 @@ fn settling_a_fork_flags_only_work_done_for_the_losing_side() {
     repo.write(LOGIN, "login(cookie)\n");
     let cookies = reverse_and_commit(&repo, &jwt);
     repo.git(["merge", "--no-edit", "side"]);
-    assert!(repo.forewarn(["stale"]).stderr.contains("reversed in more than one way"));
-    repo.forewarn(["reverse", &opaque, "--keep", &cookies]).exits(0);
+    assert!(repo.problems().contains("reversed in more than one way"));
+    repo.record(&[&opaque, &cookies], Draft::default());
     assert_eq!(repo.flagged(), [SESSION]);
 }
 
@@ -52,7 +52,7 @@ fn settling_a_fork_flags_only_work_done_for_the_losing_side() {
 fn a_rescope_flags_only_what_it_newly_covers() {
     let (repo, jwt) = governed();
     repo.commit("src/api/orders.ts", "orders(cookie)\n");
-    repo.record(&["reverse", &jwt, "--scope", "src/"]);
+    repo.rescope(&jwt, "src/");
     assert_eq!(repo.flagged(), ["src/api/orders.ts"]);
 }
 
@@ -62,18 +62,18 @@ fn a_rescope_that_follows_a_moved_folder_flags_nothing() {
     repo.git(["mv", "src/auth", "src/identity"]);
     repo.commit_all("Rename the folder");
     pad(&repo, 20);
-    repo.record(&["reverse", &jwt, "--scope", "src/identity/"]);
+    repo.rescope(&jwt, "src/identity/");
     assert_eq!(repo.flagged(), NONE);
 }
 
 #[test]
 fn work_done_while_a_reversal_was_only_proposed_is_flagged() {
     let (repo, jwt) = governed();
-    let cookies = repo.record(&["reverse", &jwt, "Sessions use cookies", "--proposed"]);
+    let cookies = repo.propose(&jwt, "Sessions use cookies");
     repo.commit_all("Propose");
     repo.as_author("Lee").commit(LOGIN, "login(jwt, refresh)\n");
     repo.commit(SESSION, "session(cookie)\n");
-    repo.forewarn(["ratify", &cookies]).exits(0);
+    repo.ratify(&cookies);
     repo.commit_all("Ratify");
     assert_eq!(repo.flagged(), [LOGIN]);
 }
@@ -190,7 +190,7 @@ fn a_validation_clears_a_reversal_dated_in_the_future() {
     let ahead = repo.with_var("FOREWARN_NOW", "2040-01-01T00:00:00Z");
     let cookies = reverse_and_commit(&ahead, &jwt);
     assert_eq!(repo.flagged(), BOTH);
-    repo.forewarn(["validate", &cookies, "--scope", LOGIN]).exits(0);
+    repo.validate(&cookies, LOGIN);
     assert_eq!(repo.flagged(), [SESSION]);
 }
 
@@ -201,10 +201,10 @@ fn a_validation_reaches_an_old_branch_only_below_the_fork() {
     side.commit(LOGIN, "login(jwt, refresh)\n");
     pad(&side, 20);
     let cookies = repo.reverse(&jwt, "Sessions use cookies");
-    repo.forewarn(["validate", &cookies, "--scope", "src/auth/"]).exits(0);
+    repo.validate(&cookies, "src/auth/");
     repo.commit_all("Reverse and validate");
     assert_eq!(side.flagged(), [LOGIN]);
-    assert_eq!(behind(&side), NONE);
+    assert_eq!(side.behind(), NONE);
 }
 
 #[test]
@@ -213,7 +213,7 @@ fn a_validation_does_not_settle_another_authors_work_slid_beneath_it() {
     let other = repo.worktree("other").as_author("Lee");
     let checker = repo.worktree("checker");
     let cookies = reverse_and_commit(&repo, &jwt);
-    checker.forewarn(["validate", &cookies, "--scope", "src/auth/"]).exits(0);
+    checker.validate(&cookies, "src/auth/");
     checker.commit_all("Validate");
     other.commit(LOGIN, "login(jwt, refresh)\n");
     checker.git(["rebase", "other"]);
@@ -244,12 +244,12 @@ fn the_mailmap_says_who_is_one_person() {
 #[test]
 fn a_private_reversal_knows_only_its_owners_later_work() {
     let (repo, jwt) = governed();
-    let cookies = repo.record(&["reverse", &jwt, "Sessions use cookies", "--private"]);
+    let cookies = repo.record(&[&jwt], Draft { private: true, ..draft(NEW) });
     assert_eq!(repo.flagged(), BOTH);
     repo.commit(LOGIN, "login(cookie)\n");
     repo.as_author("Lee").commit(SESSION, "session(jwt, refresh)\n");
     assert_eq!(repo.flagged(), [SESSION]);
-    repo.forewarn(["validate", &cookies, "--scope", SESSION]).exits(0);
+    repo.validate(&cookies, SESSION);
     assert_eq!(repo.flagged(), NONE);
 }
 
@@ -270,47 +270,6 @@ fn awkward_names_and_submodules_are_flagged_like_any_file() {
 }
 
 #[test]
-fn an_adr_that_is_filed_away_does_not_date_its_reversal_anew() {
-    let (repo, _) = governed();
-    repo.commit("docs/adr/0001-jwt.md", "---\nscope: [src/auth/]\n---\n# JWT\n");
-    repo.commit("docs/adr/0002-cookies.md", "---\nsupersedes: [\"0001\"]\n---\n# Cookies\n");
-    repo.as_author("Lee").commit(LOGIN, "login(cookie)\n");
-    assert_eq!(repo.flagged(), [SESSION]);
-    repo.git(["mv", "docs/adr", "docs/decisions"]);
-    repo.commit_all("Rename the folder");
-    assert_eq!(repo.flagged(), [SESSION]);
-}
-
-#[test]
-fn commits_in_the_second_before_an_adr_or_a_trailer_reverses_did_not_know() {
-    let instant = "2026-06-01T00:00:00Z";
-    let trailers = |slug| format!("Rule {slug}\n\nDecision: {slug}\nScope: src/auth/");
-    for is_adr in [true, false] {
-        let repo = TestRepo::new()
-            .with_var("GIT_AUTHOR_DATE", instant)
-            .with_var("GIT_COMMITTER_DATE", instant);
-        let record = |path, text, message: &str| {
-            repo.commit_saying(
-                if is_adr { path } else { "notes" },
-                text,
-                if is_adr { "Decide" } else { message },
-            )
-        };
-        for path in [LOGIN, SESSION, "src/auth/leaves.ts"] {
-            repo.commit(path, path);
-        }
-        record("docs/adr/0001-jwt.md", "---\nscope: [src/auth/]\n---\n# JWT\n", &trailers("jwt"));
-        repo.git(["mv", "src/auth/leaves.ts", "left.ts"]);
-        repo.commit_all("Move");
-        let reversal = format!("{}\nSupersedes: jwt", trailers("cookies"));
-        record("docs/adr/0002-cookies.md", "---\nsupersedes: [1]\n---\n# Cookies\n", &reversal);
-        assert_eq!(repo.flagged(), BOTH);
-        repo.commit(LOGIN, "login(cookie)\n");
-        assert_eq!(repo.flagged(), [SESSION]);
-    }
-}
-
-#[test]
 fn a_reversal_right_after_a_commit_on_another_branch_is_dated_after_it() {
     let (repo, jwt) = governed();
     let (repo, side) = (repo.on_the_real_clock(), repo.worktree("side").on_the_real_clock());
@@ -320,26 +279,14 @@ fn a_reversal_right_after_a_commit_on_another_branch_is_dated_after_it() {
     assert_eq!(side.flagged(), BOTH);
 }
 
-#[cfg(unix)]
-#[test]
-fn adrs_behind_a_link_are_found_in_commits_too() {
-    let (repo, _) = governed();
-    repo.write("records/0001-jwt.md", "---\nscope: [src/auth/]\n---\n# JWT\n");
-    repo.write("records/0002-cookies.md", "---\nsupersedes: [1]\n---\n# Cookies\n");
-    std::os::unix::fs::symlink("records", repo.root.join("adr")).unwrap();
-    repo.commit_all("Reverse");
-    repo.as_author("Lee").commit(LOGIN, "login(cookie)\n");
-    assert_eq!(repo.flagged(), [SESSION]);
-}
-
 #[test]
 fn a_scope_that_is_widened_and_put_back_flags_nothing() {
-    let (repo, _) = governed();
-    repo.forewarn(["scope", "JWT", "src/auth/", "README.md"]).exits(0);
+    let (repo, jwt) = governed();
+    let wider = repo.rescope(&jwt, "src/auth/,README.md");
     assert_eq!(repo.flagged(), ["README.md"]);
-    repo.forewarn(["scope", "JWT", "src/auth/"]).exits(0);
+    let narrower = repo.rescope(&wider, "src/auth/");
     assert_eq!(repo.flagged(), NONE);
-    repo.reverse("JWT", "Sessions use cookies");
+    repo.reverse(&narrower, "Sessions use cookies");
     assert_eq!(repo.flagged(), BOTH);
 }
 
@@ -347,18 +294,18 @@ fn a_scope_that_is_widened_and_put_back_flags_nothing() {
 fn a_rule_that_comes_back_wider_flags_the_files_that_are_new_to_it() {
     let (repo, jwt) = governed();
     let cookies = reverse_and_commit(&repo, &jwt);
-    repo.record(&["reverse", &cookies, "Sessions use JWT", "--scope", "src/auth/,README.md"]);
+    repo.record(&[&cookies], Draft { scope: scope("src/auth/,README.md"), ..draft(OLD) });
     assert_eq!(repo.flagged(), ["README.md"]);
 }
 
 #[test]
 fn a_file_that_joined_the_old_rule_while_a_proposal_waited_is_flagged_by_it() {
     let (repo, jwt) = governed();
-    let cookies = repo.record(&["reverse", &jwt, "Sessions use cookies", "--proposed"]);
-    repo.forewarn(["scope", &jwt, "src/auth/", "README.md"]).exits(0);
-    repo.forewarn(["validate", "--all"]).exits(0);
+    let cookies = repo.propose(&jwt, "Sessions use cookies");
+    let wider = repo.rescope(&jwt, "src/auth/,README.md");
+    repo.validate(&wider, "");
     repo.commit_all("Widen");
-    repo.forewarn(["ratify", &cookies]).exits(0);
+    repo.ratify(&cookies);
     assert_eq!(repo.flagged(), ["README.md", LOGIN, SESSION]);
 }
 
@@ -366,11 +313,11 @@ fn a_file_that_joined_the_old_rule_while_a_proposal_waited_is_flagged_by_it() {
 fn a_validation_does_not_settle_the_next_reversal_that_was_only_proposed_then() {
     let (repo, jwt) = governed();
     let cookies = reverse_and_commit(&repo, &jwt);
-    let server = repo.record(&["reverse", &cookies, "Sessions live on the server", "--proposed"]);
-    repo.forewarn(["validate", &cookies]).exits(0);
+    let server = repo.propose(&cookies, "Sessions live on the server");
+    repo.validate(&cookies, "");
     repo.commit_all("These keep the cookie rule");
     assert_eq!(repo.flagged(), NONE);
-    repo.forewarn(["ratify", &server]).exits(0);
+    repo.ratify(&server);
     assert_eq!(repo.flagged(), BOTH);
     repo.commit_all("Ratify");
     assert_eq!(repo.flagged(), BOTH);

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use forewarn_core::staleness::{Flag, Selection, Verdict};
-use forewarn_core::{Environment, RepoPath};
+use forewarn_core::ops::{self, Approval, Mode};
+use forewarn_core::staleness::{Flag, Verdict};
+use forewarn_core::{DecisionId, Environment, RepoPath};
 
 use super::oracle::{Oracle, Row};
 use super::*;
@@ -30,7 +31,7 @@ impl Team {
                 format!("{folder}{number}\n-\n-\n-\n-\n-\n-\nend\n"),
             );
         }
-        main.forewarn(["init"]).exits(0);
+        main.init();
         main.decide("Rule a", "a/");
         main.decide("Rule b", "b/");
         main.commit_all("Start");
@@ -106,19 +107,34 @@ impl Team {
         let folder = format!("{}/", FOLDERS[self.rng.usize(..3)]);
         let proposal = self.pick(|row| row.status.is_some());
         let named = self.pick(|row| row.supersedes.is_some() || is_replaced(row));
-        let args = match (self.rng.u8(..8), &proposal, &named) {
-            (0..3, Some(proposal), _) => vec!["ratify", &proposal.id],
-            (0, ..) => vec!["reverse", &in_force.id, &text, "--proposed"],
-            (3..6, _, Some(named)) => vec!["validate", &named.id, "--scope", &folder],
-            (6, ..) => vec!["reverse", &in_force.id, &text, "--scope", &folder],
-            _ => vec!["reverse", &in_force.id, &text],
+        let checkout = repo.checkout();
+        let reverse = |proposed, list| {
+            let supersedes = vec![find(&checkout, &in_force.id)];
+            let draft = Draft { supersedes, proposed, scope: scope(list), ..draft(&text) };
+            let answer = ops::decide(&checkout, &draft).map(|new| new.id);
+            format!(
+                "reverses {} to {text:?} {list}, proposed: {proposed} -> {answer:?}",
+                in_force.id
+            )
         };
-        let answer = repo.forewarn(&args);
+        let deed = match (self.rng.u8(..8), &proposal, &named) {
+            (0..3, Some(proposal), _) => {
+                let id = DecisionId::new(&proposal.id);
+                format!("ratifies {id} -> {:?}", ops::ratify(&checkout, &id, Approval::OfTheCaller))
+            }
+            (0, ..) => reverse(true, ""),
+            (3..6, _, Some(named)) => {
+                repo.validate(&named.id, &folder);
+                format!("validates {} {folder}", named.id)
+            }
+            (6, ..) => reverse(false, &folder),
+            _ => reverse(false, ""),
+        };
         let is_committed = self.rng.u8(..3) > 0;
         if is_committed {
             repo.commit_all("Record");
         }
-        format!("{args:?} -> {:?}, committed: {is_committed}", answer.stdout.lines().next())
+        format!("{deed}, committed: {is_committed}")
     }
 
     fn take_from_another_branch(&mut self, repo: &TestRepo) -> String {
@@ -135,12 +151,11 @@ impl Team {
             repo.run("git", [verb, "--abort"], b"");
         }
         // A ratification merged by hand is the ledger's own subject; here it only must be readable.
-        let listed = repo.forewarn(["list"]);
-        if listed.status != 0 {
+        if repo.checkout().decision_set().is_err() {
             repo.git(["reset", "--quiet", "--hard", "ORIG_HEAD"]);
-        } else if listed.stderr.contains("behind another row") {
+        } else if repo.problems().contains("behind another row") {
             // The oracle reads plain YAML.
-            repo.forewarn(["repair"]).exits(0);
+            ops::repair(&repo.checkout(), Mode::Write).unwrap();
             repo.git(["commit", "--quiet", "--amend", "--no-edit", "--", LEDGER]);
         }
         format!("{verb} {branch}, cleanly: {has_worked}")

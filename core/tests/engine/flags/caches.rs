@@ -27,9 +27,12 @@ fn cache_files(repo: &TestRepo) -> Vec<PathBuf> {
 
 fn answers(repo: &TestRepo) -> [String; 3] {
     let path_status = repo.checkout().path_status(&RepoPath::new(SESSION)).unwrap();
-    let [stale, list] =
-        ["stale", "list"].map(|command| repo.forewarn([command, "--json"]).to_string());
-    [stale, list, serde_json::to_string(&path_status).unwrap()]
+    let decisions = serde_json::to_string(&repo.checkout().decision_set().unwrap().decisions);
+    [
+        serde_json::to_string(&repo.report()).unwrap(),
+        decisions.unwrap(),
+        serde_json::to_string(&path_status).unwrap(),
+    ]
 }
 
 #[track_caller]

@@ -43,8 +43,8 @@ fn worktrees_of_a_bare_repository_share_reversals_and_private_decisions() {
     let side = bare.worktree("side");
     main.reverse(&jwt, "Sessions use cookies");
     assert_eq!(side.flagged(), BOTH);
-    side.record(&["decide", "A secret", "--scope", "README.md", "--private"]);
-    assert!(main.forewarn(["governing", "README.md"]).stdout.contains("A secret"));
+    side.record(&[], Draft { scope: scope("README.md"), private: true, ..draft("A secret") });
+    assert_eq!(find(&main.checkout(), "A secret").scope, scope("README.md"));
 }
 
 #[test]
@@ -70,10 +70,10 @@ fn a_release_branch_goes_its_own_way() {
 #[test]
 fn a_ratification_on_main_beats_a_worktrees_copy_of_the_proposal() {
     let (repo, jwt) = governed();
-    let cookies = repo.record(&["reverse", &jwt, "Sessions use cookies", "--proposed"]);
+    let cookies = repo.propose(&jwt, "Sessions use cookies");
     repo.commit_all("Propose");
     let side = repo.worktree("side");
-    repo.forewarn(["ratify", &cookies]).exits(0);
+    repo.ratify(&cookies);
     assert_eq!(side.flagged(), BOTH);
 }
 
@@ -94,20 +94,7 @@ fn a_broken_ledger_on_origin_counts_as_its_last_readable_version() {
     repo.commit(LEDGER, "- id: [\n");
     clone.git(["fetch", "--quiet"]);
     assert_eq!(clone.flagged(), BOTH);
-    assert!(clone.forewarn(["stale"]).stderr.contains("on origin/main"));
-}
-
-#[cfg(unix)]
-#[test]
-fn a_ledger_that_links_out_of_the_repository_is_not_read_or_written() {
-    let (repo, _) = governed();
-    let outside = repo.sibling("outside.yml");
-    std::fs::rename(repo.root.join(LEDGER), &outside).unwrap();
-    std::os::unix::fs::symlink(&outside, repo.root.join(LEDGER)).unwrap();
-    let before = std::fs::read(&outside).unwrap();
-    assert!(repo.forewarn(["list"]).exits(2).stderr.contains("leads out of the repository"));
-    repo.forewarn(["decide", "Anything"]).exits(2);
-    assert_eq!(std::fs::read(&outside).unwrap(), before);
+    assert!(clone.problems().contains("on origin/main"));
 }
 
 #[test]

@@ -1,0 +1,7 @@
+//! The engine's rules, in process, on real repositories.
+
+#![expect(clippy::unwrap_used, reason = "a test stops at the first surprise")]
+
+mod flags;
+mod notices;
+mod support;

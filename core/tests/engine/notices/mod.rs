@@ -1,0 +1,4 @@
+//! What an agent is told, and when.
+
+mod edits;
+mod session;
