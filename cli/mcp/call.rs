@@ -1,14 +1,17 @@
 //! One call of a tool. Its command is a child process, which cannot touch the protocol's streams.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read};
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Output, Stdio};
 use std::sync::atomic::Ordering;
 
 use forewarn_core::activity::{NoticeRecord, Surface};
 use forewarn_core::staleness::Flag;
 use forewarn_core::{Checkout, Error, View, text};
+use rmcp::RoleServer;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
+use rmcp::service::RequestContext;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -21,6 +24,7 @@ impl Server {
         &self,
         tool: &Tool,
         arguments: &JsonObject,
+        request: &RequestContext<RoleServer>,
     ) -> Result<CallToolResult, Failure> {
         let words = tool.command_line(arguments).map_err(Failure::new)?;
         let checkout = self.checkout_for(arguments)?;
@@ -30,7 +34,7 @@ impl Server {
         let mut command = self.environment.command(&self.forewarn);
         command.args(["--json", "--with-text"]).args(words).current_dir(checkout.root());
         command.env("FOREWARN_AGENT", "1").env("NO_COLOR", "1").env_remove("CLICOLOR_FORCE");
-        let output = command.stdin(Stdio::null()).output().map_err(|error| {
+        let output = output_of(&mut command, request).map_err(|error| {
             Failure::new(format!("cannot run {}: {error}", self.forewarn.display())).with_hint(
                 "shorten a very long argument; if forewarn has moved, restart this server",
             )
@@ -105,6 +109,32 @@ impl Server {
             error => error.into(),
         })
     }
+}
+
+/// Runs `command`, and kills it if the client cancels the `request`. Every write is one step, so
+/// none is left half done.
+fn output_of(command: &mut Command, request: &RequestContext<RoleServer>) -> io::Result<Output> {
+    fn read_all(pipe: Option<impl Read>) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        pipe.ok_or(io::ErrorKind::BrokenPipe)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    if request.ct.is_cancelled() {
+        return Err(io::ErrorKind::Interrupted.into());
+    }
+    let mut child =
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+    let stdout = tokio::task::spawn_blocking(|| read_all(stdout));
+    let stderr = tokio::task::spawn_blocking(|| read_all(stderr));
+    let both = request.ct.run_until_cancelled(async { (stdout.await, stderr.await) });
+    let Some((stdout, stderr)) = tokio::runtime::Handle::current().block_on(both) else {
+        child.kill()?;
+        child.wait()?;
+        return Err(io::ErrorKind::Interrupted.into());
+    };
+    Ok(Output { status: child.wait()?, stdout: stdout??, stderr: stderr?? })
 }
 
 /// Records come from other people's commits, and could hide text from the agent's user.

@@ -2,6 +2,8 @@
 
 #![cfg(unix)]
 
+mod cancellation;
+
 use serde_json::{Value, json};
 
 use crate::setup::project;
