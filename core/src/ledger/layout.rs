@@ -79,13 +79,18 @@ pub(crate) fn has_content(line: &str) -> bool {
     !matches!(uncommented(line), "" | "---" | "...") && !line.starts_with('%')
 }
 
-/// Whether git wrote this line around a conflict.
+/// The character of the marker that git or jj has written on this line, around or in a conflict.
+/// Either may make it longer than the usual seven.
+pub(crate) fn conflict_marker(line: &str) -> Option<char> {
+    let mark = line.chars().next().filter(|mark| r"<|=>%+-\".contains(*mark))?;
+    let rest = line.trim_start_matches(mark);
+    let is_whole = rest.chars().next().is_none_or(char::is_whitespace);
+    (line.len() - rest.len() >= 7 && is_whole).then_some(mark)
+}
+
+/// Whether this line shows that there is a conflict.
 pub(crate) fn is_conflict_marker(line: &str) -> bool {
-    let is_marked = |mark: &&str| {
-        let rest = line.strip_prefix(mark);
-        rest.is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
-    };
-    ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(is_marked)
+    conflict_marker(line).is_some_and(|mark| "<|=>".contains(mark))
 }
 
 /// A line of the form `key: value` or `- key: value`.

@@ -258,3 +258,25 @@ fn a_row_that_was_rebased_in_another_clone_is_inferred_or_else_named() {
         assert_eq!(run.stdout.contains("check d_b"), !is_certain, "{run}");
     }
 }
+
+#[test]
+fn every_side_of_a_conflict_that_jj_wrote_is_kept() {
+    let row = |lead: &str, id: &str| format!("{lead}- id: {id}\n{lead}  decision: Rule {id}\n");
+    let (base, a, b, c) = (row("", "base"), row("", "a"), row("", "b"), row("", "c"));
+    let changes = format!("{}{}{}", row(" ", "base"), row("-", "gone"), row("+", "a"));
+    let styles = [
+        format!("%%%%%%% diff from: x\n\\\\\\\\\\\\\\   to: y\n{changes}+++++++ z\n{base}{b}{c}"),
+        format!("+++++++ #1\n{base}{a}------- base\n{base}+++++++ #2\n{base}{b}{c}"),
+        format!("%%%%%%%%%%% #1\n{changes}+++++++++++ #2\n{b}%%%%%%%%%%% #3\n{}", row("+", "c")),
+    ];
+    for sides in styles {
+        let repo = project();
+        let conflict = format!("<<<<<<< conflict 1 of 1\n{sides}>>>>>>> conflict 1 of 1 ends\n");
+        repo.write(LEDGER, row("", "first") + &conflict);
+        refused(repo.forewarn(["list"]), &["conflict markers", "forewarn repair"]);
+
+        repo.forewarn(["repair"]).exits(0);
+
+        assert_eq!(repo.read(LEDGER), row("", "first") + &base + &a + &b + &c, "{sides}");
+    }
+}
