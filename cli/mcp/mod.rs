@@ -99,9 +99,10 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = self.tools.iter().position(|tool| tool.name == request.name).ok_or_else(|| {
-            ErrorData::invalid_params(format!("there is no tool named {}", request.name), None)
-        })?;
+        let tool =
+            self.tools.iter().position(|tool| tool.name == request.name).ok_or_else(|| {
+                ErrorData::invalid_params(format!("there is no tool named {}", request.name), None)
+            })?;
         let (server, arguments) = (self.clone(), request.arguments.unwrap_or_default());
         let _turn = self.turn.lock().await;
         // On a thread of its own, so that a ping or a cancellation is heard meanwhile.

@@ -47,9 +47,10 @@ const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 function matches([, folder, wildcards], path) {
   if (!isWithin(path, folder)) return false;
   const below = path.slice(folder.length).replace(/^\//, "");
-  if (isWithin(below, wildcards)) return true;
+  if (isWithin(below, wildcards.replace(/\/$/, ""))) return true;
   return expandBraces(wildcards).some((glob) => {
     const names = glob.split("/").map((name, position, all) => {
+      if (name === "") return ".+";
       if (name === "**") return `(?:[^./][^/]*/)${position + 1 < all.length ? "*" : "+"}`;
       return `${name.startsWith(".") ? "" : "(?!\\.)"}${namePattern(name)}/`;
     });

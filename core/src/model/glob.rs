@@ -20,6 +20,8 @@ pub(super) struct Glob {
 enum Segment {
     /// `**`
     AnyDepth,
+    /// After a closing `/`: all that is in the folder, dot files too.
+    Contents,
     Name(NamePattern),
 }
 
@@ -43,13 +45,12 @@ impl Glob {
             "**" => Segment::AnyDepth,
             text => Segment::Name(NamePattern { text: text.to_owned(), matchers: OnceLock::new() }),
         };
+        let segments = |one: &String| {
+            let contents = one.ends_with('/').then_some(Segment::Contents);
+            one.trim_end_matches('/').split('/').map(segment).chain(contents).collect()
+        };
         let patterns = expand_braces(pattern).unwrap_or_default();
-        Self {
-            alternatives: patterns
-                .iter()
-                .map(|one| one.split('/').map(segment).collect())
-                .collect(),
-        }
+        Self { alternatives: patterns.iter().map(segments).collect() }
     }
 
     pub fn matches(&self, path: &str) -> bool {
@@ -68,6 +69,7 @@ fn matches_names(segments: &[Segment], names: &[&str]) -> bool {
         for (taken, name) in names.iter().enumerate() {
             reached[taken + 1] = match segment {
                 Segment::Name(pattern) => before[taken] && pattern.matches(name),
+                Segment::Contents => before[taken] || reached[taken],
                 Segment::AnyDepth => {
                     // A closing `**` means what is inside a folder, not a file of its name.
                     reached[taken] |= before[taken] && !is_last;
@@ -202,7 +204,8 @@ pub(super) fn expand_braces(pattern: &str) -> Option<Vec<String>> {
 }
 
 fn first_braces(pattern: &str) -> Option<(usize, usize)> {
-    let open = pattern.find('{')?;
+    let is_literal = |at: usize| pattern[..at].ends_with('[') && pattern[at..].starts_with("{]");
+    let open = pattern.match_indices('{').map(|(at, _)| at).find(|at| !is_literal(*at))?;
     let mut depth = 0;
     let closes = |byte| {
         depth += i32::from(byte == b'{') - i32::from(byte == b'}');

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::RepoPath;
 use super::glob::{self, Glob};
 
 /// Files, directories and globs, from the repository root. In JSON, a list of strings.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scope(Vec<ScopeEntry>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,14 +40,15 @@ impl ScopeEntry {
         if pattern == "." { "" } else { pattern }
     }
 
-    /// The names ahead of the first wildcard, and what is left.
+    /// The names ahead of the first wildcard, and the glob that is left, with any closing `/`.
     fn split(&self) -> (&str, &str) {
         let pattern = self.pattern();
         let Some(wildcard) = glob::first_wildcard(&pattern[self.literal_length..]) else {
             return (pattern, "");
         };
         let fixed = &pattern[..self.literal_length + wildcard];
-        fixed.rfind('/').map_or(("", pattern), |slash| (&pattern[..slash], &pattern[slash + 1..]))
+        let whole = self.text.trim_start_matches("./");
+        fixed.rfind('/').map_or(("", whole), |slash| (&whole[..slash], &whole[slash + 1..]))
     }
 
     /// How closely the entry fits `path`, if at all. A larger number is more specific.
@@ -101,9 +102,14 @@ impl Scope {
         glob::split_outside_braces(list).into_iter().map(str::trim).filter(|part| !part.is_empty())
     }
 
-    /// The entry that covers one existing file and no other, although its name has wildcards.
-    pub fn entry_for(file: &str) -> String {
-        file.replace('*', "[*]").replace('?', "[?]")
+    /// The entry that covers one existing path and no other, although its name has wildcards.
+    pub fn entry_for(path: &str) -> String {
+        // These stay as they are for trailstone; see `resolve_brackets`.
+        if !Self::is_glob(&path.replace(['[', '{'], "_")) {
+            return path.to_owned();
+        }
+        let escaped = |c: char| if "*?[{}(".contains(c) { format!("[{c}]") } else { c.into() };
+        path.chars().map(escaped).collect()
     }
 
     /// Every pattern that the braces of `entry` spell, in order. `None` past the limit.
@@ -213,6 +219,19 @@ impl Serialize for Scope {
     }
 }
 
+impl<'de> Deserialize<'de> for Scope {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return Vec::deserialize(deserializer).map(Self);
+        }
+        let entry = |shown: String| match shown.strip_prefix('!') {
+            Some(excluded) => ScopeEntry::new(excluded.to_owned(), true),
+            None => ScopeEntry::new(shown, false),
+        };
+        Ok(Self(Vec::deserialize(deserializer)?.into_iter().map(entry).collect()))
+    }
+}
+
 impl JsonSchema for Scope {
     fn schema_name() -> Cow<'static, str> {
         "Scope".into()
@@ -220,5 +239,46 @@ impl JsonSchema for Scope {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         Vec::<String>::json_schema(generator)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Decision, Source};
+
+    fn covered<'a>(entry: &str, paths: &[&'a str]) -> Vec<&'a str> {
+        let scope = Scope::new([entry]);
+        paths.iter().copied().filter(|path| scope.covers(&RepoPath::new(*path))).collect()
+    }
+
+    #[test]
+    fn a_glob_that_ends_in_a_slash_means_those_folders() {
+        let paths @ [readme, manifest, code, hidden, _, top] =
+            ["p/README", "p/api/a.json", "p/api/src/x/a.ts", "p/api/src/.env", "p/.git/a", "src/a"];
+        assert_eq!(covered("p/*/", &paths), [manifest, code, hidden]);
+        assert_eq!(covered("./p/*/src/", &paths), [code, hidden]);
+        assert_eq!(covered("**/src/", &paths), [code, hidden, top]);
+        assert_eq!(covered("{p/api,src}/", &paths), [manifest, code, hidden, top]);
+        assert_eq!(covered("{p/README,src/}", &paths), [readme, top]);
+        assert_eq!(covered("p/api/**/", &paths), [manifest, code, hidden]);
+        assert_eq!(covered("p/READ*/", &paths), [""; 0]);
+    }
+
+    #[test]
+    fn the_entry_for_an_odd_name_covers_that_name_alone() {
+        let odd = ["x[1]*.ts", "{a,b}*.ts", "+(a|b).ts", "d?r/[id]/a", "é*}", ".h*", "a* "];
+        let plain = ["x1.ts", "x1*.ts", "a.ts", "a*.ts", "dir/i/a", "d?r/i/a", ".ha"];
+        for name in odd {
+            assert_eq!(covered(&Scope::entry_for(name), &[odd, plain].concat()), [name]);
+        }
+    }
+
+    #[test]
+    fn a_decision_reads_its_own_json() {
+        let scope = Scope::new(["src/", "*.{ts,tsx}"]).excluding(["src/old/"]);
+        let decision = Decision { scope, ..Decision::new(Source::Ledger, "d_1", "A rule") };
+        let json = serde_json::to_string(&decision).unwrap();
+        assert_eq!(serde_json::from_str::<Decision>(&json).unwrap(), decision);
     }
 }

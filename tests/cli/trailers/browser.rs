@@ -143,7 +143,8 @@ fn a_search_says_what_governs_a_path_and_leads_to_the_record() {
 fn the_search_matches_scopes_as_the_engine_does() {
     let scopes = ". src src/ ./src/a.rs src/* src/** src/**/*.rs **/*.rs *.rs **/.env src/?.rs \
                   src/[ab].rs src/[!a].rs src/[z-a].rs {src,lib/{x,y}}/*.{rs,c} src/@(a|b).rs \
-                  src/+(a|b).rs src/!(a).rs src/,!src/a.rs app/[id]/** app/[id]/page.tsx c++/*.c";
+                  src/+(a|b).rs src/!(a).rs src/,!src/a.rs app/[id]/** app/[id]/page.tsx c++/*.c \
+                  src/*/ **/x/ src/**/";
     let paths = "a.rs .env src/a.rs src/b.rs src/ab.rs src/éa.rs src/.a.rs src/deep/a.rs src/.git2/a.rs \
                  src2/a.rs src/.env lib/x/a.c lib/z/a.c app/[id]/page.tsx app/i/page.tsx c++/a.c";
     let repo = TestRepo::new();
