@@ -9,7 +9,7 @@ use serde::de::{self, DeserializeOwned, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::model::GlobLoad;
-use crate::{Problem, ProblemKind, Scope, Source, text};
+use crate::{Pattern, PatternKind, Problem, ProblemKind, Scope, Source, text};
 
 /// Where the settings live, from the repository root.
 pub const PATH: &str = ".trailstone/forewarn.yml";
@@ -42,6 +42,8 @@ pub struct Settings {
     pub adr_folders: Vec<String>,
     /// Scopes for records that have none, by source and then by id.
     pub scopes: BTreeMap<Source, BTreeMap<String, Vec<String>>>,
+    /// Patterns for records of other formats, by source and then by id.
+    pub patterns: BTreeMap<Source, BTreeMap<String, Forbidden>>,
     /// Paths and commands for which an agent must ask its user first.
     pub stop_triggers: BTreeMap<StopCategory, StopTrigger>,
     /// Whether hooks fill in the files and decisions of the decision memory's session log.
@@ -63,6 +65,7 @@ impl Default for Settings {
             trail_gate: Gate::default(),
             adr_folders: Vec::new(),
             scopes: BTreeMap::new(),
+            patterns: BTreeMap::new(),
             stop_triggers: BTreeMap::new(),
             session_log: false,
             journal_paths: Vec::new(),
@@ -91,6 +94,12 @@ impl Settings {
                 return Err(problem(cause, line.map(|index| index + 1)));
             }
         }
+        let given = settings.patterns.values().flat_map(BTreeMap::values);
+        if let Some(fault) =
+            given.map(Forbidden::patterns).find_map(|all| Pattern::fault_among(&all))
+        {
+            return Err(problem(fault, None));
+        }
         Ok(settings)
     }
 
@@ -114,9 +123,52 @@ impl Settings {
                 self.adr_folders.push(folder);
             }
         }
+        for (source, records) in other.patterns {
+            for (id, theirs) in records {
+                self.patterns
+                    .entry(source)
+                    .or_default()
+                    .entry(id)
+                    .or_default()
+                    .add(&theirs.patterns());
+            }
+        }
         for (source, scopes) in other.scopes {
             for (id, scope) in scopes {
                 self.scopes.entry(source).or_default().entry(id).or_insert(scope);
+            }
+        }
+    }
+}
+
+/// The patterns of one record, under the keys that a ledger's row has for them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Forbidden {
+    /// Literal texts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    forbid: Vec<String>,
+    /// Regular expressions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    forbid_regex: Vec<String>,
+}
+
+impl Forbidden {
+    pub(crate) fn patterns(&self) -> Vec<Pattern> {
+        let lists = PatternKind::KEYS.into_iter().zip([&self.forbid, &self.forbid_regex]);
+        lists
+            .flat_map(|((kind, _), texts)| texts.iter().map(move |text| Pattern::new(kind, text)))
+            .collect()
+    }
+
+    pub(crate) fn add(&mut self, patterns: &[Pattern]) {
+        for ((kind, _), texts) in
+            PatternKind::KEYS.into_iter().zip([&mut self.forbid, &mut self.forbid_regex])
+        {
+            for pattern in patterns.iter().filter(|one| one.kind == kind) {
+                if !texts.contains(&pattern.text) {
+                    texts.push(pattern.text.clone());
+                }
             }
         }
     }

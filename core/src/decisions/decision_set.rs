@@ -111,6 +111,25 @@ impl DecisionSet {
         line
     }
 
+    /// `decision`, then the earlier records that it only re-scopes.
+    pub fn restatements<'a>(&'a self, decision: &'a Decision) -> Vec<&'a Decision> {
+        self.restatements_through(decision, |_| true)
+    }
+
+    pub(super) fn restatements_through<'a>(
+        &'a self,
+        decision: &'a Decision,
+        may_pass: impl Fn(&Decision) -> bool,
+    ) -> Vec<&'a Decision> {
+        let (mut line, mut seen, mut next) = (vec![decision], HashSet::from([&decision.id]), 0);
+        while let Some(&current) = line.get(next) {
+            let same = self.replaced_by(current).filter(|old| old.says_the_same_as(current));
+            line.extend(same.filter(|old| may_pass(current) && seen.insert(&old.id)));
+            next += 1;
+        }
+        line
+    }
+
     /// The goal in force.
     pub fn goal(&self) -> Option<&Goal> {
         self.goals.iter().filter(|goal| goal.status == Status::Active).max_by_key(|goal| goal.at)

@@ -298,6 +298,9 @@ impl<'a> Join<'a> {
                 decision.scope = Scope::new(entries);
                 decision.scope.resolve_brackets(exists);
             }
+            let given = self.settings.patterns.get(&decision.source);
+            let given = given.and_then(|ids| ids.get(decision.id.as_str()));
+            decision.forbid(given.into_iter().flat_map(settings::Forbidden::patterns));
         }
         for validation in &mut self.union.decision_set.validations {
             validation.scope.resolve_brackets(exists);

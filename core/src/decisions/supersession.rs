@@ -37,6 +37,7 @@ pub(super) fn derive(decision_set: &mut DecisionSet) {
         }
     }
     bounds::limit_lines(decision_set);
+    keep_patterns(decision_set);
     problems.extend(cycles(decision_set));
     problems
         .extend(decision_set.decisions.iter().filter_map(|decision| fork(decision_set, decision)));
@@ -44,6 +45,22 @@ pub(super) fn derive(decision_set: &mut DecisionSet) {
     let said: HashSet<_> = decision_set.problems.iter().map(gist).collect();
     problems.retain(|new| !said.contains(&gist(new)));
     decision_set.problems.append(&mut problems);
+}
+
+/// A re-scope keeps the patterns, even one that was written by a tool which knows of none.
+fn keep_patterns(decision_set: &mut DecisionSet) {
+    if decision_set.decisions.iter().all(|one| one.patterns.is_empty()) {
+        return;
+    }
+    for position in 0..decision_set.decisions.len() {
+        let decision = &decision_set.decisions[position];
+        if matches!(decision.status, Status::Active | Status::Proposed) {
+            let keeps = |one: &Decision| !one.details.contains_key(Decision::OWN_PATTERNS);
+            let earlier = decision_set.restatements_through(decision, keeps).into_iter().skip(1);
+            let kept: Vec<_> = earlier.flat_map(|one| one.patterns.clone()).collect();
+            decision_set.decisions[position].forbid(kept);
+        }
+    }
 }
 
 fn gist(problem: &Problem) -> (ProblemKind, Source, Option<&Location>) {

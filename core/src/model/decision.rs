@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Problem, Scope, Source};
+use super::{Pattern, Problem, Scope, Source};
 
 /// Names a record within its source, such as `d_6d0bf686`. Other formats keep their spelling.
 #[derive(
@@ -117,6 +117,8 @@ pub struct Decision {
     pub why: Option<String>,
     /// The files that it governs. Empty means none.
     pub scope: Scope,
+    /// What those files may not hold. With any, they are judged by that and not by their history.
+    pub patterns: Vec<Pattern>,
     /// Whether it binds.
     pub status: Status,
     /// Where it is kept.
@@ -145,6 +147,9 @@ pub struct Decision {
 }
 
 impl Decision {
+    /// Among the `details` of a re-scope that does not keep the patterns of the row before it.
+    pub(crate) const OWN_PATTERNS: &str = "ownPatterns";
+
     /// An active decision that governs nothing yet.
     pub fn new(source: Source, id: impl Into<String>, text: impl Into<String>) -> Self {
         Self {
@@ -152,6 +157,7 @@ impl Decision {
             text: text.into(),
             why: None,
             scope: Scope::default(),
+            patterns: Vec::new(),
             status: Status::Active,
             source,
             supersedes: Vec::new(),
@@ -170,6 +176,15 @@ impl Decision {
     /// The id as the record states it; see [`Format::stated_id`](crate::format::Format::stated_id).
     pub(crate) fn stated_id(&self) -> &str {
         self.id.stated_in(self.source)
+    }
+
+    /// Adds those of `patterns` that it lacks.
+    pub fn forbid(&mut self, patterns: impl IntoIterator<Item = Pattern>) {
+        for pattern in patterns {
+            if !self.patterns.contains(&pattern) {
+                self.patterns.push(pattern);
+            }
+        }
     }
 
     /// Whether `other` states the same rule, so that replacing one by the other only re-scopes.
