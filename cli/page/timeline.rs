@@ -80,7 +80,7 @@ fn lane(bet: &Bet<'_>, axis: &Axis, ticks: &[Timestamp]) -> Markup {
     let fill = match standing {
         Standing::Open => "open",
         Standing::Judged(Outcome::Confirmed) => "confirmed",
-        Standing::Judged(_) | Standing::Closed => "ended",
+        Standing::Judged(_) | Standing::Closed | Standing::Contradiction => "ended",
     };
     html! {
         li {

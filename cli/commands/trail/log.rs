@@ -54,7 +54,7 @@ pub(super) fn remark(record: &Commitment) -> Option<String> {
         record.decision.superseded_by.iter().map(ToString::to_string).collect();
     let remarks = [
         record.demoted.clone(),
-        record.outcome.map(|outcome| outcome.to_string()),
+        record.outcome_word().map(str::to_owned),
         (!successors.is_empty()).then(|| format!("replaced by {}", successors.join(", "))),
         record.contested.then(|| "contested".to_owned()),
         record.decision.origin.as_ref().map(|origin| format!("from {origin}")),

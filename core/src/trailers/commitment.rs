@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::entry::TrailerCommit;
 use super::{Key, Kind, Outcome};
-use crate::git::ObjectId;
-use crate::{Decision, Location, Source, Status};
+use crate::git::{ObjectId, Repo};
+use crate::{Decision, Location, Problem, ProblemKind, Source, Status};
 
 /// A record that a commit opened.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -32,10 +32,12 @@ pub struct Commitment {
     pub alternatives: Vec<String>,
     /// What backs it.
     pub evidence: Option<String>,
-    /// The newest verdict on it.
+    /// The newest verdict on it. Null while there is a contradiction.
     pub outcome: Option<Outcome>,
     /// The commit that gave that verdict.
     pub verdict: Option<Event>,
+    /// Whether one commit confirmed it and another refuted it, and no later one has settled that.
+    pub contradiction: bool,
     /// Whether it is in force although a commit challenges it.
     pub contested: bool,
     /// The commits that name it, oldest first.
@@ -108,6 +110,7 @@ impl Commitment {
             evidence: message.prose(Key::Evidence),
             outcome: None,
             verdict: None,
+            contradiction: false,
             contested: false,
             events: Vec::new(),
         }
@@ -128,6 +131,36 @@ impl Commitment {
         self.kind == Some(Kind::Hypothesis) && self.demoted.is_none()
     }
 
+    /// Its verdict, or "contradiction".
+    pub fn outcome_word(&self) -> Option<&'static str> {
+        if self.contradiction { Some("contradiction") } else { self.outcome.map(Outcome::name) }
+    }
+
+    /// Withdraws the verdict if branches gave opposite ones. Only a verdict that descends from
+    /// another replaces it, whatever their dates.
+    pub(super) fn find_contradiction(&mut self, repo: &Repo) -> Option<Problem> {
+        let with = |outcome| self.events.iter().filter(move |one| one.outcome == Some(outcome));
+        with(Outcome::Confirmed).next().and(with(Outcome::Refuted).next())?;
+        let mut standing: Vec<&Event> = Vec::new();
+        for event in self.events.iter().rev().filter(|one| one.outcome.is_some()) {
+            if !standing.iter().any(|later| repo.is_ancestor(event.commit, later.commit)) {
+                standing.push(event);
+            }
+        }
+        let by = |outcome| {
+            Some(standing.iter().find(|one| one.outcome == Some(outcome))?.commit.short())
+        };
+        let (confirmed, refuted, slug) =
+            (by(Outcome::Confirmed)?, by(Outcome::Refuted)?, self.slug());
+        let cause =
+            format!("contradiction: {slug} is confirmed by {confirmed} and refuted by {refuted}");
+        let fix = format!(
+            "settle it in a commit that has both, with `Resolves: {slug}` and an `Outcome`"
+        );
+        (self.outcome, self.verdict, self.contradiction) = (None, None, true);
+        Some(Problem::new(Source::Trailers, ProblemKind::Fork, cause).fix(fix))
+    }
+
     /// The fields that other formats lack, by name.
     pub fn details(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
         let list = |items: &[String], comma| (!items.is_empty()).then(|| items.join(comma));
@@ -140,7 +173,7 @@ impl Commitment {
             ("predicts", self.predicts.clone()),
             ("invalidated by", self.invalidated_by.clone()),
             ("alternatives", list(&self.alternatives, " | ")),
-            ("outcome", self.outcome.map(|outcome| outcome.to_string())),
+            ("outcome", self.outcome_word().map(str::to_owned)),
             ("evidence", verdict_evidence.or(self.evidence.as_ref()).cloned()),
             ("contested by", challenge.filter(|_| self.contested).map(|one| one.commit.short())),
         ];

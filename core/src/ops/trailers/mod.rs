@@ -101,7 +101,8 @@ impl Checkout {
         let forks = decision_set.problems.iter().filter(|problem| {
             problem.source == Source::Trailers && problem.kind == ProblemKind::Fork
         });
-        trail.problems.extend(forks.cloned());
+        let forks: Vec<_> = forks.filter(|one| !trail.problems.contains(one)).cloned().collect();
+        trail.problems.extend(forks);
         Ok(trail)
     }
 }

@@ -42,7 +42,7 @@ pub struct Row {
     pub commit: ObjectId,
     /// One per worktree; null where that lacks the slug.
     pub verdicts: Vec<Option<Standing>>,
-    /// Whether one worktree confirmed it and another refuted it.
+    /// Whether one worktree or merged branch confirmed it and another refuted it.
     pub contradiction: bool,
 }
 
@@ -54,6 +54,8 @@ pub enum Standing {
     Open,
     /// It was replaced or closed with no verdict.
     Closed,
+    /// Merged branches gave opposite verdicts.
+    Contradiction,
     /// It has this verdict.
     #[serde(untagged)]
     Judged(Outcome),
@@ -62,6 +64,9 @@ pub enum Standing {
 impl Standing {
     /// Where `hypothesis` stands.
     pub fn of(hypothesis: &Commitment) -> Self {
+        if hypothesis.contradiction {
+            return Self::Contradiction;
+        }
         let unjudged = if hypothesis.is_active() { Self::Open } else { Self::Closed };
         hypothesis.outcome.map_or(unjudged, Self::Judged)
     }
@@ -71,6 +76,7 @@ impl Standing {
         match self {
             Self::Open => "open",
             Self::Closed => "closed",
+            Self::Contradiction => "contradiction",
             Self::Judged(outcome) => outcome.name(),
         }
     }
@@ -100,7 +106,8 @@ impl Checkout {
         }
         for row in &mut rows {
             let has = |outcome| row.verdicts.contains(&Some(Standing::Judged(outcome)));
-            row.contradiction = has(Outcome::Confirmed) && has(Outcome::Refuted);
+            row.contradiction = (has(Outcome::Confirmed) && has(Outcome::Refuted))
+                || row.verdicts.contains(&Some(Standing::Contradiction));
         }
         rows.sort_by_key(|row| !row.contradiction);
         let columns = worktrees.into_iter().map(|worktree| {
