@@ -4,6 +4,7 @@ mod commands;
 mod context;
 mod export;
 mod failure;
+mod help;
 mod mcp;
 mod page;
 mod records;
@@ -87,7 +88,7 @@ fn main() -> ExitCode {
     }
     forewarn_formats::register();
     commands::completions::answer_the_shell();
-    let cli = Cli::parse();
+    let cli = help::parse();
     let environment = Environment::of_process();
     let is_in_a_job = environment.var("GITHUB_ACTIONS").is_some();
     let ui = Ui { json: cli.json, with_text: cli.with_text, is_in_a_job };

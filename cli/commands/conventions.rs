@@ -3,9 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use forewarn_core::text::{counted, decode};
-use forewarn_core::{Error, Problem, RepoPath, files};
+use forewarn_core::{Error, Problem, files};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -41,27 +41,22 @@ impl Render for Findings {
     }
 }
 
-/// The first few of `paths`, and a count of the rest.
-pub fn list_some(paths: &[RepoPath], out: &mut Lines) {
-    const SHOWN: usize = 20;
-    for path in paths.iter().take(SHOWN) {
-        out.line(format!("  {path}"));
-    }
-    if paths.len() > SHOWN {
-        out.line(format!("  and {} more", paths.len() - SHOWN));
-    }
-}
+/// Values that British and American English spell differently.
+const OTHER_SPELLINGS: [(&str, &str); 2] =
+    [("public-behaviour", "public-behavior"), ("realization", "realisation")];
 
 /// Parses an argument into one of core's values, by its name.
 pub fn one_of<T: Copy + Send + Sync>(
     all: &'static [T],
     name: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(move |typed| {
-        all.iter()
-            .copied()
-            .find(|&value| name(value).eq_ignore_ascii_case(&typed))
-            .ok_or("it is none of the possible values")
+    let spellings = move |value: T| {
+        let other = OTHER_SPELLINGS.iter().filter(|(ours, _)| *ours == name(value));
+        PossibleValue::new(name(value)).aliases(other.map(|(_, theirs)| *theirs))
+    };
+    PossibleValuesParser::new(all.iter().copied().map(spellings)).try_map(move |typed| {
+        let found = all.iter().copied().find(|&value| spellings(value).matches(&typed, true));
+        found.ok_or("it is none of the possible values")
     })
 }
 

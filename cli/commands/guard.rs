@@ -22,7 +22,6 @@ const WAY_OUT: &str = "FOREWARN_GUARD=warn git push";
 
 /// Judge a push; git runs this as its pre-push hook
 #[derive(clap::Args)]
-#[command(hide = true)]
 #[command(after_help = "\
 Standard input lists the refs being pushed, as git gives them to the hook.
 

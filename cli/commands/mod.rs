@@ -23,6 +23,7 @@ pub mod list;
 pub mod man;
 pub mod mcp;
 pub mod memory;
+pub mod page;
 pub mod proposed;
 pub mod ratify;
 pub mod reject;
@@ -44,64 +45,80 @@ pub mod version;
 pub mod why;
 
 macro_rules! commands {
-    ($($name:ident in $module:ident,)*) => {
+    ($($title:literal { $($name:ident in $module:ident,)* })*) => {
         #[derive(clap::Subcommand)]
         pub enum Command {
-            $($name($module::Args),)*
+            $($($name($module::Args),)*)*
         }
+
+        /// Each heading of `--help`, with the names of its commands.
+        pub const GROUPS: &[(&str, &[&str])] = &[$(($title, &[$(stringify!($module),)*]),)*];
 
         impl Command {
             pub fn run(&self, context: &Context) -> Result<Outcome, Failure> {
                 match self {
-                    $(Self::$name(args) => $module::run(args, context),)*
+                    $($(Self::$name(args) => $module::run(args, context),)*)*
                 }
             }
         }
 
         /// The schema of each `--json` output, named after the command that prints it.
         pub fn output_schemas() -> Vec<(&'static str, schemars::Schema)> {
-            [$($module::schemas(),)*].into_iter().flatten().collect()
+            [$($($module::schemas(),)*)*].into_iter().flatten().collect()
         }
     };
 }
 
-// In the order that `--help` lists them.
+// As `--help` lists them: the ten that most people need, and then the others by task.
 commands! {
-    Init in init,
-    Install in install,
-    Uninstall in uninstall,
-    Doctor in doctor,
-    Demo in demo,
-    Goal in goal,
-    Decide in decide,
-    Reverse in reverse,
-    Validate in validate,
-    Proposed in proposed,
-    Ratify in ratify,
-    Reject in reject,
-    Review in review,
-    List in list,
-    Show in show,
-    Governing in governing,
-    Stale in stale,
-    Why in why,
-    History in history,
-    Suggest in suggest,
-    Scope in scope,
-    Sources in sources,
-    Lint in lint,
-    Repair in repair,
-    Stats in stats,
-    Report in report,
-    Trail in trail,
-    Memory in memory,
-    Drift in drift,
-    Journal in journal,
-    Mcp in mcp,
-    Conformance in conformance,
-    Guard in guard,
-    Schema in schema,
-    Completions in completions,
-    Man in man,
-    Version in version,
+    "Commands" {
+        Init in init,
+        Install in install,
+        Decide in decide,
+        Reverse in reverse,
+        List in list,
+        Governing in governing,
+        Stale in stale,
+        Why in why,
+        Validate in validate,
+        Doctor in doctor,
+    }
+    "Answer proposals" {
+        Proposed in proposed,
+        Ratify in ratify,
+        Reject in reject,
+        Review in review,
+    }
+    "Look things up" {
+        Show in show,
+        History in history,
+        Page in page,
+        Report in report,
+        Stats in stats,
+        Sources in sources,
+    }
+    "Look after the records" {
+        Goal in goal,
+        Scope in scope,
+        Suggest in suggest,
+        Lint in lint,
+        Repair in repair,
+    }
+    "Set up and integrate" {
+        Demo in demo,
+        Guard in guard,
+        Mcp in mcp,
+        Uninstall in uninstall,
+        Conformance in conformance,
+        Schema in schema,
+        Completions in completions,
+        Man in man,
+        Version in version,
+    }
+    "Optional formats" {
+        Trail in trail,
+        Memory in memory,
+        Drift in drift,
+        Journal in journal,
+    }
 }

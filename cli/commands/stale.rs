@@ -15,6 +15,7 @@ use crate::review::annotations::{self, Format};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Files with uncommitted changes are left out, except by --format: they are being worked on.
+Many files are summed up by folder, unless a PATH or --limit is given.
 The exit status is 0 if nothing is flagged, 1 if something is, and 2 if the history cannot tell.
 
 Examples:
@@ -88,6 +89,7 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
         checked: !checkout.decision_set()?.sources.is_empty(),
         report,
         private_ledger_is_tracked: tracks_private_ledger(&checkout)?,
+        names_each_file: !args.paths.is_empty() || args.paging.is_asked_for(),
         is_past: checkout.view().commit.is_some_and(|commit| head != Some(commit)),
     };
     let stale = Warned::new(&checkout, stale, Vec::new())?;

@@ -6,7 +6,8 @@ use forewarn_core::staleness::{Cited, Flag, Report, Selection};
 use forewarn_core::text::{clipped, counted};
 use forewarn_core::{Checkout, Decision, RepoPath, Source};
 
-use super::reference;
+use super::folders::MAX_LISTED;
+use super::{by_folder, reference};
 use crate::failure::Failure;
 use crate::ui::{BAD, BOLD, DIM, Lines, NOTABLE, PLAIN};
 
@@ -53,8 +54,17 @@ pub fn flags_against(
 }
 
 /// Each reversal with its old and new text, its files, and the commands that settle them.
-/// Writes nothing if both lists are empty.
+/// Many files are summed up by folder. Writes nothing if both lists are empty.
 pub fn render_flags(out: &mut Lines, flags: &[Flag], behind: &[Flag]) {
+    render_groups(out, flags, behind, true);
+}
+
+/// As [`render_flags`], naming every file.
+pub fn render_each_flag(out: &mut Lines, flags: &[Flag], behind: &[Flag]) {
+    render_groups(out, flags, behind, false);
+}
+
+fn render_groups(out: &mut Lines, flags: &[Flag], behind: &[Flag], sums_up: bool) {
     for (index, Group { first: flag, flagged, behind }) in grouped(flags, behind).iter().enumerate()
     {
         if index > 0 {
@@ -62,11 +72,17 @@ pub fn render_flags(out: &mut Lines, flags: &[Flag], behind: &[Flag]) {
         }
         render_cited(out, "was: ", &flag.was);
         render_cited(out, "now: ", &flag.now);
-        for path in flagged {
-            out.spans(&[(BAD, "  flagged  "), (PLAIN, path.as_str())]);
+        for (label, paths) in [((BAD, "  flagged  "), flagged), ((NOTABLE, "  behind   "), behind)]
+        {
+            let paths = paths.iter().copied();
+            let lines =
+                if sums_up { by_folder(paths) } else { paths.map(ToString::to_string).collect() };
+            for line in lines {
+                out.spans(&[label, (PLAIN, &line)]);
+            }
         }
-        for path in behind {
-            out.spans(&[(NOTABLE, "  behind   "), (PLAIN, path.as_str())]);
+        if sums_up && flagged.len().max(behind.len()) > MAX_LISTED {
+            out.styled(DIM, "  `forewarn stale FOLDER` names each file.");
         }
         if !flagged.is_empty() {
             render_next_steps(out, &flag.now, None);

@@ -6,6 +6,7 @@ mod completion;
 mod decisions;
 mod errors;
 mod flags;
+mod folders;
 mod lookup;
 mod page;
 mod warnings;
@@ -17,8 +18,10 @@ pub use decisions::{
     byline, checked_files, column_width, render_decision, render_decisions, render_goal, summary,
 };
 pub use flags::{
-    all_flags, flags_against, render_baseline, render_cited, render_flags, render_next_steps,
+    all_flags, flags_against, render_baseline, render_cited, render_each_flag, render_flags,
+    render_next_steps,
 };
+pub use folders::by_folder;
 pub use lookup::{reference, repository_name, resolve, resolve_in_force, resolve_preferring};
 pub use page::{Page, Paging};
 pub use warnings::{Warned, problems_beyond_the_decision_set, warn_of_problems};

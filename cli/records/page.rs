@@ -26,6 +26,10 @@ pub struct Page {
 }
 
 impl Paging {
+    pub fn is_asked_for(&self) -> bool {
+        self.limit.is_some() || self.skip > 0
+    }
+
     pub fn of(&self, total: usize) -> Page {
         let skipped = self.skip.min(total);
         Page { skipped, listed: (total - skipped).min(self.limit.unwrap_or(total)), total }

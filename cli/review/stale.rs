@@ -12,6 +12,7 @@ use crate::ui::{BAD, BOLD, GOOD, Lines, Render};
 
 /// The flagged files.
 #[derive(Serialize, JsonSchema)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct Stale {
     #[serde(flatten)]
     pub report: Report,
@@ -28,6 +29,8 @@ pub struct Stale {
     pub flagged: usize,
     #[serde(skip)]
     pub is_past: bool,
+    #[serde(skip)]
+    pub names_each_file: bool,
 }
 
 impl Stale {
@@ -63,7 +66,9 @@ pub fn untrack_command(path: &str) -> String {
 impl Render for Stale {
     fn render(&self, out: &mut Lines) {
         let Report { flags, behind } = &self.report;
-        records::render_flags(out, flags, behind);
+        let render =
+            if self.names_each_file { records::render_each_flag } else { records::render_flags };
+        render(out, flags, behind);
         if !flags.is_empty() || !behind.is_empty() {
             out.blank();
         }

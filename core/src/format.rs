@@ -5,11 +5,14 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-pub use crate::decisions::id_collisions::{MAX_NAMESAKES, distinct_id};
-
 use crate::conventions::{Advice, Occasion};
 use crate::settings::Settings;
-use crate::{Checkout, Decision, Environment, Records, RepoPath, Result, Source, ledger, trailers};
+use crate::{
+    Checkout, Decision, Environment, Error, Problem, Records, RepoPath, Result, Source, ledger,
+    trailers,
+};
+
+pub use crate::decisions::id_collisions::{MAX_NAMESAKES, distinct_id};
 
 /// The formats that a program reads besides the ledgers and the trailers.
 pub struct Registry {
@@ -73,6 +76,44 @@ pub struct Search<'a> {
     pub settings: &'a Settings,
     /// Only the format's [`variables`](Format::variables) may be read, since caches are keyed by them.
     pub environment: &'a Environment,
+}
+
+/// A format's part of the agents' rule files. Agents are told of only one way to record a decision.
+#[derive(Clone, Copy, Debug)]
+pub struct Instructions {
+    /// Where it is the format that new decisions go to.
+    pub recording: &'static str,
+    /// Where they go to another. It may be empty.
+    pub otherwise: &'static str,
+    /// How to record one, in a few words for a notice.
+    pub in_brief: &'static str,
+    /// Whether a team that has turned it on wants it used rather than a ledger with rows.
+    pub replaces_the_ledger: bool,
+}
+
+/// A person's answer to a proposal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// It binds.
+    Ratify,
+    /// It is turned down.
+    Reject,
+}
+
+/// Why a format left its files as they were.
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub struct Refusal {
+    /// What stood in the way.
+    pub cause: String,
+    /// What to do about it.
+    pub next_step: String,
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self { cause: error.to_string(), next_step: error.next_step().to_owned() }
+    }
 }
 
 /// A way to keep decisions in files. Only the first four methods have no default.
@@ -165,6 +206,33 @@ pub trait Format: Sync {
     /// What to tell someone who tries to change one of its records as if it were a ledger row.
     fn how_to_change(&self) -> &'static str {
         "change it in its own file"
+    }
+
+    /// Whether each record is for one agent session, so that its flags stop nobody's push.
+    fn is_per_session(&self) -> bool {
+        false
+    }
+
+    /// What agents' rule files should say of it.
+    fn instructions(&self) -> Option<Instructions> {
+        None
+    }
+
+    /// Makes `proposal` bind, or turns it down. The caller has checked that a person agrees, and
+    /// that the record is a proposal in this checkout's files.
+    fn settle(
+        &self,
+        _checkout: &Checkout,
+        proposal: &Decision,
+        _answer: Answer,
+    ) -> Result<(), Refusal> {
+        let cause = format!("the status of {} cannot be changed from here", proposal.id);
+        Err(Refusal { cause, next_step: self.how_to_change().to_owned() })
+    }
+
+    /// Faults that take more than parsing to find, for `lint`. It may repeat those of parsing.
+    fn check(&self, _checkout: &Checkout) -> Result<Vec<Problem>> {
+        Ok(Vec::new())
     }
 
     /// What it has to tell an agent. Every hook call asks, so it must cost nothing where the

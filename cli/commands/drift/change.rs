@@ -1,27 +1,39 @@
 //! What a writing subcommand answers with.
 
-use forewarn_core::RepoPath;
-use forewarn_formats::drift::{Change, Effect, Gate, Record};
+use forewarn_core::text::counted;
+use forewarn_formats::drift::{Change, Effect, Gate, Record, StaleWork};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::commands::conventions::list_some;
+use crate::records::by_folder;
 use crate::ui::{BOLD, Lines, NOTABLE, PLAIN, Render};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Answer {
     #[serde(flatten)]
     pub change: Change,
-    /// After a replacement, the files that were written under the old record.
-    pub stale: Vec<RepoPath>,
+    #[serde(flatten)]
+    pub work: StaleWork,
 }
 
 impl Answer {
     fn render_replacement(&self, old: &Record, out: &mut Lines) {
         out.line(format!("  was: {} ({})", old.approach, old.id));
-        if !self.stale.is_empty() {
-            out.styled(NOTABLE, format!("Written under {}, and stale until checked:", old.id));
-            list_some(&self.stale, out);
+        let StaleWork { stale, older } = &self.work;
+        if !stale.is_empty() {
+            let which =
+                if old.notes.contains_key("at") { "Written under" } else { "In the scope of" };
+            out.styled(NOTABLE, format!("{which} {}, and stale until checked:", old.id));
+            for line in by_folder(stale) {
+                out.line(format!("  {line}"));
+            }
+        }
+        if !older.is_empty() {
+            let files = counted(older.len(), "file");
+            out.line(format!(
+                "Also flagged: {files} from before {}. See `forewarn stale`.",
+                old.id
+            ));
         }
         out.line(
             "Redo the plan, the tests and pending calls against the new record, label earlier",

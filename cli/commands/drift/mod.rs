@@ -95,7 +95,7 @@ fn take(step: &Step, id: &str, context: &Context) -> Result<Outcome, Failure> {
     let stale =
         stale.inspect_err(|error| context.ui.warn(format!("stale files are not listed: {error}")));
     let outcome = Outcome::findings_if(change.needs_the_user());
-    context.ui.show(&Answer { change, stale: stale.unwrap_or_default() })?;
+    context.ui.show(&Answer { change, work: stale.unwrap_or_default() })?;
     Ok(outcome)
 }
 

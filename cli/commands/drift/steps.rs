@@ -123,7 +123,7 @@ pub struct Replacement {
     approach: Option<String>,
     /// The material categories that the change touches
     #[arg(long, value_name = "CATEGORY", value_delimiter = ',')]
-    #[arg(value_parser = one_of(&Stake::ALL, Stake::name))]
+    #[arg(value_parser = one_of(&Stake::ALL, Stake::name), ignore_case = true)]
     touches: Vec<Stake>,
     /// The user was questioned closely about a material change, and confirmed it
     #[arg(long)]

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Outcome;
-use crate::commands::conventions::list_some;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::by_folder;
 use crate::setup::git_hook::{HookReport, JOURNAL_GATE};
 use crate::ui::{BAD, Lines, Render};
 
@@ -83,7 +83,9 @@ fn check_staged(journal: &Journal<'_>, context: &Context) -> Result<Outcome, Fai
         BAD,
         format!("This commit changes watched files, and {} is not staged:", journal.path()),
     );
-    list_some(&staged, &mut out);
+    for line in by_folder(&staged) {
+        out.line(format!("  {line}"));
+    }
     out.line(
         "Write an entry with `forewarn journal new --slug SLUG`, stage the log, and commit again.",
     );

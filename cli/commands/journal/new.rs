@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::ui::{Lines, Render};
+use crate::ui::{Lines, NOTABLE, Render, worded};
 
 /// Append an entry under today's date, with TODO for each part that is not given
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ pub struct Args {
     /// What was done
     #[arg(long, value_name = "TEXT")]
     action: Option<String>,
-    /// A decision that was undone; quote its id to end it
+    /// A decision that was undone; quote its id, or say "ends nothing"
     #[arg(long = "reversal", value_name = "TEXT")]
     reversals: Vec<String>,
     /// What to make of it
@@ -87,10 +87,14 @@ pub fn run(args: &Args, journal: &Journal<'_>, context: &Context) -> Result<(), 
 
 impl Render for Answer {
     fn render(&self, out: &mut Lines) {
-        let Appended { file, first_line, last_line, date, slug, todos, rebuilt } = &self.entry;
+        let Appended { file, first_line, last_line, date, slug, todos, rebuilt, questions } =
+            &self.entry;
         out.line(format!("Appended {date} — {slug} to {file}, lines {first_line}-{last_line}."));
         for file in rebuilt {
             out.line(format!("Rebuilt {file}."));
+        }
+        for question in questions {
+            out.styled(NOTABLE, worded(question));
         }
         if *todos > 0 {
             let todos = counted(*todos, "TODO");

@@ -1,11 +1,10 @@
-//! `forewarn trail`: decisions in commit trailers, and the page.
+//! `forewarn trail`: decisions in commit trailers.
 
 mod active;
 mod check;
 pub mod commit;
 mod gate;
 mod log;
-mod page;
 mod show;
 mod swarm;
 
@@ -14,21 +13,24 @@ use std::path::PathBuf;
 use forewarn_core::{Checkout, Error};
 use schemars::schema_for;
 
+use super::page;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::ui::Render;
 
-/// Show every decision on one page, and work with decisions kept in commit trailers
+/// Keep decisions in commit trailers
 ///
-/// With no subcommand, builds the page from all sources and opens it in a browser.
+/// With no subcommand, or with `open` or `watch`, it is the same as `forewarn page`.
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(
+    visible_alias = "trailers",
+    after_help = "\
 Examples:
-  forewarn trail
-  forewarn trail --out decisions.html
+  forewarn trail log
   forewarn trail active --scope billing/money.rs
-  forewarn trail check --range origin/main..HEAD")]
+  forewarn trail check --range origin/main..HEAD"
+)]
 pub struct Args {
     /// Only write the page, to FILE or with - to standard output, leaving out private decisions
     #[arg(long, value_name = "FILE")]
@@ -46,10 +48,8 @@ enum Command {
     Check(check::Args),
     Gate(gate::Args),
     Swarm(swarm::Args),
-    /// Open the page that was built last
-    #[command(after_help = "Example:\n  BROWSER=firefox forewarn trail open")]
-    Open,
-    Watch(page::WatchArgs),
+    #[command(flatten)]
+    Page(page::Command),
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
@@ -69,11 +69,10 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     if args.out.is_some() && args.command.is_some() {
-        let failure = Failure::new("--out goes with no subcommand");
-        return Err(failure.with_hint("run `forewarn trail --out FILE` on its own"));
+        return Err(page::out_with_a_subcommand());
     }
     match &args.command {
-        None => page::build(args.out.as_deref(), context),
+        None => page::run_with(args.out.as_deref(), None, context),
         Some(Command::Active(args)) => active::run(args, context),
         Some(Command::Log(_)) => log::run(context),
         Some(Command::Show(args)) => show::run(args, context),
@@ -81,8 +80,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         Some(Command::Check(args)) => check::run(args, context),
         Some(Command::Gate(args)) => gate::run(args, context),
         Some(Command::Swarm(_)) => swarm::run(context),
-        Some(Command::Open) => page::open(context),
-        Some(Command::Watch(args)) => page::watch(args, context),
+        Some(Command::Page(command)) => page::run_with(None, Some(command), context),
     }
 }
 

@@ -1,6 +1,6 @@
 //! What is wrong with the records, or has drifted from the code.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -99,6 +99,7 @@ pub struct DeadEntry {
 pub fn lint(checkout: &Checkout, known: &[Problem]) -> Result<Vec<Lint>> {
     let decision_set = checkout.readable_decision_set()?;
     let mut found: Vec<Lint> = decision_set.problems.iter().chain(known).map(of_problem).collect();
+    found.extend(faults_by_format(checkout, decision_set)?);
     // This checkout may lack the files of a decision that only another branch holds.
     let live: Vec<&Decision> = (decision_set.decisions.iter())
         .filter(|one| matches!(one.status, Status::Active | Status::Proposed))
@@ -111,6 +112,23 @@ pub fn lint(checkout: &Checkout, known: &[Problem]) -> Result<Vec<Lint>> {
     }
     found.extend(old_proposals(decision_set, checkout.environment().now()));
     found.sort_by_key(|lint| lint.severity);
+    Ok(found)
+}
+
+/// What each format's own check adds. A record that is only untidy still binds, so that fails nothing.
+fn faults_by_format(checkout: &Checkout, decision_set: &DecisionSet) -> Result<Vec<Lint>> {
+    let key = |problem: &Problem| (problem.location.clone(), problem.message.clone());
+    let mut seen: HashSet<_> = decision_set.problems.iter().map(key).collect();
+    let mut found = Vec::new();
+    for source in &decision_set.sources {
+        for problem in source.format().check(checkout)? {
+            if seen.insert(key(&problem)) {
+                let is_untidy = problem.kind == ProblemKind::Malformed;
+                let severity = if is_untidy { Severity::Warning } else { Severity::Error };
+                found.push(Lint { severity, check: Check::Record { problem } });
+            }
+        }
+    }
     Ok(found)
 }
 

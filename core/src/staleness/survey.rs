@@ -18,6 +18,12 @@ impl Checkout {
     /// The flagged files. Fails with an error that `is_cannot_tell` rather than guess.
     pub fn stale(&self, selection: &Selection) -> Result<Report> {
         let mut report = self.flags_at(self.tip(), selection)?;
+        // A push or a pull request is the team's business, and one session's decisions are not.
+        if !self.view().private || selection.changed_since.is_some() {
+            for flags in [&mut report.flags, &mut report.behind] {
+                flags.retain(|flag| !flag.now.source.format().is_per_session());
+            }
+        }
         if !selection.include_uncommitted {
             self.leave_out_uncommitted(&mut report)?;
         }

@@ -1,6 +1,6 @@
 //! The user's answers at the gates.
 
-use forewarn_core::{Status, ops};
+use forewarn_core::Status;
 
 use super::draft::{Amendment, Draft, note, wording};
 use super::gate::names;
@@ -41,7 +41,6 @@ impl Session<'_> {
         approach: Option<&str>,
         review: &Review,
     ) -> Result<Change, DriftError> {
-        let at = ops::now_after_head(self.checkout);
         self.change(|draft| {
             let old = draft.record(id, Status::Active)?;
             let new = draft.instruction(id, approach)?;
@@ -61,7 +60,7 @@ impl Session<'_> {
                 draft.stop_at(Gate { stage: Stage::Review, touches: review.touches, ..gate });
                 return Ok(());
             }
-            let mut cells = vec![format!("supersedes: {id}"), format!("at: {at:.3}")];
+            let mut cells = vec![format!("supersedes: {id}"), draft.date_cell()];
             if !review.touches.is_empty() {
                 cells.push(note("reviewed", &names(&review.touches))?);
             }

@@ -1,9 +1,13 @@
 //! What is wrong in a session's file, and what a replacement leaves stale.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, SystemTime};
 
 use forewarn_core::staleness::Selection;
-use forewarn_core::{Checkout, DecisionId, Problem, ProblemKind, RepoPath, Result};
+use forewarn_core::{Checkout, DecisionId, Problem, ProblemKind, RepoPath, Result, text};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::{Change, SOURCE, Session, scope_key};
 
@@ -38,22 +42,69 @@ impl Session<'_> {
 
 impl Change {
     /// After a replacement: the files that it flags, and uncommitted work in the old scope.
-    pub fn stale_work(&self, checkout: &Checkout) -> Result<Vec<RepoPath>> {
-        let Some(old) = &self.replaced else { return Ok(Vec::new()) };
+    pub fn stale_work(&self, checkout: &Checkout) -> Result<StaleWork> {
+        let Some(old) = &self.replaced else { return Ok(StaleWork::default()) };
         let checkout = checkout.reopen()?;
         let id = DecisionId::new(old.id.in_session(&self.session));
         let decision_set = checkout.decision_set()?;
         let Some(old) = decision_set.get(SOURCE, &id).filter(|old| !old.scope.is_empty()) else {
-            return Ok(Vec::new());
+            return Ok(StaleWork::default());
         };
         let within: Vec<RepoPath> = old.scope.roots().map(RepoPath::new).collect();
         let mut paths = checkout.repo().uncommitted(&within)?;
         paths.retain(|path| old.scope.covers(path) && checkout.root().join(path.as_str()).exists());
+        let written = old.at.map(|at| written_since(&checkout, at, &paths, &within)).transpose()?;
         let flags = checkout.stale(&Selection { within, ..Selection::default() })?.flags;
         let its_own = flags.into_iter().filter(|flag| old.superseded_by.contains(&flag.now.id));
         paths.extend(its_own.map(|flag| flag.path));
         paths.sort_unstable();
         paths.dedup();
-        Ok(paths)
+        let is_newer = |path: &RepoPath| written.as_ref().is_none_or(|new| new.contains(path));
+        let (stale, older) = paths.into_iter().partition(is_newer);
+        Ok(StaleWork { stale, older })
     }
+}
+
+/// The files in the scope of a record that was replaced.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct StaleWork {
+    /// After a replacement, the files that were written under the old record. If that has no date,
+    /// all in its scope.
+    pub stale: Vec<RepoPath>,
+    /// The other files that the replacement flags, which are older than the old record.
+    pub older: Vec<RepoPath>,
+}
+
+/// The files `within` these folders that a commit has changed since `at`, and those of
+/// `uncommitted` that were saved since.
+fn written_since(
+    checkout: &Checkout,
+    at: Timestamp,
+    uncommitted: &[RepoPath],
+    within: &[RepoPath],
+) -> Result<HashSet<RepoPath>> {
+    let saved = |path: &RepoPath| checkout.root().join(path.as_str()).metadata()?.modified();
+    // File times come from a coarser clock.
+    let start = SystemTime::UNIX_EPOCH
+        + Duration::from_millis(u64::try_from(at.as_millisecond() - 20).unwrap_or(0));
+    let is_new = |path: &&RepoPath| !saved(path).is_ok_and(|time| time < start);
+    let mut written: HashSet<_> = uncommitted.iter().filter(is_new).cloned().collect();
+    if checkout.tip().is_some() {
+        let since = format!("--max-age={}", at.as_second());
+        let log = [
+            "--literal-pathspecs",
+            "log",
+            "-z",
+            "--name-only",
+            "--no-show-signature",
+            "--format=",
+            &since,
+            "--",
+        ];
+        let roots =
+            within.iter().map(|root| if root.as_str().is_empty() { "." } else { root.as_str() });
+        let names = checkout.repo().run(log.into_iter().chain(roots))?;
+        written.extend(text::decode(&names).split('\0').map(RepoPath::new));
+    }
+    Ok(written)
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use forewarn_core::{Error, Status};
 use jiff::Timestamp;
 
+use super::record::after_denial;
 use super::session::header;
 use super::{Change, Class, DriftError, Effect, Gate, Record, RecordId, Sheet, Stage};
 use crate::markdown::{Document, Edits, cell, cells, without_bullet};
@@ -50,6 +51,11 @@ impl Draft<'_> {
             return Err(DriftError::WrongStatus { id, is: record.status, must_be: status });
         }
         Ok(record.clone())
+    }
+
+    /// When a record began to bind.
+    pub fn date_cell(&self) -> String {
+        format!("at: {:.3}", self.now)
     }
 
     pub fn active_in(&self, scope: &str) -> Vec<Record> {
@@ -145,7 +151,8 @@ impl Draft<'_> {
         if let Some(word) = amendment.acceptance {
             let span = cell_span(&line, ACCEPTANCE_CELL).ok_or_else(uneditable)?;
             let start = span.start + line[span].find(char::is_alphabetic).ok_or_else(uneditable)?;
-            let rest = line[start..].trim_start_matches(char::is_alphabetic);
+            let rest = after_denial(&line[start..])
+                .unwrap_or_else(|| line[start..].trim_start_matches(char::is_alphabetic));
             line.replace_range(start..line.len() - rest.len(), word);
         }
         for text in amendment.cells {
@@ -169,7 +176,7 @@ impl Draft<'_> {
 pub(super) struct Amendment<'a> {
     pub scope: Option<&'a str>,
     pub approach: Option<&'a str>,
-    /// Takes the place of the acceptance's first word.
+    /// Takes the place of the acceptance's first word, or of the words that deny it.
     pub acceptance: Option<&'a str>,
     pub cells: &'a [String],
 }

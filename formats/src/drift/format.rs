@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 
 use forewarn_core::conventions::{Advice, Occasion};
-use forewarn_core::format::{Format, Search, SourceFile, Tree};
-use forewarn_core::{Checkout, Decision, DecisionId, Location, Records, RepoPath, Result, Source};
+use forewarn_core::format::{Answer, Format, Refusal, Search, SourceFile, Tree};
+use forewarn_core::text::shell_word;
+use forewarn_core::{
+    Checkout, Decision, DecisionId, Location, Problem, Records, RepoPath, Result, Source,
+};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Record, RecordId, Sheet, possible_paths};
+use super::{Record, RecordId, Session, Sheet, possible_paths};
 use crate::markdown::first_moment;
 
 /// Where the sessions' files are, from the top of the work tree.
@@ -110,6 +113,35 @@ impl Format for Drift {
 
     fn how_to_change(&self) -> &'static str {
         "see `forewarn drift --help`"
+    }
+
+    fn is_per_session(&self) -> bool {
+        true
+    }
+
+    fn settle(
+        &self,
+        checkout: &Checkout,
+        proposal: &Decision,
+        answer: Answer,
+    ) -> Result<(), Refusal> {
+        let (name, id) = proposal.id.as_str().rsplit_once('/').unwrap_or_default();
+        let next_step = format!("see `forewarn drift list --session={}`", shell_word(name));
+        let refusal = |cause: String| Refusal { cause, next_step: next_step.clone() };
+        let (session, id) = (Session::of_file(checkout, name), id.parse().map_err(refusal)?);
+        let change = if answer == Answer::Ratify { session.accept(id) } else { session.reject(id) };
+        match change.map_err(|error| refusal(error.to_string()))?.gates.first() {
+            None => Ok(()),
+            Some(gate) => Err(refusal(format!(
+                "{id} would take the place of {}, so it now waits at a gate: replace, branch or refine?",
+                gate.record
+            ))),
+        }
+    }
+
+    fn check(&self, checkout: &Checkout) -> Result<Vec<Problem>> {
+        let found = Session::all(checkout)?.iter().map(Session::check).collect::<Result<Vec<_>>>();
+        Ok(found?.concat())
     }
 
     fn advise(&self, checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec<Advice>> {

@@ -20,6 +20,7 @@ use forewarn_core::{Problem, RepoPath, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use check::StaleWork;
 pub use format::{Drift, FOLDER, SOURCE, session_name};
 use format::{files, session_of};
 pub use gate::{Class, Gate, Review, Stage, Stake};

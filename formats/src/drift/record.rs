@@ -120,8 +120,10 @@ pub struct Record {
 impl Record {
     pub(crate) fn new(id: RecordId, scope: &str, approach: &str, acceptance: &str) -> Self {
         let status = match first_word(acceptance).as_str() {
-            "proposed" | "pending" | "suggested" => Status::Proposed,
-            "rejected" => Status::Rejected,
+            "proposed" | "pending" | "suggested" | "tentative" | "tbd" | "unaccepted"
+            | "unapproved" | "unconfirmed" | "undecided" => Status::Proposed,
+            "rejected" | "declined" | "withdrawn" => Status::Rejected,
+            _ if after_denial(acceptance).is_some() => Status::Proposed,
             _ => Status::Active,
         };
         Self {
@@ -207,6 +209,33 @@ impl Record {
     }
 }
 
+/// What follows opening words such as "not accepted yet" or "awaiting the user's approval".
+///
+/// The cell may hold a criterion instead, as in "bad input is not accepted", so any word that is
+/// not about the user's answer means that there is no denial.
+pub(super) fn after_denial(acceptance: &str) -> Option<&str> {
+    const DENIALS: &str = "not no never t awaiting awaits waiting needs pending to";
+    const ANSWERS: &str = "accepted acceptance approved approval confirmed confirmation agreed yet";
+    const FILLERS: &str = "the user s by for it is isn was wasn has hasn been be still";
+    let (mut rest, mut end) = (acceptance, None);
+    let (mut is_denied, mut names_the_answer) = (false, false);
+    loop {
+        let start = rest.trim_start_matches([' ', '*', '_', '`', '\'', '’', ':', '-']);
+        rest = start.trim_start_matches(char::is_alphabetic);
+        let word = &start[..start.len() - rest.len()];
+        let is_in = |list: &str| list.split(' ').any(|one| one.eq_ignore_ascii_case(word));
+        if is_in(DENIALS) || is_in(ANSWERS) {
+            // In "accepted: no regressions", the denial belongs to what follows.
+            let is_last = !rest.trim_start().starts_with(char::is_alphanumeric);
+            is_denied |= is_in(DENIALS) && (!names_the_answer || is_last);
+            names_the_answer |= is_in(ANSWERS);
+            end = Some(rest);
+        } else if !is_in(FILLERS) {
+            return end.filter(|_| is_denied && names_the_answer);
+        }
+    }
+}
+
 fn undecorated(text: &str) -> &str {
     let text = without_bullet(text);
     let text = text.strip_prefix("[x]").or(text.strip_prefix("[X]")).unwrap_or(text);
@@ -250,6 +279,15 @@ mod tests {
             ("D-1 | s | a | accepted | stays: superseded by D-2", Status::Active),
             ("D-1 | s | a | **Pending** review", Status::Proposed),
             ("D-1 | s | a | suggested", Status::Proposed),
+            ("D-1 | s | a | Not accepted yet", Status::Proposed),
+            ("D-1 | s | a | **not yet** approved by the user", Status::Proposed),
+            ("D-1 | s | a | the user hasn't agreed", Status::Proposed),
+            ("D-1 | s | a | awaiting the user's confirmation", Status::Proposed),
+            ("D-1 | s | a | accepted: no", Status::Proposed),
+            ("D-1 | s | a | accepted: no regressions", Status::Active),
+            ("D-1 | s | a | bad input is not accepted", Status::Active),
+            ("D-1 | s | a | not slower than today", Status::Active),
+            ("D-1 | s | a | Declined", Status::Rejected),
             ("D-1 | s | a | Rejected", Status::Rejected),
             ("D-1 | s | a | proposed (SUPERSEDED)", Status::Superseded),
             ("D-1 | s | a | accepted but Superseded by **D-2**", Status::Superseded),

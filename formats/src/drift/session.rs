@@ -53,7 +53,12 @@ impl<'a> Session<'a> {
     pub fn all(checkout: &'a Checkout) -> Result<Vec<Self>> {
         let files = drift::files(&checkout.tree())?;
         let names = files.iter().filter_map(drift::session_of);
-        Ok(names.map(|name| Self { checkout, name: name.to_owned() }).collect())
+        Ok(names.map(|name| Self::of_file(checkout, name)).collect())
+    }
+
+    /// The session whose file has the stem `name`.
+    pub(super) fn of_file(checkout: &'a Checkout, name: &str) -> Self {
+        Self { checkout, name: name.to_owned() }
     }
 
     /// Its id, as it is safe to use in a file name or a command.
@@ -116,6 +121,7 @@ impl<'a> Session<'a> {
     ) -> Result<Change, DriftError> {
         let path = self.path();
         let file = self.checkout.file(&path)?;
+        let now = ops::now_after_head(self.checkout);
         let (change, answered) = edit_file(&file, |document, edits| {
             if let Some(problem) = document.unclosed_problem(SOURCE, path.as_str()) {
                 return Err(DriftError::from(Error::Unreadable(Box::new(problem))));
@@ -128,7 +134,7 @@ impl<'a> Session<'a> {
                 sheet,
                 answered: None,
                 change: Change::nothing(self),
-                now: self.checkout.environment().now(),
+                now,
             };
             step(&mut draft)?;
             if !draft.change.gates.is_empty() {

@@ -146,7 +146,9 @@ impl Draft<'_> {
                 Status::Active => (Effect::Added, "accepted"),
                 _ => (Effect::Proposed, "proposed"),
             };
-            let rest: Vec<String> = [acceptance.to_owned()].into_iter().chain(note).collect();
+            let date = (status == Status::Active).then(|| self.date_cell());
+            let rest: Vec<_> =
+                [acceptance.to_owned()].into_iter().chain(note).chain(date).collect();
             let record = self.append(scope, approach, &rest)?;
             self.conclude(effect, record);
         }
@@ -171,7 +173,9 @@ impl Draft<'_> {
                 self.stop_at(Gate { proposal: Some(id), ..gate });
             }
             None => {
-                let accepted = Amendment { acceptance: Some("accepted"), ..Amendment::default() };
+                let cells = &[self.date_cell()];
+                let accepted =
+                    Amendment { acceptance: Some("accepted"), cells, ..Amendment::default() };
                 let record = self.amend(&proposal, &accepted)?;
                 self.conclude(Effect::Accepted, record);
             }

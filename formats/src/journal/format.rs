@@ -10,7 +10,7 @@ use forewarn_core::{
     Result, Scope, Source, Status, files, text,
 };
 
-use super::{Entry, Log, Marker, MarkerKind};
+use super::{Entry, Journal, Log, MarkerKind, doubts};
 use crate::drift::possible_paths;
 use crate::markdown::{split_digits, start_of};
 
@@ -52,19 +52,9 @@ impl Format for TrailLog {
         let mut records = Records::default();
         for SourceFile { path, bytes } in files {
             let log = Log::parse(&text::decode(bytes), path);
-            let (mut earlier, mut repeated) = (HashSet::new(), 0);
-            for entry in &log.entries {
-                repeated += repeated_bytes(entry);
-                if let Err(error) =
-                    files::check_size(&"the fields that its markers repeat", repeated)
-                {
-                    let problem = Problem::caused_by(&error, SOURCE, ProblemKind::Unreadable);
-                    records.problems.push(problem.at(path.as_str(), Some(entry.line)));
-                    break;
-                }
-                records.decisions.extend(decisions(entry, path, &mut earlier));
-            }
-            records.problems.extend(log.problems);
+            let (decisions, problems) = read(&log, path);
+            records.decisions.extend(decisions);
+            records.problems.extend(problems.into_iter().chain(log.problems));
         }
         records
     }
@@ -85,6 +75,15 @@ impl Format for TrailLog {
         "see `forewarn journal --help`"
     }
 
+    fn check(&self, checkout: &Checkout) -> Result<Vec<Problem>> {
+        let journal = Journal::of(checkout);
+        // A log that has just been started is no fault of the records.
+        if !journal.read().is_ok_and(|reading| !reading.log.entries.is_empty()) {
+            return Ok(Vec::new());
+        }
+        journal.verify(checkout.tip())
+    }
+
     fn advise(&self, checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec<Advice>> {
         super::advice::advise(checkout, occasion)
     }
@@ -99,33 +98,54 @@ fn repeated_bytes(entry: &Entry) -> u64 {
     each as u64 * entry.markers.len() as u64
 }
 
-fn decisions(entry: &Entry, path: &RepoPath, earlier: &mut HashSet<String>) -> Vec<Decision> {
-    let scope = possible_paths(entry.field("target").unwrap_or_default());
-    let day = start_of(entry.date);
-    let decision = |(id, marker): (String, &Marker)| {
-        let supersedes = match marker.kind {
-            MarkerKind::Reversal => quoted_ids(&marker.text, earlier),
-            _ => Vec::new(),
-        };
-        // A note can replace nothing, so a reversal that names its victim takes over as the rule.
-        let binds = marker.kind == MarkerKind::Decision || !supersedes.is_empty();
-        if binds {
-            earlier.insert(id.clone());
+/// The markers of `log` as records, and the faults that this brings out.
+pub(super) fn read(log: &Log, path: &RepoPath) -> (Vec<Decision>, Vec<Problem>) {
+    let (mut records, mut problems, mut unlinked) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut rules, mut open, mut quoted) = (HashSet::new(), HashSet::new(), HashSet::new());
+    let mut repeated = 0;
+    for entry in &log.entries {
+        repeated += repeated_bytes(entry);
+        if let Err(error) = files::check_size(&"the fields that its markers repeat", repeated) {
+            let problem = Problem::caused_by(&error, SOURCE, ProblemKind::Unreadable);
+            problems.push(problem.at(path.as_str(), Some(entry.line)));
+            break;
         }
-        Decision {
-            scope: if binds { scope.clone() } else { Scope::default() },
-            status: if binds { Status::Active } else { Status::Note },
-            // A day is too coarse to order a reversal and commits; the commit that adds it does.
-            at: day.filter(|_| supersedes.is_empty()),
-            supersedes,
-            by: entry.field("agent").map(str::to_owned),
-            by_agent: true,
-            location: Some(Location { file: path.to_string(), line: Some(marker.line) }),
-            details: [("marker".to_owned(), marker.kind.name().to_owned())].into(),
-            ..Decision::new(SOURCE, id, &marker.text)
+        let scope = possible_paths(entry.field("target").unwrap_or_default());
+        for (id, marker) in entry.identified_markers() {
+            let mut supersedes = Vec::new();
+            if marker.kind == MarkerKind::Reversal {
+                supersedes = quoted_ids(&marker.text, &rules);
+                let answered = quoted_ids(&marker.text, &open);
+                if supersedes.is_empty() && answered.is_empty() {
+                    unlinked.push(records.len());
+                    open.insert(id.clone());
+                }
+                quoted.extend(answered.into_iter().chain(supersedes.clone()));
+            }
+            // A note can replace nothing, so a reversal that names its victim takes over as the rule.
+            let binds = marker.kind == MarkerKind::Decision || !supersedes.is_empty();
+            if binds {
+                rules.insert(id.clone());
+            }
+            records.push(Decision {
+                scope: scope.clone(),
+                status: if binds { Status::Active } else { Status::Note },
+                // A day is too coarse to order a reversal and commits; the commit that adds it does.
+                at: if supersedes.is_empty() { start_of(entry.date) } else { None },
+                supersedes,
+                by: entry.field("agent").map(str::to_owned),
+                by_agent: true,
+                location: Some(Location { file: path.to_string(), line: Some(marker.line) }),
+                details: [("marker".to_owned(), marker.kind.name().to_owned())].into(),
+                ..Decision::new(SOURCE, id, &marker.text)
+            });
         }
-    };
-    entry.identified_markers().map(decision).collect()
+    }
+    problems.extend(doubts::raise(&mut records, &unlinked, &quoted));
+    for note in records.iter_mut().filter(|one| one.status == Status::Note) {
+        note.scope = Scope::default();
+    }
+    (records, problems)
 }
 
 /// The `known` ids that `text` spells out in full.

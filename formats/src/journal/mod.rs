@@ -2,6 +2,7 @@
 
 mod advice;
 mod commit_gate;
+mod doubts;
 mod entry;
 mod format;
 mod marker;

@@ -35,6 +35,7 @@ impl Journal<'_> {
         };
         let reading = Reading::of(&self.path, &bytes);
         let mut faults = reading.log.problems.clone();
+        faults.extend(super::format::read(&reading.log, &self.path).1);
         if reading.log.entries.is_empty() {
             faults.push(fault(
                 &self.path,

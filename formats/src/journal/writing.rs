@@ -1,6 +1,6 @@
 //! Creating the log and appending entries.
 
-use forewarn_core::{Error, RepoPath, ops};
+use forewarn_core::{Error, Problem, RepoPath, ops};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -47,6 +47,8 @@ pub struct Appended {
     pub todos: usize,
     /// The generated files that were brought up to date.
     pub rebuilt: Vec<RepoPath>,
+    /// For each of its reversals that quotes no id, the question of which decision it ends.
+    pub questions: Vec<Problem>,
 }
 
 /// `text` as paragraphs that cannot open an entry, a section or a fence.
@@ -128,7 +130,10 @@ impl Journal<'_> {
             edits.append(format!("\n{text}"));
             Ok::<_, Error>(document.lines.len() + 2)
         })?;
+        let (_, mut questions) = super::format::read(&self.read()?.log, &self.path);
+        questions.retain(|one| one.location.as_ref().and_then(|at| at.line) >= Some(first_line));
         Ok(Appended {
+            questions,
             file: self.path.clone(),
             first_line,
             last_line: first_line + lines_of(&text).count() - 1,

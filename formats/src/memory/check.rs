@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use forewarn_core::{Checkout, Decision, Problem, ProblemKind, RepoPath, Result, Status};
+use forewarn_core::{
+    Checkout, Decision, DecisionSet, Problem, ProblemKind, RepoPath, Result, Status,
+};
 
 use super::proposal::category_in;
 use super::sessions::{path_of, stems};
@@ -39,7 +41,7 @@ pub fn check(checkout: &Checkout) -> Result<Option<Vec<Problem>>> {
     let document = Document::parse(&text);
     let entries = entries(&document);
     let decision_set = checkout.readable_decision_set()?;
-    let known = Known(entries_by_number(decision_set));
+    let known = Known(entries_by_number(decision_set), decision_set);
 
     let is_own = |one: &&Problem| one.source == SOURCE && one.origin.is_none();
     let mut found: Vec<Problem> = decision_set.problems.iter().filter(is_own).cloned().collect();
@@ -119,8 +121,8 @@ fn faults_of(entry: &Entry<'_>, decision: Option<&Decision>) -> Vec<Problem> {
     found
 }
 
-/// The decisions by number.
-struct Known<'a>(HashMap<u32, &'a Decision>);
+/// The entries by number, and the set that they are in.
+struct Known<'a>(HashMap<u32, &'a Decision>, &'a DecisionSet);
 
 impl Known<'_> {
     /// A file that cannot be read as text cites nothing.
@@ -155,16 +157,22 @@ impl Known<'_> {
         line: usize,
     ) -> Vec<Problem> {
         let fault_of = |id| {
-            let (fault, fix) = match self.get(id).map(|one| (one.status, one.superseded_by.first()))
-            {
+            let (fault, fix) = match self.get(id) {
                 None => ("no entry".to_owned(), "correct the id".to_owned()),
-                Some((Status::Active | Status::Proposed | Status::Note, _)) => return None,
-                Some((Status::Superseded, Some(new))) => (
-                    format!("superseded by {new}"),
-                    format!("check this against {new}, and cite that"),
-                ),
-                Some((status, _)) => {
-                    (status.to_string(), "check this, and drop the citation".to_owned())
+                Some(one)
+                    if matches!(one.status, Status::Active | Status::Proposed | Status::Note) =>
+                {
+                    return None;
+                }
+                Some(one) => {
+                    // What replaced it may have ended in turn.
+                    let chain = self.1.supersession_chain(one);
+                    let fix = match chain.iter().find(|later| later.status == Status::Active) {
+                        Some(now) => format!("check this against {}, and cite that", now.id),
+                        None => "check this, and drop the citation".to_owned(),
+                    };
+                    let by = one.superseded_by.first().map(|new| format!(" by {new}"));
+                    (format!("{}{}", one.status, by.unwrap_or_default()), fix)
                 }
             };
             let cause = format!("{id} is cited here, but is {fault}");

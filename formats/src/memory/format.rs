@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use forewarn_core::conventions::{Advice, Occasion};
-use forewarn_core::format::{Format, Search, SourceFile, distinct_id};
+use forewarn_core::format::{Answer, Format, Refusal, Search, SourceFile, distinct_id};
 use forewarn_core::{
     Checkout, Decision, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status,
     digest, text,
 };
 
 use super::entry::{self, Entry, entries};
-use super::{links, triggers};
+use super::{MemoryError, links, triggers};
 use crate::markdown::links::key;
 use crate::markdown::{
     Document, KNOWN_STATUSES, Line, first_moment, scope_of, unknown_status, unmarked,
@@ -77,6 +77,26 @@ impl Format for Memory {
 
     fn how_to_change(&self) -> &'static str {
         "see `forewarn memory --help`"
+    }
+
+    fn settle(
+        &self,
+        checkout: &Checkout,
+        proposal: &Decision,
+        answer: Answer,
+    ) -> Result<(), Refusal> {
+        let settled = match answer {
+            Answer::Ratify => super::approve(checkout, proposal.id.as_str()),
+            Answer::Reject => super::deprecate(checkout, proposal.id.as_str(), "Turned down"),
+        };
+        settled.map(drop).map_err(|error| match error {
+            MemoryError::Engine(error) => error.into(),
+            error => Refusal { cause: error.to_string(), next_step: format!("correct {PATH}") },
+        })
+    }
+
+    fn check(&self, checkout: &Checkout) -> Result<Vec<Problem>> {
+        Ok(super::check(checkout)?.unwrap_or_default())
     }
 
     fn advise(&self, checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec<Advice>> {

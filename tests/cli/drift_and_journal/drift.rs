@@ -52,7 +52,7 @@ fn replace_needs_the_answers_of_both_gates() {
     insta::assert_snapshot!(repo.read(LEDGER), @r"
     # Decision ledger: s1
 
-    D-1 | src/export/ | Reports are CSV | accepted | superseded by D-2
+    D-1 | src/export/ | Reports are CSV | accepted | at: 2026-01-01T00:00:40.000Z | superseded by D-2
     D-2 | src/export/ | Reports are Parquet | accepted | supersedes: D-1 | at: 2026-01-01T00:02:00.000Z | assumption: reports are small | changes: the writer | stays: the columns
     ");
 }
@@ -129,20 +129,22 @@ fn a_proposal_binds_once_accepted_and_meets_the_same_gate() {
 #[test]
 fn a_replacement_flags_the_files_of_its_scope() {
     let repo = with_csv_accepted();
+    repo.commit("src/export/rows.rs", "fn csv_rows() {}\n");
     repo.write("src/export/header.rs", "fn csv_header() {}\n");
     insta::assert_snapshot!(replace_by_parquet(&repo), @r"
     Now in force: D-2 (src/export/): Reports are Parquet
       was: Reports are CSV (D-1)
     Written under D-1, and stale until checked:
       src/export/header.rs
-      src/export/writer.rs
+      src/export/rows.rs
+    Also flagged: 1 file from before D-1. See `forewarn stale`.
     Redo the plan, the tests and pending calls against the new record, label earlier
     advice as stale, and tell the user in one sentence what now holds.
     [exit 0]
     ");
-    assert_eq!(repo.flagged(), ["src/export/writer.rs"]);
+    assert_eq!(repo.flagged(), ["src/export/rows.rs", "src/export/writer.rs"]);
     repo.commit("src/export/writer.rs", "fn parquet() {}\n");
-    assert_eq!(repo.flagged(), [""; 0]);
+    assert_eq!(repo.flagged(), ["src/export/rows.rs"]);
 }
 
 #[test]
@@ -181,4 +183,32 @@ fn import_copies_active_records_from_another_worktree_and_stops_at_conflicts() {
     assert_eq!(each(&answer["records"], "id"), ["D-2"]);
     assert_eq!(each(&answer["records"], "approach"), ["Reports are CSV"]);
     assert_eq!(each(&answer["gates"], "new"), ["Three"]);
+}
+
+#[test]
+fn a_sessions_reversal_stops_no_push_as_the_ledgers_does() {
+    let repo = with_csv_accepted();
+    drift(&repo, "add src/export/ 'Reports are Parquet'").exits(1);
+    drift(&repo, "replace D-1 --touches public-behavior,Cost --confirmed").exits(0);
+    let push = || {
+        let line =
+            format!("refs/heads/main {} refs/heads/main {:040}\n", repo.commit_all("Work"), 0);
+        repo.run("forewarn", ["guard", "origin"], line.as_bytes())
+    };
+    push().exits(0);
+    run(&repo, "stale --format github").exits(0);
+    assert_eq!(repo.flagged(), ["src/export/writer.rs"]);
+
+    let old = repo.decide("Reports are CSV", "src/export/");
+    repo.reverse(&old, "Reports are Parquet");
+    push().exits(1);
+}
+
+#[test]
+fn accepting_replaces_a_denial_whole() {
+    let repo = TestRepo::new();
+    repo.write(LEDGER, "D-1 | retries | Three | Not accepted yet (asked twice)\n");
+    assert_eq!(active(&repo), [""; 0]);
+    drift(&repo, "accept D-1").exits(0);
+    assert!(repo.read(LEDGER).contains("| Three | accepted (asked twice) |"));
 }

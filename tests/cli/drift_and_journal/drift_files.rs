@@ -50,8 +50,8 @@ fn writes_keep_every_other_byte_and_follow_the_files_style() {
     drift(&repo, "accept D-7").exits(0);
     drift(&repo, "refine D-7 'x | y'").exits(0);
     drift(&repo, "add other 'two\nlines <!--'").exits(0);
-    let rows = "|**D-7**|  a\\|b  |  x \\| y  | accepted, says Dana |\r\n\
-                | D-8 | other | two lines <\\!-- | accepted |\r\n";
+    let rows = "|**D-7**|  a\\|b  |  x \\| y  | accepted, says Dana | at: 2026-01-01T00:00:10.000Z |\r\n\
+                | D-8 | other | two lines <\\!-- | accepted | at: 2026-01-01T00:00:30.000Z |\r\n";
     assert_eq!(fs::read(repo.root.join(LEDGER)).unwrap(), file(rows));
 }
 

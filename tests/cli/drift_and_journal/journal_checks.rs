@@ -47,7 +47,7 @@ fn generated_files_are_compared_by_content() {
     run(&repo, "journal learning --write").exits(0);
     repo.write(LOG, two_entries().replace('\n', "\r\n"));
     run(&repo, "journal verify").exits(0);
-    repo.write(LOG, two_entries() + "\n[!REVERSAL] Three\n");
+    repo.write(LOG, two_entries() + "\n[!REVERSAL] Three ends nothing\n");
     assert_eq!(faults(&repo), ["it does not match the log"; 2]);
 }
 
@@ -157,4 +157,47 @@ fn the_commit_hook_wants_the_log_staged_with_watched_files() {
     run(&repo, "journal hook uninstall").exits(0);
     repo.write("src/a.rs", "3\n");
     commit().exits(0);
+}
+
+#[test]
+fn a_reversal_without_an_id_suspends_what_it_may_mean_until_it_is_answered() {
+    let first = "[!DECISION] Cache thumbnails in Redis\n\n[!DECISION] Log as JSON";
+    let second = "[!DECISION] Keep them on disk\n\n[!REVERSAL] Dropped Redis: it was slow";
+    let in_force = |repo: &TestRepo| {
+        let mut ids = each(&run(repo, "governing src/a.rs --json").json()["decisions"], "id");
+        ids.sort();
+        ids.iter().map(|id| &id[11..]).collect::<Vec<_>>().join(" ")
+    };
+    for (answer, expected) in [
+        ("Disk, not 2025-01-01/a#1", "a#2 b#1 c#reversal-1"),
+        ("2025-01-02/b#reversal-1 was of a mere plan", "a#1 a#2 b#1"),
+    ] {
+        let repo = TestRepo::new();
+        repo.commit("src/a.rs", "a");
+        let mut entries = vec![
+            entry("2025-01-01 — a", "src/", "x", first),
+            entry("2025-01-02 — b", "src/a.rs", "x", second),
+        ];
+        repo.commit(LOG, &log_of(&entries));
+        assert_eq!(in_force(&repo), "a#2 b#1");
+        assert_eq!(repo.flagged(), [""; 0]);
+        let [question] = &faults(&repo)[..] else { panic!("{:?}", faults(&repo)) };
+        assert!(question.contains("2025-01-01/a#1") && !question.contains("a#2"), "{question}");
+
+        entries.push(entry("2025-01-03 — c", "src/", "x", &format!("[!REVERSAL] {answer}")));
+        repo.commit(LOG, &log_of(&entries));
+        assert_eq!((in_force(&repo).as_str(), faults(&repo).len()), (expected, 0));
+    }
+}
+
+#[test]
+fn a_new_entry_is_asked_which_decision_its_reversal_ends() {
+    let repo = TestRepo::new();
+    run(&repo, "journal new --slug a --target src --decision 'Use Redis'").exits(0);
+    let asked = |text: &str| {
+        let line = format!("journal new --slug b --target src --decision Disk --reversal '{text}'");
+        run(&repo, &line).exits(0).stdout
+    };
+    assert!(asked("That was a mistake").contains("2026-01-01/a#1 \"Use Redis\""));
+    assert!(!asked("A plan fell through; this ends nothing").contains("which decision"));
 }

@@ -220,3 +220,18 @@ fn a_scope_that_matches_no_file_is_pointed_out() {
     let run = memory(&repo, &format!("propose T {fields} --scope app/mial")).exits(0);
     assert!(run.stderr.contains("app/mial matches no file"), "{run}");
 }
+
+#[test]
+fn only_an_entry_in_force_is_advised_as_a_citation() {
+    let repo = TestRepo::new();
+    repo.commit("a.rs", "// [per DEC-001]\n");
+    for (number, link) in [(1, ""), (2, "--supersedes DEC-001"), (3, "--supersedes DEC-002")] {
+        propose(&repo, &format!("'Rule {number}' --scope a.rs {link}"));
+        memory(&repo, &format!("approve DEC-00{number}")).exits(0);
+    }
+    assert!(memory(&repo, "check").exits(1).stdout.contains("against DEC-003, and cite that"));
+    memory(&repo, "deprecate DEC-003 --reason gone").exits(0);
+    for run in [memory(&repo, "check"), repo.forewarn(["lint"])] {
+        assert!(run.exits(1).stdout.contains("drop the citation"));
+    }
+}

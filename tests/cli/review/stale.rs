@@ -98,3 +98,16 @@ fn a_private_rule_is_marked_where_a_flag_quotes_it() {
     let output = repo.forewarn(["stale"]).exits(1).stdout;
     assert_says(&output, &[&format!("({old})\n"), &format!("({new}) [private]\n")]);
 }
+
+#[test]
+fn many_files_are_summed_up_by_folder_until_a_path_asks_for_each() {
+    let repo = TestRepo::new();
+    (0..50).for_each(|n| repo.write(&format!("src/{}/{n}.ts", ["api", "db"][n % 2]), "x"));
+    let old = repo.decide("Use a", "src/");
+    repo.commit_all("Start");
+    for run in [repo.forewarn(["reverse", &old, "Use b"]), repo.forewarn(["stale"])] {
+        assert_says(&run.stdout, &["src/api/ (25 files)", "src/db/ (25 files)"]);
+        assert!(run.stdout.lines().count() < 20, "{run}");
+    }
+    assert_eq!(repo.forewarn(["stale", "src"]).stdout.matches(".ts\n").count(), 50);
+}

@@ -36,7 +36,7 @@ pub fn help_pages() -> Vec<(Vec<String>, String)> {
         let listed = help
             .lines()
             .skip_while(|line| *line != "Commands:")
-            .take_while(|line| !line.is_empty());
+            .take_while(|line| !["Arguments:", "Options:", "Global options:"].contains(line));
         let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
         for name in names.filter(|name| !["", "help"].contains(name)) {
             visit(repo, &[words, &[name.to_owned()]].concat(), pages);

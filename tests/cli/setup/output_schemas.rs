@@ -25,8 +25,8 @@ fn every_output_and_file_holds_to_its_schema() {
     let repo = without_hosts();
     let names = schema_names(&repo);
     let mut untried: BTreeSet<_> = names.iter().map(String::as_str).collect();
-    // It ends only when it is interrupted.
-    untried.remove("trail-watch");
+    // These end only when they are interrupted.
+    untried.retain(|name| !name.ends_with("-watch"));
     let mut found = Vec::new();
     tour::follow(&repo, |repo, stop| {
         let words = stop.words();

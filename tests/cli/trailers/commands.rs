@@ -155,3 +155,28 @@ fn the_swarm_puts_contradictions_first() {
     assert_eq!(rows[0]["verdicts"], json!(["open", "confirmed", "refuted"]));
     assert_eq!(rows[2]["verdicts"], json!([null, "open", null]));
 }
+
+#[test]
+fn opposite_verdicts_stay_a_contradiction_until_a_later_commit_settles_them() {
+    let repo = TestRepo::new();
+    bet(&repo, "caching");
+    let side = repo.worktree("side");
+    resolve(&repo, "caching", "refuted");
+    resolve(&side, "caching", "confirmed");
+    repo.git(["merge", "--quiet", "--no-edit", "side"]);
+    let merged = record(&repo, "caching");
+    assert_eq!((&merged["outcome"], &merged["contradiction"]), (&json!(null), &json!(true)));
+    assert!(repo.forewarn(["lint"]).exits(1).stdout.contains("contradiction: caching"));
+    assert_eq!(super::log(&repo)["problems"].as_array().unwrap().len(), 1);
+
+    commit(&repo, "-m Settled --resolves caching --outcome refuted").exits(0);
+    assert_eq!(record(&repo, "caching")["outcome"], "refuted");
+    repo.forewarn(["lint"]).exits(0);
+}
+
+#[test]
+fn trailers_is_another_name_for_trail() {
+    let repo = shop();
+    let [trail, trailers] = ["trail", "trailers"].map(|name| repo.forewarn([name, "log"]).exits(0));
+    assert_eq!(trail.stdout, trailers.stdout);
+}

@@ -11,7 +11,11 @@ pub(super) fn word(name: &str) -> String {
     text::shell_word(&bounded(name, MAX_NAME_BYTES)).into_owned()
 }
 
+/// A record that states only its day is dated to that day's first instant, which is no time to tell.
 pub(super) fn minute(at: jiff::Timestamp) -> String {
+    if at.as_second() % (24 * 60 * 60) == 0 {
+        return at.strftime("%Y-%m-%d").to_string();
+    }
     at.strftime("%Y-%m-%d at %H:%M UTC").to_string()
 }
 

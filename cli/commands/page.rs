@@ -19,13 +19,33 @@ use crate::{Outcome, export};
 
 const POLL: Duration = Duration::from_millis(500);
 
-/// Keep the page up to date until interrupted; the open page reloads itself
+/// Show every decision on one page, in a browser
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  forewarn trail watch")]
-pub struct WatchArgs {
-    /// Do not start a browser
-    #[arg(long)]
-    no_open: bool,
+#[command(after_help = "\
+Examples:
+  forewarn page
+  forewarn page --out decisions.html
+  forewarn page watch")]
+pub struct Args {
+    /// Only write the page, to FILE or with - to standard output, leaving out private decisions
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Open the page that was built last
+    #[command(after_help = "Example:\n  BROWSER=firefox forewarn page open")]
+    Open,
+    /// Keep the page up to date until interrupted; the open page updates itself
+    #[command(after_help = "Example:\n  forewarn page watch")]
+    Watch {
+        /// Do not start a browser
+        #[arg(long)]
+        no_open: bool,
+    },
 }
 
 /// Where the page is.
@@ -46,7 +66,33 @@ impl Render for Written {
     }
 }
 
-pub fn build(out: Option<&Path>, context: &Context) -> Result<Outcome, Failure> {
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    ["page", "page open", "page watch"].map(|name| (name, schemars::schema_for!(Written))).into()
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    run_with(args.out.as_deref(), args.command.as_ref(), context)
+}
+
+pub fn run_with(
+    out: Option<&Path>,
+    command: Option<&Command>,
+    context: &Context,
+) -> Result<Outcome, Failure> {
+    match command {
+        None => build(out, context),
+        Some(_) if out.is_some() => Err(out_with_a_subcommand()),
+        Some(Command::Open) => open(context),
+        Some(Command::Watch { no_open }) => watch(!no_open, context),
+    }
+}
+
+pub fn out_with_a_subcommand() -> Failure {
+    Failure::new("--out goes with no subcommand")
+        .with_hint("run `forewarn page --out FILE` on its own")
+}
+
+fn build(out: Option<&Path>, context: &Context) -> Result<Outcome, Failure> {
     let Some(out) = out else {
         let checkout = context.checkout()?;
         let file = keep(&checkout, &html(&checkout, None, context)?)?;
@@ -61,20 +107,20 @@ pub fn build(out: Option<&Path>, context: &Context) -> Result<Outcome, Failure> 
     show(file, false, context)
 }
 
-pub fn open(context: &Context) -> Result<Outcome, Failure> {
+fn open(context: &Context) -> Result<Outcome, Failure> {
     let pages = places(&context.checkout()?).into_iter();
     let built = pages.filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file)));
-    let unbuilt = || Failure::new("no page has been built here").with_hint("run `forewarn trail`");
+    let unbuilt = || Failure::new("no page has been built here").with_hint("run `forewarn page`");
     show(built.max().ok_or_else(unbuilt)?.1, true, context)
 }
 
-pub fn watch(args: &WatchArgs, context: &Context) -> Result<Outcome, Failure> {
+fn watch(open: bool, context: &Context) -> Result<Outcome, Failure> {
     let is_interrupted = Arc::new(AtomicBool::new(false));
     for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
         signal_hook::flag::register(signal, Arc::clone(&is_interrupted)).map_err(Failure::new)?;
     }
     let mut shown = None;
-    refresh(&mut shown, !args.no_open, context)?;
+    refresh(&mut shown, open, context)?;
     let mut last_cause = None;
     while !is_interrupted.load(Ordering::Relaxed) {
         std::thread::sleep(POLL);
@@ -126,7 +172,7 @@ fn keep(checkout: &Checkout, html: &str) -> Result<PathBuf, Failure> {
             Err(error) => failure = error.into(),
         }
     }
-    Err(failure.with_hint("name a file that can be written with `forewarn trail --out FILE`"))
+    Err(failure.with_hint("name a file that can be written with `forewarn page --out FILE`"))
 }
 
 fn show(file: PathBuf, open: bool, context: &Context) -> Result<Outcome, Failure> {
