@@ -31,17 +31,18 @@ fn serve_with(host: &'static dyn Host, argument: Option<OsString>) -> ExitCode {
     let argument = argument.map(|first| first.to_string_lossy().into_owned());
     let asks_for_help = matches!(argument.as_deref(), Some("-h" | "--help" | "-V" | "--version"));
     let reply = if asks_for_help || io::stdin().is_terminal() {
-        Reply { stderr: introduction(host), ..host.silence() }
+        sent(Reply { stderr: introduction(host), ..host.silence() })
     } else {
         answer(host, argument.as_deref(), &environment).unwrap_or_else(|cause| {
             hooks::note_failure(host.spec().name, &environment.cwd, &environment, &cause);
-            host.silence()
+            sent(host.silence())
         })
     };
-    send(&reply);
+    std::thread::sleep(reply.linger);
     ExitCode::from(reply.status)
 }
 
+/// Returns the reply that it has sent.
 fn answer(
     host: &dyn Host,
     argument: Option<&str>,
@@ -60,21 +61,30 @@ fn answer(
     {
         note(&format!("cannot record the payload in {folder}: {error}"));
     }
-    let response = event.map_or(Response::Silent, |event| hooks::respond(&event, environment));
-    Ok(host.encode(&call, &response))
+    let Some(event) = event else { return Ok(sent(host.encode(&call, &Response::Silent))) };
+    let mut reply = host.silence();
+    hooks::respond_via(&event, environment, |response| {
+        reply = host.encode(&call, response);
+        send(&reply)
+    });
+    Ok(reply)
+}
+
+fn send(reply: &Reply) -> io::Result<()> {
+    let mut stdout = io::stdout();
+    let printed = stdout.write_all(reply.stdout.as_bytes()).and_then(|()| stdout.flush());
+    io::stderr().write_all(reply.stderr.as_bytes()).and(printed)
 }
 
 /// A host that has stopped listening is no reason to fail.
-fn send(reply: &Reply) {
-    let mut stdout = io::stdout();
-    stdout.write_all(reply.stdout.as_bytes()).and_then(|()| stdout.flush()).ok();
-    io::stderr().write_all(reply.stderr.as_bytes()).ok();
-    std::thread::sleep(reply.linger);
+fn sent(reply: Reply) -> Reply {
+    send(&reply).ok();
+    reply
 }
 
 #[expect(clippy::exit, reason = "a release build aborts after a panic, and some hosts then refuse")]
 fn fail_open(host: &dyn Host, cause: &str) -> ! {
-    send(&host.silence());
+    sent(host.silence());
     let environment = Environment::of_process();
     hooks::note_failure(host.spec().name, &environment.cwd, &environment, cause);
     std::process::exit(0)

@@ -3,7 +3,6 @@ use std::path::PathBuf;
 
 use forewarn_core::analysis::{Files, changed_since_fork};
 use forewarn_core::format::Tree;
-use forewarn_core::hooks::FetchOutcome;
 use forewarn_core::staleness::{Flag, Report};
 use forewarn_core::text::counted;
 use forewarn_core::{Checkout, Decision, DecisionId, RepoPath, Status, View};
@@ -171,10 +170,12 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
 /// For an agent without hooks, nothing else fetches the team's reversals. Returns a warning if
 /// the last try failed.
 fn refresh(checkout: &Checkout) -> Option<String> {
-    let last = checkout.last_fetch().filter(|_| checkout.environment().may_fetch());
+    let view = checkout.outdated_view();
     checkout.fetch_in_background();
-    let FetchOutcome::Failed(cause) = last?.outcome else { return None };
-    Some(format!("newer decisions may be missing, since the last fetch failed: {cause}"))
+    let age = view.as_ref()?.age(checkout.environment().now());
+    let age = age.map(|age| format!(" (this view is {age} old)")).unwrap_or_default();
+    let cause = view?.failure?;
+    Some(format!("newer decisions may be missing, since the last fetch failed: {cause}{age}"))
 }
 
 fn distinct(mut decisions: Vec<&Decision>) -> Vec<&Decision> {

@@ -15,8 +15,6 @@ const HARMLESS: &str = ": [ basename chmod cmp column comm cut date df diff dirn
 const HARMLESS_IN_GIT: &str = "add blame branch cat-file commit config describe diff fetch grep log \
     ls-files ls-tree merge-base push reflog remote rev-list rev-parse shortlog show status tag \
     worktree";
-const MERGING_IN_GIT: &str =
-    "am checkout cherry-pick merge pull rebase reset restore revert stash switch";
 const WRAPPERS: &str = "builtin command doas env exec nice nohup sudo time timeout";
 const MAX_WRAPPERS: usize = 8;
 
@@ -248,7 +246,6 @@ impl Walk {
             "stash" if words.first().is_some_and(|word| is_among(&word.text, "list show")) => {}
             "apply" => self.diff(),
             verb if is_among(verb, HARMLESS_IN_GIT) => {}
-            verb if is_among(verb, MERGING_IN_GIT) => self.may_also(SideEffects::Merge),
             _ => self.may_also(SideEffects::Unknown),
         }
     }

@@ -106,7 +106,7 @@ fn what_cannot_be_told_is_not_guessed() {
             "{command}"
         );
     }
-    assert_eq!(in_project("git stash pop && npm test").side_effects, SideEffects::Merge);
+    assert_eq!(in_project("git stash pop && npm test").side_effects, SideEffects::Unknown);
 }
 
 #[test]

@@ -168,8 +168,10 @@ fn guard(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
     Ok(())
 }
 
-#[expect(clippy::unnecessary_wraps, reason = "it is an `Inspection`")]
 fn fetch(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
+    let outcome = checkout.fetch_and_wait();
+    // The fetch may have learnt the default branch's name.
+    let checkout = &checkout.reopen()?;
     let Some(branch) = checkout.default_branch() else {
         if checkout.tip().is_some() {
             notes.warn(
@@ -183,9 +185,14 @@ fn fetch(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
         notes.ok(format!("decisions come from {}; there is no remote to fetch", branch.name));
         return Ok(());
     };
-    let source = format!("{} from {remote}", branch.name);
-    let fix = format!("make `git fetch {}` work without a prompt", shell_word(remote));
-    match checkout.fetch_and_wait() {
+    let mut source = format!("{} from {remote}", branch.name);
+    let mut fetch = format!("git fetch {}", shell_word(remote));
+    if let Some((Some(other), name)) = branch.upstream().map(|one| (&one.remote, &one.name)) {
+        source = format!("{source} and {name} from {other}");
+        fetch = format!("git fetch --multiple {} {}", shell_word(remote), shell_word(other));
+    }
+    let fix = format!("make `{fetch}` work without a prompt");
+    match outcome {
         Some(FetchOutcome::Done) => notes.ok(format!("fetched {source}")),
         Some(FetchOutcome::Running) => {
             notes.warn(format!("fetching {source} takes over 5 seconds"), fix);
@@ -193,12 +200,16 @@ fn fetch(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
         Some(FetchOutcome::Failed(cause)) => {
             notes.dead(format!("cannot fetch {source}: {cause}"), fix);
         }
-        None if checkout.environment().may_fetch() => {
+        None if checkout.repo().may_fetch() => {
             notes.warn(format!("cannot fetch {source} into this git folder"), "make it writable");
         }
         None => notes.warn(
             "fetching is turned off, so a reversal arrives only when you fetch",
-            "unset FOREWARN_FETCH",
+            if checkout.environment().may_fetch() {
+                "run `git config forewarn.fetch true`"
+            } else {
+                "unset FOREWARN_FETCH"
+            },
         ),
     }
     Ok(())

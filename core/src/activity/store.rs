@@ -39,6 +39,14 @@ impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
         Ok(Self { value, file, saved, _lock: lock })
     }
 
+    /// Takes the room on disk that [`save`](Self::save) will need, and leaves the old value there.
+    pub fn reserve(&mut self) -> io::Result<()> {
+        let missing = serde_json::to_vec(&self.value)?.len().saturating_sub(self.saved.len());
+        self.file.write_all(&vec![b' '; missing])?;
+        self.saved.resize(self.saved.len() + missing, b' ');
+        Ok(())
+    }
+
     /// Writes in place, and only if the value has changed.
     pub fn save(mut self) -> io::Result<()> {
         let mut bytes = serde_json::to_vec(&self.value)?;

@@ -7,16 +7,19 @@ mod view;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::Instant;
 
 use once_cell::unsync::OnceCell;
 
 pub use view::{Sources, View};
 
-use crate::cache::Cache;
+use crate::cache::{Cache, CacheKind};
 use crate::decisions::Loaded;
 use crate::git::{DefaultBranch, ObjectId, Repo};
 use crate::settings::Settings;
 use crate::{Decision, DecisionSet, Environment, Error, Result};
+
+const ANCESTRY: CacheKind = CacheKind { name: "ancestry", slots: 16 };
 
 /// A work tree and the decisions that it answers from. It keeps what it has read, so
 /// [`reopen`](Self::reopen) it after a write.
@@ -26,6 +29,8 @@ pub struct Checkout {
     cache: Cache,
     tip: Option<ObjectId>,
     branch: Option<String>,
+    /// Whether HEAD cannot be read, which only a hook goes on from.
+    is_damaged: bool,
     default_branch: Option<DefaultBranch>,
     /// `None` if the repository has not opted in.
     settings: Option<Settings>,
@@ -40,8 +45,21 @@ impl Checkout {
         Self::open(Rc::new(Repo::discover(path, environment)?), view)
     }
 
+    /// For a hook, which waits neither for the network nor past `deadline`.
+    pub(crate) fn for_hook(
+        path: &Path,
+        environment: &Environment,
+        deadline: Instant,
+    ) -> Result<Self> {
+        let repo = Repo::discover(path, environment)?;
+        repo.set_deadline(deadline);
+        Self::open(Rc::new(repo), View::HOOK)
+    }
+
     fn open(repo: Rc<Repo>, mut view: View) -> Result<Self> {
-        let (head, branch) = repo.head()?;
+        let head = repo.head();
+        let is_damaged = head.is_err() && view == View::HOOK;
+        let (head, branch) = if is_damaged { (None, None) } else { head? };
         let branch = branch.or_else(|| repo.branch_being_rebased());
         if !repo.has_work_tree() {
             view.commit = view.commit.or(head);
@@ -52,6 +70,7 @@ impl Checkout {
             view,
             tip: view.commit.or(head),
             branch: branch.filter(|_| view.commit.is_none()),
+            is_damaged,
             default_branch: None,
             settings: None,
             default_settings: OnceCell::new(),
@@ -60,15 +79,34 @@ impl Checkout {
         };
         checkout.settings = checkout.settings_in(checkout.own_places());
         let Settings { default_branch, remote, .. } = checkout.settings();
-        checkout.default_branch =
-            checkout.repo.default_branch(default_branch.as_deref(), remote.as_deref())?;
-        if checkout.lacks_the_teams_settings() {
-            let places = checkout.default_places().into_iter().map(|(place, _)| place);
-            let theirs =
-                checkout.settings_in(places.filter(|place| !checkout.own_places().contains(place)));
-            checkout.settings = theirs.or(checkout.settings.take());
+        match checkout.repo.default_branch(default_branch.as_deref(), remote.as_deref()) {
+            Err(_) if view == View::HOOK => checkout.is_damaged = true,
+            found => checkout.default_branch = found?,
+        }
+        checkout.adopt_the_teams_settings();
+        // Where nobody has opted in, no history is read and no memo may be written.
+        if checkout.is_opted_in() && checkout.leave_upstream_unless_behind() {
+            checkout.settings = checkout.settings_in(checkout.own_places());
+            checkout.adopt_the_teams_settings();
         }
         Ok(checkout)
+    }
+
+    fn adopt_the_teams_settings(&mut self) {
+        if self.lacks_the_teams_settings() {
+            let places = self.default_places().into_iter().map(|(place, _)| place);
+            let theirs =
+                self.settings_in(places.filter(|place| !self.own_places().contains(place)));
+            self.settings = theirs.or(self.settings.take());
+        }
+    }
+
+    fn leave_upstream_unless_behind(&mut self) -> bool {
+        let Self { repo, cache, default_branch: Some(branch), .. } = self else { return false };
+        branch.leave_upstream_unless_behind(|ours, theirs| {
+            let slot = cache.slot(ANCESTRY, &(ours, theirs), &repo.shallow_commits());
+            slot.memoise(|| Ok(repo.merge_base(ours, theirs)? == Some(ours))).unwrap_or(false)
+        })
     }
 
     /// The same checkout through another view, with files and refs read afresh.
@@ -114,6 +152,10 @@ impl Checkout {
     /// The commit being judged. `None` before the first commit.
     pub fn tip(&self) -> Option<ObjectId> {
         self.tip
+    }
+
+    pub(crate) fn is_damaged(&self) -> bool {
+        self.is_damaged
     }
 
     /// The default branch, if one can be found.

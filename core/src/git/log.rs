@@ -1,10 +1,11 @@
 //! What the git program lists best: commits by path, renames, and the two halves of a status.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 
 use serde::{Deserialize, Serialize};
 
+use super::process::Process;
 use super::program::pathspecs;
 use super::{ObjectId, Repo};
 use crate::{Error, RepoPath, Result};
@@ -50,14 +51,13 @@ impl Repo {
     /// Starts one `git log` within `roots` (none means everywhere). `options` must not hold a
     /// repository's text.
     pub(crate) fn log(&self, options: &[String], roots: &[&str]) -> Result<Log> {
-        let mut command = self.program();
+        let mut command = self.command("git");
         command.args(["-c", "log.follow=false", "-c", "log.diffMerges=separate"]);
         command.args(["--literal-pathspecs", "log", "--name-status"]);
         command.args(["--root", "--no-show-signature", "--no-notes"]).args(PLAIN_DIFF);
         command.arg("--format=%H %(trailers:key=Honors,valueonly,unfold,separator=%x20)");
         command.args(options).arg("--").args(pathspecs(roots.iter().copied()));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        command.spawn().map(Log).map_err(|error| cannot_run(&error))
+        self.start(command.stdin(Stdio::piped())).map(Log)
     }
 
     /// A commit behind any of `tips` that writes `path`, and that `remote` is not known to have.
@@ -75,27 +75,21 @@ impl Repo {
         // A push of all tags has more tips than a command line can hold.
         let options = search.into_iter().chain(["--stdin", "--not", &published]);
         let mut log = self.log(&options.map(String::from).collect::<Vec<_>>(), &[path])?;
-        if let Some(mut input) = log.0.stdin.take() {
+        if let Some(mut input) = log.0.input() {
             let written = tips.iter().try_for_each(|tip| writeln!(input, "{tip}"));
-            written.map_err(|error| cannot_run(&error))?;
+            written.map_err(Error::io("run", "git".as_ref()))?;
         }
         Ok(log.commits()?.pop())
     }
 }
 
 /// A `git log` that works while its caller does, and ends when it is dropped.
-pub(crate) struct Log(Child);
+pub(crate) struct Log(Process);
 
 impl Log {
     /// Hands over the commits, newest first, until `wants_more` says no.
     pub fn read(mut self, wants_more: impl FnMut(Logged) -> bool) -> Result<()> {
-        if !read_log(&mut self.0, wants_more) {
-            return Ok(());
-        }
-        match self.0.wait().map_err(|error| cannot_run(&error))? {
-            status if status.success() => Ok(()),
-            status => Err(Error::Git(format!("git log ended with {status}"))),
-        }
+        if read_log(&mut self.0, wants_more) { self.0.finish() } else { Ok(()) }
     }
 
     /// The ids of all the commits, newest first.
@@ -109,20 +103,8 @@ impl Log {
     }
 }
 
-impl Drop for Log {
-    fn drop(&mut self) {
-        self.0.kill().ok();
-        self.0.wait().ok();
-    }
-}
-
-fn cannot_run(error: &std::io::Error) -> Error {
-    Error::Git(format!("cannot run git log: {error}"))
-}
-
 /// Returns whether the log was read to its end.
-fn read_log(child: &mut Child, mut wants_more: impl FnMut(Logged) -> bool) -> bool {
-    let Some(output) = child.stdout.take() else { return true };
+fn read_log(output: &mut Process, mut wants_more: impl FnMut(Logged) -> bool) -> bool {
     let mut fields = fields(BufReader::new(output));
     let mut current: Option<Logged> = None;
     while let Some(field) = fields.next() {

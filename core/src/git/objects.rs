@@ -46,7 +46,7 @@ impl Repo {
             return Ok(bytes);
         }
         let missing = || Error::MissingObject(id.to_string());
-        if self.has_deadline() || !self.environment().may_fetch() {
+        if self.has_deadline() || !self.may_fetch() {
             return Err(missing());
         }
         let hex = id.to_string();

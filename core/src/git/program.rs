@@ -2,37 +2,60 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::io::Read;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
+use super::process::Process;
 use super::{ObjectId, Repo};
 use crate::{Error, RepoPath, Result};
 
 /// git compares every file with every pathspec, and a command line on Windows is short.
 const MAX_PATHSPECS: usize = 64;
+/// What git gets past a hook's deadline, which the history may have used up.
+pub(super) const GRACE: Duration = Duration::from_secs(1);
+const HUNG: Duration = Duration::from_mins(10);
 
 impl Repo {
-    /// The git program, at the root, with no input.
-    pub(crate) fn program(&self) -> Command {
-        let mut git = self.environment().command("git");
-        git.current_dir(self.root()).stdin(Stdio::null());
+    /// A program that runs git, at the root, with no input.
+    pub(super) fn command(&self, program: &str) -> Command {
+        let mut command = self.environment().command(program);
+        command.current_dir(self.root()).stdin(Stdio::null());
         // Inside a git hook these name the repository that ran it, which may be another.
-        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
-        if self.has_deadline() || !self.environment().may_fetch() {
-            git.env("GIT_NO_LAZY_FETCH", "1");
+        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+        if let Some(workspace) = &self.workspace {
+            command.env("GIT_DIR", &workspace.git_dir).env("GIT_WORK_TREE", self.root());
+            command.env("GIT_INDEX_FILE", self.root().join(".jj/forewarn-index"));
         }
-        git.env("GIT_TERMINAL_PROMPT", "0").env("GIT_OPTIONAL_LOCKS", "0");
-        git
+        if self.has_deadline() || !self.may_fetch() {
+            command.env("GIT_NO_LAZY_FETCH", "1");
+        }
+        command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_OPTIONAL_LOCKS", "0");
+        command
+    }
+
+    /// Starts `git`, to be ended soon after a hook's deadline, or else when it must have hung.
+    pub(super) fn start(&self, git: &mut Command) -> Result<Process> {
+        let end = self.deadline().map_or_else(|| Instant::now() + HUNG, |at| at + GRACE);
+        Process::start(git, end)
     }
 
     /// Runs git and returns its output. For what is rare and that gix does not do.
     pub fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
-        let output =
-            self.program().args(args).output().map_err(Error::io("run", "git".as_ref()))?;
-        if output.status.success() {
-            return Ok(output.stdout);
+        let (mut git, mut output) = (self.start(self.command("git").args(args))?, Vec::new());
+        git.read_to_end(&mut output).map_err(|_| Error::Deadline)?;
+        git.finish().map(|()| output)
+    }
+
+    /// A jj workspace has no index, so git is given one that holds the workspace's HEAD.
+    fn prepare_index(&self) -> Result<()> {
+        if self.workspace.is_some() {
+            let head = self.head()?.0.map_or_else(|| "--empty".to_owned(), |id| id.to_string());
+            // Another hook may be writing the same just now.
+            self.run(["read-tree", "--reset", &head]).ok();
         }
-        Err(Error::Git(String::from_utf8_lossy(&output.stderr).trim().to_owned()))
+        Ok(())
     }
 
     pub(super) fn run_for_text(&self, args: &[&str]) -> Result<String> {
@@ -46,10 +69,15 @@ impl Repo {
 
     /// The commit that a revision such as `origin/main~2` names.
     pub fn resolve(&self, revision: &str) -> Result<ObjectId> {
-        let commit = format!("{revision}^{{commit}}");
+        let mut commit = format!("{revision}^{{commit}}");
+        if let Some(rest) = commit.strip_prefix("HEAD").filter(|rest| rest.starts_with(['^', '~']))
+            && let Some(head) = self.workspace_head()
+        {
+            commit = format!("{head}{rest}");
+        }
         match self.run_for_text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])
         {
-            Err(error @ Error::Io { .. }) => Err(error),
+            Err(error @ (Error::Io { .. } | Error::Deadline)) => Err(error),
             answer => (answer.ok().and_then(|hex| ObjectId::parse(&hex)))
                 .ok_or_else(|| Error::UnknownRevision(revision.to_owned())),
         }
@@ -72,6 +100,7 @@ impl Repo {
         &self,
         roots: impl IntoIterator<Item = &'a str>,
     ) -> Result<Vec<RepoPath>> {
+        self.prepare_index()?;
         let pathspecs = pathspecs(roots.into_iter());
         let mut args = vec!["--literal-pathspecs", "ls-files", "-z", "--"];
         args.extend(pathspecs.iter().map(String::as_str));
@@ -93,13 +122,20 @@ impl Repo {
         if roots.is_empty() || !self.has_work_tree() {
             return Ok(Vec::new());
         }
+        self.prepare_index()?;
         let roots = sorted(roots.iter().map(RepoPath::as_str));
         let pathspecs = pathspecs(roots.iter().map(RepoPath::as_str));
         let mut args = vec!["--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames"];
         args.extend([untracked, "--ignore-submodules=dirty", "--"]);
         args.extend(pathspecs.iter().map(String::as_str));
         let listing = self.run_for_text(&args)?;
-        let mut paths = sorted(listing.split_terminator('\0').filter_map(|entry| entry.get(3..)));
+        // The first column compares with git's HEAD, which is not a jj workspace's.
+        let counts = |entry: &&str| {
+            self.workspace.is_none()
+                || !(entry.get(1..2) == Some(" ") || entry.starts_with("?? .jj/"))
+        };
+        let entries = listing.split_terminator('\0').filter(counts);
+        let mut paths = sorted(entries.filter_map(|entry| entry.get(3..)));
         paths.retain(|path| path.and_parents().any(|folder| roots.binary_search(&folder).is_ok()));
         Ok(paths)
     }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use gix::refs::Target;
 
 use super::{ObjectId, Repo, failed};
-use crate::Result;
 use crate::files::real_path;
+use crate::{Error, Result};
 
 const BRANCHES: &str = "refs/heads/";
 
@@ -78,6 +78,12 @@ impl Repo {
     /// HEAD's commit, and its branch's short name.
     pub fn head(&self) -> Result<(Option<ObjectId>, Option<String>)> {
         let short = |name: String| name.strip_prefix(BRANCHES).map(str::to_owned);
+        if let Some(cause) = &self.damage {
+            return Err(Error::Git(cause.clone()));
+        }
+        if let Some(head) = self.workspace_head() {
+            return Ok((Some(head), None));
+        }
         if self.has_reftable() {
             let branch = self.run_for_text(&["symbolic-ref", "--quiet", "HEAD"]).ok();
             return Ok((self.resolve("HEAD").ok(), branch.and_then(short)));
@@ -94,6 +100,27 @@ impl Repo {
                 Ok((id, short(name.to_string())))
             }
         }
+    }
+
+    /// What HEAD would be in a jj workspace.
+    pub(super) fn workspace_head(&self) -> Option<ObjectId> {
+        let working = self.raw_commit(self.workspace.as_ref()?.working_commit()?).ok()?;
+        working.parents.first().copied()
+    }
+
+    /// The commit that a name such as `MERGE_HEAD` stands for just now.
+    pub(crate) fn pseudo_ref(&self, name: &str) -> Option<ObjectId> {
+        let file = fs::read_to_string(self.gix.git_dir().join(name));
+        (file.ok().and_then(|lines| ObjectId::parse(lines.lines().next()?)))
+            .or_else(|| self.has_reftable().then(|| self.resolve(name).ok())?)
+    }
+
+    /// The last commits that HEAD was moved to, newest first, each with the reflog's words for how.
+    pub(crate) fn moves_of_head(&self) -> Vec<(ObjectId, String)> {
+        let log = ["log", "--walk-reflogs", "--no-show-signature", "-n100", "--format=%H %gs"];
+        let log = self.run_for_text(&log).unwrap_or_default();
+        let entries = log.lines().filter_map(|line| line.split_once(' '));
+        entries.filter_map(|(id, how)| Some((ObjectId::parse(id)?, how.to_owned()))).collect()
     }
 
     /// The branch that a detached HEAD will become again, during a rebase.
@@ -131,6 +158,9 @@ impl Repo {
 
     /// The top of the main work tree. A bare repository has none.
     pub(crate) fn main_root(&self) -> Option<PathBuf> {
+        if let Some(workspace) = &self.workspace {
+            return workspace.main_root().map(Path::to_owned);
+        }
         let common = self.common_dir();
         if self.gix.git_dir() == common {
             return self.has_work_tree().then(|| self.root().to_owned());

@@ -2,11 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
+use super::jj::Workspace;
 use super::objects::TreeCache;
+use super::program::GRACE;
 use super::{ObjectId, Person, failed};
 use crate::files::real_path;
 use crate::{Environment, Error, Result};
@@ -22,6 +24,9 @@ pub struct Repo {
     environment: Environment,
     deadline: Cell<Option<Instant>>,
     shallow: Vec<ObjectId>,
+    /// Why the list of shallow commits cannot be read.
+    pub(super) damage: Option<String>,
+    pub(super) workspace: Option<Workspace>,
     pub(super) trees: RefCell<TreeCache>,
 }
 
@@ -34,7 +39,9 @@ impl Repo {
             return Err(Error::NoRepository(start));
         };
         let options = gix::open::Options::default().lossy_config(true);
-        let mut gix = gix::open_opts(root, options).map_err(failed)?;
+        let workspace = if is_work_tree(root) { None } else { Workspace::at(root) };
+        let opened = workspace.as_ref().map_or(root, |workspace| &workspace.git_dir);
+        let mut gix = gix::open_opts(opened, options).map_err(failed)?;
         // Caches take an id to stand for its content, and other clones lack `git replace` refs.
         gix.objects.ignore_replacements = true;
         gix.objects.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
@@ -42,7 +49,10 @@ impl Repo {
         let common = gix.common_dir();
         let common_dir =
             if common == gix.git_dir() { common.to_owned() } else { real_path(common) };
-        let cut = gix.shallow_commits().map_err(failed)?;
+        let (cut, damage) = match gix.shallow_commits().map_err(failed) {
+            Err(Error::Git(cause)) => (None, Some(cause)),
+            cut => (cut?, None),
+        };
         let mut shallow: Vec<_> =
             cut.iter().flat_map(|commits| commits.iter().copied().map(ObjectId)).collect();
         shallow.sort_unstable();
@@ -53,6 +63,8 @@ impl Repo {
             environment: environment.clone(),
             deadline: Cell::new(None),
             shallow,
+            damage,
+            workspace,
             trees: RefCell::default(),
         })
     }
@@ -66,6 +78,8 @@ impl Repo {
             environment: self.environment.clone(),
             deadline: self.deadline.clone(),
             shallow: self.shallow.clone(),
+            damage: self.damage.clone(),
+            workspace: self.workspace.clone(),
             trees: RefCell::default(),
         }
     }
@@ -77,7 +91,7 @@ impl Repo {
 
     /// Whether there are working files here, as there are not in a bare repository.
     pub fn has_work_tree(&self) -> bool {
-        self.gix.workdir().is_some()
+        self.gix.workdir().is_some() || self.workspace.is_some()
     }
 
     /// The environment that it was opened in.
@@ -97,6 +111,13 @@ impl Repo {
 
     pub(crate) fn is_enabled(&self, key: &str) -> bool {
         self.gix.config_snapshot().boolean(key).unwrap_or(false)
+    }
+
+    /// Whether the network may be used: not with `FOREWARN_FETCH=0`, nor where git's
+    /// `forewarn.fetch` is false.
+    pub fn may_fetch(&self) -> bool {
+        self.environment.may_fetch()
+            && self.gix.config_snapshot().boolean("forewarn.fetch").unwrap_or(true)
     }
 
     /// git's configured user: the author that a commit made now would have.
@@ -129,6 +150,20 @@ impl Repo {
         self.deadline.set(Some(deadline));
     }
 
+    /// Runs `step`, in which git gets at most `limit`.
+    pub(crate) fn hurried<T>(&self, limit: Duration, step: impl FnOnce() -> T) -> T {
+        let usual = self.deadline();
+        let sooner = (Instant::now() + limit).checked_sub(GRACE);
+        self.deadline.set(sooner.into_iter().chain(usual).min());
+        let outcome = step();
+        self.deadline.set(usual);
+        outcome
+    }
+
+    pub(super) fn deadline(&self) -> Option<Instant> {
+        self.deadline.get()
+    }
+
     pub(super) fn has_deadline(&self) -> bool {
         self.deadline.get().is_some()
     }
@@ -144,7 +179,13 @@ impl Repo {
 
 /// The top of the work tree that holds `path`, which must be absolute.
 pub fn work_tree_of(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.is_absolute() && is_work_tree(folder))
+    let folders = || path.ancestors().filter(|folder| folder.is_absolute());
+    let of_git = folders().find(|folder| is_work_tree(folder));
+    // A clone can bring a `.jj` that leads to a git configuration of its own making, which names
+    // programs to run. It cannot bring a folder called `.git`.
+    let is_trusted = |one: Workspace| of_git.is_none() || one.git_dir.ends_with(".git");
+    let mut nearer = folders().take_while(|folder| Some(*folder) != of_git);
+    nearer.find(|folder| Workspace::at(folder).is_some_and(is_trusted)).or(of_git)
 }
 
 /// Sandboxes leave empty `.git` folders about, which git passes over too.

@@ -1,9 +1,13 @@
 //! The room and the time that all checkouts of one event share.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::memory::Session;
 use crate::Environment;
+use crate::activity::store::Stored;
 
 /// The most files that one event judges under one decision. No notice could name more.
 pub(super) const MAX_JUDGED: usize = 200;
@@ -17,6 +21,10 @@ pub(super) struct Budget {
     decisions: Cell<usize>,
     deadline: Cell<Instant>,
     may_wait: Cell<bool>,
+    /// Whether a notice has been worded since this was last taken.
+    pub has_new_notice: Cell<bool>,
+    /// Sessions that count a notice as told. They stay locked and unsaved until it is written out.
+    pub unsent: RefCell<BTreeMap<PathBuf, Stored<Session>>>,
 }
 
 impl Budget {
@@ -29,6 +37,8 @@ impl Budget {
             decisions: Cell::new(MAX_DECISIONS),
             deadline: Cell::new(Instant::now() + time),
             may_wait: Cell::new(true),
+            has_new_notice: Cell::new(false),
+            unsent: RefCell::default(),
         }
     }
 
@@ -57,12 +67,14 @@ impl Budget {
         self.deadline.get()
     }
 
-    /// Runs `wait` off the clock, unless an earlier one has already returned something.
-    pub fn wait_once<T>(&self, wait: impl FnOnce() -> Option<T>) -> Option<T> {
+    /// Runs `wait` off the clock, unless an earlier one has said that it waited.
+    pub fn wait_once(&self, wait: impl FnOnce() -> bool) -> bool {
         let began = Instant::now();
-        let outcome = self.may_wait.get().then(wait)??;
-        self.may_wait.set(false);
-        self.deadline.update(|deadline| deadline + began.elapsed());
-        Some(outcome)
+        let has_waited = self.may_wait.get() && wait();
+        if has_waited {
+            self.may_wait.set(false);
+            self.deadline.update(|deadline| deadline + began.elapsed());
+        }
+        has_waited
     }
 }

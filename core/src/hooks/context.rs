@@ -49,17 +49,23 @@ impl<'a> HookContext<'a> {
     /// Runs `step` on the agent's memory, or on an empty one if that cannot be opened.
     pub fn remembering<T>(&self, step: impl FnOnce(SessionState<'_>) -> T) -> Remembered<T> {
         let file = self.session_file();
-        let mut stored = Stored::<Session>::open(&file);
+        let unsent = self.budget.unsent.borrow_mut().remove(&file);
+        self.budget.has_new_notice.set(unsent.is_some());
+        let mut stored = unsent.map_or_else(|| Stored::<Session>::open(&file), Ok);
         let mut blank = Session::default();
         let session = stored.as_mut().map_or(&mut blank, |stored| &mut stored.value);
         let began = *session.began.get_or_insert(self.now);
         let agent = session.agents.entry(self.event.agent.clone().unwrap_or_default()).or_default();
         let outcome = step(SessionState { agent, began });
-        let saved = stored.and_then(|stored| stored.save().map_err(Error::io("write", &file)));
-        Remembered {
-            outcome,
-            is_saved: saved.inspect_err(|error| self.note_failure(error)).is_ok(),
-        }
+        let saved = stored.and_then(|mut stored| {
+            if !self.budget.has_new_notice.take() {
+                return stored.save().map_err(Error::io("write", &file));
+            }
+            stored.reserve().map_err(Error::io("write", &file))?;
+            self.budget.unsent.borrow_mut().insert(file.clone(), stored);
+            Ok(())
+        });
+        Remembered { outcome, is_saved: self.or_noted(saved).is_some() }
     }
 
     pub fn silently(&self, change: fn(&mut Agent)) -> Response {
@@ -69,6 +75,11 @@ impl<'a> HookContext<'a> {
 
     pub fn note_failure(&self, error: &Error) {
         self.checkout.note_hook_failure(self.event.host, &error.to_string());
+    }
+
+    /// For a step whose failure must not cost the agent the rest of the answer.
+    pub fn or_noted<T>(&self, outcome: Result<T>) -> Option<T> {
+        outcome.inspect_err(|error| self.note_failure(error)).ok()
     }
 
     /// Whether this session may see `decision`.
@@ -129,10 +140,7 @@ impl<'a> HookContext<'a> {
         let occasion = Occasion { session: &self.event.session, host: self.event.host, step };
         let answers = Source::all().map(|source| source.format().advise(self.checkout, &occasion));
         // One format that fails does not silence the others.
-        answers
-            .flat_map(|one| one.inspect_err(|error| self.note_failure(error)))
-            .flatten()
-            .collect()
+        answers.filter_map(|one| self.or_noted(one)).flatten().collect()
     }
 
     pub fn writer(&self) -> Writer<'_> {
@@ -148,6 +156,7 @@ impl<'a> HookContext<'a> {
     pub fn notice(&self, frame: Frame, surface: Surface, topics: Topics<'_>) -> Option<Notice> {
         let topics = topics.ranked();
         let notice = self.writer().write(frame, &topics)?;
+        self.budget.has_new_notice.set(true);
         let lines = notice.shown.iter().filter_map(|&index| match &topics[index] {
             Topic::Reversal(reversal) => Some(&reversal.files),
             _ => None,

@@ -147,8 +147,8 @@ pub enum SideEffects {
     None,
     /// Anything, as a script may.
     Unknown,
-    /// Files that git brings in from other commits, which are not the agent's work.
-    Merge,
+    /// Anything, even after the call has returned, as a background job may.
+    Lasting,
 }
 
 /// What to do with a hook call.

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
+use std::time::Instant;
 
 use super::{Action, Event, EventKind, prompt};
 use crate::activity::store;
 use crate::files::{self, real_path};
 use crate::git::work_tree_of;
-use crate::{Checkout, Environment, RepoPath, View, text};
+use crate::{Checkout, Environment, RepoPath, text};
 
 /// A checkout that has opted in, with the event's paths that lie in it.
 pub(super) struct TouchedCheckout {
@@ -71,7 +72,11 @@ impl Found {
 }
 
 /// The checkouts that have opted in, the session's own first.
-pub(super) fn concerned(event: &Event, environment: &Environment) -> Vec<TouchedCheckout> {
+pub(super) fn concerned(
+    event: &Event,
+    environment: &Environment,
+    deadline: Instant,
+) -> Vec<TouchedCheckout> {
     let folder = environment.cwd.join(event.folder());
     let mut found = Found::default();
     let mut shell_roots = Vec::new();
@@ -104,7 +109,7 @@ pub(super) fn concerned(event: &Event, environment: &Environment) -> Vec<Touched
     }
     let Found { order, mut paths } = found;
     let places = order.into_iter().filter_map(|root| {
-        let checkout = open(&root, environment)?;
+        let checkout = open(&root, environment, deadline)?;
         let [reads, writes, removals] = paths.remove(&root)?.map(|paths| {
             let as_tracked = |path| checkout.repo().as_tracked(checkout.tip(), path);
             let mut paths: Vec<_> = paths.into_iter().map(as_tracked).collect();
@@ -134,8 +139,8 @@ fn only_removed(action: &Action) -> Vec<PathBuf> {
     balance.into_iter().filter(|(_, left)| *left == 0).map(|(path, _)| path.clone()).collect()
 }
 
-pub(super) fn open(root: &Path, environment: &Environment) -> Option<Checkout> {
-    Checkout::discover(root, environment, View::HOOK).ok().filter(Checkout::is_opted_in)
+pub(super) fn open(root: &Path, environment: &Environment, deadline: Instant) -> Option<Checkout> {
+    Checkout::for_hook(root, environment, deadline).ok().filter(Checkout::is_opted_in)
 }
 
 /// The work tree that has `root` as a submodule.

@@ -40,6 +40,9 @@ impl HookContext<'_> {
             state.agent.end_batch();
             state.agent.prolonged &= is_ours;
         });
+        if !is_ours {
+            self.begin_turn();
+        }
         if is_ours || !can_inform {
             return Ok(Response::Silent);
         }
@@ -57,7 +60,7 @@ impl HookContext<'_> {
                 let is_named = named.iter().any(|(named, _)| named == path);
                 for line in path_status.reversed.iter().filter(|line| state.finds_new(line)) {
                     if !is_named {
-                        topics.add_reversal(path, line, true);
+                        topics.add_reversal(path, line);
                     }
                 }
             }

@@ -1,11 +1,13 @@
-//! Finding the governed files that a script changed.
+//! Finding the governed files that changed without a tool naming them: while a script ran, or at
+//! any time in a turn.
 //!
-//! A file counts if it differs from the last look at the work tree and was written after the
-//! command began. So only a session's first script needs a look beforehand, and neither what was
-//! already dirty nor what a person changed between commands is put down to the agent.
+//! A file counts if it was written since a [`Mark`], and now differs from HEAD or went into a
+//! commit made here. So neither what was already dirty nor what a checkout, a merge or a pull
+//! brought is put down to the agent.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -14,31 +16,37 @@ use serde::{Deserialize, Serialize};
 
 use super::context::HookContext;
 use super::{Channel, SideEffects, ToolCall};
-use crate::activity::store::Stored;
+use crate::activity::store::{Stored, open_creating};
 use crate::cache::digest;
 use crate::git::ObjectId;
-use crate::{Error, RepoPath, Result, files};
+use crate::{Decision, Error, RepoPath, Result, files};
 
-/// File times come from a coarser clock than ours.
-const CLOCK_SLACK: Duration = Duration::from_millis(20);
+/// The look before a session's first script only sharpens the answer, and the call waits for it.
+const FIRST_LOOK: Duration = Duration::from_millis(500);
 const MAX_RUNNING: usize = 32;
-const MAX_OWN_COMMITS: usize = 20;
 /// While one of these exists, git is bringing in the changes of the commit that it names.
 const INCOMING: [&str; 4] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD"];
+/// How the reflog names a move of HEAD to a commit that holds no work done just now.
+const ARRIVALS: [&str; 6] = ["checkout", "commit (merge)", "merge", "pull", "rebase", "reset"];
+const OWN_WORK: [&str; 4] = ["am", "cherry-pick", "commit", "revert"];
 
-/// The time and size of a file; `None` if it has been deleted.
-type Look = Option<(SystemTime, u64)>;
+/// The time and size of each file; `None` if it has been deleted.
+type Looks = BTreeMap<RepoPath, Option<(SystemTime, u64)>>;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Watch {
     /// The governed files that differed from HEAD at the last look.
-    dirty: Option<BTreeMap<RepoPath, Look>>,
-    running: Vec<Running>,
+    dirty: Option<Looks>,
+    /// By a digest of the command.
+    running: Vec<(String, Mark)>,
+    turn: Option<Mark>,
+    /// Whether the session has started a job that may still write between turns.
+    has_jobs: bool,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Running {
-    command: String,
+/// A moment in the work tree.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Mark {
     /// By the clock that stamps files.
     since: SystemTime,
     /// By the clock that stamps commits.
@@ -47,75 +55,119 @@ struct Running {
 }
 
 impl HookContext<'_> {
+    /// What a person changed before now is not the agent's work.
+    pub(super) fn begin_turn(&self) {
+        if self.event.agent.is_none() && self.event.capabilities.has(Channel::TurnEnd) {
+            let mark = self.mark();
+            self.with_watch(|watch| watch.turn = watch.turn.filter(|_| watch.has_jobs).or(mark));
+        }
+    }
+
     pub(super) fn watch_script(&self, call: &ToolCall) {
-        let effects = call.action.side_effects;
-        if effects == SideEffects::None || !self.event.capabilities.has(Channel::AfterTool) {
+        let can_tell =
+            [Channel::AfterTool, Channel::TurnEnd].map(|one| self.event.capabilities.has(one));
+        if call.action.side_effects == SideEffects::None || can_tell == [false; 2] {
             return;
         }
-        let watched = self.with_watch(|watch| {
-            if effects == SideEffects::Merge {
-                watch.dirty = None;
-                return Ok(());
-            }
-            if watch.dirty.is_none() {
-                watch.dirty = Some(self.look_at(self.dirty_governed_files()?));
-            }
+        let Some(mark) = self.mark() else { return };
+        let needs_a_look = self.with_watch(|watch| {
             if watch.running.len() == MAX_RUNNING {
                 watch.running.remove(0);
             }
-            let (since, head) = (SystemTime::now() - CLOCK_SLACK, self.checkout.tip());
-            watch.running.push(Running { command: command_key(call), since, at: self.now, head });
-            Ok(())
+            watch.running.push((command_key(call), mark));
+            watch.turn.get_or_insert(mark);
+            watch.has_jobs |= call.action.side_effects == SideEffects::Lasting;
+            watch.dirty.is_none()
         });
-        watched.unwrap_or_else(|error| self.note_failure(&error));
-    }
-
-    pub(super) fn changed_by_script(&self, call: &ToolCall) -> Result<Vec<RepoPath>> {
-        if call.action.side_effects != SideEffects::Unknown {
-            return Ok(Vec::new());
+        if needs_a_look == Some(true) {
+            let dirty = self.checkout.repo().hurried(FIRST_LOOK, || self.dirty_under(|_| true));
+            self.with_watch(|watch| watch.dirty = Some(dirty.unwrap_or_default()));
         }
-        self.with_watch(|watch| {
+    }
+
+    pub(super) fn has_run_scripts(&self) -> bool {
+        self.with_watch(|watch| watch.dirty.is_some()) == Some(true)
+    }
+
+    /// If git cannot say in time, the end of the turn asks again.
+    pub(super) fn changed_by_script(&self, call: &ToolCall) -> Vec<RepoPath> {
+        let changed = || {
             let key = command_key(call);
-            let Some(index) = watch.running.iter().rposition(|one| one.command == key) else {
-                return Ok(Vec::new());
-            };
-            let run = watch.running.remove(index);
-            let dirty = self.look_at(self.dirty_governed_files()?);
-            let before = watch.dirty.replace(dirty.clone()).unwrap_or_default();
-            let committed = self.look_at(self.committed_during(&run)?);
-            let is_changed = |(path, look): &(RepoPath, Look)| {
-                before.get(path) != Some(look)
-                    && was_changed_since(&self.checkout.root().join(path.as_str()), run.since)
-            };
-            let changed = dirty.into_iter().chain(committed).filter(is_changed);
-            let mut changed: BTreeSet<_> = changed.map(|(path, _)| path).collect();
+            let mark = self.with_watch(|watch| {
+                let index = watch.running.iter().rposition(|(command, _)| *command == key)?;
+                Some(watch.running.remove(index).1)
+            })??;
+            let dirty = self.or_noted(self.dirty_under(|_| true))?;
+            let before = self.with_watch(|watch| watch.dirty.replace(dirty.clone())).flatten();
+            self.or_noted(self.changed_since(mark, dirty, &before.unwrap_or_default()))
+        };
+        if call.action.side_effects == SideEffects::None { None } else { changed() }
+            .unwrap_or_default()
+    }
+
+    /// The files under the `watched` decisions that changed in this turn, by whatever means.
+    pub(super) fn changed_in_turn(&self, watched: impl Fn(&Decision) -> bool) -> Vec<RepoPath> {
+        let changed = || {
+            let (mark, mut before) = self.with_watch(|watch| {
+                Some((watch.turn?, watch.dirty.clone().unwrap_or_default()))
+            })??;
+            // Only a deletion has no time of its own, and needs the last look to date it.
+            before.retain(|_, look| look.is_none());
+            let dirty = self.or_noted(self.dirty_under(watched))?;
+            let mut changed = self.or_noted(self.changed_since(mark, dirty, &before))?;
             if !changed.is_empty() {
-                for path in self.incoming()? {
-                    changed.remove(&path);
-                }
+                let theirs = self.written_by_other_sessions(mark.since);
+                changed.retain(|path| !theirs.contains(path));
             }
-            Ok(Vec::from_iter(changed))
-        })
+            Some(changed)
+        };
+        changed().unwrap_or_default()
     }
 
-    fn with_watch<T>(&self, step: impl FnOnce(&mut Watch) -> Result<T>) -> Result<T> {
+    fn changed_since(&self, mark: Mark, dirty: Looks, before: &Looks) -> Result<Vec<RepoPath>> {
+        let is_changed = |(path, look): &(RepoPath, _)| {
+            before.get(path) != Some(look)
+                && was_changed_since(&self.checkout.root().join(path.as_str()), mark.since)
+        };
+        let committed = self.look_at(self.committed_since(mark)?);
+        let changed = dirty.into_iter().chain(committed).filter(is_changed);
+        let mut changed: BTreeSet<_> = changed.map(|(path, _)| path).collect();
+        if !changed.is_empty() {
+            for path in self.incoming()? {
+                changed.remove(&path);
+            }
+        }
+        Ok(Vec::from_iter(changed))
+    }
+
+    /// No step may start git: parallel hooks wait for this lock.
+    fn with_watch<T>(&self, step: impl FnOnce(&mut Watch) -> T) -> Option<T> {
         let file = self.work_tree_file("watch");
-        let mut stored = Stored::<Watch>::open(&file)?;
-        let outcome = step(&mut stored.value)?;
-        stored.save().map_err(Error::io("write", &file))?;
-        Ok(outcome)
+        let mut stored = self.or_noted(Stored::<Watch>::open(&file))?;
+        let outcome = step(&mut stored.value);
+        self.or_noted(stored.save().map_err(Error::io("write", &file)));
+        Some(outcome)
     }
 
-    fn dirty_governed_files(&self) -> Result<Vec<RepoPath>> {
+    /// File times come from a coarser clock than ours, so a file is written to read that one.
+    fn mark(&self) -> Option<Mark> {
+        let clock = self.checkout.state_folder().join("clock");
+        let mut clock = open_creating(&clock, File::options().write(true).truncate(false)).ok()?;
+        clock.write_all(b"\n").ok()?;
+        let since = files::changed_at(&clock.metadata().ok()?)?;
+        Some(Mark { since, at: self.now, head: self.checkout.tip() })
+    }
+
+    fn dirty_under(&self, watched: impl Fn(&Decision) -> bool) -> Result<Looks> {
         let decisions = self.checkout.readable_decision_set()?.decisions.iter();
-        let bound = decisions.filter(|one| one.status.has_bound());
+        let bound = decisions.filter(|one| one.status.has_bound() && watched(one));
         let roots: BTreeSet<_> = bound.flat_map(|one| one.scope.roots()).collect();
         let roots: Vec<_> =
             roots.into_iter().filter_map(|root| RepoPath::default().join(root)).collect();
-        self.checkout.repo().uncommitted(&roots)
+        Ok(self.look_at(self.checkout.repo().uncommitted(&roots)?))
     }
 
-    fn look_at(&self, paths: Vec<RepoPath>) -> BTreeMap<RepoPath, Look> {
+    fn look_at(&self, paths: Vec<RepoPath>) -> Looks {
         let look = |path: &RepoPath| {
             let file = fs::symlink_metadata(self.checkout.root().join(path.as_str())).ok()?;
             Some((file.modified().ok()?, file.len()))
@@ -123,26 +175,30 @@ impl HookContext<'_> {
         paths.into_iter().map(|path| (path.clone(), look(&path))).collect()
     }
 
-    /// The files of the commits that the command itself made, as opposed to fetched or merged.
-    fn committed_during(&self, run: &Running) -> Result<Vec<RepoPath>> {
+    /// The files of the commits that were made here since `mark`, as opposed to fetched or merged.
+    fn committed_since(&self, mark: Mark) -> Result<Vec<RepoPath>> {
         let (repo, tip) = (self.checkout.repo(), self.checkout.tip());
-        let Some(tip) = tip.filter(|_| tip != run.head) else { return Ok(Vec::new()) };
-        let mut base = Some(tip);
-        for _ in 0..MAX_OWN_COMMITS {
-            let Some(id) = base.filter(|_| base != run.head) else { break };
-            let commit = repo.commit(id)?;
-            if commit.parents.len() > 1 || commit.authored.as_second() < run.at.as_second() {
-                break;
-            }
-            base = commit.parents.first().copied();
+        let Some(tip) = tip.filter(|_| tip != mark.head) else { return Ok(Vec::new()) };
+        let mut moves = repo.moves_of_head();
+        if moves.first().is_none_or(|(newest, _)| *newest != tip) {
+            moves = vec![(tip, String::new())];
         }
-        repo.changed(base, tip)
+        let mut files = Vec::new();
+        for (id, how) in moves.into_iter().take_while(|(id, _)| Some(*id) != mark.head) {
+            let is_among = |kinds: &[&str]| kinds.iter().any(|kind| how.starts_with(kind));
+            let commit = repo.commit(id)?;
+            let is_new = commit.authored.as_second() >= mark.at.as_second();
+            if !is_among(&ARRIVALS) && commit.parents.len() < 2 && (is_among(&OWN_WORK) || is_new) {
+                files.extend(repo.changed(commit.parents.first().copied(), id)?);
+            }
+        }
+        Ok(files)
     }
 
     /// The files that an unfinished merge or the like may have written.
     fn incoming(&self) -> Result<Vec<RepoPath>> {
         let repo = self.checkout.repo();
-        let Some(theirs) = INCOMING.iter().find_map(|name| repo.resolve(name).ok()) else {
+        let Some(theirs) = INCOMING.iter().find_map(|name| repo.pseudo_ref(name)) else {
             return Ok(Vec::new());
         };
         let base = self.checkout.tip().map(|tip| repo.merge_base(tip, theirs)).transpose()?;

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
-
 use super::context::HookContext;
+use super::fetch::OutdatedView;
 use super::topics::{Topic, Topics};
 use super::wording::{Frame, Summary};
-use super::{Channel, EventKind, FetchOutcome, Response};
+use super::{Channel, EventKind, Response};
 use crate::activity::Surface;
 use crate::conventions::Step;
 use crate::staleness::{Cited, Selection};
@@ -16,9 +15,12 @@ use crate::{DecisionSet, ProblemKind, Result, Status};
 impl HookContext<'_> {
     /// Only the session's own checkout speaks; the others just take note.
     pub(super) fn start(&self, speaks: bool) -> Result<Response> {
-        let last_fetch = self.checkout.last_fetch().map(|fetch| fetch.outcome);
+        let outdated = self.checkout.outdated_view().filter(|view| view.failure.is_some());
         self.checkout.fetch_in_background();
         let is_restart = self.event.kind == EventKind::Restart;
+        if !is_restart {
+            self.begin_turn();
+        }
         let greeting = self.remembering(|state| {
             if is_restart {
                 state.agent.forget();
@@ -32,7 +34,7 @@ impl HookContext<'_> {
         }
 
         let decision_set = self.checkout.readable_decision_set()?;
-        let summary = self.writer().summary(&self.summary(decision_set, last_fetch.as_ref()));
+        let summary = self.writer().summary(&self.summary(decision_set, outdated));
         self.budget.hold(&summary);
         let advice = self.advice(Step::Start);
         let rest = self.remembering(|state| {
@@ -54,7 +56,7 @@ impl HookContext<'_> {
     fn summary<'b>(
         &self,
         decision_set: &'b DecisionSet,
-        last_fetch: Option<&FetchOutcome>,
+        outdated: Option<OutdatedView>,
     ) -> Summary<'b> {
         let count =
             |status| decision_set.with_status(status).filter(|one| self.concerns(one)).count();
@@ -68,21 +70,12 @@ impl HookContext<'_> {
         }
         let mut flagged: Vec<_> = flagged.into_values().collect();
         flagged.sort_by_key(|(decision, files)| std::cmp::Reverse((*files, decision.at)));
-        let fetch_failed = matches!(last_fetch, Some(FetchOutcome::Failed(_)));
         Summary {
             goal: decision_set.goal(),
             in_force: count(Status::Active),
             proposals: count(Status::Proposed),
             flagged,
-            fetch_failed,
-            known_until: fetch_failed.then(|| self.newest_from_remote()).flatten(),
+            outdated: outdated.map(|view| view.warning(self.now)),
         }
-    }
-
-    /// The date of the newest commit that has come from the remote's default branch.
-    fn newest_from_remote(&self) -> Option<Timestamp> {
-        let branch = self.checkout.default_branch()?;
-        let tips = [branch.tracking, branch.fetched].into_iter().flatten();
-        tips.flat_map(|tip| self.checkout.repo().commit(tip)).map(|commit| commit.committed).max()
     }
 }

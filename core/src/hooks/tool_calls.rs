@@ -12,6 +12,7 @@ use super::wording::Frame;
 use super::{Channel, Response, ToolCall};
 use crate::activity::Surface;
 use crate::conventions::{Advice, Force, Step};
+use crate::format::Tree;
 use crate::settings::Interrupt;
 use crate::staleness::PathStatus;
 use crate::{Decision, RepoPath, Result};
@@ -29,13 +30,19 @@ struct CallFindings {
 }
 
 impl HookContext<'_> {
-    pub(super) fn before(&self, call: &ToolCall, place: &TouchedCheckout) -> Result<Response> {
-        let mut writes = self.with_files_of_folders(&place.writes)?;
+    pub(super) fn before(
+        &self,
+        call: &ToolCall,
+        place: &TouchedCheckout,
+        warning: Option<Advice>,
+    ) -> Result<Response> {
+        let mut writes = self.with_files_of_folders(&place.writes);
         let commands: &[_] = if place.runs_commands { &call.action.commands } else { &[] };
         let mut advice = Vec::new();
         if !writes.is_empty() || !commands.is_empty() {
             advice = self.advice(Step::BeforeChange { paths: &writes, commands });
         }
+        advice.extend(warning);
         // Clearing away what git never had, such as a build's output, builds on no decision.
         writes
             .retain(|path| place.removals.binary_search(path).is_err() || self.was_committed(path));
@@ -123,7 +130,7 @@ impl HookContext<'_> {
             can_inform == [false; 2] || self.checkout.settings().interrupt == Interrupt::Governed
         };
         let files_held_by = |topic: &Topic<'a>| match topic {
-            Topic::Reversal(reversal) if reversal.is_urgent || refuses_for_any_decision() => {
+            Topic::Reversal(reversal) => {
                 Some(reversal.files.iter().map(|(file, _)| *file).collect())
             }
             Topic::Governing(_, files) if refuses_for_any_decision() => Some(files.clone()),
@@ -150,8 +157,7 @@ impl HookContext<'_> {
         let mut deleted: Vec<_> = deleted.cloned().collect();
         deleted.retain(|path| self.was_committed(path));
         written.extend(deleted);
-        let by_script =
-            if place.runs_commands { self.changed_by_script(call)? } else { Vec::new() };
+        let by_script = if place.runs_commands { self.changed_by_script(call) } else { Vec::new() };
         let frame = if by_script.is_empty() { Frame::Context } else { Frame::AfterScript };
         written.extend(by_script);
         written.sort();
@@ -198,21 +204,22 @@ impl HookContext<'_> {
         let repo = self.checkout.repo();
         let entry =
             self.checkout.tip().map(|tip| repo.file_entry(repo.root_tree(tip)?, path.as_str()));
-        matches!(entry, Some(Ok(Some(_))))
+        matches!(entry, Some(Ok(Some(_)) | Err(_)))
     }
 
     /// Moving or deleting a folder changes every file in it.
-    fn with_files_of_folders(&self, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
+    pub(super) fn with_files_of_folders(&self, paths: &[RepoPath]) -> Vec<RepoPath> {
         let mut files = paths.to_vec();
         for path in paths.iter().filter(|path| self.checkout.root().join(path.as_str()).is_dir()) {
-            let Some(tip) = self.checkout.tip() else { break };
-            let within = self.checkout.repo().files(tip, path)?;
+            let committed = self.checkout.tip().map(|tip| self.checkout.repo().files(tip, path));
+            let within = (committed.and_then(|files| self.or_noted(files)))
+                .unwrap_or_else(|| self.checkout.tree().list(path).unwrap_or_default());
             if !within.is_empty() {
                 files.retain(|file| file != path);
                 files.extend(within);
             }
         }
-        Ok(files)
+        files
     }
 }
 

@@ -23,8 +23,6 @@ pub(super) enum Topic<'a> {
 pub(super) struct Reversal<'a> {
     /// Never empty.
     pub files: Vec<(&'a RepoPath, &'a Reversed)>,
-    /// Whether a write under it must wait until the agent has read it.
-    pub is_urgent: bool,
 }
 
 impl Reversal<'_> {
@@ -95,7 +93,6 @@ impl<'a> Topics<'a> {
             (None, topic) => drop(self.0.insert(topic.key(), (order, topic))),
             (Some((_, Topic::Reversal(known))), Topic::Reversal(more)) => {
                 let is_known = known.files.last().map(|last| last.0) == Some(more.files[0].0);
-                known.is_urgent |= more.is_urgent;
                 known.files.extend(more.files.into_iter().filter(|_| !is_known));
             }
             (Some((_, Topic::Governing(_, known))), Topic::Governing(_, more)) => {
@@ -105,8 +102,8 @@ impl<'a> Topics<'a> {
         }
     }
 
-    pub fn add_reversal(&mut self, path: &'a RepoPath, line: &'a Reversed, is_urgent: bool) {
-        self.add(Topic::Reversal(Reversal { files: vec![(path, line)], is_urgent }));
+    pub fn add_reversal(&mut self, path: &'a RepoPath, line: &'a Reversed) {
+        self.add(Topic::Reversal(Reversal { files: vec![(path, line)] }));
     }
 
     pub fn add_advice(&mut self, advice: impl IntoIterator<Item = &'a Advice>) {
@@ -127,10 +124,8 @@ impl<'a> Topics<'a> {
                 self.add(Topic::Unreadable(problem));
             }
             for line in &path_status.reversed {
-                let is_urgent = matches!(line.verdict, Verdict::Flagged | Verdict::Behind)
-                    || state.finds_new(line);
-                if is_urgent || line.verdict == Verdict::CannotTell {
-                    self.add_reversal(path, line, is_urgent);
+                if line.verdict != Verdict::Clear || state.finds_new(line) {
+                    self.add_reversal(path, line);
                 }
             }
             for decision in &path_status.governing {
@@ -161,7 +156,11 @@ impl<'a> Topics<'a> {
             let (kind, fit, at) = match topic {
                 Topic::Reversal(reversal) => {
                     let (path, line) = reversal.files[0];
-                    (u8::from(!reversal.is_urgent), line.now.scope.specificity(path), line.made)
+                    (
+                        u8::from(line.verdict == Verdict::CannotTell),
+                        line.now.scope.specificity(path),
+                        line.made,
+                    )
                 }
                 Topic::Unreadable(_) => (2, None, None),
                 Topic::Advice(_) => (3, None, None),

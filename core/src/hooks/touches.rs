@@ -1,8 +1,9 @@
 //! The files that a session has read or changed. Tool calls only append to this list, so their
 //! cost does not grow with it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +69,24 @@ impl HookContext<'_> {
             }
         }
         files
+    }
+
+    /// What other sessions that were active since then have written in this work tree.
+    pub(super) fn written_by_other_sessions(&self, since: SystemTime) -> BTreeSet<RepoPath> {
+        let own = self.work_tree_file("files");
+        let kind = format!("{:x}.files", digest(self.checkout.root()));
+        let all = std::fs::read_dir(own.with_file_name("")).into_iter().flatten().flatten();
+        let others = all.map(|entry| entry.path()).filter(|file| {
+            *file != own
+                && file.to_string_lossy().ends_with(&kind)
+                && file.metadata().and_then(|file| file.modified()).is_ok_and(|at| at >= since)
+        });
+        let written =
+            others.flat_map(|file| store::appended(&file)).flat_map(|entry| match entry {
+                TouchedPath::Files(_, Touch::Attempted | Touch::Written, paths) => paths,
+                _ => Vec::new(),
+            });
+        written.collect()
     }
 
     /// A state file of this session in this work tree.

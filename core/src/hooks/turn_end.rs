@@ -3,30 +3,51 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::context::{HookContext, Remembered, SessionState};
-use super::memory::Key;
-use super::topics::{Topics, reversal_key};
+use super::memory::{Agent, Key};
+use super::topics::{Topic, Topics, reversal_key};
 use super::touches::{Touch, Touched};
 use super::wording::Frame;
 use super::{Channel, Response};
 use crate::activity::Surface;
 use crate::conventions::{Advice, Force, Step};
+use crate::git::fetch::Need;
 use crate::staleness::{PathStatus, Reversed, Verdict};
-use crate::{RepoPath, Result};
+use crate::{Decision, RepoPath, Result};
 
-/// The session's edits, and which of them differ from HEAD.
-struct Edits {
+/// What an agent has changed in one checkout.
+struct Changes {
+    /// The files that its tools have written, or set out to.
     files: BTreeMap<RepoPath, Touched>,
+    /// Those of `files` that differ from HEAD, where that matters.
     dirty: BTreeSet<RepoPath>,
+    /// Watched files that changed in this turn though no hook saw how: by a background job or an
+    /// unknown tool, or perhaps by a person.
+    unseen: BTreeSet<RepoPath>,
 }
 
-impl Edits {
+impl Changes {
     fn is_real(&self, path: &RepoPath, touch: Option<Touch>) -> bool {
         touch == Some(Touch::Written) || (touch > Some(Touch::Read) && self.dirty.contains(path))
     }
 
+    /// What it was seen to change in this turn.
     fn of_this_turn(&self) -> Vec<RepoPath> {
         let changed = self.files.iter().filter(|(path, file)| self.is_real(path, file.this_turn));
         changed.map(|(path, _)| path.clone()).collect()
+    }
+
+    /// Whether this turn changed `path` under a reversal of which `agent` has never heard.
+    fn missed(&self, path: &RepoPath, line: &Reversed, agent: &Agent) -> bool {
+        let is_unseen = self.unseen.contains(path);
+        let is_changed =
+            is_unseen || self.is_real(path, self.files.get(path).and_then(|file| file.this_turn));
+        // For a file that has met the reversal, the decision in force says enough.
+        let lacks_the_rule = is_unseen
+            && line.now.scope.covers(path)
+            && !agent.was_ever_told(&Topic::Related(&line.now).key());
+        is_changed
+            && !agent.was_ever_told(&reversal_key(line))
+            && (line.verdict != Verdict::Clear || lacks_the_rule)
     }
 
     fn stays_flagged(&self, path: &RepoPath, line: &Reversed) -> bool {
@@ -44,32 +65,52 @@ impl HookContext<'_> {
         }
         let mut files = self.touched();
         files.retain(|_, file| file.ever > Touch::Read);
-        if !files.is_empty() && self.budget.wait_once(|| self.checkout.fetch_and_wait()).is_some() {
-            let fetched = self.checkout.reopen()?;
-            return HookContext::new(self.event, &fetched, self.budget).review(files);
+        let has_worked = !files.is_empty() || self.has_run_scripts();
+        if has_worked {
+            return self.refreshed(Need::TurnEnd, |context| context.review(files));
         }
         self.checkout.fetch_in_background();
         self.review(files)
     }
 
-    fn review(&self, files: BTreeMap<RepoPath, Touched>) -> Result<Response> {
-        let path_statuses = self.reversal_path_statuses(&files.keys())?;
+    /// The one place that knows which files a turn changed.
+    fn changes(
+        &self,
+        files: BTreeMap<RepoPath, Touched>,
+    ) -> Result<(Changes, Vec<(RepoPath, PathStatus)>)> {
+        let mut unseen = BTreeSet::new();
+        // A subagent cannot be told from the others that work beside it.
+        if self.event.agent.is_none() {
+            unseen.extend(self.changed_in_turn(|one: &Decision| {
+                !(one.supersedes.is_empty() && one.superseded_by.is_empty())
+            }));
+            unseen.retain(|path| {
+                files.get(path).is_none_or(|file| file.this_turn <= Some(Touch::Read))
+            });
+        }
+        let all: BTreeSet<_> = files.keys().chain(&unseen).collect();
+        let path_statuses = self.reversal_path_statuses(&all.iter().copied())?;
         let unconfirmed = files.iter().filter(|(_, file)| file.this_turn == Some(Touch::Attempted));
-        let doubtful =
-            unconfirmed.map(|(path, _)| path).chain(path_statuses.iter().map(|(path, _)| path));
-        let dirty = self.checkout.repo().uncommitted(&doubtful.cloned().collect::<Vec<_>>())?;
-        let edits = Edits { files, dirty: dirty.into_iter().collect() };
+        let reached =
+            path_statuses.iter().map(|(path, _)| path).filter(|path| files.contains_key(*path));
+        let doubtful: Vec<_> = unconfirmed.map(|(path, _)| path).chain(reached).cloned().collect();
+        // If git cannot say in time, each is taken to be as the agent left it.
+        let dirty = self.or_noted(self.checkout.repo().uncommitted(&doubtful)).unwrap_or(doubtful);
+        Ok((Changes { files, dirty: dirty.into_iter().collect(), unseen }, path_statuses))
+    }
 
+    fn review(&self, files: BTreeMap<RepoPath, Touched>) -> Result<Response> {
+        let (changes, path_statuses) = self.changes(files)?;
         let mut advice = Vec::new();
         if self.event.agent.is_none() {
-            let changed = edits.of_this_turn();
-            advice = self.advice(Step::TurnEnd(&changed));
+            let paths = changes.of_this_turn();
+            advice = self.advice(Step::TurnEnd(&paths));
             advice.retain(|one| one.force == Force::Continue);
-            advice.extend(self.capture_request(&changed));
-            self.close_turn(&edits.files);
+            advice.extend(self.capture_request(&paths));
+            self.close_turn(&changes.files);
         }
-        let Remembered { outcome, is_saved } =
-            self.remembering(|state| self.reason_to_go_on(&path_statuses, &edits, &advice, state));
+        let Remembered { outcome, is_saved } = self
+            .remembering(|state| self.reason_to_go_on(&path_statuses, &changes, &advice, state));
         // A reason that cannot be remembered would be given for ever.
         Ok(outcome.filter(|_| is_saved).map_or(Response::Silent, Response::Continue))
     }
@@ -77,7 +118,7 @@ impl HookContext<'_> {
     fn reason_to_go_on(
         &self,
         path_statuses: &[(RepoPath, PathStatus)],
-        edits: &Edits,
+        changes: &Changes,
         advice: &[Advice],
         state: SessionState<'_>,
     ) -> Option<String> {
@@ -91,9 +132,9 @@ impl HookContext<'_> {
                 let (told, asked) = (reversal_key(line), format!("{} {path}", reversal_key(line)));
                 let is_news = state.finds_new(line) && !state.agent.was_ever_told(&told);
                 let is_unsettled =
-                    exists && edits.stays_flagged(path, line) && !state.agent.was_told(&asked);
-                if is_news || is_unsettled {
-                    topics.add_reversal(path, line, true);
+                    exists && changes.stays_flagged(path, line) && !state.agent.was_told(&asked);
+                if is_news || is_unsettled || changes.missed(path, line, state.agent) {
+                    topics.add_reversal(path, line);
                     settled.push((told, asked));
                 }
             }

@@ -17,17 +17,16 @@ impl Checkout {
         self.memoised(PATH_STATUSES, path, || {
             let decision_set = self.readable_decision_set()?;
             let (reversed, is_complete) = match self.reversed(decision_set, path) {
-                Err(error) if error.is_cannot_tell() => {
-                    (reversed_by_name(decision_set, path, Verdict::CannotTell), false)
-                }
-                reversed => (reversed?, true),
+                Ok(reversed) if !self.is_damaged() => (reversed, true),
+                // No failure in reading history may hide what governs the path.
+                _ => (reversed_by_name(decision_set, path, Verdict::CannotTell), false),
             };
             let covering =
                 |status| decision_set.covering(path, status).into_iter().cloned().collect();
-            let unreadable = decision_set
-                .problems
-                .iter()
-                .filter(|one| one.kind == ProblemKind::Unreadable && one.source.is_ledger());
+            let unreadable =
+                decision_set.problems.iter().filter(|one| one.source.is_ledger()).filter(|one| {
+                    matches!(one.kind, ProblemKind::Unreadable | ProblemKind::Incomplete)
+                });
             let (governing, proposed) = (covering(Status::Active), covering(Status::Proposed));
             Ok((
                 PathStatus {

@@ -75,10 +75,12 @@ fn damaged_state_costs_one_more_notice() {
 }
 
 #[test]
-fn a_broken_repository_blocks_nothing() {
+fn a_broken_repository_locks_nobody_out() {
     let (repo, _) = reversed();
     repo.write(".git/HEAD", "nonsense");
-    Agent::new(&repo).edits(LOGIN).is_silent();
+    let agent = Agent::new(&repo);
+    agent.edits(LOGIN).interrupts("Cannot tell");
+    agent.edits(LOGIN).is_silent();
 }
 
 #[test]
@@ -121,7 +123,7 @@ fn a_panic_gets_the_hosts_no_op_and_is_logged() {
 #[test]
 fn past_its_deadline_a_hook_still_names_the_decision_and_claims_no_flag() {
     let agent = Agent::new(&reversed().0.with_var("FOREWARN_DEADLINE_MS", "0"));
-    assert!(!agent.edits(LOGIN).informs(NEW).contains("Flagged"));
+    assert!(!agent.edits(LOGIN).interrupts(NEW).contains("Flagged"));
 }
 
 #[test]

@@ -1,9 +1,11 @@
-use std::time::Duration;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use forewarn_core::hooks::FetchOutcome;
 
 use super::agent::*;
-use crate::support::TestRepo;
+use super::deadlines::with_program;
+use crate::support::{TestRepo, assert_says};
 
 /// A clone that may fetch, and an origin that has since reversed the decision.
 fn outdated_clone(options: &[&str]) -> (TestRepo, TestRepo) {
@@ -23,6 +25,25 @@ fn outcome_once_ended(clone: &TestRepo) -> FetchOutcome {
     outcomes.into_iter().find(|outcome| *outcome != FetchOutcome::Running).unwrap()
 }
 
+/// Makes the last fetch look as if it had started `seconds` ago.
+fn age_the_fetch(clone: &TestRepo, seconds: u64) {
+    let stamp = std::fs::File::open(clone.root.join(".git/forewarn/fetch")).unwrap();
+    stamp.set_modified(SystemTime::now() - Duration::from_secs(seconds)).unwrap();
+}
+
+/// Has the remote run `script` at each connection. Returns a file with a line for each.
+fn on_connection(clone: &TestRepo, script: &str) -> PathBuf {
+    let log = clone.sibling("connections");
+    std::fs::write(&log, "").unwrap();
+    let command = format!("echo $$ >>'{}'; {script}; git-upload-pack", log.display());
+    clone.git(["config", "remote.origin.uploadpack", &command]);
+    log
+}
+
+fn count(connections: &PathBuf) -> usize {
+    std::fs::read_to_string(connections).unwrap().lines().count()
+}
+
 #[test]
 fn a_clone_that_has_not_pulled_is_told_and_nothing_of_the_users_moves() {
     for options in [&[][..], &["--depth=1"], &["--filter=blob:none"]] {
@@ -30,8 +51,6 @@ fn a_clone_that_has_not_pulled_is_told_and_nothing_of_the_users_moves() {
         let state = || (clone.git(["rev-parse", "origin/main"]), clone.read(".git/config"));
         let before = state();
         let agent = Agent::new(&clone);
-        agent.reads("README.md").is_silent();
-        assert_eq!(outcome_once_ended(&clone), FetchOutcome::Done);
         agent.edits(LOGIN).interrupts(NEW);
         assert_eq!(state(), before);
         assert!(!clone.root.join(".git/FETCH_HEAD").exists());
@@ -54,38 +73,94 @@ fn fetches_are_throttled_but_the_end_of_a_turn_has_its_own() {
 }
 
 #[test]
-fn fetching_can_be_turned_off() {
-    let (_origin, clone) = outdated_clone(&[]);
-    let agent = Agent::new(&clone.with_var("FOREWARN_FETCH", "0"));
-    agent.edits(LOGIN).informs(OLD);
-    agent.stops().is_silent();
-    assert_eq!(clone.checkout().last_fetch(), None);
-}
-
-#[test]
-fn an_origin_that_is_gone_is_reported_at_the_next_start() {
-    let (_origin, clone) = outdated_clone(&[]);
-    clone.git(["remote", "set-url", "origin", clone.sibling("gone").to_str().unwrap()]);
+fn a_write_waits_again_once_the_view_is_older_than_the_interval() {
+    let (origin, old) = governed();
+    let clone = origin.cloned("clone", &[]).with_var("FOREWARN_FETCH", "1");
     let agent = Agent::new(&clone);
     agent.edits(LOGIN).informs(OLD);
-    assert!(matches!(outcome_once_ended(&clone), FetchOutcome::Failed(_)));
-    // The start is due a fetch of its own, which must not hide the outcome of the last.
-    let stamp = std::fs::File::open(clone.root.join(".git/forewarn/fetch")).unwrap();
-    stamp.set_modified(std::time::SystemTime::now() - Duration::from_mins(1)).unwrap();
-    agent.starts("resume").informs("fetch failed, so teammates' decisions pushed after 2026-01-01");
     outcome_once_ended(&clone);
+    origin.reverse(&old, NEW);
+    origin.commit_all("Reverse");
+    age_the_fetch(&clone, 31);
+    agent.edits(SESSION).interrupts(NEW);
 }
 
 #[test]
-fn a_stalled_origin_does_not_hold_up_an_edit() {
+fn a_partial_clone_gets_the_ledger_of_a_commit_that_its_user_has_fetched() {
+    let (_origin, clone) = outdated_clone(&["--filter=blob:none"]);
+    clone.git(["fetch", "--quiet"]);
+    let offline = Agent::new(&clone.with_var("FOREWARN_FETCH", "0")).with("session_id", "two");
+    offline.reads(LOGIN).informs("decisions may be missing");
+    Agent::new(&clone).edits(LOGIN).interrupts(NEW);
+}
+
+#[test]
+fn fetching_can_be_turned_off() {
+    for by_config in [false, true] {
+        let (_origin, mut clone) = outdated_clone(&[]);
+        if by_config {
+            clone.git(["config", "forewarn.fetch", "off"]);
+        } else {
+            clone = clone.with_var("FOREWARN_FETCH", "0");
+        }
+        let agent = Agent::new(&clone);
+        assert!(!agent.edits(LOGIN).informs(OLD).contains("may be missing"));
+        agent.stops().is_silent();
+        assert!(!clone.root.join(".git/forewarn/fetch").exists());
+    }
+}
+
+#[test]
+fn a_remote_that_fails_is_backed_off_from_and_the_age_of_the_view_is_told() {
+    let (_origin, clone) = outdated_clone(&[]);
+    let connections = on_connection(&clone, "exit 1");
+    let later = clone.with_var("FOREWARN_NOW", "2026-01-04T01:00:00Z");
+    let agent = Agent::new(&later);
+    let notice = agent.edits(LOGIN).informs(OLD);
+    assert_says(&notice, &["fetch failed", "pushed after 2026-01-01", "this view is 3 days old"]);
+    assert!(matches!(outcome_once_ended(&clone), FetchOutcome::Failed(_)));
+    age_the_fetch(&clone, 100);
+    agent.edits(SESSION).is_silent();
+    agent.stops().is_silent();
+    assert_eq!(count(&connections), 1);
+
+    // The start is due a fetch of its own, which must not hide the outcome of the last.
+    age_the_fetch(&clone, 121);
+    agent.starts("resume").informs("fetch failed, so teammates' decisions pushed after 2026-01-01");
+    outcome_once_ended(&clone);
+    assert_eq!(count(&connections), 2);
+}
+
+#[test]
+fn a_stalled_origin_holds_up_only_a_governed_write_and_only_for_a_while() {
     let (_origin, clone) = outdated_clone(&[]);
     let gate = clone.sibling("gate");
     std::fs::write(&gate, "").unwrap();
-    let stalling =
-        format!("while [ -e '{}' ]; do sleep 0.1; done; git-upload-pack", gate.display());
-    clone.git(["config", "remote.origin.uploadpack", &stalling]);
-    Agent::new(&clone).edits(LOGIN).informs(OLD);
+    on_connection(&clone, &format!("while [ -e '{}' ]; do sleep 0.1; done", gate.display()));
+    let agent = Agent::new(&clone);
+    agent.edits("README.md").is_silent();
+    assert!(!agent.reads(LOGIN).informs(OLD).contains("slow"));
+    agent.edits(LOGIN).informs("Fetching is slow");
     assert_eq!(clone.checkout().last_fetch().unwrap().outcome, FetchOutcome::Running);
     std::fs::remove_file(gate).unwrap();
     assert_eq!(outcome_once_ended(&clone), FetchOutcome::Done);
+}
+
+#[test]
+fn a_stalled_fetch_is_ended_with_all_that_it_started() {
+    let (_origin, clone) = outdated_clone(&[]);
+    let connections = on_connection(&clone, "while :; do command -p sleep 0.1; done");
+    // A `sleep` that cuts the deadline short: it ends once the remote has been reached.
+    let reached =
+        format!("until [ -s '{}' ]; do command -p sleep 0.1; done", connections.display());
+    Agent::new(&with_program(&clone, "sleep", &reached)).reads("README.md").is_silent();
+    let outcome = FetchOutcome::Failed("no answer within 30 seconds".to_owned());
+    assert_eq!(outcome_once_ended(&clone), outcome);
+    let remote = std::fs::read_to_string(connections).unwrap();
+    let has_ended = |_| {
+        std::thread::sleep(Duration::from_millis(20));
+        let status = std::fs::read_to_string(format!("/proc/{}/status", remote.trim()));
+        status.ok().is_none_or(|status| status.contains("zombie"))
+    };
+    assert!((0..500).any(has_ended));
 }

@@ -3,6 +3,8 @@
 pub mod agent;
 mod bad_input;
 mod batches;
+mod clones;
+mod deadlines;
 mod edits;
 mod fetch;
 mod hosts;

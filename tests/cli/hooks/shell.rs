@@ -103,3 +103,77 @@ fn a_script_is_watched_in_the_checkout_that_it_runs_in() {
     let edit = script(&repo, "echo x >> src/auth/login.ts");
     Agent::new(&repo).runs(&format!("cd {} && {edit}", side.root.display())).informs(NEW);
 }
+
+/// A reversal on `main`, and a branch `old` that changed the flagged file before it.
+fn reversed_with_an_old_branch() -> TestRepo {
+    let (repo, old) = governed();
+    repo.git(["switch", "--quiet", "--create", "old"]);
+    repo.commit(LOGIN, "older\n");
+    repo.git(["switch", "--quiet", "main"]);
+    repo.reverse(&old, NEW);
+    repo.commit_all("Reverse");
+    repo
+}
+
+#[test]
+fn work_is_reported_whatever_git_command_goes_with_it() {
+    let repo = reversed_with_an_old_branch();
+    let edit = script(&repo, "echo x >> src/auth/login.ts");
+    repo.git(["branch", "start"]);
+    repo.write(LOGIN, "stashed\n");
+    repo.git(["stash", "--quiet"]);
+    for command in [
+        "git stash pop".to_owned(),
+        format!("git checkout main && {edit}"),
+        format!("git switch -c topic && {edit} && git commit -qam x"),
+        format!("{edit} && git restore --staged ."),
+        "git restore --source=old src/auth/login.ts".to_owned(),
+        "git checkout old -- src".to_owned(),
+        "git cherry-pick old".to_owned(),
+    ] {
+        Agent::new(&repo).with("session_id", &*command).runs(&command).informs(NEW);
+        repo.git(["reset", "--quiet", "--hard", "start"]);
+    }
+}
+
+#[test]
+fn what_a_checkout_or_a_merge_brings_is_never_reported() {
+    for command in ["git checkout old", "git merge --no-edit old", "git reset --hard old"] {
+        let agent = Agent::new(&reversed_with_an_old_branch());
+        agent.is_asked("go").is_silent();
+        agent.runs(command).is_silent();
+        agent.stops().is_silent();
+    }
+}
+
+#[test]
+fn the_end_of_a_turn_reports_once_what_no_hook_saw_being_written() {
+    let changes: [fn(&TestRepo); 3] = [
+        |repo| repo.write(LOGIN, "by a job\n"),
+        |repo| drop(repo.commit(LOGIN, "by a job\n")),
+        |repo| std::fs::remove_file(repo.root.join(LOGIN)).unwrap(),
+    ];
+    for change in changes {
+        let (repo, _) = reversed();
+        let agent = Agent::new(&repo);
+        agent.is_asked("go").is_silent();
+        change(&repo);
+        assert!(agent.stops().continues(NEW).contains(OLD));
+        agent.is_asked("again").is_silent();
+        repo.write(SESSION, "by a job\n");
+        agent.stops().is_silent();
+    }
+}
+
+#[test]
+fn the_end_of_a_turn_leaves_out_the_work_of_people_and_of_other_sessions() {
+    let (repo, _) = reversed();
+    let (agent, other) = (Agent::new(&repo), Agent::new(&repo).with("session_id", "two"));
+    agent.starts("startup").informs("Flagged");
+    repo.write(SESSION, "a person's work\n");
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    agent.is_asked("go").is_silent();
+    other.edits(LOGIN).interrupts(NEW);
+    other.edits(LOGIN).is_silent();
+    agent.stops().is_silent();
+}

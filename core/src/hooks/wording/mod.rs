@@ -8,6 +8,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::budget::Budget;
+use super::fetch::OutdatedView;
 use super::memory::Key;
 use super::topics::Topic;
 use crate::conventions::Advice;
@@ -52,9 +53,8 @@ pub(super) struct Summary<'a> {
     pub proposals: usize,
     /// The decision in force and the count of files flagged under it, the most first.
     pub flagged: Vec<(&'a Decision, usize)>,
-    pub fetch_failed: bool,
-    /// After a failed fetch, how old the view of the remote is.
-    pub known_until: Option<Timestamp>,
+    /// A warning that the last fetch failed.
+    pub outdated: Option<String>,
 }
 
 pub(super) struct Writer<'a> {
@@ -178,13 +178,7 @@ impl Writer<'_> {
             let proposals = counted(summary.proposals, "proposal");
             lines.push(format!("Waiting for the user: {proposals} (`{program} proposed`)."));
         }
-        if summary.fetch_failed {
-            let since = summary.known_until.map(|at| format!(" pushed after {}", minute(at)));
-            let since = since.unwrap_or_default();
-            lines.push(format!(
-                "The last fetch failed, so teammates' decisions{since} may be missing."
-            ));
-        }
+        lines.extend(summary.outdated.clone());
         lines
             .push(format!("Record a lasting choice of your own as a proposal: {}", self.propose()));
         escape_tags(&lines.join("\n"))
@@ -209,6 +203,30 @@ impl Writer<'_> {
     pub fn question(&self, advice: &[Advice]) -> String {
         let texts: Vec<_> = advice.iter().take(self.budget.decisions()).map(unsigned).collect();
         escape_tags(&format!("{SIGNATURE} {}", texts.join("\n")))
+    }
+}
+
+impl OutdatedView {
+    /// How old the view is, in words such as `3 hours`.
+    pub fn age(&self, now: Timestamp) -> Option<String> {
+        Some(match usize::try_from(now.duration_since(self.known_until?).as_mins()).unwrap_or(0) {
+            0 => "under a minute".to_owned(),
+            minutes @ ..120 => counted(minutes, "minute"),
+            minutes @ ..2880 => counted(minutes / 60, "hour"),
+            minutes => counted(minutes / 1440, "day"),
+        })
+    }
+
+    pub(super) fn warning(&self, now: Timestamp) -> String {
+        let cause =
+            if self.failure.is_some() { "The last fetch failed" } else { "Fetching is slow" };
+        match self.known_until.map(minute).zip(self.age(now)) {
+            Some((until, age)) => format!(
+                "{cause}, so teammates' decisions pushed after {until} may be missing: this view \
+                 is {age} old."
+            ),
+            None => format!("{cause}, so teammates' decisions may be missing."),
+        }
     }
 }
 
