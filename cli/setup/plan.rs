@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use forewarn_core::files::{self, Lock};
+use forewarn_core::files::{self, Update};
 use forewarn_core::{Checkout, Environment, Error, text};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -297,20 +297,17 @@ impl Pending {
     }
 
     fn write(&self) -> Result<(), Failure> {
-        let file = &self.file;
-        let _lock = Lock::folder(file.parent().unwrap_or(file))?;
-        let found = files::read(file)?;
-        if found == self.new {
+        let update = Update::start(&self.file)?;
+        if update.old() == self.new.as_deref() {
             return Ok(());
         }
-        if found != self.old {
-            let cause = format!("another program has just changed {}", file.display());
-            return Err(Failure::new(cause).with_hint("run this again"));
+        if update.old() != self.old.as_deref() {
+            return Err(Error::Overtaken(self.file.clone()).into());
         }
-        match &self.new {
-            Some(bytes) => files::replace_or_create(file, bytes, self.mode)?,
-            None => fs::remove_file(file).map_err(Error::io("delete", file))?,
-        }
-        Ok(())
+        Ok(match &self.new {
+            Some(bytes) => update.write(bytes, self.mode),
+            // Not through the update, which would delete what a link leads to.
+            None => fs::remove_file(&self.file).map_err(Error::io("delete", &self.file)),
+        }?)
     }
 }

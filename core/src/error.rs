@@ -39,6 +39,8 @@ pub enum Error {
     Limit { what: String, limit: String },
     #[error("another process has held the lock on {} for too long", .0.display())]
     Locked(PathBuf),
+    #[error("another program has just changed {}", .0.display())]
+    Overtaken(PathBuf),
     #[error("cannot {action} {}: {source}", .path.display())]
     Io { action: &'static str, path: PathBuf, source: std::io::Error },
     #[error("git: {0}")]
@@ -72,6 +74,7 @@ impl Error {
             Self::Deadline => "run `forewarn stale` once; it saves what it reads",
             Self::Limit { .. } => "make it smaller; docs/limits.md lists the limits",
             Self::Locked(_) => "wait for the other forewarn command to end, then try again",
+            Self::Overtaken(_) => "run this again, once git or your editor has finished",
             Self::Io { .. } => "check the path, its permissions and the free space, then try again",
             Self::Git(_) => "check the repository with `git status` and `git fsck`",
         }

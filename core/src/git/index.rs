@@ -46,3 +46,13 @@ impl Repo {
         Ok(files.iter().copied().filter(|file| is_untouched(file) != Some(true)).cloned().collect())
     }
 }
+
+/// While one of these exists, git is bringing in the changes of the commit that it names.
+const INCOMING: [&str; 4] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD"];
+
+impl Repo {
+    /// The commits that an unfinished merge, rebase, cherry-pick or revert is bringing in.
+    pub(crate) fn incoming(&self) -> impl Iterator<Item = ObjectId> {
+        INCOMING.iter().filter_map(|name| self.resolve(name).ok())
+    }
+}

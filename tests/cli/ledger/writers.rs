@@ -100,3 +100,42 @@ fn a_write_that_runs_out_of_space_keeps_the_old_ledger() {
     refused(run, &["cannot write", "free space"]);
     assert_eq!(repo.read(LEDGER), before);
 }
+
+#[test]
+fn a_merge_at_the_same_moment_loses_no_row_unless_a_command_says_so() {
+    let repo = project();
+    let filler = (0..200).map(|number| format!("- id: d_{number}\n  decision: Old rule\n"));
+    let base = repo.commit(LEDGER, &filler.collect::<String>());
+    let theirs = repo.commit(LEDGER, &(repo.read(LEDGER) + "- id: d_a\n  decision: Theirs\n"));
+    let started = Instant::now();
+    repo.forewarn(["decide", "Ours"]).exits(0);
+    let (duration, mut random) = (started.elapsed(), fastrand::Rng::with_seed(5));
+    for _ in 0..25 {
+        repo.git(["reset", "--quiet", "--hard", &base]);
+        let writer = start(&repo, &["decide", "Ours"]);
+        std::thread::sleep(duration.mul_f64(random.f64()));
+        let merge = repo.run("git", ["merge", "--ff-only", &theirs], b"");
+
+        let (is_recorded, text) = (successes(vec![writer]) == 1, repo.read(LEDGER));
+        assert_eq!(
+            (text.contains("Ours"), text.contains("Theirs")),
+            (is_recorded, merge.status == 0)
+        );
+    }
+}
+
+#[test]
+fn a_write_waits_for_a_checkout_that_is_under_way() {
+    let repo = project();
+    let lock = repo.root.join(".git/index.lock");
+    std::fs::write(&lock, "").unwrap();
+    let writer = start(&repo, &["decide", "Ours"]);
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    // As a checkout does it.
+    std::fs::remove_file(repo.root.join(LEDGER)).unwrap();
+    repo.write(LEDGER, "- id: d_a\n  decision: Theirs\n");
+    std::fs::remove_file(lock).unwrap();
+
+    assert_eq!(successes(vec![writer]), 1);
+    assert_eq!(each(&decisions(&repo).into(), "text"), ["Theirs", "Ours"]);
+}

@@ -8,8 +8,6 @@ use crate::ledger::write::END_MARK;
 use crate::ops::store::Store;
 use crate::{Checkout, RepoPath, Result, text};
 
-/// What is being merged into the working copy.
-const INCOMING: [&str; 3] = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
 const DAMAGE: CacheKind = CacheKind { name: "damage", slots: 8 };
 
 /// How much is wanted of the history.
@@ -52,8 +50,7 @@ pub(super) fn damage(
     };
     let committed = past.version(tip)?;
     if committed.1 != working {
-        let incoming = INCOMING.iter().filter_map(|name| repo.resolve(name).ok());
-        let inputs = [Ok(committed)].into_iter().chain(incoming.map(|id| past.version(id)));
+        let inputs = [Ok(committed)].into_iter().chain(repo.incoming().map(|id| past.version(id)));
         damage.examine(working, &inputs.collect::<Result<Vec<_>>>()?);
     }
     Ok(damage)

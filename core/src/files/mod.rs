@@ -1,9 +1,18 @@
 //! Reading and replacing files in a work tree that may be hostile, shared or interrupted.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+mod git_activity;
+mod lock;
+mod staging;
+mod update;
+
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
+
+pub use lock::Lock;
+pub(crate) use staging::UNFINISHED;
+pub use update::{Update, edit, replace};
 
 use crate::{Error, RepoPath, Result};
 
@@ -12,12 +21,9 @@ pub const MAX_BYTES: u64 = 64 << 20;
 /// Parsed Markdown takes many times its size in memory, for each line and each mark.
 const MAX_MARKDOWN_BYTES: usize = 16 << 20;
 const MAX_MARKDOWN_LINES: usize = 500_000;
-/// How [`replace`] names a file that it has not finished.
-pub(crate) const UNFINISHED: &str = ".forewarn-unfinished-";
 const MAX_PATH_BYTES: usize = 4096;
 /// How many links to files that do not exist are followed for one path.
 const MAX_LINKS: usize = 8;
-const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 
 /// `path` with every link resolved, even one to a file that does not exist yet. If its links form
 /// a ring, it stays as it is.
@@ -115,7 +121,7 @@ pub(crate) fn check_path_length(path: &str) -> Result<()> {
 pub(crate) fn changed_at(file: &fs::Metadata) -> Option<SystemTime> {
     use std::os::unix::fs::MetadataExt;
     let since_epoch =
-        Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+        std::time::Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
     SystemTime::UNIX_EPOCH.checked_add(since_epoch)
 }
 
@@ -126,108 +132,6 @@ pub(crate) fn changed_at(file: &fs::Metadata) -> Option<SystemTime> {
 
 fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
-}
-
-/// Replaces a file in one step, keeping its permissions and any link to it.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace_or_create(path, bytes, None)
-}
-
-/// As [`replace`]. On Unix, a file that is new has `mode` from its first moment.
-pub fn replace_or_create(path: &Path, bytes: &[u8], mode: Option<u32>) -> Result<()> {
-    let path = real_path(path);
-    let write = || {
-        let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-        fs::create_dir_all(folder)?;
-        let create = |name: &Path| File::create_new(name);
-        let file = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, create)?;
-        let old = fs::metadata(&path).ok().map(|old| old.permissions());
-        if let Some(permissions) = old.or_else(|| permissions_of(mode?)) {
-            file.as_file().set_permissions(permissions)?;
-        }
-        file.as_file().write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        Ok(())
-    };
-    write().map_err(Error::io("write", &path))
-}
-
-#[cfg(unix)]
-#[expect(clippy::unnecessary_wraps, reason = "other systems have no modes")]
-fn permissions_of(mode: u32) -> Option<fs::Permissions> {
-    Some(std::os::unix::fs::PermissionsExt::from_mode(mode))
-}
-
-#[cfg(not(unix))]
-fn permissions_of(_mode: u32) -> Option<fs::Permissions> {
-    None
-}
-
-/// Keeps other writers out of a folder until it is dropped.
-#[derive(Debug)]
-pub struct Lock {
-    _file: File,
-}
-
-impl Lock {
-    /// Locks `folder`, creating it if need be, and removes what a killed writer left there.
-    pub fn folder(folder: &Path) -> Result<Self> {
-        let file = fs::create_dir_all(folder).and_then(|()| lockable(folder));
-        let lock = Self::file(file.map_err(Error::io("lock", folder))?, folder, LOCK_PATIENCE)?;
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(UNFINISHED) {
-                fs::remove_file(entry.path()).ok();
-            }
-        }
-        Ok(lock)
-    }
-
-    /// Locks an open file, waiting at most `patience`.
-    pub fn file(file: File, path: &Path, patience: Duration) -> Result<Self> {
-        let started = Instant::now();
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Self { _file: file }),
-                Err(TryLockError::Error(error)) => return Err(Error::io("lock", path)(error)),
-                Err(TryLockError::WouldBlock) if started.elapsed() > patience => {
-                    return Err(Error::Locked(path.to_owned()));
-                }
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
-            }
-        }
-    }
-}
-
-/// The folder itself: that leaves no file behind and works where `.git` is read-only.
-#[cfg(unix)]
-fn lockable(folder: &Path) -> io::Result<File> {
-    File::open(folder)
-}
-
-/// Windows cannot lock a folder, so a file in the temporary folder stands for it.
-#[cfg(not(unix))]
-fn lockable(folder: &Path) -> io::Result<File> {
-    let name = xxhash_rust::xxh3::xxh3_64(real_path(folder).as_os_str().as_encoded_bytes());
-    File::create(std::env::temp_dir().join(format!("forewarn-{name:x}.lock")))
-}
-
-/// Under the lock of its folder, replaces a file by what `change` makes of its bytes.
-///
-/// `change` sees an absent file as empty. Nothing is written if it fails or changes nothing.
-pub fn edit<T, E: From<Error>>(
-    path: &Path,
-    change: impl FnOnce(&mut Vec<u8>) -> Result<T, E>,
-) -> Result<T, E> {
-    let _lock = Lock::folder(path.parent().unwrap_or(path))?;
-    let old = read(path)?.unwrap_or_default();
-    let mut new = old.clone();
-    let outcome = change(&mut new)?;
-    if new != old {
-        check_content(path, &new)?;
-        replace(path, &new)?;
-    }
-    Ok(outcome)
 }
 
 /// The line end that a file uses.
