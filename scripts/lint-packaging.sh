@@ -1,7 +1,11 @@
 #!/usr/bin/env bash
-# Checks the scripts and the workflows. Needs shellcheck and actionlint.
+# Checks the scripts and the workflows. Needs shellcheck, actionlint, ruff and mypy, which
+# `.ci/run scripts` installs.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-shellcheck scripts/*.sh
+git ls-files -z '*.sh' '*/run' | xargs -0 shellcheck --external-sources
 actionlint .github/workflows/*.yml
+ruff format --no-cache --check scripts
+ruff check --no-cache scripts
+mypy --strict --cache-dir /dev/null scripts

@@ -8,7 +8,14 @@ declare -r url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY
 cat <<NOTES
 ## Install
 
-Unpack the archive for your platform and put its programs on the PATH, or run one of these:
+Each platform has an archive, an npm package and a wheel below, with the native programs inside. Give the address
+of yours to \`npm install --global\` (\`.tgz\`) or \`pipx install\` (\`.whl\`), as for Linux on x86-64:
+
+\`\`\`sh
+npm install --global $url/releases/download/$tag/forewarn-${tag#v}-linux-x64.tgz
+\`\`\`
+
+Or unpack the archive and put its programs on the PATH, or run one of these:
 
 \`\`\`sh
 cargo install --locked --git $url --tag $tag forewarn

@@ -15,7 +15,7 @@ defaults:
     shell: bash
 
 jobs:
-  archive:
+  package:
     strategy:
       matrix:
         include:
@@ -32,13 +32,21 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: scripts/release-archive.sh "$TARGET"
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: python scripts/package.py "$TARGET"
       # The name is built from the tag, so a tag that differs from the version fails here.
       - name: Run the demo from the archive
         run: |
           name=forewarn-${GITHUB_REF_NAME#v}-$TARGET
           tar -xzf "dist/$name.tar.gz"
           "$name/forewarn" demo
+      - name: Run the demo from the npm package and the wheel
+        run: |
+          npx --yes --offline --package ./dist/*.tgz forewarn demo
+          pip install --no-index dist/*.whl
+          forewarn demo
       - uses: actions/upload-artifact@v5
         with:
           name: ${{ matrix.target }}
@@ -46,7 +54,7 @@ jobs:
           if-no-files-found: error
 
   publish:
-    needs: archive
+    needs: package
     runs-on: ubuntu-latest
     permissions:
       contents: write

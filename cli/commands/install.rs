@@ -4,6 +4,7 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::setup::installer::Installer;
+use crate::setup::programs;
 use crate::setup::site::Site;
 use crate::setup::summary::Summary;
 use crate::setup::targets::{Hooks, Target};
@@ -65,6 +66,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
 }
 
 fn install(args: &Args, site: Site<'_>, context: &Context) -> Result<Outcome, Failure> {
+    if !args.dry_run {
+        programs::keep(&context.environment)?;
+    }
     let mut installer = Installer::new(site);
     let mut hosts = Target::hooks_among(&args.targets);
     let is_for_agents = args.targets.is_empty() || !hosts.is_empty();

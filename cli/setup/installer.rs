@@ -68,10 +68,15 @@ impl<'a> Installer<'a> {
                 let (name, host) = (this.plan.name(&file), hooks.title());
                 this.leave_to_do(format!("Correct {name}, or {host} will not read it. {cause}."));
             }
-            if is_project && programs::on_path(binary, environment).is_none() {
-                this.leave_to_do(
-                    "Put the folder that holds forewarn and its hook programs on the PATH.",
-                );
+            if is_project && !programs::stays_on_path(binary, environment) {
+                this.leave_to_do(match programs::kept_in(environment) {
+                    Some(folder) => format!(
+                        "Put {} on the PATH. forewarn ran from a cache, so it keeps a copy there.",
+                        folder.display()
+                    ),
+                    None => "Put the folder that holds forewarn and its hook programs on the PATH."
+                        .to_owned(),
+                });
             }
             let steps =
                 if is_project { hooks.host.after_install } else { hooks.host.after_user_install };

@@ -119,7 +119,7 @@ impl<'a> Site<'a> {
 
     fn program(self, name: &str) -> Option<String> {
         let Self::User { environment, .. } = self else { return None };
-        let path = programs::own(name, environment)?.to_string_lossy().into_owned();
+        let path = programs::lasting(name, environment)?.to_string_lossy().into_owned();
         Some(if cfg!(windows) { path.replace('\\', "/") } else { path })
     }
 

@@ -73,6 +73,7 @@ enum Owner {
 
 impl GitHook {
     pub fn add(self, checkout: &Checkout) -> Result<HookReport, Failure> {
+        programs::keep(checkout.environment())?;
         self.carry_out(checkout, Self::plan_adding)
     }
 
@@ -113,14 +114,14 @@ impl GitHook {
         let is_named = |own: PathBuf| {
             text::decode(&bytes).contains(&*shell_words::quote(&own.to_string_lossy()))
         };
-        Ok(programs::on_path("forewarn", environment).is_some()
-            || programs::own("forewarn", environment).is_some_and(is_named))
+        Ok(programs::stays_on_path("forewarn", environment)
+            || programs::lasting("forewarn", environment).is_some_and(is_named))
     }
 
     pub fn plan_adding(self, checkout: &Checkout, plan: &mut Plan) -> Result<HookReport, Failure> {
         let report = self.check(checkout)?;
         let (owner, file) = self.locate(checkout)?;
-        let own = programs::own("forewarn", checkout.environment());
+        let own = programs::lasting("forewarn", checkout.environment());
         let script = Script { hook: self, fallback: own.filter(|_| owner == Owner::Git) };
         let is_editable = matches!(owner, Owner::Git | Owner::Team) && is_plain_script(&file);
         let is_theirs = report.installed && !(is_editable && plan.holds(&file, &script)?);
