@@ -50,6 +50,10 @@ impl Cache {
         Self { folder: state_folder.join("cache") }
     }
 
+    pub fn exists(&self) -> bool {
+        self.folder.exists()
+    }
+
     /// `subject` picks the slot, so a newer memo on it replaces the older. `inputs` must hold
     /// everything else that the value depends on.
     pub fn slot(&self, kind: CacheKind, subject: &impl Hash, inputs: &impl Hash) -> Slot {

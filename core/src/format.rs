@@ -3,13 +3,16 @@
 //! Implement [`Format`] and [`register`] it. Joining, caching, flags and hooks then work for it.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
 
 use crate::conventions::{Advice, Occasion};
 use crate::settings::Settings;
 use crate::{
-    Checkout, Decision, Environment, Error, Problem, Records, RepoPath, Result, Source, ledger,
-    trailers,
+    Checkout, Decision, Environment, Error, Problem, Records, RepoPath, Result, Source, Status,
+    ledger, trailers,
 };
 
 pub use crate::decisions::id_collisions::{MAX_NAMESAKES, distinct_id};
@@ -53,6 +56,8 @@ pub trait Tree {
     fn read(&self, path: &RepoPath) -> Result<Option<Vec<u8>>>;
     /// Every file below `folder` at any depth, sorted. Empty if there is no such folder.
     fn list(&self, folder: &RepoPath) -> Result<Vec<RepoPath>>;
+    /// The files that lie in `folder` itself, sorted.
+    fn files_in(&self, folder: &RepoPath) -> Result<Vec<RepoPath>>;
     /// Whether a file or folder is there.
     fn exists(&self, path: &RepoPath) -> bool;
 }
@@ -76,6 +81,20 @@ pub struct Search<'a> {
     pub settings: &'a Settings,
     /// Only the format's [`variables`](Format::variables) may be read, since caches are keyed by them.
     pub environment: &'a Environment,
+    /// The format's [landmarks](Format::is_landmark) in the judged commit and on the default
+    /// branch, sorted. `tree` need not hold them all.
+    pub landmarks: &'a [RepoPath],
+}
+
+/// What a parser may know besides its files.
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
+pub struct ParseOptions {
+    /// The setting `adr_statuses`.
+    pub statuses: BTreeMap<String, Status>,
+    /// The setting `adr_folders`.
+    pub folders: Vec<String>,
+    /// Whether the files are only those of some records, read from a past commit.
+    pub is_subset: bool,
 }
 
 /// A format's part of the agents' rule files. Agents are told of only one way to record a decision.
@@ -133,6 +152,22 @@ pub trait Format: Sync {
     /// concerned, so a record must come out with the same id and links from such a subset.
     fn parse(&self, files: &[SourceFile]) -> Records;
 
+    /// As [`parse`](Self::parse), for a format that settings bear on. The engine calls this one.
+    fn parse_with(&self, files: &[SourceFile], _options: &ParseOptions) -> Records {
+        self.parse(files)
+    }
+
+    /// Whether its files may lie anywhere, so that it has [landmarks](Self::is_landmark).
+    fn has_landmarks(&self) -> bool {
+        false
+    }
+
+    /// Whether [`find`](Self::find) is to hear of this committed file. It is asked once of each
+    /// version of every file, so it should `read` only those that the path does not rule out.
+    fn is_landmark(&self, _path: &RepoPath, _read: &dyn Fn() -> Option<Vec<u8>>) -> bool {
+        false
+    }
+
     /// The environment variables that [`find`](Self::find) reads.
     fn variables(&self) -> &'static [&'static str] {
         &[]
@@ -163,6 +198,33 @@ pub trait Format: Sync {
     /// Whether each record has a file to itself, by which it is known in other commits.
     fn has_a_file_per_record(&self) -> bool {
         false
+    }
+
+    /// Whether a record with no scope takes that of the records which it replaces.
+    fn inherits_scopes(&self) -> bool {
+        false
+    }
+
+    /// The whole text, as Markdown, of the record that starts on each of `lines` of `file`. Empty
+    /// if a record's fields are all that it says.
+    fn whole_texts(&self, _file: &SourceFile, _lines: &[usize]) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The ways in which a file may cite `decision`. Each is letters, then `-`, `/` or a space, then
+    /// a number or a name: `ADR-12`, `adr 12`, `decisions/use-jwt`. Padding and case do not count.
+    /// A record that cannot be cited is related to no file.
+    fn spellings(&self, decision: &Decision) -> Vec<String> {
+        let id = decision.id.as_str();
+        let is_one_word = id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        // `D-1` stands in many a file that does not mean it.
+        let is_telling = id.len() > "D-999".len() && id.contains(['-', '_']);
+        Vec::from_iter((is_one_word && is_telling).then(|| id.to_owned()))
+    }
+
+    /// The folder whose files `decision` speaks of, where each package keeps records of its own.
+    fn package(&self, _decision: &Decision) -> RepoPath {
+        RepoPath::default()
     }
 
     /// Whether ids count up, so that two clones may give one id to different records.

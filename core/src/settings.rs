@@ -9,7 +9,7 @@ use serde::de::{self, DeserializeOwned, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::model::GlobLoad;
-use crate::{Pattern, PatternKind, Problem, ProblemKind, Scope, Source, text};
+use crate::{Pattern, PatternKind, Problem, ProblemKind, Scope, Source, Status, text};
 
 /// Where the settings live, from the repository root.
 pub const PATH: &str = ".trailstone/forewarn.yml";
@@ -40,6 +40,9 @@ pub struct Settings {
     pub trail_gate: Gate,
     /// Folders of ADRs, besides the customary ones.
     pub adr_folders: Vec<String>,
+    /// What the team's own status words in ADRs mean, such as `parked: proposed`.
+    #[serde(deserialize_with = "statuses_by_word")]
+    pub adr_statuses: BTreeMap<String, Status>,
     /// Scopes for records that have none, by source and then by id.
     pub scopes: BTreeMap<Source, BTreeMap<String, Vec<String>>>,
     /// Patterns for records of other formats, by source and then by id.
@@ -64,6 +67,7 @@ impl Default for Settings {
             capture: false,
             trail_gate: Gate::default(),
             adr_folders: Vec::new(),
+            adr_statuses: BTreeMap::new(),
             scopes: BTreeMap::new(),
             patterns: BTreeMap::new(),
             stop_triggers: BTreeMap::new(),
@@ -133,6 +137,9 @@ impl Settings {
                     .add(&theirs.patterns());
             }
         }
+        for (word, status) in other.adr_statuses {
+            self.adr_statuses.entry(word).or_insert(status);
+        }
         for (source, scopes) in other.scopes {
             for (id, scope) in scopes {
                 self.scopes.entry(source).or_default().entry(id).or_insert(scope);
@@ -199,6 +206,23 @@ fn sources_in_any_case<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<Source>
     struct Named(#[serde(deserialize_with = "in_any_case")] Source);
 
     Ok(Vec::<Named>::deserialize(list)?.into_iter().map(|Named(source)| source).collect())
+}
+
+fn statuses_by_word<'de, D: Deserializer<'de>>(
+    map: D,
+) -> Result<BTreeMap<String, Status>, D::Error> {
+    let meaning = |(word, meaning): (String, String)| {
+        if !word.contains(char::is_alphanumeric) {
+            return Err(de::Error::custom(format!("`{word}` is no word")));
+        }
+        let status = match meaning.to_lowercase().as_str() {
+            "accepted" => Ok(Status::Active),
+            "deprecated" => Ok(Status::Retired),
+            name => Status::deserialize(name.into_deserializer()),
+        };
+        Ok((word, status?))
+    };
+    BTreeMap::<String, String>::deserialize(map)?.into_iter().map(meaning).collect()
 }
 
 /// Which flags stop a push.

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::format::ParseOptions;
 use crate::{Decision, DecisionId, Goal, Problem, RepoPath, Source, Status, Validation};
 
 /// Every record that a checkout answers from, with each status derived.
@@ -23,6 +24,8 @@ pub struct DecisionSet {
     pub sources: Vec<Source>,
     /// Which working files hold each reversal and validation, and in what status.
     pub(crate) worktree_records: Vec<WorktreeRecord>,
+    /// What its files were parsed with, and their past versions must be.
+    pub(crate) parse_options: ParseOptions,
     #[serde(skip)]
     positions: OnceLock<HashMap<(Source, DecisionId), usize>>,
 }
@@ -128,6 +131,18 @@ impl DecisionSet {
             next += 1;
         }
         line
+    }
+
+    /// The decisions in force that have taken the place of `decision`.
+    pub fn successors<'a>(&'a self, decision: &'a Decision) -> Vec<&'a Decision> {
+        let later = self.supersession_chain(decision).into_iter().skip(1);
+        later.filter(|one| one.status == Status::Active).collect()
+    }
+
+    /// The decisions in force that have neither a scope nor a pattern, and so govern no file.
+    pub fn governing_nothing(&self) -> impl Iterator<Item = &Decision> {
+        let is_idle = |one: &&Decision| one.scope.is_empty() && one.patterns.is_empty();
+        self.with_status(Status::Active).filter(is_idle).filter(|one| one.session.is_none())
     }
 
     /// The goal in force.

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::landmarks::LandmarksSeen;
 use super::loader::{Replica, TrailersSeen};
 use super::read_dependencies::Recorder;
 use super::union::Union;
-use super::{DecisionLoader, DecisionSet, bounds, id_collisions, supersession};
+use super::{DecisionLoader, DecisionSet, bounds, id_collisions, inheritance, supersession};
 use crate::cache::{CacheKind, digest};
-use crate::format::{Format, Search, SourceFile, Tree};
+use crate::format::{Format, ParseOptions, Search, SourceFile, Tree};
 use crate::git::ObjectId;
 use crate::settings::{self, Settings};
 use crate::{
@@ -26,6 +27,7 @@ pub(super) struct Join<'a> {
     union: Union,
     is_whole: bool,
     trailers: Option<TrailersSeen>,
+    landmarks: LandmarksSeen,
 }
 
 pub(super) struct Joined {
@@ -33,6 +35,7 @@ pub(super) struct Joined {
     /// Whether nothing was left out for a reason that may pass.
     pub is_whole: bool,
     pub trailers: Option<TrailersSeen>,
+    pub landmarks: LandmarksSeen,
 }
 
 impl<'a> Join<'a> {
@@ -45,8 +48,14 @@ impl<'a> Join<'a> {
             union: Union::default(),
             is_whole: true,
             trailers: None,
+            landmarks: LandmarksSeen { tips: digest(&loader.tips), found: Vec::new() },
         };
         join.read_settings();
+        join.union.decision_set.parse_options = ParseOptions {
+            statuses: join.settings.adr_statuses.clone(),
+            folders: join.settings.adr_folders.clone(),
+            is_subset: false,
+        };
         for source in Source::all() {
             let is_wanted =
                 loader.sources == Sources::Found || join.settings.sources.contains(&source);
@@ -58,6 +67,7 @@ impl<'a> Join<'a> {
             }
         }
         join.resolve_scopes();
+        inheritance::inherit_scopes(&mut join.union.decision_set);
         bounds::limit_globs(&mut join.union.decision_set);
         supersession::derive(&mut join.union.decision_set);
         join.union.decision_set.sources.dedup();
@@ -65,6 +75,7 @@ impl<'a> Join<'a> {
             decision_set: join.union.decision_set,
             is_whole: join.is_whole,
             trailers: join.trailers,
+            landmarks: join.landmarks,
         })
     }
 
@@ -92,6 +103,14 @@ impl<'a> Join<'a> {
 
     fn read_format(&mut self, source: Source) -> Result<()> {
         let format = source.format();
+        let mut landmarks = Vec::new();
+        if format.has_landmarks() {
+            match self.loader.landmarks(source) {
+                Ok(found) => landmarks = found,
+                Err(error) => self.report(&error, source, None, None),
+            }
+            self.landmarks.found.push((source, digest(&landmarks)));
+        }
         let mut parsed: HashMap<u128, Records> = HashMap::new();
         for (replica, tree) in
             self.replicas().filter(|(replica, _)| replica.origin.is_none() || format.is_shared())
@@ -101,6 +120,7 @@ impl<'a> Join<'a> {
                 settings: &self.settings,
                 root: self.loader.repo.root(),
                 environment: self.loader.repo.environment(),
+                landmarks: &landmarks,
             };
             let paths = format.find(&search).unwrap_or_else(|error| {
                 self.report(&error, source, None, Some(replica));
@@ -164,11 +184,12 @@ impl<'a> Join<'a> {
     }
 
     fn parse(&self, format: &dyn Format, files: &[SourceFile], key: u128) -> Records {
+        let options = &self.union.decision_set.parse_options;
         if files.iter().map(|file| file.bytes.len()).sum::<usize>() < WORTH_A_MEMO {
-            return format.parse(files);
+            return format.parse_with(files, options);
         }
-        let slot = self.loader.cache.slot(PARSED, &(format.name(), key), &());
-        slot.memoise(|| Ok(format.parse(files))).unwrap_or_default()
+        let slot = self.loader.cache.slot(PARSED, &(format.name(), key), options);
+        slot.memoise(|| Ok(format.parse_with(files, options))).unwrap_or_default()
     }
 
     /// A ledger that cannot be parsed counts as unchanged from its first parent's.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::join::{Join, Joined};
+use super::landmarks::LandmarksSeen;
 use super::read_dependencies::{ReadDependencies, Recheck, Recorder};
 use super::{DecisionSet, TreeSource, supersession};
 use crate::cache::{Cache, CacheKind, Slot, digest};
@@ -39,6 +40,7 @@ pub(crate) struct DecisionLoader<'a> {
 struct Inputs {
     places: Vec<ReadDependencies>,
     trailers: Option<TrailersSeen>,
+    landmarks: LandmarksSeen,
 }
 
 /// Digests of the tips whose trailers were read, and of what they held.
@@ -106,6 +108,11 @@ impl<'a> DecisionLoader<'a> {
             });
             *trailers = now;
         }
+        if !inputs.landmarks.found.is_empty() && inputs.landmarks.tips != digest(&self.tips) {
+            let is_same = self.has_same_landmarks(&inputs.landmarks);
+            outcome = outcome.max(if is_same { Recheck::Refreshed } else { Recheck::Changed });
+            inputs.landmarks.tips = digest(&self.tips);
+        }
         match outcome {
             Recheck::Changed => return None,
             Recheck::Refreshed => slot.store(&inputs),
@@ -121,9 +128,12 @@ impl<'a> DecisionLoader<'a> {
         }
         let recorders: Vec<_> =
             self.places().map(|place| Recorder::new(place.open(self.repo))).collect();
-        let Joined { decision_set, is_whole, trailers } = Join::run(self, &recorders)?;
-        let inputs =
-            Inputs { places: recorders.into_iter().map(Recorder::finish).collect(), trailers };
+        let Joined { decision_set, is_whole, trailers, landmarks } = Join::run(self, &recorders)?;
+        let inputs = Inputs {
+            places: recorders.into_iter().map(Recorder::finish).collect(),
+            trailers,
+            landmarks,
+        };
         let loaded = Loaded {
             key: (is_whole && !decision_set.sources.is_empty()).then(|| self.key(&inputs)),
             decision_set,
@@ -168,6 +178,7 @@ impl<'a> DecisionLoader<'a> {
 
     fn key(&self, inputs: &Inputs) -> u128 {
         let places: Vec<_> = inputs.places.iter().map(ReadDependencies::digest).collect();
-        digest(&(self.shape(), places, inputs.trailers.as_ref().map(|seen| seen.records)))
+        let trailers = inputs.trailers.as_ref().map(|seen| seen.records);
+        digest(&(self.shape(), places, trailers, &inputs.landmarks.found))
     }
 }

@@ -3,7 +3,9 @@
 mod bounds;
 mod decision_set;
 pub(crate) mod id_collisions;
+mod inheritance;
 mod join;
+mod landmarks;
 mod loader;
 mod read_dependencies;
 mod supersession;

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::tree_source::{OpenTree, TreeSource, children, walk};
+use super::tree_source::{OpenTree, TreeSource, children, files_among, walk};
 use crate::cache::digest;
 use crate::format::Tree;
 use crate::git::ObjectId;
@@ -38,7 +38,7 @@ struct ReadDependency {
 enum ReadKind {
     /// A working file's bytes.
     Content,
-    /// A working folder's names.
+    /// The names in a folder.
     Children,
     /// Which of these names a folder has.
     Presence(Vec<String>),
@@ -99,6 +99,7 @@ fn ask(place: &OpenTree<'_>, path: &RepoPath, kind: &ReadKind) -> [u8; 16] {
             answer(&Ok(names.iter().map(is_there).collect::<Vec<_>>()))
         }
         (ReadKind::Children, TreeSource::Folder(root)) => answer(&children(root, path)),
+        (ReadKind::Children, TreeSource::Commit(_)) => answer(&place.files_in(path)),
         (_, TreeSource::Folder(_)) => answer(&place.read(path)),
         (ReadKind::Identity, TreeSource::Commit(commit)) => answer(&Ok(commit)),
         (_, TreeSource::Commit(commit)) => {
@@ -209,6 +210,14 @@ impl Tree for Recorder<'_> {
             return self.place.list(folder);
         };
         walk(folder, |folder| self.noting(folder, ReadKind::Children, || children(root, folder)))
+    }
+
+    fn files_in(&self, folder: &RepoPath) -> Result<Vec<RepoPath>> {
+        let TreeSource::Folder(root) = &self.place.place else {
+            self.note_fixed(folder, ReadKind::Children);
+            return self.place.files_in(folder);
+        };
+        Ok(files_among(folder, self.noting(folder, ReadKind::Children, || children(root, folder))?))
     }
 
     fn exists(&self, path: &RepoPath) -> bool {

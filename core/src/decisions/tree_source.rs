@@ -62,6 +62,21 @@ impl Tree for OpenTree<'_> {
         }
     }
 
+    fn files_in(&self, folder: &RepoPath) -> Result<Vec<RepoPath>> {
+        match &self.place {
+            TreeSource::Folder(root) => Ok(files_among(folder, children(root, folder)?)),
+            TreeSource::Commit(commit) => {
+                let (root, mut files) = (self.root_tree(*commit)?, Vec::new());
+                let is_near =
+                    |path: &str| folder.is_within(path) || RepoPath::new(path).parent() == *folder;
+                let visit = &mut |path: &str, _, _| files.push(RepoPath::new(path));
+                self.repo.diff([root.empty_tree(), root], &is_near, visit)?;
+                files.retain(|file| file.parent() == *folder);
+                Ok(files)
+            }
+        }
+    }
+
     fn exists(&self, path: &RepoPath) -> bool {
         match &self.place {
             TreeSource::Folder(root) => root.join(path.as_str()).symlink_metadata().is_ok(),
@@ -104,6 +119,12 @@ pub(super) fn children(root: &Path, folder: &RepoPath) -> Result<Vec<Child>> {
     children.retain(|(name, _)| name != ".git");
     children.sort_unstable();
     Ok(children)
+}
+
+/// The paths of those `children` of `folder` that are files.
+pub(super) fn files_among(folder: &RepoPath, children: Vec<Child>) -> Vec<RepoPath> {
+    let files = children.into_iter().filter(|(_, is_folder)| !is_folder);
+    files.filter_map(|(name, _)| folder.join(&name)).collect()
 }
 
 /// Every file below `top`, sorted.

@@ -12,6 +12,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub struct ObjectId(pub(super) gix::ObjectId);
 
 impl ObjectId {
+    /// The tree with nothing in it, in the same hash function.
+    pub(crate) fn empty_tree(self) -> Self {
+        Self(gix::ObjectId::empty_tree(self.0.kind()))
+    }
+
     /// Reads a full hex id.
     pub fn parse(hex: &str) -> Option<Self> {
         gix::ObjectId::from_hex(hex.as_bytes()).ok().map(Self)

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::history::{History, Node, PathKey};
 use crate::cache::{Cache, CacheKind, Slot};
-use crate::format::SourceFile;
+use crate::format::{ParseOptions, SourceFile};
 use crate::git::{ObjectId, TreeEntry};
 use crate::{Decision, DecisionId, Error, RepoPath, Result, Source, Status, ledger};
 
@@ -68,6 +68,7 @@ pub(super) struct RecordPresence {
     pub tracked: Vec<Tracked>,
     pub files: Vec<PathKey>,
     groups: Vec<Group>,
+    pub options: ParseOptions,
     slot: Slot,
     memo: RefCell<Memo>,
     is_unsaved: Cell<bool>,
@@ -77,7 +78,12 @@ pub(super) struct RecordPresence {
 }
 
 impl RecordPresence {
-    pub fn open(history: &History<'_>, cache: &Cache, tracked: Vec<Tracked>) -> Self {
+    pub fn open(
+        history: &History<'_>,
+        cache: &Cache,
+        tracked: Vec<Tracked>,
+        options: &ParseOptions,
+    ) -> Self {
         let mut members: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (position, record) in
             tracked.iter().enumerate().filter(|(_, one)| !one.own_files.is_empty())
@@ -91,7 +97,8 @@ impl RecordPresence {
             .into_iter()
             .map(|((source, files), members)| Group { source, files, members })
             .collect();
-        let slot = cache.slot(RECORD_PRESENCE, &tracked, &history.repo.shallow_commits());
+        let slot =
+            cache.slot(RECORD_PRESENCE, &tracked, &(history.repo.shallow_commits(), options));
         Self {
             files: groups
                 .iter()
@@ -101,6 +108,7 @@ impl RecordPresence {
             memo: RefCell::new(slot.load().unwrap_or_default()),
             tracked,
             groups,
+            options: ParseOptions { is_subset: true, ..options.clone() },
             slot,
             is_unsaved: Cell::new(false),
             parsed: RefCell::default(),
@@ -185,7 +193,7 @@ impl RecordPresence {
 
     fn read_format(&self, group: &Group, files: &[SourceFile]) -> Standings {
         let format = group.source.format();
-        let decisions = format.parse(files).decisions;
+        let decisions = format.parse_with(files, &self.options).decisions;
         let members = || group.members.iter().map(|member| &self.tracked[*member]);
         let tracked: HashSet<u128> = members().filter_map(|record| record.fingerprint).collect();
         // An entry that reads as a tracked one is that one, whatever its number was then.

@@ -67,7 +67,8 @@ impl<'a> Timeline<'a> {
         let other_tips = checkout.joined_tips().into_iter().map(|(tip, _)| tip);
         let tips: Vec<_> =
             [tip].into_iter().chain(other_tips).map(|tip| history.node(tip)).collect();
-        let record_presence = RecordPresence::open(&history, checkout.cache(), tracked);
+        let record_presence =
+            RecordPresence::open(&history, checkout.cache(), tracked, &decision_set.parse_options);
         let (window, changes) = (Window::default(), OnceCell::new());
         let mut timeline = Self {
             checkout,
@@ -107,8 +108,12 @@ impl<'a> Timeline<'a> {
             self.window = Window::behind(&self.history, tips, &horizon)?;
             self.changes.take();
             if let Some(tracked) = self.with_former_files() {
-                self.record_presence =
-                    RecordPresence::open(&self.history, self.checkout.cache(), tracked);
+                self.record_presence = RecordPresence::open(
+                    &self.history,
+                    self.checkout.cache(),
+                    tracked,
+                    &self.record_presence.options,
+                );
                 continue;
             }
             for &record in &undated {

@@ -2,7 +2,11 @@
 
 use serde_yaml::{Mapping, Value};
 
+use super::header::Stated;
 use crate::markdown::{Document, Field, Line, same_name};
+
+/// Each costs a search for its line.
+const MAX_FIELDS: usize = 64;
 
 /// The keys of a record's front matter.
 #[derive(Default)]
@@ -23,6 +27,11 @@ impl<'a> FrontMatter<'a> {
         }
     }
 
+    /// How many lines it takes up.
+    pub fn length(&self) -> usize {
+        self.lines.len()
+    }
+
     pub fn get(&self, name: &str) -> Option<&Value> {
         let is_named = |key: &Value| key.as_str().is_some_and(|key| same_name(key, name));
         self.keys.iter().find_map(|(key, value)| is_named(key).then_some(value))
@@ -35,6 +44,15 @@ impl<'a> FrontMatter<'a> {
 
     pub fn text(&self, name: &str) -> Option<String> {
         Some(self.texts(name).join(", ")).filter(|text| !text.is_empty())
+    }
+
+    /// Each key with its value.
+    pub fn fields(&self) -> Vec<Stated> {
+        let stated = |(key, value): (&Value, &Value)| {
+            let (name, values) = (key.as_str()?, texts(value));
+            (!values.is_empty()).then(|| Stated::new(name, &values.join(", "), self.line_of(name)))
+        };
+        self.keys.iter().take(MAX_FIELDS).filter_map(stated).collect()
     }
 
     pub fn line_of(&self, name: &str) -> usize {

@@ -2,16 +2,25 @@
 //!
 //! Dialects mix within a folder and within a file, so each field is read wherever it may be.
 
+mod citations;
+mod constraints;
 mod folders;
 mod front_matter;
+mod header;
+mod markup;
 mod name;
+mod page;
+mod place;
+mod recognise;
 mod record;
+mod sentences;
 mod shelf;
 #[cfg(test)]
 mod tests;
+mod vocabulary;
 
-use forewarn_core::format::{Format, Search, SourceFile};
-use forewarn_core::{Records, RepoPath, Result, Source};
+use forewarn_core::format::{Format, ParseOptions, Search, SourceFile};
+use forewarn_core::{Decision, Records, RepoPath, Result, Source};
 
 use crate::markdown::links::key;
 
@@ -34,11 +43,28 @@ impl Format for Adr {
         folders::find(search)
     }
 
+    fn is_landmark(&self, path: &RepoPath, read: &dyn Fn() -> Option<Vec<u8>>) -> bool {
+        recognise::is_record(path, read)
+    }
+
+    fn has_landmarks(&self) -> bool {
+        true
+    }
+
     fn parse(&self, files: &[SourceFile]) -> Records {
+        self.parse_with(files, &ParseOptions::default())
+    }
+
+    fn parse_with(&self, files: &[SourceFile], options: &ParseOptions) -> Records {
         let mut problems = Vec::new();
-        let packages = folders::packages(files, &mut problems);
-        let records = files.iter().filter_map(|file| record::read(file, &mut problems)).collect();
-        let decisions = shelf::arrange(records, &packages, &mut problems);
+        let layout = shelf::Layout {
+            packages: folders::packages(files, &mut problems),
+            established: folders::established(files, &options.folders),
+            is_complete: !options.is_subset,
+        };
+        let read = |file| record::read(file, &options.statuses, &mut problems);
+        let records = files.iter().filter_map(read).collect();
+        let decisions = shelf::arrange(records, &layout, &mut problems);
         Records { decisions, problems, ..Records::default() }
     }
 
@@ -50,6 +76,22 @@ impl Format for Adr {
         true
     }
 
+    fn inherits_scopes(&self) -> bool {
+        true
+    }
+
+    fn whole_texts(&self, file: &SourceFile, _lines: &[usize]) -> Vec<String> {
+        vec![markup::markdown(&file.path, &file.bytes).into_owned()]
+    }
+
+    fn spellings(&self, decision: &Decision) -> Vec<String> {
+        citations::spellings(decision)
+    }
+
+    fn package(&self, decision: &Decision) -> RepoPath {
+        citations::package(decision)
+    }
+
     fn has_sequential_ids(&self) -> bool {
         true
     }
@@ -57,11 +99,12 @@ impl Format for Adr {
     /// A record goes by its file's stem while another in its folder has its id too.
     fn stated_id<'a>(&self, id: &'a str) -> &'a str {
         let untitled = id.rsplit_once('+').map_or(id, |(stated, _)| stated);
-        name::Name::of_stem(untitled).map_or(untitled, |name| name.id)
+        name::Name::numbered(untitled).map_or(untitled, |name| name.id)
     }
 
     fn is_spelling_of(&self, typed: &str, id: &str) -> bool {
-        key(typed, "adr") == key(id, "adr")
+        let unqualified = id.rsplit('/').next().unwrap_or(id);
+        key(typed, "adr") == key(id, "adr") || typed == unqualified
     }
 
     fn how_to_change(&self) -> &'static str {

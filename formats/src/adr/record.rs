@@ -3,145 +3,138 @@
 use forewarn_core::format::SourceFile;
 use forewarn_core::{Decision, Location, Problem, ProblemKind, RepoPath, Status, text};
 
-use super::SOURCE;
-use super::front_matter::FrontMatter;
+use super::header::Stated;
 use super::name::Name;
+use super::page::{Page, is_an_end};
+use super::place::{self, Place};
+use super::vocabulary::{Label, OwnWords, status_of};
+use super::{SOURCE, constraints, markup, sentences};
 use crate::markdown::links::{self, Link, Side};
 use crate::markdown::{
-    Document, KNOWN_STATUSES, Line, Section, after_words, first_moment, first_word, prose,
-    scope_of, sections, split_digits, status_of, unknown_status, unmarked, value_among, value_in,
-    without_bullet,
+    Document, Line, Section, after_any, after_words, current_part, first_moment, first_word,
+    scope_of, split_digits, unknown_status, unmarked, value_among, without_bullet,
 };
 
-/// How much of a section is kept. The rest is one file away.
+/// How much of a field is kept. The rest is one file away.
 const EXCERPT: usize = 300;
-const CONTEXT: &[&str] = &["Context", "Context and Problem Statement", "Why"];
-const DECISION: &[&str] = &["Decision", "Decision Outcome", "Proposal", "What"];
-const AUTHORS: [&str; 4] = ["deciders", "decision-makers", "author", "authors"];
-const HEADER_SECTIONS: &[&str] = &["Metadata", "Links", "Supersedes", "Superseded by"];
 const REMARKS: [&str; 7] =
     ["amends", "amended by", "refined by", "extends", "relates to", "related", "conflicts with"];
+const UNKNOWN_STATUS_FIX: &str = "start it with accepted, proposed, rejected, deprecated or \
+    superseded, or say what the word means in the setting `adr_statuses`";
 
 /// A record whose links are not yet resolved.
 pub(super) struct Record<'a> {
     pub path: &'a RepoPath,
     pub name: Name<'a>,
+    /// The folder that holds it and its neighbours.
+    pub folder: RepoPath,
+    pub place: Place,
     pub decision: Decision,
+    /// Whether it, or its folder's name, states a status.
+    pub has_status: bool,
     pub links: Vec<Link>,
 }
 
-/// A field's value and the line that holds it.
-type Stated = (String, usize);
-
-pub(super) fn read<'a>(file: &'a SourceFile, problems: &mut Vec<Problem>) -> Option<Record<'a>> {
+pub(super) fn read<'a>(
+    file: &'a SourceFile,
+    own: &OwnWords,
+    problems: &mut Vec<Problem>,
+) -> Option<Record<'a>> {
     let name = Name::of(&file.path)?;
-    let mut report = |line, cause: String, fix: &str| {
-        let problem = Problem::new(SOURCE, ProblemKind::Malformed, cause);
+    let mut report = |kind, line, cause: String, fix: &str| {
+        let problem = Problem::new(SOURCE, kind, cause);
         problems.push(problem.at(file.path.as_str(), Some(line)).fix(fix));
     };
-    let content = text::decode(&file.bytes);
-    if content.trim().is_empty() || (content.contains('\0') && !content.contains("# ")) {
-        report(1, "this record is empty or is not text".into(), "write it as UTF-8, or remove it");
+    let content = markup::markdown(&file.path, &file.bytes);
+    if content.trim().is_empty() {
+        report(ProblemKind::Malformed, 1, "this record is empty".into(), "write it, or remove it");
         return None;
     }
+    if content.contains('\0') && !content.contains("# ") {
+        let fix = "write it as UTF-8, or remove it";
+        report(ProblemKind::Unreadable, 1, "this record is not text".into(), fix);
+        return None;
+    }
+    let mut report = |line, cause, fix| report(ProblemKind::Malformed, line, cause, fix);
     let document = Document::parse(&content);
-    let page = Page::of(&document);
+    let page = Page::of(&document, own);
     if let Some(fault) = &page.front.fault {
         let line = fault.location().map_or(1, |at| at.line());
         report(line, format!("the front matter is not valid YAML: {fault}"), "correct it");
     }
 
     let mut decision = page.described(name);
-    let status = page.field("status");
-    if let Some((value, line)) = &status {
-        decision.status = status_of(value).unwrap_or_else(|| {
-            report(*line, unknown_status(value), KNOWN_STATUSES);
-            Status::Note
-        });
+    let folder = name.folder(&file.path);
+    let stated = page.status();
+    let mut status = stated.as_ref().map(|Stated { value, line, .. }| {
         if unmarked(value).contains(' ') {
             decision.details.insert("status".into(), excerpt(value));
         }
+        status_of(value, own).unwrap_or_else(|| {
+            report(*line, unknown_status(value), UNKNOWN_STATUS_FIX);
+            Status::Note
+        })
+    });
+    let mut links = stated.as_ref().map(|one| page.links_in(one)).unwrap_or_default();
+    // A template's list of choices names no record.
+    let unknown = stated.filter(|_| status == Some(Status::Note)).map(|one| one.line);
+    links.extend(page.links().filter(|link| Some(link.line) != unknown));
+    if let Some((ended, banner)) = page.banner() {
+        links.extend(page.links_in(&banner));
+        status = status.filter(|status| is_an_end(*status)).or(Some(ended));
     }
     if page.is_superseded_further_down() {
-        decision.status = Status::Superseded;
+        status = Some(Status::Superseded);
     }
+    // Teams move a record to `rejected/` or `archive/`, and leave its text as it was.
+    let by_folder = place::status_by_folder(&folder, own);
+    if by_folder.is_some_and(is_an_end) && status == Some(Status::Active) || status.is_none() {
+        status = by_folder;
+    }
+    decision.status = status.unwrap_or(Status::Active);
     match scope_of(&page.front.paths(file.path.is_within(".ank"))) {
         Ok(scope) => decision.scope = scope,
         Err(cause) => report(1, cause, "shorten it; until then the record governs nothing"),
     }
+    for (line, rule) in constraints::read(page.lines) {
+        match rule {
+            Ok(pattern) => decision.forbid([pattern]),
+            Err(cause) => report(line, format!("this rule cannot be used: {cause}"), "correct it"),
+        }
+    }
     let line = page.title.map_or(1, |title| title.number);
     decision.location = Some(Location { file: file.path.to_string(), line: Some(line) });
     problems.extend(document.problems(SOURCE, file.path.as_str()));
-    Some(Record { path: &file.path, name, decision, links: page.links(status.as_ref()) })
+    let (place, has_status) = (Place::of(&folder), status.is_some());
+    Some(Record { path: &file.path, name, folder, place, decision, has_status, links })
 }
 
-/// The places where a field may be.
-struct Page<'a> {
-    lines: &'a [Line<'a>],
-    front: FrontMatter<'a>,
-    title: Option<&'a Line<'a>>,
-    /// The lines above the first section, and the sections that hold the same.
-    headers: Vec<&'a [Line<'a>]>,
-    sections: Vec<Section<'a>>,
-}
-
-impl<'a> Page<'a> {
-    fn of(document: &'a Document<'a>) -> Self {
-        let lines = &document.lines;
-        let mut sections: Vec<Section> = sections(lines).collect();
-        let is_title = |first: &Section| {
-            ![&["Status", "Date"], CONTEXT, DECISION].iter().any(|names| first.is_named(names))
-        };
-        let title = sections.first().is_some_and(is_title).then(|| sections.remove(0).heading);
-        let end = sections.first().map_or(lines.len(), |first| first.heading.number - 1);
-        let mut headers = vec![&lines[..end]];
-        for section in sections.iter().filter(|section| section.is_named(HEADER_SECTIONS)) {
-            let heading = section.heading.number - 1;
-            headers.push(&lines[heading..=heading + section.own_lines().len()]);
-        }
-        // A `### Status` under one of the options is not the record's.
-        let top = sections.iter().filter_map(|section| section.heading.level()).min();
-        sections.retain(|section| {
-            section.heading.level() <= top.max(Some(2)) || section.heading.number == end + 1
-        });
-        Self { lines, front: FrontMatter::of(document), title, headers, sections }
-    }
-
-    /// The section that has the earliest of `names`.
-    fn section(&self, names: &[&str]) -> Option<&Section<'a>> {
-        names.iter().find_map(|name| self.sections.iter().find(|section| section.is_named(&[name])))
-    }
-
-    /// Front matter wins, then a line of the header, then a section.
-    fn field(&self, name: &str) -> Option<Stated> {
-        let in_front = || Some((self.front.text(name)?, self.front.line_of(name)));
-        let in_header = || self.headers.iter().find_map(|lines| value_among(lines, name));
-        let in_heading = || {
-            let mut headings = self.sections.iter().map(|section| section.heading);
-            headings.find_map(|line| Some((value_in(line, name)?, line.number)))
-        };
-        let in_section = || self.section(&[name])?.value(name);
-        in_front().or_else(in_header).or_else(in_heading).or_else(in_section)
-    }
-
+impl Page<'_> {
     fn described(&self, name: Name<'_>) -> Decision {
         let heading = self.title.map(|line| line.text().to_owned());
-        let title = self.front.text("title").or(heading).unwrap_or_default();
-        let slug = name.slug.replace(['-', '_'], " ");
-        let titles = [without_number(unmarked(&title), name), &slug];
-        let title = titles.into_iter().find(|title| !title.is_empty()).unwrap_or(name.stem);
-        let id = self.front.text("id").unwrap_or_else(|| name.id.to_owned());
+        let named = self.values(Label::Title).map(|one| one.value);
+        let titles = self.front.text("title").into_iter().chain(heading).chain(named);
+        let mut titles = titles.map(|title| sentences::plain(bare_title(&title, name)));
+        // A title with no space is a slug, as is the `feature` of an RFC.
+        let title = match titles.find(|title| !title.is_empty()) {
+            Some(title) if self.title.is_some() || title.contains(' ') => title,
+            Some(slug) if self.front.get("title").is_none() => slug.replace(['-', '_'], " "),
+            Some(title) => title,
+            None if name.slug.is_empty() => name.stem.to_owned(),
+            None => name.slug.replace(['-', '_'], " "),
+        };
+        let named_id = if name.number.is_some() { name.id } else { name.stem };
+        let id = self.front.text("id").unwrap_or_else(|| named_id.to_owned());
         let constraint = self.front.text("constraint");
-        let mut decision = Decision::new(SOURCE, id, constraint.as_deref().unwrap_or(title));
+        let mut decision = Decision::new(SOURCE, id, constraint.as_deref().unwrap_or(&title));
 
-        let opening = |names| Some(excerpt(&prose(self.section(names)?.body)));
-        decision.why = opening(CONTEXT).filter(|why| !why.is_empty());
-        let mut dates = ["date", "created"].into_iter().filter_map(|name| self.field(name));
-        decision.at = dates.find_map(|(date, _)| first_moment(&date));
-        decision.by = AUTHORS.iter().find_map(|name| Some(excerpt(&self.field(name)?.0)));
+        decision.why = self.excerpt(Label::Context, sentences::opening);
+        decision.at = self.values(Label::Date).find_map(|date| first_moment(&date.value));
+        decision.by = self.values(Label::Author).next().map(|by| excerpt(&by.value));
+        let sentence = |label| self.excerpt(label, sentences::first);
         let details = [
-            ("title", constraint.map(|_| title.to_owned())),
-            ("decision", opening(DECISION)),
+            ("title", constraint.map(|_| title)),
+            ("decision", sentence(Label::Decision).or_else(|| sentence(Label::Summary))),
             ("alternatives", self.options_not_taken()),
             ("remarks", Some(excerpt(&self.remarks().join("; ")))),
         ];
@@ -150,20 +143,26 @@ impl<'a> Page<'a> {
         decision
     }
 
+    /// What `cut` keeps of the section with that label, or else of the field.
+    fn excerpt(&self, label: Label, cut: fn(&str) -> Option<String>) -> Option<String> {
+        let in_field = || {
+            let field = self.fields.iter().find(|one| one.label == Some(label))?;
+            let is_in_front = field.line <= self.front.length();
+            let below = if is_in_front { &[] } else { &self.lines[field.line..] };
+            cut(&links::unwrapped(&field.value, below))
+        };
+        self.section(label).and_then(|one| cut(&sentences::source(one.body))).or_else(in_field)
+    }
+
     /// MADR's considered options less the chosen one, if it is plain which that is.
     fn options_not_taken(&self) -> Option<String> {
-        let (choice, _) = value_among(self.section(DECISION)?.own_lines(), "Chosen option")?;
+        let (choice, _) = value_among(self.section(Label::Decision)?.own_lines(), "Chosen option")?;
         let (chosen, _) = choice.strip_prefix('"')?.split_once('"')?;
-        let lines = self.section(&["Considered Options"])?.own_lines().iter();
+        let lines = self.section(Label::Options)?.own_lines().iter();
         let items = lines.filter(|line| line.indent() == 0 && line.is_item());
         let options = items.map(|item| without_bullet(item.text()));
         let (taken, others): (Vec<_>, Vec<_>) = options.partition(|option| option.contains(chosen));
         (taken.len() == 1).then(|| excerpt(&others.join(" | ")))
-    }
-
-    /// The headers and the status section.
-    fn statements(&self) -> impl Iterator<Item = &'a [Line<'a>]> {
-        self.headers.iter().copied().chain(self.section(&["Status"]).map(Section::own_lines))
     }
 
     /// Links that leave the other record in force.
@@ -182,32 +181,84 @@ impl<'a> Page<'a> {
 
     /// Whether a later line of the status section names a successor of the whole record.
     fn is_superseded_further_down(&self) -> bool {
-        let lines = self.section(&["Status"]).map(Section::own_lines).unwrap_or_default();
+        let lines = self.section(Label::Status).map(Section::own_lines).unwrap_or_default();
         self.front.get("status").is_none()
             && links::among(lines).iter().any(|link| link.side == Side::Old && !link.is_partial)
     }
 
-    fn links(&self, status: Option<&Stated>) -> Vec<Link> {
-        let mut found: Vec<Link> = self.statements().flat_map(links::among).collect();
-        if let Some((value, line)) = status {
-            // A template's list of choices names no record.
-            found.retain(|link| link.line != *line || status_of(value).is_some());
-            found.extend(links::in_status(value, *line, self.lines));
-        }
-        for (name, side) in [
-            ("supersedes", Side::New),
-            ("supercedes", Side::New),
-            ("superseded by", Side::Old),
-            ("superceded by", Side::Old),
-        ] {
-            let line = self.front.line_of(name);
-            let in_front = self.front.texts(name).into_iter().map(|value| (value, line));
-            for (value, line) in in_front {
-                found.extend(links::listed(&value, side, line));
-            }
+    /// The links of a status or a banner, in any of its clauses.
+    fn links_in(&self, stated: &Stated) -> Vec<Link> {
+        let Some(status) = status_of(&stated.value, self.own) else { return Vec::new() };
+        let below =
+            if stated.line <= self.front.length() { &[] } else { &self.lines[stated.line..] };
+        let text = links::unwrapped(current_part(&stated.value), below);
+        let mut found = links::in_clauses(&text, stated.line);
+        if status == Status::Superseded {
+            // `Ersetzt: ADR-9` names a successor as a status, and a predecessor as a field.
+            let opening = links::stated_by(&text, stated.line);
+            found.retain(|link| !opening.contains(link));
+            // A remark does not narrow a status that says "superseded".
+            let is_plain = links::side_of(&text) == Some(Side::Old);
+            let opening = opening.into_iter().filter(|_| is_plain);
+            found.extend(opening.map(|link| Link { is_partial: false, ..link }));
+            // `Superseded. See ADR-9` counts where nothing else names the successor.
+            let further = below.iter().take(4).take_while(|line| line.level().is_none());
+            let further =
+                further.filter(|line| after_any(line.text(), "see, please see").is_some());
+            let mut texts = [text.as_str()].into_iter().chain(further.map(Line::text));
+            let named = texts.find_map(|text| links::first_in(text, Side::Old, stated.line));
+            found.extend(named.into_iter().flatten().map(Link::hint));
         }
         found
     }
+
+    fn links(&self) -> impl Iterator<Item = Link> {
+        let named = self.fields.iter().filter_map(|field| {
+            let name = field.name.replace(['-', '_'], " ");
+            let side = links::side_of(&name).filter(|_| name.split(' ').count() <= 3)?;
+            let is_in_front = field.line <= self.front.length();
+            let is_in_column = !self.lines.get(field.line - 1)?.text().contains(&field.name);
+            let values = match self.front.texts(&field.name) {
+                values if is_in_front => values,
+                _ if is_in_column && self.lines[field.line - 1].text().contains('|') => {
+                    vec![field.value.clone()]
+                }
+                _ => return None,
+            };
+            Some(values.into_iter().flat_map(move |value| {
+                // A record without a number goes by its file's stem.
+                let is_stem = value.contains('-') && !value.contains([' ', '.', '[']);
+                match links::stated_by(&format!("{name}: {value}"), field.line) {
+                    found if found.is_empty() && is_stem => {
+                        links::listed(&format!("{value}.md"), side, field.line)
+                    }
+                    found => found,
+                }
+            }))
+        });
+        let in_prose = self.lines.iter().filter(|line| {
+            line.is_prose()
+                && ["upersede", "upercede", "eplace"].iter().any(|word| line.raw.contains(word))
+        });
+        let hints = in_prose.flat_map(|line| {
+            let below = &self.lines[line.number..];
+            links::anywhere(
+                &links::unwrapped(line.text(), &below[..below.len().min(1)]),
+                line.number,
+            )
+        });
+        self.statements().flat_map(links::among).chain(named.flatten()).chain(hints.map(Link::hint))
+    }
+}
+
+/// A title less its number, and any word for the sort of page that it is.
+fn bare_title<'a>(title: &'a str, name: Name<'_>) -> &'a str {
+    const SORTS: &str = "architecture decision record, architectural decision record, \
+        decision record, decision, adr, rfc, title";
+    let title = without_number(unmarked(title), name);
+    let rest = after_any(title, SORTS).map(str::trim_start);
+    let rest = rest.and_then(|rest| rest.strip_prefix([':', '—', '–']).or(rest.strip_prefix("- ")));
+    rest.map_or(title, str::trim_start)
 }
 
 /// A title less the `7.`, `ADR-007:` or `[ADR 7] —` that it starts with.
@@ -217,7 +268,7 @@ fn without_number<'a>(title: &'a str, name: Name<'_>) -> &'a str {
         first_word(name.id.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default());
     let start = title.trim_start_matches('[');
     let labelled =
-        ["adr", &letters].into_iter().filter(|label| !label.is_empty()).find_map(|label| {
+        ["adr", "rfc", &letters].into_iter().filter(|label| !label.is_empty()).find_map(|label| {
             let (word, rest) = start.split_at_checked(label.len())?;
             word.eq_ignore_ascii_case(label)
                 .then(|| rest.trim_start_matches(|c| is_padding(c) || c == '#'))

@@ -1,29 +1,110 @@
 //! The records together: distinct ids, and links resolved to them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use forewarn_core::format::MAX_NAMESAKES;
 use forewarn_core::{Decision, DecisionId, Problem, ProblemKind, RepoPath, Status};
 
 use super::SOURCE;
+use super::markup::page_stem;
 use super::name::Name;
+use super::place::Kind;
 use super::record::Record;
 use crate::markdown::links::{self, Link, Side};
 
+/// What is known of the records' surroundings.
+pub(super) struct Layout {
+    /// The name and folder of each log4brains package.
+    pub packages: Vec<(String, RepoPath)>,
+    /// The folders whose records keep their ids whatever is found elsewhere.
+    pub established: Vec<RepoPath>,
+    /// Whether each record's neighbours are at hand.
+    pub is_complete: bool,
+}
+
 pub(super) fn arrange(
     mut records: Vec<Record<'_>>,
-    packages: &[(String, RepoPath)],
+    layout: &Layout,
     problems: &mut Vec<Problem>,
 ) -> Vec<Decision> {
     let stated_ids: Vec<String> = records.iter().map(|one| one.decision.id.to_string()).collect();
     for record in &mut records {
-        let package = packages.iter().find(|(_, folder)| record.path.is_within(folder.as_str()));
-        if let Some((package, _)) = package {
+        let is_in = |(_, folder): &&(String, RepoPath)| record.path.is_within(folder.as_str());
+        if let Some((package, _)) = layout.packages.iter().find(is_in) {
             record.decision.id = DecisionId::new(format!("{package}/{}", record.decision.id));
         }
     }
+    qualify(&mut records, &layout.established);
     tell_apart(&mut records, problems);
     link(&mut records, &stated_ids, problems);
+    if layout.is_complete {
+        doubt_silent_ones(&mut records, problems);
+    }
     records.into_iter().map(|record| record.decision).collect()
+}
+
+/// Puts `api/` or `rfcs/` before every id of a shelf that counts from the start again, so that an
+/// id does not change each time another shelf reaches its number.
+fn qualify(records: &mut [Record<'_>], established: &[RepoPath]) {
+    let shelf_of = |record: &Record<'_>| {
+        let holds_it = |folder: &RepoPath| match folder.as_str() {
+            "" => record.folder == *folder,
+            folder => record.path.is_within(folder),
+        };
+        (!established.iter().any(holds_it)).then(|| record.place.shelf.clone())
+    };
+    let shelves: Vec<Option<RepoPath>> = records.iter().map(shelf_of).collect();
+    let mut holders: HashMap<String, BTreeSet<&Option<RepoPath>>> = HashMap::new();
+    for (record, shelf) in records.iter().zip(&shelves) {
+        holders.entry(key(record.decision.id.as_str())).or_default().insert(shelf);
+    }
+    let mut restarts = HashMap::new();
+    for (record, shelf) in records.iter_mut().zip(&shelves) {
+        let is_shared = holders[&key(record.decision.id.as_str())].len() > 1;
+        let Some(shelf) = shelf else { continue };
+        if *restarts.entry(shelf).or_insert(is_shared) || is_shared {
+            let is_a_package =
+                record.place.kind == Kind::Home && !record.place.package.as_str().is_empty();
+            let prefix = if is_a_package { &record.place.package } else { shelf };
+            let id = format!("{prefix}/{}", record.decision.id);
+            record.decision.id = DecisionId::new(id.trim_start_matches('/'));
+        }
+    }
+}
+
+/// A record with no status is in force, unless half of its neighbours have one: then its own is
+/// missing, or is written in a way that was not seen. `Superseded` shows no such habit.
+fn doubt_silent_ones(records: &mut [Record<'_>], problems: &mut Vec<Problem>) {
+    let binding = records.iter().filter(|one| one.decision.status.has_bound());
+    let replaced: HashSet<_> = binding.flat_map(|one| one.decision.supersedes.clone()).collect();
+    let mut counts: HashMap<RepoPath, (usize, usize)> = HashMap::new();
+    let has_ended = |one: &Record<'_>| {
+        let names_a_successor = |link: &Link| link.side == Side::Old && !link.is_partial;
+        one.decision.status == Status::Superseded || one.links.iter().any(names_a_successor)
+    };
+    for one in records.iter().filter(|one| !has_ended(one)) {
+        let (stating, all) = counts.entry(one.folder.clone()).or_default();
+        (*stating, *all) = (*stating + usize::from(one.has_status), *all + 1);
+    }
+    for record in records.iter_mut().filter(|one| !one.has_status) {
+        let (stating, all) = counts.get(&record.folder).copied().unwrap_or_default();
+        let needs_one = record.place.kind == Kind::Proposals { is_merged_if_accepted: false };
+        let is_in_doubt = stating > 0 && (needs_one || stating * 2 >= all - 1);
+        if is_in_doubt
+            && record.decision.status == Status::Active
+            && !replaced.contains(&record.decision.id)
+        {
+            record.decision.status = Status::Note;
+            let cause =
+                "no status was found, though its neighbours have one, so this record binds nothing";
+            let problem = Problem::new(SOURCE, ProblemKind::Malformed, cause);
+            problems.push(
+                problem
+                    .at(record.path.as_str(), Some(1))
+                    .fix("add a line such as `Status: Accepted` below the title"),
+            );
+        }
+    }
 }
 
 fn key(id: &str) -> String {
@@ -35,7 +116,7 @@ fn tell_apart(records: &mut [Record<'_>], problems: &mut Vec<Problem>) {
     let mut by_id: BTreeMap<DecisionId, BTreeMap<RepoPath, Vec<usize>>> = BTreeMap::new();
     for (index, record) in records.iter().enumerate() {
         let by_folder = by_id.entry(record.decision.id.clone()).or_default();
-        by_folder.entry(record.path.parent()).or_default().push(index);
+        by_folder.entry(record.folder.clone()).or_default().push(index);
     }
     for (id, by_folder) in &by_id {
         let mut shared = by_folder.keys().next().cloned().unwrap_or_default();
@@ -68,7 +149,10 @@ fn link(records: &mut [Record<'_>], stated_ids: &[String], problems: &mut Vec<Pr
     for (this, record) in records.iter().enumerate() {
         let mut reported = BTreeSet::new();
         for link in &record.links {
-            match (&index.resolve(record, link)[..], link.side) {
+            match (&index.resolve(record, link, records)[..], link.side) {
+                // What a record mentions in passing is no successor if it came before.
+                (&[other], side) if link.is_hint && !is_in_order(record, &records[other], side) => {
+                }
                 (&[new], Side::Old) => claims.push(((new, this), link)),
                 (&[old], Side::New) => claims.push(((this, old), link)),
                 _ if link.is_partial => {}
@@ -94,6 +178,17 @@ fn link(records: &mut [Record<'_>], stated_ids: &[String], problems: &mut Vec<Pr
     }
 }
 
+/// Whether `other` may be the later record if `side` is the old one, or else the earlier.
+fn is_in_order(record: &Record<'_>, other: &Record<'_>, side: Side) -> bool {
+    let (old, new) = if side == Side::Old { (record, other) } else { (other, record) };
+    let rank = |one: &Record<'_>| {
+        let number = one.name.number.and_then(|digits| digits.parse::<u64>().ok());
+        (number, one.name.stem.to_lowercase())
+    };
+    old.path != new.path
+        && (!old.name.is_numbered || old.folder != new.folder || rank(old) < rank(new))
+}
+
 /// The positions of a newer and an older record.
 type Pair = (usize, usize);
 
@@ -101,14 +196,22 @@ type Pair = (usize, usize);
 /// still stands: its "partly" outweighs the newer one, and so does its status of superseded.
 fn upheld(claims: &[(Pair, &Link)], has_ended: impl Fn(usize) -> bool) -> BTreeSet<Pair> {
     let made = |side, is_partial| -> BTreeSet<Pair> {
-        let made =
-            claims.iter().filter(|(_, link)| (link.side, link.is_partial) == (side, is_partial));
+        let made = claims.iter().filter(|(_, link)| {
+            !link.is_hint && (link.side, link.is_partial) == (side, is_partial)
+        });
         made.map(|(pair, _)| *pair).collect()
     };
     let mut pairs = &(&made(Side::New, false) - &made(Side::Old, true)) | &made(Side::Old, false);
-    let succeeded: BTreeSet<usize> = pairs.iter().map(|(_, old)| *old).collect();
-    let narrowed = claims.iter().map(|(pair, _)| *pair);
-    pairs.extend(narrowed.filter(|(_, old)| has_ended(*old) && !succeeded.contains(old)));
+    let mut succeeded: BTreeSet<usize> = pairs.iter().map(|(_, old)| *old).collect();
+    // The old record's word comes first, and what either states before what it mentions.
+    for wanted in [(false, Side::Old), (false, Side::New), (true, Side::Old), (true, Side::New)] {
+        let weak = claims.iter().filter(|(_, link)| (link.is_hint, link.side) == wanted);
+        let weak = weak.map(|(pair, _)| *pair);
+        let weak: Vec<_> =
+            weak.filter(|(_, old)| has_ended(*old) && !succeeded.contains(old)).collect();
+        succeeded.extend(weak.iter().map(|(_, old)| old));
+        pairs.extend(weak);
+    }
     pairs
 }
 
@@ -125,7 +228,8 @@ fn dangling(record: &Record<'_>, link: &Link, candidates: usize) -> Problem {
 struct Index {
     paths: HashMap<RepoPath, usize>,
     keys: HashMap<String, Vec<usize>>,
-    keys_in_folders: HashMap<(RepoPath, String), Vec<usize>>,
+    /// By a folder, whether the records lie in it rather than below it, and a key.
+    keys_in_folders: HashMap<(RepoPath, bool, String), Vec<usize>>,
     slugs_in_folders: HashMap<(RepoPath, String), Vec<usize>>,
 }
 
@@ -134,43 +238,81 @@ impl Index {
         let paths = records.iter().map(|record| record.path.clone()).zip(0..).collect();
         let mut index = Self { paths, ..Self::default() };
         for (at, (record, stated)) in records.iter().zip(stated_ids).enumerate() {
-            let slug = (record.path.parent(), key(record.name.slug));
+            let slug = (record.folder.clone(), key(record.name.slug));
             index.slugs_in_folders.entry(slug).or_default().push(at);
-            let names = [stated, record.decision.id.as_str(), record.name.id, record.name.stem];
-            for key in BTreeSet::from(names.map(key)) {
-                let in_folder = (record.path.parent(), key.clone());
-                index.keys_in_folders.entry(in_folder).or_default().push(at);
-                index.keys.entry(key).or_default().push(at);
+            let labelled = format!("{} {}", record.place.label(), record.name.id);
+            let names =
+                [stated, record.decision.id.as_str(), record.name.id, record.name.stem, &labelled];
+            let mut keys = BTreeSet::from(names.map(key));
+            // `hip-0003` is `3` to its neighbours.
+            let number = record.name.number.filter(|_| record.place.kind != Kind::Home).map(key);
+            for key in &keys {
+                index.keys.entry(key.clone()).or_default().push(at);
+            }
+            keys.extend(number);
+            for key in keys {
+                for folder in BTreeSet::from([&record.folder, &record.place.shelf]) {
+                    let is_own = *folder == record.folder;
+                    index
+                        .keys_in_folders
+                        .entry((folder.clone(), is_own, key.clone()))
+                        .or_default()
+                        .push(at);
+                }
             }
         }
         index
     }
 
-    /// The records that `link` may mean: by its target, else by id, its own folder first.
-    fn resolve(&self, from: &Record<'_>, link: &Link) -> Vec<usize> {
-        let folder = from.path.parent();
+    /// The records that `link` may mean: by its target, else by id, the nearest first.
+    fn resolve(&self, from: &Record<'_>, link: &Link, records: &[Record<'_>]) -> Vec<usize> {
         let named = |name: &str| {
-            let nearby = self.keys_in_folders.get(&(folder.clone(), key(name)));
+            let key = key(name);
+            let places =
+                [(&from.folder, true), (&from.place.shelf, true), (&from.place.shelf, false)];
+            let nearby = places.into_iter().find_map(|(folder, is_own)| {
+                self.keys_in_folders.get(&(folder.clone(), is_own, key.clone()))
+            });
+            // A bare number means nothing in another package, or among another sort of record.
+            let is_bare = key.bytes().all(|byte| byte.is_ascii_digit());
+            let is_in_reach = |at: &&usize| {
+                let place = &records[**at].place;
+                let is_shared =
+                    place.kind == Kind::Elsewhere || from.path.is_within(place.package.as_str());
+                nearby.is_some() || !is_bare || is_shared && place.label() == from.place.label()
+            };
+            let found = nearby.or_else(|| self.keys.get(&key))?.iter().take(MAX_NAMESAKES);
             // Two are enough to know that it is ambiguous.
-            Some(nearby.or_else(|| self.keys.get(&key(name)))?.iter().take(2).copied().collect())
+            let found: Vec<_> = found.filter(is_in_reach).take(2).copied().collect();
+            (!found.is_empty()).then_some(found)
         };
         let target = link.target.as_deref().and_then(|target| target.split(['#', '?']).next());
         let Some(target) = target.filter(|target| !target.is_empty()) else {
             return named(&link.name).unwrap_or_default();
         };
-        // A site generator serves `0004-slug.md` as `0004-slug.html`.
-        let target =
-            target.strip_suffix(".html").map_or(target.into(), |page| format!("{page}.md"));
-        let path = folder.join(&target.replace('\\', "/")).unwrap_or_default();
+        // A site generator serves `0004-slug.md` as `0004-slug.html` or `0004-slug/`.
+        let target = target.replace('\\', "/");
+        let target = target.trim_end_matches('/');
+        let page = match target.strip_suffix(".html") {
+            None if page_stem(target).is_some() => target.to_owned(),
+            page => format!("{}.md", page.unwrap_or(target)),
+        };
+        let path = from.path.parent().join(&page).unwrap_or_default();
         if let Some(&found) = self.paths.get(&path) {
             return vec![found];
         }
-        let moved = named(path.name().trim_end_matches(".md"));
+        let name = Name::of(&path);
+        // The last part of an address may be the number of a pull request.
+        let is_a_page = page == target || name.is_some_and(|name| name.number != Some(name.stem));
+        let moved = name.filter(|_| is_a_page).and_then(|name| named(name.stem));
+        let folder = name.map_or_else(|| path.parent(), |name| name.folder(&path));
         // Less than the whole name proves nothing about a link into another folder or site.
-        if moved.is_some() || path.parent() != folder {
+        if moved.is_some() || folder != from.folder {
             return moved.unwrap_or_default();
         }
-        let Some(name) = Name::of(&path) else { return named(&link.name).unwrap_or_default() };
+        let Some(name) = name.filter(|name| name.is_numbered) else {
+            return named(&link.name).unwrap_or_default();
+        };
         let renamed = || named(name.id).or_else(|| named(&link.name));
         self.renumbered(from, name).or_else(renamed).unwrap_or_default()
     }
@@ -178,7 +320,7 @@ impl Index {
     /// The one other record in the folder of `from` that has the slug of `name`. The number in
     /// `name` then belongs to another record by now.
     fn renumbered(&self, from: &Record<'_>, name: Name<'_>) -> Option<Vec<usize>> {
-        let found = self.slugs_in_folders.get(&(from.path.parent(), key(name.slug)))?;
+        let found = self.slugs_in_folders.get(&(from.folder.clone(), key(name.slug)))?;
         let is_another = found.len() == 1 && self.paths.get(from.path) != found.first();
         (is_another && !name.slug.is_empty()).then(|| found.clone())
     }

@@ -5,11 +5,15 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 fn read_paths(files: &[(&str, &str)]) -> Records {
+    read_with(files, &ParseOptions::default())
+}
+
+fn read_with(files: &[(&str, &str)], options: &ParseOptions) -> Records {
     let file = |(path, text): &(&str, &str)| SourceFile {
         path: RepoPath::new(*path),
         bytes: text.as_bytes().to_vec(),
     };
-    Adr.parse(&files.iter().map(file).collect::<Vec<_>>())
+    Adr.parse_with(&files.iter().map(file).collect::<Vec<_>>(), options)
 }
 
 fn one(text: &str) -> Decision {
@@ -18,11 +22,15 @@ fn one(text: &str) -> Decision {
     records.decisions.remove(0)
 }
 
+/// Two of many records, so that neither needs a status.
 fn pair(old: &str, new: &str) -> Records {
-    read_paths(&[
-        ("adr/0004-old.md", &format!("# Old\n\n{old}")),
-        ("adr/0009-new.md", &format!("# New\n\n{new}")),
-    ])
+    read_with(
+        &[
+            ("adr/0004-old.md", &format!("# Old\n\n{old}")),
+            ("adr/0009-new.md", &format!("# New\n\n{new}")),
+        ],
+        &ParseOptions { is_subset: true, ..ParseOptions::default() },
+    )
 }
 
 fn ids(records: &Records) -> Vec<&str> {
@@ -45,7 +53,6 @@ fn records_are_told_from_other_files_by_name() {
         "2026-02-01-cache.md",
         "adr014-x.MD",
         "ODH-ADR-Operator-0009-x.md",
-        "notes-on-adr-0009.md",
         "adr-template-2.md",
         "README.md",
         "index.md",
@@ -54,9 +61,11 @@ fn records_are_told_from_other_files_by_name() {
         "ADR-INDEX.md",
         "0000-template.md",
         "0000-adr-template.md",
-        "ADR_VERIFICATION_REPORT.md",
         "ARCH-007-x.rules.ts",
         "0001-x.png",
+        "0000-adr-template-de.md",
+        "PLANTILLA.md",
+        "how-to-write-adrs.md",
         "2fa.md",
     ];
     assert_eq!(
@@ -70,7 +79,8 @@ fn records_are_told_from_other_files_by_name() {
             "20260131-queue",
             "2026-02-01-cache",
             "adr014",
-            "ODH-ADR-Operator-0009"
+            "ODH-ADR-Operator-0009",
+            "2fa"
         ]
     );
 }
@@ -286,7 +296,10 @@ fn a_link_follows_a_record_that_was_renumbered() {
 #[test]
 fn a_decision_outranks_other_names_for_it() {
     let decision = one("# T\n## Why\nSlow\n## Proposal\nPoll\n## Decision\nPush");
-    assert_eq!((decision.why.unwrap().as_str(), &*decision.details["decision"]), ("Slow", "Push"));
+    assert_eq!(
+        (decision.why.unwrap().as_str(), &*decision.details["decision"]),
+        ("Slow.", "Push.")
+    );
 }
 
 #[test]
@@ -384,4 +397,275 @@ fn options_not_taken_are_kept_only_if_the_chosen_one_is_plain() {
     };
     assert_eq!(choosing("Push").details["alternatives"], "Poll | Cron");
     assert!(!choosing("Option 2").details.contains_key("alternatives"));
+}
+
+#[test]
+fn a_status_is_read_in_other_languages() {
+    for (text, status) in [
+        ("- **Estado:** Aceptado", Status::Active),
+        ("## Statut\n\nRejeté", Status::Rejected),
+        ("* Statut : de\u{301}pre\u{301}cie\u{301}e", Status::Retired),
+        ("## Status\nVORGESCHLAGEN", Status::Proposed),
+        ("Status: Substituída", Status::Superseded),
+        ("**Статус:** Отклонено", Status::Rejected),
+        ("## ステータス\n承認済み", Status::Active),
+        ("ステータス：承認待ち", Status::Proposed),
+        ("状态：已废弃", Status::Retired),
+        ("## 상태 (Status)\n채택", Status::Active),
+        ("- 상태: 승인 대기", Status::Proposed),
+    ] {
+        assert_eq!(one(&format!("# T\n\n{text}")).status, status, "{text}");
+    }
+}
+
+#[test]
+fn a_status_is_read_in_other_layouts() {
+    for text in [
+        "| Status | Date | Author |\n|---|---|---|\n| Rejected | 2026-01-02 | Dana |",
+        "| Date | Status |\n|---|---|\n| 2026-01-02 | Rejected |",
+        "| Status | Date |\n|---|---|\n| Proposed | 2026-01-02 |\n| Rejected | 2026-02-01 |",
+        "Date | Status\n--|--\n2026-01-02 | Rejected",
+        "| Status | Rejected |\n|---|---|\n| Ticket | 7 |",
+        "![Status](https://badges.example/badge/status-rejected-red)",
+        "## Status\n- [ ] Accepted\n- [x] Rejected",
+        "## Status\nProposed | Accepted | **Rejected**",
+        "## Status\n- Proposed\n- Accepted\n- **Rejected**",
+        "## Status\n- 2026-03-01 Rejected\n- 2026-01-01 Proposed",
+        "## Status\nProposed → Rejected",
+        "## Status\n:no_entry: <b>Rejected</b>",
+        "## Status\nDate: 2026-01-02\n\nThis ADR was rejected.",
+        "## Status\n### Rejected",
+        "Status\n\nRejected",
+        "State: rejected",
+        "Verdict: Rejected",
+        "> **Note:** this proposal has been rejected.",
+        "## Context\nText.\n\n---\n**Status:** Rejected",
+        "## Context\nText.\n## Status\nNot accepted",
+    ] {
+        assert_eq!(one(&format!("# T\n\n{text}")).status, Status::Rejected, "{text}");
+    }
+    assert_eq!(one("+++\nstatus = \"rejected\"\n+++\n# T").status, Status::Rejected);
+    assert_eq!(one("# T (deprecated)\nStatus: accepted").status, Status::Retired);
+    for text in [
+        "## State\nWe keep it in one store.",
+        "**Rejected:** polling, which is slow",
+        "Deprecated: no",
+        "Superseded by:",
+        "Deprecated APIs are removed after a year.",
+        "Review: pending",
+        "## Rejected\nPolling",
+    ] {
+        assert_eq!(one(&format!("# T\n\n{text}")).status, Status::Active, "{text}");
+    }
+}
+
+#[test]
+fn a_supersession_is_read_in_other_words() {
+    let old_sides = [
+        "Status: Superseded. See [the newer record](0009-new.md)",
+        "Status: Deprecated in favour of ADR-9",
+        "## Status\nDeprecated (2026-01-31), replaced by ADR-9",
+        "> This record is superseded by [record 9](./0009-new.md).",
+        "> [!WARNING]\n> **Superseded.** See ADR-9.",
+        "- Estado: reemplazado por `0009`",
+        "Statut : remplacé par l'[ADR 9](0009-new.md)",
+        "Status: Durch ADR-9 ersetzt",
+        "> 상태: 대체됨 — ADR 0009에서 통합한다.",
+        "状态：已被 ADR-9 取代",
+        "ステータス: ADR-9により置き換え",
+        "| Status | Superseded by |\n|---|---|\n| Accepted | ADR-9 |",
+    ];
+    let new_sides = [
+        "## Status\nAccepted. Replaces [4. Old](0004-old.md)",
+        "Status: Accepted in May; supersedes ADR-4",
+        "This ADR supersedes ADR-4.",
+        "Status: Akzeptiert\nErsetzt: ADR-4",
+        "- Substitui: [Old](0004-old.md)",
+    ];
+    let pairs = old_sides.map(|old| (old, "")).into_iter().chain(new_sides.map(|new| ("", new)));
+    for (old, new) in pairs {
+        assert_eq!(replaced(&pair(old, new).decisions[1]), ["0004"], "{old}{new}");
+    }
+}
+
+#[test]
+fn a_mention_names_the_successor_only_of_a_record_that_says_it_has_one() {
+    let mention = "## Context\nPolling is slow, so this supersedes ADR-4.";
+    assert_eq!(replaced(&pair("Status: Superseded", mention).decisions[1]), ["0004"]);
+    assert_eq!(pair("Status: Accepted", mention).decisions[1].supersedes, []);
+    assert_eq!(pair("Status: Deprecated. See ADR-9", "").decisions[1].supersedes, []);
+    assert_eq!(pair("", "Status: Superseded (it amended ADR-4)").decisions[0].supersedes, []);
+}
+
+#[test]
+fn restructured_text_and_asciidoc_are_read_with_their_own_line_numbers() {
+    let records = read_paths(&[
+        (
+            "adr/0001-a.rst",
+            ".. _a:\n\n=====\nPoll\n=====\n\n.. code-block:: yaml\n\n   status: accepted\n\n\
+             Status\n------\n\nSuperseded by :doc:`Push <0002-b>`\n",
+        ),
+        (
+            "adr/0002-b.rst",
+            "Push\n####\n\n:Status: Accepted\n\nDecision\n********\n\nUse ``push()`` as `the \
+             guide <https://example.com>`_ says. More.\n",
+        ),
+        ("adr/0003-c.rst", "Batch\n=====\n\n.. list-table::\n\n   * - Status\n     - Rejected\n"),
+        ("adr/0004-d.adoc", "= 4. Cron\n:status: superseded by xref:0005-e.adoc[Queue]\n"),
+        ("adr/0005-e.adoc", "= Queue\n\n----\nStatus: rejected\n----\n\n== Status\n\nAccepted\n"),
+        ("adr/0006-f.adoc", "=== 6. Mail\n\nStatus::\nProposed\n\nDecision::\nSend mail.\n"),
+    ]);
+    assert_eq!(records.problems, []);
+    let read = records.decisions.iter().map(|one| (&*one.text, one.status, replaced(one)));
+    let expected = [
+        ("Poll", Status::Superseded, vec![]),
+        ("Push", Status::Active, vec!["0001"]),
+        ("Batch", Status::Rejected, vec![]),
+        ("Cron", Status::Superseded, vec![]),
+        ("Queue", Status::Active, vec!["0004"]),
+        ("Mail", Status::Proposed, vec![]),
+    ];
+    assert_eq!(read.collect::<Vec<_>>(), expected);
+    assert_eq!(records.decisions[0].location.as_ref().unwrap().line, Some(4));
+    assert_eq!(records.decisions[1].details["decision"], "Use push() as the guide says.");
+    assert_eq!(records.decisions[5].details["decision"], "Send mail.");
+}
+
+#[test]
+fn a_record_without_a_status_binds_only_where_that_is_the_habit() {
+    let last = |neighbours: &[&str]| {
+        let names = ["adr/0001-a.md", "adr/0002-b.md", "adr/0003-c.md"];
+        let mut files: Vec<_> = names.into_iter().zip(neighbours.iter().copied()).collect();
+        files.push(("adr/0009-z.md", "# Z"));
+        let records = read_paths(&files);
+        let is_named = records.problems.iter().any(|one| one.to_string().starts_with("adr/0009"));
+        (records.decisions.last().unwrap().status, is_named)
+    };
+    assert_eq!(last(&["Status: Accepted"]), (Status::Note, true));
+    assert_eq!(last(&["Status: Accepted", "Status: Mooted", "# C"]), (Status::Note, true));
+    assert_eq!(last(&["Status: On hold", "# B", "# C"]), (Status::Active, false));
+    assert_eq!(last(&["Status: Superseded by ADR-9"]), (Status::Active, false));
+}
+
+#[test]
+fn a_folder_may_give_the_status() {
+    let records = read_paths(&[
+        ("adr/accepted/0001-a.md", "# A"),
+        ("adr/drafts/0002-b.md", "# B"),
+        ("adr/rejected/0003-c.md", "# C\nStatus: Accepted"),
+    ]);
+    let statuses: Vec<_> = records.decisions.iter().map(|one| one.status).collect();
+    assert_eq!(statuses, [Status::Active, Status::Proposed, Status::Rejected]);
+}
+
+#[test]
+fn shelves_that_count_from_the_start_keep_their_ids_and_links_apart() {
+    let records = read_paths(&[
+        ("api/docs/adr/0001-a.md", "# A"),
+        ("api/docs/adr/0002-b.md", "# B\nSupersedes: ADR-1"),
+        ("api/docs/adr/0003-c.md", "# C"),
+        ("docs/adr/0001-d.md", "# D"),
+        ("rfcs/0001-e.md", "# E"),
+        ("web/adr/0001-f.md", "# F\nSupersedes: ADR-3"),
+    ]);
+    assert_eq!(
+        ids(&records),
+        ["api/0001", "api/0002", "api/0003", "0001", "rfcs/0001", "web/0001"]
+    );
+    assert_eq!(replaced(&records.decisions[1]), ["api/0001"]);
+    assert_eq!(records.decisions[5].supersedes, []);
+}
+
+#[test]
+fn records_with_a_folder_or_without_a_number_link_to_each_other() {
+    let records = read_paths(&[
+        ("adr/2026-01-02-poll/README.md", "# Poll\nSuperseded by [it](../2026-02-03-push/)"),
+        ("adr/2026-02-03-push/README.md", "# Push"),
+        ("adr/use-cookies.md", "---\nsupersedes: use-jwt\n---\n# Cookies"),
+        ("adr/use-jwt.md", "# JWT"),
+    ]);
+    let links: Vec<_> = records.decisions.iter().map(replaced).collect();
+    assert_eq!(links, [vec![], vec!["2026-01-02-poll"], vec!["use-jwt"], vec![]]);
+}
+
+#[test]
+fn the_decision_is_one_plain_sentence() {
+    for (section, sentence) in [
+        (
+            "Use **[queues](q.md)**, e.g. `a. b`\nor v1.2. Then more.",
+            "Use queues, e.g. a. b or v1.2.",
+        ),
+        ("Use four codes:\n\n| a | b |\n|---|---|\n| 1 | 2 |", "Use four codes."),
+        ("We will:\n\n1. push jobs.\n2. stop polling", "We will: push jobs; stop polling."),
+        ("### Queues\n\n```\ncode\n```\n\n- Return `Result<T>`", "Return Result<T>."),
+        ("キューを使う。理由は後述。", "キューを使う。"),
+    ] {
+        assert_eq!(one(&format!("# T\n## Decision\n{section}")).details["decision"], sentence);
+    }
+    let endless = one(&format!("# T\n## Decision\n{}", "word ".repeat(200)));
+    assert!(!endless.details.contains_key("decision"));
+}
+
+#[test]
+fn an_rfc_is_not_named_after_its_first_section() {
+    assert_eq!(
+        one("---\nfeature: jwt-sessions\n---\n# Summary\nJWT.\n# Motivation").text,
+        "jwt sessions"
+    );
+    assert_eq!(one("# Summary\nJWT.\n# Motivation").text, "some slug");
+    assert_eq!(one("# Architecture Decision Record: Use `jwt`").text, "Use jwt");
+}
+
+#[test]
+fn records_are_told_from_ordinary_pages_wherever_they_lie() {
+    const RECORD: &str = "# Use JWT\n## Status\nAccepted\n";
+    const PAGE: &str = "# Getting started\n## Install\nRun it.\n";
+    const RFC: &str = "# Summary\nJWT.\n# Motivation\nSpeed.\n";
+    let is_record = |path: &str, text: &str| {
+        Adr.is_landmark(&RepoPath::new(path), &|| Some(text.as_bytes().to_vec()))
+    };
+    for (path, text) in [
+        ("packages/api/docs/adr/0001-a.md", PAGE),
+        ("docs/08-Decision_Records/api/API-001-a.md", RECORD),
+        ("docs/decisões/use-jwt.md", RECORD),
+        ("0001-a.md", RECORD),
+        ("security/0001-a.rst", "A\n===\n\n:Status: Accepted\n"),
+        ("notes/adr-001-a.md", RECORD),
+        ("text/0001-a.md", RFC),
+        ("teps/0001-a/README.md", "---\nstatus: implemented\n---\n"),
+    ] {
+        assert!(is_record(path, text), "{path}");
+    }
+    for (path, text) in [
+        ("tests/fixtures/docs/adr/0001-a.md", RECORD),
+        ("packages/core/integration-tests/docs/adr/0001-a.md", RECORD),
+        ("yc-demo/docs/adr/0001-a.md", RECORD),
+        ("examples/adr-001-a.md", RECORD),
+        ("third_party/lib/rfcs/0001-a.md", RECORD),
+        ("node_modules/lib/docs/adr/0001-a.md", RECORD),
+        ("docs/adr/notes.md", PAGE),
+        ("docs/adr/verification-report.md", "# Report\nStatus: Complete\n"),
+        ("game/decisions/01-intro.md", PAGE),
+        ("docs/guide/001-start.md", PAGE),
+        ("docs/0001-rollout.md", "# Rollout\nStatus: Done\n"),
+        ("docs/plans/0001-a.md", RECORD),
+        ("backlog/task-12-a.md", RECORD),
+        ("blog/2026-01-02-a.md", RECORD),
+        ("docs/design.md", RECORD),
+        ("proposals/0001-a.md", RFC),
+    ] {
+        assert!(!is_record(path, text), "{path}");
+    }
+}
+
+#[test]
+fn mnemes_literal_rules_are_read_where_they_bind() {
+    let text = "# T\n## Decision\n- FORBID_LITERAL: prose\n## Constraints\n\
+        - FORBID_LITERAL: pip install old\n- FORBID_PATH: src/**\n\
+        - FORBID_LITERAL:\n    value: old()\n    include_paths:\n      - docs/**\n    \
+        exclude_paths: [docs/past/**]\n```\n- FORBID_LITERAL: sample\n```\n";
+    let patterns: Vec<_> = one(text).patterns.iter().map(ToString::to_string).collect();
+    assert_eq!(patterns, ["`pip install old`", "`old()` in docs/**, !docs/past/**"]);
+    let records = pair("## Constraints\n- FORBID_LITERAL:\n    valeu: x", "");
+    assert!(records.problems[0].to_string().starts_with("adr/0004-old.md:4: this rule cannot"));
 }

@@ -89,7 +89,7 @@ pub fn fields<'a>(lines: &'a [Line<'a>], known: &[&str]) -> Vec<Field<'a>> {
 }
 
 /// `text` cut before each further field, as in `Date: 2026-01-31 | Status: Accepted`.
-pub(super) fn side_by_side<'a>(line: &Line<'_>, text: &'a str) -> Vec<&'a str> {
+pub(crate) fn side_by_side<'a>(line: &Line<'_>, text: &'a str) -> Vec<&'a str> {
     let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
     for piece in text.split_inclusive(['|', '·']) {
         if at > 0 && Field::within(line, piece).is_some() {
@@ -103,7 +103,7 @@ pub(super) fn side_by_side<'a>(line: &Line<'_>, text: &'a str) -> Vec<&'a str> {
 }
 
 /// The value that the text of `line` gives `name`.
-pub(crate) fn value_in(line: &Line<'_>, name: &str) -> Option<String> {
+fn value_in(line: &Line<'_>, name: &str) -> Option<String> {
     let text = line.text();
     if text.starts_with('|') {
         let [label, value] = <[String; 2]>::try_from(cells(text)).ok()?;

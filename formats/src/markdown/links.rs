@@ -2,12 +2,24 @@
 
 use forewarn_core::Status;
 
-use super::fields::side_by_side;
-use super::words::current_part;
-use super::{Field, Line, after_words, first_date, first_word, status_of, without_bullet};
+use super::{
+    Field, Line, after_any, after_words, current_part, first_date, first_word, is_listed,
+    side_by_side, status_of, without_bullet,
+};
 
+const OLD_SIDE: &str = "superseded by, superceded by, supersededby, replaced by, replacedby, \
+    obsoleted by, superseded, superceded, superseded in favo* of, deprecated in favo* of, \
+    deprecated by, reemplazad* por, sustituid* por, supersedid* por, superad* por, \
+    substituid* por, substituid* pel*, superad* pel*, remplace* par, ersetzt durch, abgelost durch, \
+    abgelost von, sostituit* da*, vervangen door, zastapion* przez, ersatt av, erstattet av";
+const NEW_SIDE: &str = "supersedes, supercedes, replaces, obsoletes, reemplaza, reemplaza a, \
+    reemplaza al, sustituye, sustituye a, sustituye al, substitui, substitui a, substitui o, \
+    remplace, ersetzt, sostituisce, vervangt, zastepuje, заменяет";
+const PARTLY: &str = "partly, partially, in part, parcialmente, partiellement, teilweise";
 /// How much of the text after a reference is searched for words that narrow it.
 const REMARK_WORDS: usize = 40;
+/// How many places in one text are tried for a keyword or a reference.
+const MAX_STARTS: usize = 100;
 
 /// Which of the two records speaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,26 +50,95 @@ pub struct Link {
     pub target: Option<String>,
     /// Whether only a part is replaced, which leaves the older record in force.
     pub is_partial: bool,
+    /// Whether it is only mentioned. It then names the successor of a record that says it has one,
+    /// and ends none.
+    pub is_hint: bool,
     pub line: usize,
+}
+
+impl Link {
+    pub fn hint(self) -> Self {
+        Self { is_partial: true, is_hint: true, ..self }
+    }
+}
+
+/// `text` without an opening such as `Note: this record has been`.
+pub fn without_subject(text: &str) -> &str {
+    const NOTICES: &str = "note, warning, important, caution, attention, notice, update";
+    const THIS: &str = "this, este, esta, ce, cet, cette, diese, dieser, dieses";
+    const FILLERS: &str = "adr, rfc, record, decision, proposal, document, architecture, is, was, \
+        has, been, now, since, hereby, fully, entirely, queda, fue, foi, esta, est, a ete, ist, \
+        wurde, decisao, entscheidung";
+    let text = after_any(text, NOTICES)
+        .map_or(text, |rest| rest.trim_start_matches(|c: char| !c.is_alphabetic()));
+    let Some(mut rest) = after_any(text, THIS) else { return text };
+    while let Some(next) = after_any(rest, FILLERS) {
+        rest = next;
+    }
+    rest
 }
 
 /// The keyword that `text` starts with, whether it says "partly", and what follows.
 fn keyword(text: &str) -> Option<(Side, bool, &str)> {
-    let narrowed = ["partly", "partially", "in part"].iter().find_map(|one| after_words(text, one));
-    let after = |words: &[&str]| {
-        words.iter().find_map(|words| after_words(narrowed.unwrap_or(text), words))
-    };
-    let old = [
-        "superseded by",
-        "superceded by",
-        "supersededby",
-        "replaced by",
-        "superseded",
-        "superceded",
-    ];
-    let (side, rest) = (after(&old).map(|rest| (Side::Old, rest)))
-        .or_else(|| Some((Side::New, after(&["supersedes", "supercedes"])?)))?;
+    let text = without_subject(text);
+    let narrowed = after_any(text, PARTLY);
+    let after = |words| after_any(narrowed.unwrap_or(text), words);
+    let (side, rest) = (after(OLD_SIDE).map(|rest| (Side::Old, rest)))
+        .or_else(|| Some((Side::New, after(NEW_SIDE)?)))?;
     Some((side, narrowed.is_some(), rest))
+}
+
+/// Whose side `text` speaks from, if it starts with a keyword.
+pub fn side_of(text: &str) -> Option<Side> {
+    keyword(text).map(|(side, ..)| side)
+}
+
+/// The places in `text` that follow one of `marks`, and its start.
+fn starts<'a>(text: &'a str, marks: &'a [char]) -> impl Iterator<Item = &'a str> {
+    let later = text.match_indices(marks).map(|(at, mark)| &text[at + mark.len()..]);
+    std::iter::once(text).chain(later.take(MAX_STARTS))
+}
+
+/// The links of each clause that starts with a keyword: `Accepted in May; replaces ADR-4`.
+pub fn in_clauses(text: &str, line: usize) -> Vec<Link> {
+    // What follows a link's `[` is a title.
+    let text_before_links = text.find('[').unwrap_or(text.len());
+    let is_outside_a_link = |clause: &&str| {
+        let before = &text[..text.len() - clause.len()];
+        before.len() <= text_before_links
+            || before.matches('[').count() == before.matches(']').count()
+    };
+    let after_first_word = after_words(text, &first_word(text));
+    let is_narrow = after_any(text, PARTLY).is_some();
+    let clauses = starts(text, &['.', ',', ';', '(', '—', '–', '→']);
+    let clauses = clauses.chain(after_first_word.filter(|_| !is_narrow)).filter(is_outside_a_link);
+    let words = clauses.enumerate().map(|(index, clause)| {
+        let clause = if index == 0 {
+            clause
+        } else {
+            clause.trim_start_matches(|c: char| !c.is_alphabetic())
+        };
+        after_words(clause, "and").unwrap_or(clause)
+    });
+    words.flat_map(|clause| stated_by(clause, line)).collect()
+}
+
+/// The links after a keyword anywhere in a line of prose.
+pub fn anywhere(text: &str, line: usize) -> Vec<Link> {
+    starts(text, &[' ']).flat_map(|rest| stated_by(rest, line)).collect()
+}
+
+/// The first references in `text`, wherever they stand.
+pub fn first_in(text: &str, side: Side, line: usize) -> Option<Vec<Link>> {
+    let after_words = text.char_indices().filter(|(_, c)| *c == ' ' || !c.is_ascii());
+    let later = after_words.map(|(at, c)| &text[at + c.len_utf8()..]).take(MAX_STARTS);
+    let starts = std::iter::once(text).chain(later);
+    starts.map(|rest| listed(rest, side, line)).find(|links| !links.is_empty())
+}
+
+/// Whether the words after `superseded` say that only a part is meant.
+pub fn is_narrowed(rest: &str) -> bool {
+    narrows(rest) || picks_a_part(rest)
 }
 
 /// The links of a text that starts with a keyword.
@@ -125,7 +206,7 @@ pub fn among(lines: &[Line<'_>]) -> Vec<Link> {
 }
 
 /// `first`, with the lines that carry on its sentence.
-fn unwrapped(first: &str, below: &[Line<'_>]) -> String {
+pub fn unwrapped(first: &str, below: &[Line<'_>]) -> String {
     let carries_on = |line: &&Line| {
         line.is_prose()
             && !line.is_rule()
@@ -133,7 +214,11 @@ fn unwrapped(first: &str, below: &[Line<'_>]) -> String {
             && Field::on(line).is_none()
             && keyword(line.text()).is_none()
     };
-    let lines = below.iter().take_while(carries_on).map(|line| without_bullet(line.text()));
+    let lines = below
+        .iter()
+        .take(REMARK_WORDS)
+        .take_while(carries_on)
+        .map(|line| without_bullet(line.text()));
     std::iter::once(first).chain(lines).collect::<Vec<_>>().join(" ")
 }
 
@@ -162,7 +247,7 @@ pub fn listed(text: &str, side: Side, line: usize) -> Vec<Link> {
     while let Some((name, target, after)) = reference(rest) {
         let after = after.trim_start_matches(['*', '_', '`', '"']).trim_start();
         let (remark, after) = enclosed(after, '(', ')').unwrap_or(("", after));
-        links.push(Link { side, name, target, is_partial: narrows(remark), line });
+        links.push(Link { side, name, target, is_partial: narrows(remark), is_hint: false, line });
         rest = after.trim_start();
         let listed_on = rest.strip_prefix([',', '&', '+']);
         let and = after_words(listed_on.unwrap_or(rest), "and");
@@ -171,7 +256,7 @@ pub fn listed(text: &str, side: Side, line: usize) -> Vec<Link> {
             None => break,
         }
     }
-    if narrows(rest) || picks_a_part(rest) {
+    if is_narrowed(rest) {
         for link in &mut links {
             link.is_partial = true;
         }
@@ -193,17 +278,26 @@ fn reference(text: &str) -> Option<(String, Option<String>, &str)> {
         return Some((name.to_owned(), None, after));
     }
     let (name, after) = identifier(text)?;
-    let target = name.to_ascii_lowercase().strip_suffix(".md").map(|_| name.to_owned());
-    Some((name.to_owned(), target, after))
+    Some((name.to_owned(), is_a_file(name).then(|| name.to_owned()), after))
+}
+
+fn is_a_file(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
+    matches!(extension.as_deref(), Some("md" | "rst" | "adoc"))
 }
 
 /// The id, stem or file name that `text` starts with, and what follows it.
 fn identifier(text: &str) -> Option<(&str, &str)> {
     let text = text.trim_start_matches(['*', '`']);
-    let spaced = ["adr", "dec"].iter().find_map(|word| after_words(text, word));
+    let spaced = ["adr", "dec", "rfc", "pep"].iter().find_map(|word| after_words(text, word));
     let start = spaced.map_or(0, |rest| text.len() - rest.trim_start().len());
     let is_part = |c: char| c.is_alphanumeric() || "-‑–_./#".contains(c);
     let end = text[start..].find(|c| !is_part(c)).map_or(text.len(), |length| start + length);
+    // Korean and Japanese join the next word on, as in `ADR-8에서`.
+    let is_joined_on =
+        |(at, c): &(usize, char)| *c >= '\u{3000}' && !text[..*at].ends_with(['-', '_']);
+    let joined = text[..end].char_indices().find(is_joined_on).filter(|_| !is_a_file(&text[..end]));
+    let end = joined.map_or(end, |(at, _)| at);
     let name = text[..end].trim_end_matches(['.', '_', '-', '–']);
     let after = &text[name.len()..];
     let is_number = name.bytes().all(|byte| byte.is_ascii_digit());
@@ -218,7 +312,8 @@ fn identifier(text: &str) -> Option<(&str, &str)> {
         || spaced.is_some();
     let has_a_number = name.contains(|c: char| c.is_ascii_digit())
         || name.len() == "ADR-".len() + 12 && spaced.is_some();
-    (is_shaped && has_a_number && !counts_something && !is_date).then_some((name, after))
+    (is_a_file(name) || is_shaped && has_a_number && !counts_something && !is_date)
+        .then_some((name, after))
 }
 
 /// What the brackets at the start of `text` hold, and what follows them.
@@ -238,10 +333,10 @@ fn narrows(remark: &str) -> bool {
     let words: Vec<String> = (sentence.split_whitespace().take(REMARK_WORDS))
         .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase())
         .collect();
-    let narrowing =
-        ["partial", "partially", "partly", "only", "except", "portion", "section", "sections"];
+    let narrowing = "partial partially partly only except portion section sections parcialmente parcial \
+        partiellement teilweise";
     sentence.contains('§')
-        || words.iter().any(|word| narrowing.contains(&word.as_str()))
+        || words.iter().any(|word| is_listed(narrowing, word))
         || words.windows(2).any(|pair| pair == ["in", "part"])
 }
 

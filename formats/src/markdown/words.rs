@@ -46,15 +46,53 @@ pub fn first_word(text: &str) -> String {
     words.find(|word| !word.is_empty()).unwrap_or_default().to_lowercase()
 }
 
-/// What follows `words` if `text` starts with them, in any letter case and after any emoji,
-/// emphasis or punctuation.
+/// `c` in lower case and without its accent.
+pub(crate) fn folded(c: char) -> char {
+    if c.is_ascii() {
+        return c.to_ascii_lowercase();
+    }
+    let mut base = None;
+    // Beyond the alphabets, a letter's parts are other letters.
+    if c < '\u{2000}' {
+        unicode_normalization::char::decompose_canonical(c, |part| base = base.or(Some(part)));
+    }
+    match base.unwrap_or(c).to_lowercase().next().unwrap_or(c) {
+        'đ' => 'd',
+        'ı' => 'i',
+        'ł' => 'l',
+        'ø' => 'o',
+        letter => letter,
+    }
+}
+
+/// Whether `word` is in `list`, which spaces part.
+pub(crate) fn is_listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+/// What follows `words` if `text` starts with them, whatever their case and accents, and after any
+/// emoji, emphasis or punctuation. A word that ends in `*` may go on.
 pub fn after_words<'a>(text: &'a str, words: &str) -> Option<&'a str> {
     words.split(' ').try_fold(text, |text, word| {
-        let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
-        let (start, rest) = text.split_at_checked(word.len())?;
-        (start.eq_ignore_ascii_case(word) && !rest.starts_with(char::is_alphanumeric))
-            .then_some(rest)
+        let mut letters = text.trim_start_matches(|c: char| !c.is_alphanumeric()).chars();
+        let stem = word.strip_suffix('*');
+        for wanted in stem.unwrap_or(word).chars() {
+            letters.next().filter(|c| folded(*c) == folded(wanted))?;
+        }
+        match letters.as_str() {
+            rest if stem.is_some() => Some(rest.trim_start_matches(char::is_alphabetic)),
+            rest => (!rest.starts_with(char::is_alphanumeric)).then_some(rest),
+        }
     })
+}
+
+/// What follows the longest of the phrases in `list`, which commas part, that `text` starts with.
+pub(crate) fn after_any<'a>(text: &'a str, list: &str) -> Option<&'a str> {
+    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let first = text.chars().next().map(folded)?;
+    let phrases = list.split(',').map(str::trim_ascii_start);
+    let phrases = phrases.filter(|phrase| phrase.starts_with(first));
+    phrases.filter_map(|phrase| after_words(text, phrase)).min_by_key(|rest| rest.len())
 }
 
 /// The status that a value's first word states. No value is active; an unknown word, or a
@@ -70,7 +108,7 @@ pub fn status_of(value: &str) -> Option<Status> {
 }
 
 /// The first line of a status, less what is struck out: `~~Accepted~~ Superseded` states the second.
-pub(super) fn current_part(status: &str) -> &str {
+pub(crate) fn current_part(status: &str) -> &str {
     let status = status.trim().lines().next().unwrap_or_default();
     let struck = status.strip_prefix("~~").and_then(|struck| struck.split_once("~~"));
     struck.map_or(status, |(_, current)| current)

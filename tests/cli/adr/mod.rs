@@ -1,5 +1,7 @@
 //! ADRs, from finding them to interrupting an edit.
 
+mod finding;
+
 use serde_json::{Value, json};
 
 use crate::support::TestRepo;
@@ -149,7 +151,7 @@ fn a_reversal_between_records_whose_numbers_repeat_elsewhere_is_dated_rightly() 
 #[test]
 fn archiving_a_superseded_record_does_not_flag_a_fixed_file_again() {
     let repo = polling_workers();
-    repo.commit("docs/adr/0009-push.md", "# Push jobs\n\nSupersedes: ADR-3\n");
+    repo.commit("docs/adr/0009-push.md", "# Push jobs\n\nStatus: Accepted\nSupersedes: ADR-3\n");
     repo.commit("worker/a.py", "push()\n");
     repo.write("docs/adr/archive/README.md", "Old records\n");
     repo.git(["mv", "docs/adr/0003-poll.md", "docs/adr/archive/"]);
@@ -162,10 +164,23 @@ fn the_default_branchs_record_with_a_number_that_a_branch_has_used_is_another_re
     let repo = polling_workers();
     let branch = repo.worktree("side");
     branch.commit("docs/adr/0004-serve.md", "---\nfiles: [web/]\n---\n# Serve pages\n");
-    repo.write("docs/adr/0004-batch.md", "# Batch jobs\n");
+    repo.write("docs/adr/0004-batch.md", "# Batch jobs\nStatus: Accepted\n");
     repo.forewarn(["scope", "0004", "worker/a.py"]).exits(0);
     repo.commit_all("Batch");
-    repo.commit("docs/adr/0005-stream.md", "# Stream jobs\n\nSupersedes: ADR-4\n");
+    repo.commit(
+        "docs/adr/0005-stream.md",
+        "# Stream jobs\n\nStatus: Accepted\nSupersedes: ADR-4\n",
+    );
     assert_eq!(listed(&branch, "id"), ["0003", "0004", "0004+batch-jobs", "0005"]);
     assert_eq!(branch.flagged(), ["worker/a.py"]);
+}
+
+#[test]
+fn a_successor_inherits_scopes_until_it_is_given_one() {
+    let repo = polling_workers();
+    repo.write("docs/adr/0004-serve.md", "---\nfiles: [web/]\nstatus: accepted\n---\n# Serve\n");
+    repo.write("docs/adr/0009-push.md", "# Push\nStatus: accepted\nSupersedes: ADR-3\n");
+    repo.commit("docs/adr/0002-all.md", "# All\nStatus: accepted\nSupersedes: ADR-9, ADR-4\n");
+    let scope = || repo.forewarn(["list", "--json"]).json()["decisions"][0]["scope"].clone();
+    assert_eq!(scope(), json!(["web/", "worker/"]));
 }

@@ -1,0 +1,66 @@
+//! Records wherever they are kept, and statuses in a team's own words.
+
+use super::{POLL, claude_writes, listed};
+use crate::support::{TestRepo, assert_says};
+
+const ACCEPTED: &str = "# Title\n\n## Status\n\nAccepted\n";
+
+#[test]
+fn committed_records_are_found_anywhere_and_bring_in_their_neighbours() {
+    let repo = TestRepo::new();
+    for path in [
+        "0001-root.md",
+        "api/docs/adr/0002-package.md",
+        "api/docs/adr/0002-package.ja.md",
+        "api/docs/adr/examples/0090-sample.md",
+        "docs/dev/decision-records/2026-01-02-each/README.md",
+        "docs/dev/decision-records/2026-01-02-each/details.md",
+        "docs/adr/unnumbered.md",
+        "rfcs/0003-proposal.md",
+        "vendor/lib/docs/adr/0091-theirs.md",
+    ] {
+        repo.write(path, ACCEPTED);
+    }
+    repo.write("0092-notes.md", "# Notes\n");
+    repo.write("docs/adr/onboarding.md", "# Onboarding\n");
+    repo.commit_all("Records");
+    assert_eq!(listed(&repo, "id"), ["0001", "0002", "0003", "2026-01-02-each", "unnumbered"]);
+
+    repo.write("0004-new.md", ACCEPTED);
+    repo.write("api/docs/adr/0005-new.md", ACCEPTED);
+    repo.git(["rm", "-rq", "rfcs", "docs"]);
+    assert_eq!(listed(&repo.worktree("side"), "id").len(), 7);
+    repo.write("web/decisions/0006-later.md", ACCEPTED);
+    repo.commit_all("Later");
+    assert_eq!(listed(&repo, "id"), ["0001", "0002", "0004", "0005", "0006"]);
+}
+
+#[test]
+fn a_warm_hook_hears_of_records_that_a_commit_brings_in_a_new_place() {
+    let repo = TestRepo::new();
+    repo.write(".trailstone/forewarn.yml", "sources: [adr]\n");
+    repo.commit("docs/adr/0001-a.md", ACCEPTED);
+    assert!(claude_writes(&repo, "PreToolUse", "web/a.ts").is_null());
+    repo.commit("web/adr/0002-b.md", "---\nfiles: [web/]\n---\n# Serve pages\n");
+    assert_says(&claude_writes(&repo, "PreToolUse", "web/a.ts").to_string(), &["Serve pages"]);
+}
+
+#[test]
+fn a_setting_gives_meaning_to_a_teams_own_words_in_the_past_too() {
+    let repo = TestRepo::new();
+    let settings = "sources: [adr]\nscopes: {adr: {'0003': [worker/]}}\n";
+    repo.write(".trailstone/forewarn.yml", settings);
+    repo.write("docs/adr/0003-poll.md", POLL);
+    repo.write("worker/a.py", "poll()\n");
+    repo.write("worker/b.py", "poll(2)\n");
+    repo.commit_all("Poll");
+    repo.commit("docs/adr/0009-push.md", "# Push\n\nStatus: Blessed\nSupersedes: ADR-3\n");
+    repo.commit("worker/a.py", "push()\n");
+    assert_eq!(listed(&repo, "status"), ["active", "note"]);
+    assert_says(&repo.forewarn(["lint"]).exits(1).stdout, &["0009-push.md:3", "adr_statuses"]);
+
+    let settings = format!("{settings}adr_statuses: {{blessed: accepted}}\n");
+    repo.commit(".trailstone/forewarn.yml", &settings);
+    assert_eq!(listed(&repo, "status"), ["superseded", "active"]);
+    assert_eq!(repo.flagged(), ["worker/b.py"]);
+}
