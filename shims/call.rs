@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use forewarn_core::git::work_tree_of;
-use forewarn_core::hooks::{Action, ToolCall};
+use forewarn_core::hooks::{Action, Change, Edit, SideEffects, ToolCall};
 use forewarn_core::{Checkout, Environment, View};
 
-use crate::{Json, patch, shell};
+use crate::shell::{self, Language};
+use crate::{Json, patch, tools};
 
-/// The keys under which hosts put the path of a tool's file.
-const PATH_KEYS: [&str; 4] = ["file_path", "path", "filePath", "notebook_path"];
+/// Arguments that a model words afresh when it repeats a call.
+const REMARKS: &[&str] =
+    &["description", "explanation", "goal", "instruction", "justification", "timeout"];
+const IN_BACKGROUND: [&str; 4] = ["run_in_background", "is_background", "isBackground", "detach"];
 
 /// All that a shim was started with.
 pub struct Call<'a> {
@@ -26,15 +29,23 @@ pub struct DecodeError(pub &'static str);
 
 /// The kinds of tool that matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
+pub enum Tool<'a> {
     /// Shows one file.
     Read,
-    /// Creates, edits or deletes one file.
+    /// Creates or edits files.
     Write,
+    /// Deletes one file.
+    Remove,
     /// Applies a `*** Begin Patch` text.
     Patch,
-    /// Runs a shell command.
+    /// Runs a command in this system's usual shell, which on Windows is PowerShell.
     Shell,
+    /// Runs a command in bash, on any system.
+    Bash,
+    /// Runs a command in PowerShell, on any system.
+    PowerShell,
+    /// An MCP server's tool of this name, which may or may not work on files.
+    Mcp(&'a str),
 }
 
 impl Call<'_> {
@@ -52,25 +63,41 @@ impl Call<'_> {
     /// What `tool` does with `input` in `folder`. The payload has the call's id under `id_key`.
     pub fn tool_call(
         &self,
-        tool: Tool,
+        tool: Tool<'_>,
         input: &Json<'_>,
         folder: &Path,
         id_key: &str,
     ) -> Result<ToolCall, DecodeError> {
-        let path = || input.first_text(&PATH_KEYS).ok_or(DecodeError("file path"));
-        let action = match tool {
-            Tool::Read => Action { reads: vec![native(&path()?)], ..Action::default() },
-            Tool::Write => Action { writes: vec![native(&path()?)], ..Action::default() },
-            Tool::Patch => {
-                let paths = |text: String| patch::paths(&text).map(native).collect::<Vec<_>>();
-                Action { writes: input.strings().flat_map(paths).collect(), ..Action::default() }
+        let no_path = DecodeError("file path");
+        let in_shell = |language| {
+            let command = input.first_text(&["command", "command_line"]).unwrap_or_default();
+            let mut action = shell::action(&command, language, folder, self.environment.home());
+            let lasts = IN_BACKGROUND.iter().any(|key| input.is(key))
+                || input.text("mode").as_deref() == Some("async");
+            if lasts && action.side_effects != SideEffects::None {
+                action.side_effects = SideEffects::Lasting;
             }
-            Tool::Shell => {
-                let command = input.first_text(&["command", "command_line"]);
-                shell::action(&command.unwrap_or_default(), folder, self.environment.home())
-            }
+            action
         };
-        Ok(ToolCall { id: self.payload.id(id_key), fingerprint: input.fingerprint(), action })
+        let action = match tool {
+            Tool::Read => {
+                Action { reads: vec![tools::path(input).ok_or(no_path)?], ..Action::default() }
+            }
+            Tool::Write => tools::action_of(
+                Some(tools::edits(input)).filter(|all| !all.is_empty()).ok_or(no_path)?,
+            ),
+            Tool::Remove => tools::action_of([Edit {
+                path: tools::path(input).ok_or(no_path)?,
+                change: Change::Remove,
+            }]),
+            Tool::Patch => tools::action_of(input.strings().flat_map(|text| patch::edits(&text))),
+            Tool::Shell if cfg!(windows) => in_shell(Language::PowerShell),
+            Tool::Shell | Tool::Bash => in_shell(Language::Bash),
+            Tool::PowerShell => in_shell(Language::PowerShell),
+            Tool::Mcp(name) => tools::mcp_action(name, input, folder),
+        };
+        let fingerprint = input.fingerprint(REMARKS);
+        Ok(ToolCall { id: self.payload.id(id_key), fingerprint, action })
     }
 
     /// The one tracked file below `folder` that ends in `path`, if `path` itself is not there.

@@ -121,12 +121,19 @@ pub enum Evidence {
     Read,
 }
 
-/// A `command` from a host's config, changed to start the shim at `program`, a quoted path.
-pub fn command_at(command: &str, binary: &str, program: &str) -> String {
-    if command.starts_with("sh -c '") {
-        // As an argument, the path needs no second layer of quotes.
-        format!("{} {program}", command.replacen(binary, "\"$0\"", 1))
-    } else {
-        command.replacen(binary, program, 1)
-    }
+/// A `command` from a host's config, changed to start the shim at the absolute `path`.
+///
+/// PowerShell takes a command that starts with a quote for a string. Quotes that open after the
+/// first slash mean the same to it as to `sh`.
+pub fn command_at(command: &str, binary: &str, path: &str) -> String {
+    let is_plain = path.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+:".contains(c));
+    let (root, rest) = path.split_at(path.find('/').map_or(0, |slash| slash + 1));
+    let program = match rest {
+        _ if is_plain => path.to_owned(),
+        _ if rest.contains(['$', '`', '"', '\\']) => {
+            format!("{root}'{}'", rest.replace('\'', "'\"'\"'"))
+        }
+        _ => format!("{root}\"{rest}\""),
+    };
+    command.replacen(binary, &program, 1)
 }

@@ -1,4 +1,4 @@
-//! A payload, decoded only where it is asked about. The file contents in it are never copied.
+//! A payload, decoded only where it is asked about.
 
 use std::fmt;
 use std::hash::{DefaultHasher, Hasher};
@@ -29,8 +29,31 @@ impl<'a> Json<'a> {
 
     /// The value under `key`.
     pub fn get(&self, key: &str) -> Self {
-        let raw = self.field(key).unwrap_or_default();
+        Self::of(self.field(key).unwrap_or_default())
+    }
+
+    fn of(raw: &'a [u8]) -> Self {
         Self::object(raw).unwrap_or(Self { raw, fields: Vec::new() })
+    }
+
+    /// The values in this list.
+    pub fn items(&self) -> impl Iterator<Item = Self> + use<'a> {
+        let mut rest = self.raw.strip_prefix(b"[").unwrap_or_default().trim_ascii_start();
+        std::iter::from_fn(move || {
+            let (_, raw) = take::<IgnoredAny>(&mut rest)?;
+            rest = rest.strip_prefix(b",").unwrap_or(rest).trim_ascii_start();
+            Some(Self::of(raw))
+        })
+    }
+
+    /// This value, if it is a string.
+    pub fn string(&self) -> Option<String> {
+        text_of(self.raw)
+    }
+
+    /// The string under the first of `keys` that has one, even an empty one.
+    pub fn first_string(&self, keys: &[&str]) -> Option<String> {
+        keys.iter().find_map(|key| text_of(self.field(key)?))
     }
 
     /// Whether `key` is there, and not null.
@@ -45,7 +68,7 @@ impl<'a> Json<'a> {
 
     /// The string under `key`, unless it is empty.
     pub fn text(&self, key: &str) -> Option<String> {
-        text_of(self.field(key)?)
+        text_of(self.field(key)?).filter(|text| !text.is_empty())
     }
 
     /// The string under the first of `keys` that has one.
@@ -69,11 +92,19 @@ impl<'a> Json<'a> {
         [self.raw].into_iter().chain(self.fields.iter().map(|(_, raw)| *raw)).filter_map(text_of)
     }
 
-    /// A hash of the value as it was sent.
-    pub fn fingerprint(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        hasher.write(self.raw);
-        hasher.finish()
+    /// A hash of the value, whatever the order of its keys, and without the `ignored` ones.
+    pub fn fingerprint(&self, ignored: &[&str]) -> u64 {
+        let hash = |key: &str, raw: &[u8]| {
+            let mut hasher = DefaultHasher::new();
+            hasher.write(key.as_bytes());
+            hasher.write(raw);
+            hasher.finish()
+        };
+        if self.fields.is_empty() {
+            return hash("", self.raw);
+        }
+        let kept = self.fields.iter().filter(|(key, _)| !ignored.contains(&key.as_str()));
+        kept.map(|(key, raw)| hash(key, raw)).fold(0, u64::wrapping_add)
     }
 
     fn field(&self, key: &str) -> Option<&'a [u8]> {
@@ -104,8 +135,7 @@ fn text_of(raw: &[u8]) -> Option<String> {
             Ok(String::from_utf8_lossy(bytes).into_owned())
         }
     }
-    let text = serde_json::Deserializer::from_slice(raw).deserialize_bytes(Lossy).ok()?;
-    (!text.is_empty()).then_some(text)
+    serde_json::Deserializer::from_slice(raw).deserialize_bytes(Lossy).ok()
 }
 
 #[cfg(test)]
@@ -119,6 +149,7 @@ mod tests {
         assert_eq!(json.id("n").as_deref(), Some("12"));
         assert_eq!(json.texts("l"), ["a"]);
         assert!(json.get("o").text("s").unwrap().starts_with('x'));
+        assert_eq!(json.get("l").items().map(|one| one.string().unwrap()).collect::<String>(), "a");
         assert!(json.is("t") && !json.has("z") && json.text("n").is_none());
     }
 }

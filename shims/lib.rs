@@ -14,6 +14,7 @@ mod reply;
 mod serve;
 pub mod shell;
 mod stdin;
+mod tools;
 mod trust;
 
 use forewarn_core::hooks::{Event, Response};

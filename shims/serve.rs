@@ -44,11 +44,16 @@ fn serve_with(host: &'static dyn Host, argument: Option<OsString>) -> ExitCode {
 
 /// Returns the reply that it has sent.
 fn answer(
-    host: &dyn Host,
+    host: &'static dyn Host,
     argument: Option<&str>,
     environment: &Environment,
 ) -> Result<Reply, String> {
-    let bytes = stdin::read_object(io::stdin().lock()).map_err(|error| error.to_string())?;
+    let input = stdin::Watched::new(move || fail_open(host, "standard input stayed open and idle"));
+    let bytes = stdin::read_object(input).map_err(|error| error.to_string())?;
+    // Cursor also runs Claude Code's hooks, and may hand their payload to the `exit` after us.
+    if bytes.is_empty() {
+        return Ok(sent(host.silence()));
+    }
     let payload = Json::object(&bytes).ok_or("the payload is not valid JSON")?;
     let call = Call { payload, argument, environment };
     let note = |cause: &dyn std::fmt::Display| {

@@ -1,18 +1,48 @@
 //! Reading one JSON object from a stream that may never be closed.
 
 use std::io::{self, ErrorKind, Read};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
 
 const MAX_BYTES: usize = 256 << 20;
+/// Well within the ten seconds after which hosts give up on a hook.
+const PATIENCE: Duration = Duration::from_secs(3);
 const CHUNK_BYTES: usize = 16 << 10;
 /// PowerShell sends one, and sometimes two.
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// The bytes of the first object, unparsed.
+/// Standard input, under a watch that ends when this is dropped.
+pub(crate) struct Watched(Sender<()>);
+
+impl Watched {
+    /// `give_up` is called, on another thread, if nothing arrives for [`PATIENCE`].
+    pub fn new(give_up: impl FnOnce() + Send + 'static) -> Self {
+        let (progress, signs) = mpsc::channel();
+        let watch = move || {
+            let end = std::iter::repeat_with(|| signs.recv_timeout(PATIENCE)).find_map(Result::err);
+            if end == Some(RecvTimeoutError::Timeout) {
+                give_up();
+            }
+        };
+        std::thread::Builder::new().spawn(watch).ok();
+        Self(progress)
+    }
+}
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = io::stdin().read(buffer)?;
+        self.0.send(()).ok();
+        Ok(count)
+    }
+}
+
+/// The bytes of the first object, unparsed. Empty if the stream ends before one begins.
 pub(crate) fn read_object(mut input: impl Read) -> io::Result<Vec<u8>> {
     let (mut object, mut frame, mut buffer) = (Vec::new(), Frame::default(), [0; CHUNK_BYTES]);
     loop {
         let mut chunk = match input.read(&mut buffer) {
-            Ok(0) if object.is_empty() => return Err(io::Error::other("there is no payload")),
+            Ok(0) if object.is_empty() => return Ok(object),
             Ok(0) => return Err(io::Error::other("the payload is cut short")),
             Ok(count) => &buffer[..count],
             Err(error) if error.kind() == ErrorKind::Interrupted => continue,

@@ -11,6 +11,8 @@ use super::plan::Part;
 
 /// The keys of an entry that hold a command line.
 const COMMAND_KEYS: [&str; 3] = ["command", "bash", "powershell"];
+/// Words of commands that version 0.1.0 wrote, and that PowerShell cannot run.
+const POSIX_ONLY: [&str; 4] = ["sh", "-c", "$0", "2>/dev/null"];
 
 pub struct HookEntries {
     pub binary: &'static str,
@@ -31,6 +33,19 @@ impl HookEntries {
         found
     }
 
+    /// The events whose entries an install would add or change.
+    pub fn outdated(&self, text: &str) -> Vec<String> {
+        let [old, new] = [text, &self.add(text).unwrap_or_default()].map(|text| {
+            let config = json::read(text).unwrap_or_default();
+            self.file.key.map_or(&config, |key| &config[key]).clone()
+        });
+        let events = new.as_object().into_iter().flatten();
+        events
+            .filter(|(event, entries)| old[event] != **entries)
+            .map(|(event, _)| event.clone())
+            .collect()
+    }
+
     /// The shim that `command` starts: a bare name or a path.
     pub fn program_in(&self, command: &str) -> Option<String> {
         words(command).into_iter().find(|word| self.is_shim(word))
@@ -49,9 +64,9 @@ impl HookEntries {
 
     /// Tells our commands from the user's, even from one that also calls the shim.
     fn recogniser(&self) -> impl Fn(&str) -> bool {
-        let commands = self.commands().into_iter();
-        let both_forms = commands.flat_map(|one| [command_at(&one, self.binary, "sh"), one]);
-        let known: Vec<_> = both_forms.flat_map(|command| words(&command)).collect();
+        let commands = self.commands();
+        let known = commands.iter().flat_map(|command| words(command));
+        let known: Vec<_> = known.chain(POSIX_ONLY.map(str::to_owned)).collect();
         move |command| {
             let (shims, rest): (Vec<_>, Vec<_>) =
                 words(command).into_iter().partition(|word| self.is_shim(word));
@@ -70,9 +85,7 @@ impl HookEntries {
 
     fn copy(&self, node: &CstNode) -> CstInputValue {
         json::copy(node, "", &|key, text| match &self.program {
-            Some(program) if COMMAND_KEYS.contains(&key) => {
-                command_at(text, self.binary, &shell_words::quote(program))
-            }
+            Some(program) if COMMAND_KEYS.contains(&key) => command_at(text, self.binary, program),
             _ => text.to_owned(),
         })
     }
@@ -83,7 +96,8 @@ impl HookEntries {
         let is_ours = self.recogniser();
         let mut ours = list.elements();
         ours.retain(|entry| entry.to_serde_value().is_some_and(|one| is_all(&one, &is_ours)));
-        if ours.iter().map(CstNode::to_serde_value).eq(wanted.iter().map(json::value_of)) {
+        let found = ours.iter().map(|entry| entry.to_serde_value().map(unquoted));
+        if found.eq(wanted.iter().map(|entry| json::value_of(entry).map(unquoted))) {
             return;
         }
         let position = ours.first().and_then(CstNode::element_index);
@@ -173,6 +187,25 @@ fn prune_list(list: &CstArray, unwanted: &dyn Fn(&str) -> bool) -> bool {
         }
     }
     pruned
+}
+
+/// Whether `command` is one of ours that fails where hooks run in PowerShell.
+pub fn is_posix_only(command: &str) -> bool {
+    words(command).iter().any(|word| POSIX_ONLY.contains(&word.as_str()))
+}
+
+/// `entry` with each command as its words. Only PowerShell cares how a path is quoted.
+fn unquoted(mut entry: Value) -> Value {
+    for (key, value) in entry.as_object_mut().into_iter().flatten() {
+        match value {
+            Value::String(command) if COMMAND_KEYS.contains(&key.as_str()) && !cfg!(windows) => {
+                *value = shell_words::split(command).unwrap_or_default().into();
+            }
+            Value::Array(group) => group.iter_mut().for_each(|one| *one = unquoted(one.take())),
+            _ => {}
+        }
+    }
+    entry
 }
 
 /// The handlers of a group, or a flat entry itself.

@@ -69,7 +69,8 @@ impl<'a> Site<'a> {
             Self::Project(checkout) => return Ok(checkout.file(&RepoPath::new(path))?),
             Self::User { home, environment } => (home, environment),
         };
-        let moved = host.moved_by.and_then(|(variable, usual)| {
+        let moved_by = host.moved_by.filter(|(_, usual)| path.starts_with(usual));
+        let moved = moved_by.and_then(|(variable, usual)| {
             let below = Path::new(path).strip_prefix(usual).unwrap_or(Path::new(path));
             Some(environment.cwd.join(environment.var(variable)?).join(below))
         });

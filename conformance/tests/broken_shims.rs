@@ -205,7 +205,7 @@ fn a_failure_is_shown_as_a_table_and_as_junit_with_the_shims_output_kept_as_text
         PreToolUse.Edit.plain.json: exit 0, stdout <b>[2J & more
 
     2 payloads: recorded from version 2.1.358
-    42 payloads: not replayed; --json names them
+    43 payloads: not replayed; --json names them
     0 passed, 1 failed, 1 skipped
     [exit 1]
     ");

@@ -57,7 +57,12 @@ fn assert_config_asks_for_what_was_answered(report: &Value, host: &str) {
         let (event, tool) = (name.next().unwrap(), name.next().unwrap());
         let matches = |entry: &Value| {
             let names = entry["matcher"].as_str().unwrap_or(tool);
-            names.split(['^', '(', '|', ')', '$']).any(|name| name == tool)
+            names.split(['^', '(', '|', ')', '$']).any(|name| {
+                name.split_once(".*").map_or(name == tool, |(start, rest)| {
+                    tool.starts_with(&start.replace(':', "_"))
+                        && tool.contains(rest.trim_end_matches(".*"))
+                })
+            })
         };
         let entries = events[event].as_array();
         assert!(entries.is_some_and(|all| all.iter().any(matches)), "no hook for {payload}");

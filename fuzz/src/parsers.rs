@@ -8,12 +8,16 @@ use forewarn_shims::{patch, shell};
 
 pub fn patch(data: &[u8]) {
     let text = String::from_utf8_lossy(data);
-    assert!(patch::paths(&text).all(|path| !path.is_empty() && !path.contains('\n')));
-    assert!(patch::diff_paths(&text).iter().all(|path| !path.contains('\n')));
+    for edit in patch::edits(&text).iter().chain(&patch::diff_edits(&text)) {
+        assert!(!edit.path.to_string_lossy().contains('\n'));
+    }
 }
 
 pub fn shell(data: &[u8]) {
-    shell::action(&String::from_utf8_lossy(data), Path::new("/repo"), Some(Path::new("/home")));
+    for language in [shell::Language::Bash, shell::Language::PowerShell] {
+        let (folder, home) = (Path::new("/repo"), Path::new("/home"));
+        shell::action(&String::from_utf8_lossy(data), language, folder, Some(home));
+    }
 }
 
 pub fn trailers(data: &[u8]) {

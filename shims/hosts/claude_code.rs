@@ -65,10 +65,13 @@ impl Host for ClaudeCode {
         }
         let folder = call.folder(payload.text("cwd").as_deref());
         let kind = claude_protocol::event_kind(call, || {
-            let tool = match call.required("tool_name")?.as_str() {
+            let name = call.required("tool_name")?;
+            let tool = match name.as_str() {
                 "Read" => Tool::Read,
                 "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Tool::Write,
-                "Bash" | "PowerShell" => Tool::Shell,
+                "Bash" => Tool::Bash,
+                "PowerShell" => Tool::PowerShell,
+                name if name.starts_with("mcp__") => Tool::Mcp(name),
                 _ => return Ok(None),
             };
             call.tool_call(tool, &payload.get("tool_input"), &folder, "tool_use_id").map(Some)
@@ -113,8 +116,9 @@ fn is_from_another_host(payload: &Json<'_>) -> bool {
     // Claude Code's `prompt_id` keeps it answered if it ever gains one of these fields.
     let is_codex_gemini_or_copilot =
         (payload.has("turn_id") || payload.has("timestamp")) && !payload.has("prompt_id");
-    // Devin's tools have names of their own, so only its other events need telling apart.
-    let is_devin = ["cwd", "transcript_path", "tool_name"].iter().all(|key| !payload.has(key));
+    let is_devin = ["cwd", "transcript_path"].iter().all(|key| !payload.has(key))
+        // Its own tools have names that this shim does not know.
+        && payload.text("tool_name").is_none_or(|name| name.starts_with("mcp__"));
     is_cursor || is_codex_gemini_or_copilot || is_devin
 }
 

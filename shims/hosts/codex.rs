@@ -49,9 +49,11 @@ static SPEC: HostSpec = HostSpec {
     shell_marks: &["CODEX_SANDBOX", "CODEX_THREAD_ID"],
     session_variable: Some("CODEX_SESSION_ID"),
     after_install: &[
-        "In Codex, trust the project and approve the hooks with /hooks: until then it skips them.",
+        "In Codex, trust the project and approve the hooks with /hooks: it skips a new or changed one.",
     ],
-    after_user_install: &["In Codex, approve the hooks with /hooks: until then it skips them."],
+    after_user_install: &[
+        "In Codex, approve the hooks with /hooks: it skips a new or changed one.",
+    ],
     trust,
     enabled_plugin,
     evidence: Evidence::Run("0.177.4"),
@@ -68,9 +70,11 @@ impl Host for Codex {
         let payload = &call.payload;
         let folder = call.folder(payload.text("cwd").as_deref());
         let kind = claude_protocol::event_kind(call, || {
-            let tool = match call.required("tool_name")?.as_str() {
+            let name = call.required("tool_name")?;
+            let tool = match name.as_str() {
                 "apply_patch" => Tool::Patch,
                 "Bash" => Tool::Shell,
+                name if name.starts_with("mcp__") => Tool::Mcp(name),
                 _ => return Ok(None),
             };
             call.tool_call(tool, &payload.get("tool_input"), &folder, "tool_use_id").map(Some)

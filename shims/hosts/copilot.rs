@@ -10,7 +10,7 @@ use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response, To
 use serde_json::json;
 
 use crate::trust::{Holder, HostConfigReader, Installation, TrustStatus};
-use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
+use crate::{Call, DecodeError, Json, Reply, Tool, claude_protocol};
 use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
 static CAPABILITIES: Capabilities = Capabilities {
@@ -94,13 +94,19 @@ impl Host for Copilot {
 }
 
 fn tool_call(call: &Call<'_>, folder: &Path) -> Result<Option<ToolCall>, DecodeError> {
-    let input = call.payload.get("toolArgs");
-    let tool = match call.required("toolName")?.as_str() {
+    let (name, input) = (call.required("toolName")?, call.payload.get("toolArgs"));
+    // Builds of mid-2026 sent the arguments as JSON in a string.
+    let text = input.string().unwrap_or_default();
+    let input = Json::object(text.as_bytes()).unwrap_or(input);
+    let tool = match name.as_str() {
         "view" => Tool::Read,
         "str_replace_editor" if input.text("command").as_deref() == Some("view") => Tool::Read,
         "edit" | "create" | "str_replace_editor" => Tool::Write,
         "apply_patch" => Tool::Patch,
-        "bash" | "powershell" => Tool::Shell,
+        "bash" => Tool::Bash,
+        "powershell" => Tool::PowerShell,
+        // An MCP tool is named `SERVER-TOOL`.
+        name if name.contains('-') => Tool::Mcp(name),
         _ => return Ok(None),
     };
     // Every call of one model answer carries the same timestamp.

@@ -70,6 +70,13 @@ impl Host for Cursor {
             }
             "preToolUse" => tool_call(call, &input, &folders[0])?.map(EventKind::Before),
             "postToolUse" => tool_call(call, &input, &folders[0])?.map(EventKind::After),
+            // A command may write and then fail. One that was refused has not run.
+            "postToolUseFailure"
+                if payload.text("failure_type").as_deref() != Some("permission_denied") =>
+            {
+                let failed = tool_call(call, &input, &folders[0])?;
+                failed.filter(|tool| !tool.action.commands.is_empty()).map(EventKind::After)
+            }
             "preCompact" => Some(EventKind::Forget),
             "stop" if payload.text("status").as_deref() == Some("completed") => {
                 Some(EventKind::TurnEnd)
@@ -116,12 +123,18 @@ fn tool_call(
     input: &Json<'_>,
     folder: &Path,
 ) -> Result<Option<ToolCall>, DecodeError> {
-    let tool = match call.required("tool_name")?.as_str() {
+    let name = call.required("tool_name")?;
+    let tool = match name.as_str() {
         "Read" => Tool::Read,
-        "Write" | "StrReplace" | "Delete" => Tool::Write,
+        "Write" | "StrReplace" => Tool::Write,
+        "Delete" => Tool::Remove,
         "ApplyPatch" => Tool::Patch,
         "Shell" => Tool::Shell,
+        name if name.starts_with("MCP:") => Tool::Mcp(name),
         _ => return Ok(None),
     };
-    call.tool_call(tool, input, folder, "tool_use_id").map(Some)
+    // The arguments of an MCP tool may be JSON in a string.
+    let text = input.string().unwrap_or_default();
+    let inner = Json::object(text.as_bytes());
+    call.tool_call(tool, inner.as_ref().unwrap_or(input), folder, "tool_use_id").map(Some)
 }

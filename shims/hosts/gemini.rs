@@ -103,10 +103,12 @@ impl Host for Gemini {
 
 fn tool_call(call: &Call<'_>, folder: &Path) -> Result<Option<ToolCall>, DecodeError> {
     let name = call.required("tool_name")?;
+    let own_name = call.payload.get("mcp_context").text("tool_name");
     let tool = match name.as_str() {
         "read_file" => Tool::Read,
         "replace" | "write_file" => Tool::Write,
         "run_shell_command" => Tool::Shell,
+        name if name.starts_with("mcp_") => Tool::Mcp(own_name.as_deref().unwrap_or(name)),
         _ => return Ok(None),
     };
     let mut tool_call =
@@ -115,7 +117,8 @@ fn tool_call(call: &Call<'_>, folder: &Path) -> Result<Option<ToolCall>, DecodeE
     if let ("replace", [path]) = (name.as_str(), tool_call.action.writes.as_mut_slice())
         && let Some(file) = call.file_ending_in(path, folder)
     {
-        *path = file;
+        path.clone_from(&file);
+        tool_call.action.edits[0].path = file;
     }
     Ok(Some(tool_call))
 }

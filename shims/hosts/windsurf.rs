@@ -21,7 +21,7 @@ static SPEC: HostSpec = HostSpec {
     binary: "forewarn-windsurf",
     programs: &["windsurf", "devin"],
     traces: &[".devin", ".windsurf", ".config/devin", ".codeium/windsurf"],
-    moved_by: None,
+    moved_by: if cfg!(windows) { Some(("APPDATA", ".config")) } else { None },
     dialects: &[
         Dialect {
             name: "devin",
@@ -103,6 +103,7 @@ fn decode_devin(call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
             "edit" | "multi_edit" | "write" | "notebook_edit" => Tool::Write,
             "apply_patch" => Tool::Patch,
             "exec" => Tool::Shell,
+            name if name.starts_with("mcp__") => Tool::Mcp(name),
             _ => return Ok(None),
         };
         call.tool_call(tool, &input, &folder, "tool_use_id").map(Some)
@@ -128,6 +129,11 @@ fn decode_cascade(call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
     let kind = match call.required("agent_action_name")?.as_str() {
         "pre_write_code" => before(Tool::Write)?,
         "pre_run_command" => before(Tool::Shell)?,
+        "pre_mcp_tool_use" => {
+            let name = input.text("mcp_tool_name").unwrap_or_default();
+            let arguments = input.get("mcp_tool_arguments");
+            EventKind::Before(call.tool_call(Tool::Mcp(&name), &arguments, &folder, "timestamp")?)
+        }
         "pre_user_prompt" => EventKind::Prompt(input.text("user_prompt").unwrap_or_default()),
         _ => return Ok(None),
     };

@@ -2,23 +2,27 @@
 
 use std::path::Path;
 
-use forewarn_core::hooks::SideEffects;
+use forewarn_core::git::work_tree_of;
+use forewarn_core::hooks::{Change, Edit, SideEffects};
 
+use super::text;
 use super::walk::Walk;
 use super::words::{Certainty, Word};
 use crate::patch;
 
 /// Programs that change no file of a project, whatever their arguments.
-const HARMLESS: &str = ": [ basename chmod cmp column comm cut date df diff dirname du echo egrep \
-    exit export false fgrep file forewarn grep jq ls mkdir printenv printf ps pwd readlink \
-    realpath rg rmdir seq set sleep stat test tr tree true type uname uniq wc which whoami";
+const HARMLESS: &str = "basename cmp column comm cut date df diff dirname du egrep fgrep file \
+    forewarn grep jq ls printenv ps readlink realpath rg seq stat tr type uname wc which whoami";
+/// The same, and they print nothing.
+const SILENT: &str =
+    ": [ chmod declare exit export false local mkdir readonly rmdir set sleep test true";
 const HARMLESS_IN_GIT: &str = "add blame branch cat-file commit config describe diff fetch grep log \
     ls-files ls-tree merge-base push reflog remote rev-list rev-parse shortlog show status tag \
     worktree";
-const WRAPPERS: &str = "builtin command doas env exec nice nohup sudo time timeout";
+const WRAPPERS: &str = "builtin command doas env exec nice nohup setsid stdbuf sudo time timeout";
 const MAX_WRAPPERS: usize = 8;
 
-fn is_among(name: &str, names: &str) -> bool {
+pub(super) fn is_among(name: &str, names: &str) -> bool {
     names.split_ascii_whitespace().any(|known| known == name)
 }
 
@@ -75,6 +79,9 @@ impl Walk {
     pub(super) fn run(&mut self, typed: &[Word]) {
         let command = unwrapped(typed);
         let inner = (command.len() < typed.len()).then_some(command);
+        if typed.is_empty() {
+            return;
+        }
         for words in [Some(typed), inner, launched(command)].into_iter().flatten() {
             self.action.commands.push(words.iter().map(|word| word.text.clone()).collect());
         }
@@ -82,17 +89,39 @@ impl Walk {
         let operands = |valued| Arguments::new(words, valued).operands;
         let has_word = |names| words.iter().any(|word| is_among(&word.text, names));
         self.may_have_made_folders |= is_among(name_of(program), "cp git install ln mkdir mv");
+        let input = self.input.take();
         match name_of(program) {
             "cd" | "pushd" => self.change_folder(operands("").first().copied()),
             "popd" => self.folder = None,
+            "pwd" => self.print_folder(self.folder.clone().as_deref()),
+            "echo" => self.print(Some(&text::echo(words))),
+            "printf" => self.print(text::printf(words).as_deref()),
+            "cat" if operands("").iter().all(|word| word.text == "-") => {
+                self.print(input.as_deref());
+            }
             "cat" | "bat" | "nl" | "less" | "more" | "tac" => self.read_all(&operands("")),
             "head" | "tail" => self.read_all(&operands("n c lines bytes")),
-            "tee" => self.write_all(&operands("")),
+            "tee" | "sponge" => {
+                let appends = Arguments::new(words, "").has("a append");
+                for file in operands("") {
+                    let text = input.as_ref().filter(|_| self.spend(1)).cloned();
+                    self.pour(&(file.clone(), appends), text);
+                }
+                self.print(input.as_deref());
+            }
             "rm" | "unlink" => operands("").into_iter().for_each(|word| self.removes(word)),
-            "touch" | "truncate" => self.write_all(&operands("d r s t date reference size")),
+            "touch" | "truncate" | "shred" => {
+                self.write_all(&operands("d n r s t date reference size"));
+            }
             "sed" | "gsed" => self.stream_editor(words, "e f expression file", true),
-            "perl" => self.stream_editor(words, "e E", false),
-            "ln" if operands("t S").len() == 1 => self.may_also(SideEffects::Unknown),
+            "perl" | "ruby" => self.stream_editor(words, "e E", false),
+            "awk" | "gawk" if has_word("inplace") => {
+                let arguments = Arguments::new(words, "i f v F");
+                self.write_all(
+                    arguments.operands.get(usize::from(!arguments.has("f"))..).unwrap_or_default(),
+                );
+            }
+            "ln" if operands("t S").len() == 1 => self.cannot_tell(),
             "cp" | "ln" | "install" => self.copy(words, false),
             "mv" => self.copy(words, true),
             "dd" => {
@@ -101,53 +130,94 @@ impl Walk {
                     self.writes(&Word { text: file.to_owned(), ..*word });
                 }
             }
-            "sort" => {
-                self.write_all(&Vec::from_iter(
-                    Arguments::new(words, "o output").value("o output"),
-                ));
+            "uniq" => self.write_all(operands("f s w").get(1..).unwrap_or_default()),
+            "sort" | "tree" => self.write_option(words, "o output"),
+            name @ ("curl" | "wget") => {
+                self.write_option(
+                    words,
+                    if name == "curl" { "o output" } else { "O output-document" },
+                );
+                self.cannot_tell();
             }
+            name => self.run_scripted(name, words, input),
+        }
+        let is_detached =
+            typed.first().is_some_and(|first| is_among(name_of(first), "nohup setsid"));
+        if is_detached && self.action.side_effects != SideEffects::None {
+            self.may_also(SideEffects::Lasting);
+        }
+    }
+
+    /// Programs whose work is in a patch or a script, and all that are not known.
+    fn run_scripted(&mut self, name: &str, words: &[Word], input: Option<String>) {
+        let has_word = |names| words.iter().any(|word| is_among(&word.text, names));
+        match name {
             "apply_patch" | "applypatch" => {
-                let patch = self.document.take().or_else(|| Some(words.first()?.text.clone()));
-                self.patch(patch::paths(&patch.unwrap_or_default()).collect());
+                let patch = input.or_else(|| Some(words.first()?.visible()));
+                self.patch(patch::edits(&patch.unwrap_or_default()));
             }
             "patch" if has_word("--dry-run") => {}
-            "patch" => self.diff(),
-            "git" => self.apart(|walk| walk.git(words)),
+            "patch" => self.diff(input, &Arguments::new(words, "i input p d"), "i input"),
+            "git" => self.apart(|walk| walk.git(words, input)),
             "sh" | "bash" | "zsh" | "dash" => {
                 let arguments = Arguments::new(words, "o");
-                match arguments.operands.first().filter(|_| arguments.has("c")) {
-                    Some(script) => self.script(&script.text),
-                    None => self.may_also(SideEffects::Unknown),
+                match (arguments.operands.first(), input) {
+                    (Some(script), _) if arguments.has("c") => self.script(&script.text),
+                    (None, Some(script)) if !script.contains(text::UNSEEN) => self.script(&script),
+                    _ => self.cannot_tell(),
                 }
             }
-            "find" if !has_word("-delete -exec -execdir -ok -fprint") => {}
-            name if is_among(name, HARMLESS) => {}
+            "pwsh" | "powershell" => match words {
+                [.., option, script] if is_among(&option.text.to_lowercase(), "-c -command") => {
+                    self.powershell(&script.text);
+                }
+                _ => self.cannot_tell(),
+            },
+            "find"
+                if !has_word(
+                    "-delete -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls",
+                ) =>
+            {
+                self.print(None);
+            }
+            name if is_among(name, HARMLESS) => self.print(None),
+            name if is_among(name, SILENT) => {}
             _ => {
                 // What a program such as psql is fed is as much its command as its arguments are.
-                let fed = self.document.take();
                 self.action
                     .commands
                     .last_mut()
                     .into_iter()
-                    .for_each(|last| last.extend(fed.clone()));
-                self.may_also(SideEffects::Unknown);
+                    .for_each(|last| last.extend(input.clone()));
+                self.cannot_tell();
             }
         }
     }
 
+    fn print_folder(&mut self, folder: Option<&Path>) {
+        self.print(folder.map(|folder| format!("{}\n", folder.display())).as_deref());
+    }
+
+    fn write_option(&mut self, words: &[Word], names: &str) {
+        let arguments = Arguments::new(words, names);
+        self.write_all(&Vec::from_iter(arguments.value(names).filter(|file| file.text != "-")));
+    }
+
     fn read_all(&mut self, words: &[&Word]) {
+        self.print(None);
         for word in words {
             self.reads(word);
         }
     }
 
     fn write_all(&mut self, words: &[&Word]) {
+        self.print(None);
         for word in words {
             self.writes(word);
         }
     }
 
-    fn change_folder(&mut self, target: Option<&Word>) {
+    pub(super) fn change_folder(&mut self, target: Option<&Word>) {
         self.folder = match target {
             None => self.home.clone(),
             Some(back) if back.text == "-" => None,
@@ -169,11 +239,21 @@ impl Walk {
         // BSD sed takes an empty word after `-i`.
         let operands = arguments.operands.iter().filter(|word| !word.text.is_empty());
         let files: Vec<_> = operands.skip(usize::from(!arguments.has(scripts))).copied().collect();
-        match (arguments.has("i in-place"), only_prints) {
-            (true, true) => self.write_all(&files),
-            (false, true) => self.read_all(&files),
-            (true, false) if arguments.has("p n") => self.write_all(&files),
-            (_, false) => self.may_also(SideEffects::Unknown),
+        if !arguments.has("i in-place") || !(only_prints || arguments.has("p n")) {
+            return if only_prints { self.read_all(&files) } else { self.cannot_tell() };
+        }
+        let given = arguments.options.iter().filter(|(name, _)| is_among(name, "e E expression"));
+        let first = arguments.operands.iter().find(|word| !word.text.is_empty()).copied();
+        let given = given.filter_map(|(_, script)| script.as_ref());
+        let all = given.chain(first.filter(|_| !arguments.has(scripts)));
+        let mut changes: Vec<_> = all.flat_map(text::sed).collect();
+        if changes.is_empty() || changes.contains(&Change::Unknown) || arguments.has("n f file") {
+            changes = vec![Change::Unknown];
+        }
+        for file in files {
+            for change in &changes {
+                self.changes(file, change);
+            }
         }
     }
 
@@ -182,40 +262,80 @@ impl Walk {
         let mut sources = arguments.operands.clone();
         let named_folder = arguments.value("t target-directory");
         let Some(target) = named_folder.or_else(|| sources.pop()) else { return };
-        if removes_sources {
-            self.write_all(&sources);
-        }
+        let is_folder = named_folder.is_some().then_some(true);
+        let is_folder = is_folder.or(arguments.has("T no-target-directory").then_some(false));
+        self.transfer(&sources, target, is_folder, removes_sources);
+    }
+
+    /// Copies or moves `sources` to `target`, or into it if it is a folder.
+    pub(super) fn transfer(
+        &mut self,
+        sources: &[&Word],
+        target: &Word,
+        is_folder: Option<bool>,
+        removes_sources: bool,
+    ) {
         let Some(place) = self.paths(target).and_then(|mut paths| paths.pop()) else {
+            if removes_sources {
+                self.write_all(sources);
+            }
             return self.writes(target);
         };
-        let is_folder = named_folder.is_some() || target.text.ends_with('/') || place.is_dir();
-        let is_into = is_folder && !arguments.has("T no-target-directory");
+        let is_folder = is_folder.unwrap_or_else(|| target.text.ends_with('/') || place.is_dir());
         for source in sources {
             let paths = self.paths(source);
             if paths.as_ref().is_none_or(|paths| paths.iter().any(|path| path.is_dir())) {
                 self.may_also(SideEffects::Unknown);
             }
-            let names = paths.iter().flatten().filter_map(|path| path.file_name());
-            self.action.writes.extend(names.filter(|_| is_into).map(|name| place.join(name)));
-        }
-        self.action.writes.extend((!is_into).then_some(place));
-    }
-
-    fn diff(&mut self) {
-        let diff = self.document.take().unwrap_or_default();
-        self.patch(patch::diff_paths(&diff));
-    }
-
-    fn patch(&mut self, files: Vec<&str>) {
-        if files.is_empty() {
-            self.may_also(SideEffects::Unknown);
-        }
-        for file in files {
-            self.writes(&Word::literal(file));
+            if !is_folder && paths.as_ref().is_none_or(Vec::is_empty) {
+                self.edit(place.clone(), Change::Unknown);
+            }
+            for from in paths.into_iter().flatten() {
+                let to = if is_folder {
+                    from.file_name().map(|name| place.join(name))
+                } else {
+                    Some(place.clone())
+                };
+                let change = if removes_sources { Change::MoveFrom } else { Change::CopyFrom };
+                if let Some(to) = to {
+                    self.edit(to, change(from));
+                }
+            }
         }
     }
 
-    fn git(&mut self, mut words: &[Word]) {
+    /// The diff is fed, or in the file of the option `named_by`, or else in the first operand.
+    fn diff(&mut self, input: Option<String>, arguments: &Arguments<'_>, named_by: &str) {
+        let first = arguments.operands.first().copied().filter(|word| word.text != "-");
+        let (file, target) = match named_by {
+            "" => (first, None),
+            _ => (arguments.value(named_by).or(arguments.operands.get(1).copied()), first),
+        };
+        let diff = if let Some(file) = file { self.patch_in(file) } else { input };
+        let mut edits = patch::diff_edits(&diff.unwrap_or_default());
+        for edit in &mut edits {
+            if arguments.has("R reverse") {
+                edit.change = Change::Unknown;
+            }
+            edit.path =
+                target.map_or_else(|| edit.path.clone(), |target| target.text.clone().into());
+        }
+        self.patch(if arguments.has("d directory") { Vec::new() } else { edits });
+    }
+
+    fn patch(&mut self, edits: Vec<Edit>) {
+        let Some(folder) = self.folder.clone().filter(|_| !edits.is_empty()) else {
+            return self.cannot_tell();
+        };
+        for Edit { path, mut change } in edits {
+            if let Change::MoveFrom(from) = &mut change {
+                *from = folder.join(&from);
+            }
+            self.edit(folder.join(path), change);
+        }
+    }
+
+    fn git(&mut self, mut words: &[Word], input: Option<String>) {
         while let [option, rest @ ..] = words
             && option.text.starts_with('-')
         {
@@ -225,11 +345,34 @@ impl Walk {
             words = rest.get(usize::from(is_among(&option.text, "-C -c"))..).unwrap_or_default();
         }
         let Some((verb, words)) = words.split_first() else { return };
-        let arguments = Arguments::new(words, "");
+        let arguments = Arguments::new(words, "source output");
+        if verb.text == "rev-parse" && words.len() == 1 && arguments.has("show-toplevel") {
+            return self.print_folder(self.folder.clone().as_deref().and_then(work_tree_of));
+        }
+        self.write_all(&Vec::from_iter(arguments.value("output")));
         match verb.text.as_str() {
             "mv" | "rm" if arguments.has("n dry-run cached") => {}
             "apply" if arguments.has("check stat numstat cached") => {}
-            "checkout" | "switch" if arguments.has("b c") => {}
+            "checkout" | "switch" if arguments.has("b c") && arguments.operands.len() == 1 => {}
+            // Files of another commit. A folder may hold few that differ, so it is only watched.
+            verb @ ("checkout" | "restore") => {
+                let is_from_a_commit = if verb == "restore" {
+                    arguments.has("s source")
+                        && (arguments.has("W worktree") || !arguments.has("S staged"))
+                } else {
+                    words
+                        .first()
+                        .is_some_and(|first| !first.text.starts_with('-') && first.text != "HEAD")
+                };
+                let files = arguments.operands.iter().skip(usize::from(verb == "checkout"));
+                for file in files.filter(|_| is_from_a_commit) {
+                    for path in self.paths(file).into_iter().flatten().filter(|path| path.is_file())
+                    {
+                        self.edit(path, Change::Unknown);
+                    }
+                }
+                self.may_also(SideEffects::Unknown);
+            }
             "mv" => self.copy(words, true),
             // git expands a quoted glob itself.
             "rm" => {
@@ -244,7 +387,7 @@ impl Walk {
                 }
             }
             "stash" if words.first().is_some_and(|word| is_among(&word.text, "list show")) => {}
-            "apply" => self.diff(),
+            "apply" => self.diff(input, &arguments, ""),
             verb if is_among(verb, HARMLESS_IN_GIT) => {}
             _ => self.may_also(SideEffects::Unknown),
         }
@@ -252,7 +395,8 @@ impl Walk {
 }
 
 fn name_of(program: &Word) -> &str {
-    Path::new(&program.text).file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    let name = Path::new(&program.text).file_name().and_then(|name| name.to_str());
+    name.unwrap_or_default().trim_end_matches(".exe")
 }
 
 /// The command that `sudo`, `env` and their like go on to run.

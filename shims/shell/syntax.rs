@@ -5,6 +5,7 @@ use std::ops::Range;
 use brush_parser::{ParserOptions, Token, TokenizerOptions, ast};
 
 use super::documents::documents_in;
+use super::words::Word;
 
 /// The parser recurses at each of these, so their number bounds its depth.
 const MAX_OPENERS: usize = 500;
@@ -17,24 +18,27 @@ const MASK: &str = "\0less";
 
 /// The texts of here-documents, each to be fed to a command once.
 #[derive(Default)]
-pub(super) struct Documents(Vec<String>);
+pub(super) struct Documents(Vec<Word>);
 
 impl Documents {
     /// The text that a command reads from `file`, if that stands for a here-document.
-    pub fn take(&mut self, file: &ast::Word) -> Option<String> {
+    pub fn take(&mut self, file: &ast::Word) -> Option<Word> {
         let number: usize = file.value.strip_prefix(DOCUMENT)?.parse().ok()?;
-        self.0.get_mut(number).map(std::mem::take)
+        self.0.get_mut(number).map(|text| std::mem::replace(text, Word::unknown("")))
     }
 
     /// `script` with each here-document turned into the reading of a made-up file.
     fn lift_out_of(&mut self, script: &str) -> Option<String> {
         let mut cuts: Vec<(Range<usize>, String)> = Vec::new();
         for document in documents_in(script)? {
+            let is_quoted = script[document.opener.clone()].contains(['\'', '"', '\\']);
             cuts.push((document.opener, format!("<{DOCUMENT}{} ", self.0.len())));
             cuts.push((document.text.start..document.end, String::new()));
             let tabs: &[char] = if document.drops_tabs { &['\t'] } else { &[] };
             let lines = script[document.text].split_inclusive('\n');
-            self.0.push(lines.map(|line| line.trim_start_matches(tabs)).collect());
+            let text: String = lines.map(|line| line.trim_start_matches(tabs)).collect();
+            let is_expanded = !is_quoted && text.contains(['$', '`']);
+            self.0.push(if is_expanded { Word::unknown(&text) } else { Word::literal(&text) });
         }
         cuts.sort_by_key(|(place, _)| place.start);
         let (mut code, mut kept_from) = (String::new(), 0);
@@ -59,9 +63,18 @@ pub(super) fn parse(script: &str, documents: &mut Documents) -> Option<ast::Prog
     if tokens.iter().filter(is_opener).count() > MAX_OPENERS {
         return None;
     }
+    if tokens.iter().any(|token| has_deep_index(token.to_str())) {
+        return None;
+    }
     unmask(&mut tokens)?;
     quote_false_descriptors(&mut tokens);
     brush_parser::parse_tokens(&tokens, &ParserOptions::default()).ok()
+}
+
+/// The parser tries any `name[…` as an assignment, and recurses at each bracket in the index.
+fn has_deep_index(word: &str) -> bool {
+    let index = word.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+    index.starts_with('[') && index.matches(['[', '(', '{']).count() > MAX_OPENERS
 }
 
 /// Leaves the tokenizer no `<<`, wherever it thinks that the quotes are. `<` and `<<<` stay.

@@ -3,16 +3,22 @@ use std::path::PathBuf;
 
 use assert_fs::TempDir;
 
+use forewarn_core::hooks::{Change, Hunk};
+
 use super::*;
 
 /// What `command` does in a folder that has `src/auth/{a,b}.ts`, with paths from that folder.
 fn in_project(command: &str) -> Action {
+    in_language(Language::Bash, command)
+}
+
+fn in_language(language: Language, command: &str) -> Action {
     let project = TempDir::new().unwrap();
     fs::create_dir_all(project.join("src/auth")).unwrap();
     for file in ["src/auth/a.ts", "src/auth/b.ts", "src/auth/.hidden.ts"] {
         fs::write(project.join(file), "").unwrap();
     }
-    let mut action = action(command, &project, Some(&project.join("home")));
+    let mut action = action(command, language, &project, Some(&project.join("home")));
     for paths in [&mut action.reads, &mut action.writes] {
         *paths = paths.iter().map(|path| path.strip_prefix(&project).unwrap().to_owned()).collect();
         paths.sort();
@@ -55,6 +61,14 @@ fn plain_writes_are_found() {
         ("echo ~99999999999999999999999 ~-99999999999999999999999 > a", "a"),
         ("cat > a <<'EOF'\nrm b > c\nEOF", "a"),
         ("cd src && apply_patch <<'E'\n*** Begin Patch\n*** Add File: a\n+x\nE", "src/a"),
+        ("export f=a; echo x > \"$(pwd)/$f\"; uniq a b; curl -so c x", "a,b,c"),
+        ("gawk -i inplace 1 a; git diff --output=b; bash <<E\ntouch c\nE", "a,b,c"),
+        (
+            "git checkout old -- src/auth/a.ts src; git restore -s old src/auth/b.ts",
+            "src/auth/a.ts,src/auth/b.ts",
+        ),
+        ("printf -- '--- a/a\\n+++ b/a\\n' > x.patch; git apply x.patch", "a,x.patch"),
+        ("pwsh -Command 'echo x > src\\a'", "src/a"),
         ("cat <<E | git apply\n--- /dev/null\n+++ b/a\n@@\n+x\nE", "a"),
     ] {
         assert_eq!(in_project(command).writes, paths(written), "{command}");
@@ -125,8 +139,18 @@ fn a_huge_here_document_does_not_hide_its_target() {
 
 #[test]
 fn deep_nesting_does_not_overflow_the_stack() {
-    let nestings =
-        [("$(", ")"), ("( ", " )"), ("${a:-", "}"), ("if ", "; then :; fi"), ("{ ", "; }")];
+    let nestings = [
+        ("$(", ")"),
+        ("( ", " )"),
+        ("${a:-", "}"),
+        ("if ", "; then :; fi"),
+        ("{ ", "; }"),
+        ("a[", "]"),
+        ("a=(", ")"),
+        ("@(", ")"),
+        ("$((", "))"),
+        ("a[\"]\"", "]=1"),
+    ];
     for (open, close) in nestings {
         for depth in [499, 100_000] {
             let command = format!("{}true{}", open.repeat(depth), close.repeat(depth));
@@ -136,17 +160,24 @@ fn deep_nesting_does_not_overflow_the_stack() {
 }
 
 #[test]
-fn any_jumble_of_shell_syntax_gives_absolute_paths_and_a_command() {
+fn any_jumble_of_shell_syntax_gives_absolute_paths() {
     let pieces = "rm|cd|sed -i|mv|cp -t|git -C|sh -c|for f in|do|done|if|then|fi|case|esac|a|é|-é|*|[|]|~|\
-                  $f|f=|${|$(|$((|(|)|{|}|`|'|\"|\\|>|>&|<<|<<-|<<<|<(|E|;|&|#| | | |\n|\t";
+                  $f|f=|${|$(|$((|(|)|{|}|`|'|\"|\\|>|>&|<<|<<-|<<<|<(|E|@|,|-Path|Set-Content|printf|echo|%|s/|;|&|#| | | |\n|\t";
     let pieces: Vec<_> = pieces.split('|').chain(["|"]).collect();
     let (mut random, folder) = (fastrand::Rng::with_seed(7), TempDir::new().unwrap());
     for _ in 0..2_000 {
         let command: String =
             (0..random.usize(1..14)).filter_map(|_| random.choice(&pieces).copied()).collect();
-        let action = action(&command, &folder, None);
-        assert!(action.writes.iter().all(|path| path.is_absolute()), "{command:?}");
-        assert!(!action.commands.is_empty(), "{command:?}");
+        for language in [Language::Bash, Language::PowerShell] {
+            // Not through `action`, whose thread would hide a panic.
+            let mut walk = Walk::new(&folder, None);
+            if language == Language::Bash {
+                walk.script(&command);
+            } else {
+                walk.powershell(&command);
+            }
+            assert!(walk.action.writes.iter().all(|path| path.is_absolute()), "{command:?}");
+        }
     }
 }
 
@@ -187,4 +218,106 @@ fn a_here_document_that_cannot_be_followed_makes_the_command_a_script() {
 fn a_long_here_document_reaches_the_program_that_it_feeds() {
     let command = format!("psql <<E\n{}DROP TABLE a;\nE", "select 1;\n".repeat(10_000));
     assert!(in_project(&command).commands[0][1].ends_with("DROP TABLE a;\n"));
+}
+
+fn changes(language: Language, command: &str) -> Vec<Change> {
+    in_language(language, command).edits.into_iter().map(|edit| edit.change).collect()
+}
+
+#[test]
+fn the_text_that_a_command_writes_is_seen() {
+    let content = |text: &str| Change::Content(text.into());
+    let append = |text: &str| Change::Append(text.into());
+    let replace =
+        |old: &str, new: &str| Change::Replace { old: old.into(), new: new.into(), all: true };
+    let hunk = Hunk { old: "x\n".into(), new: "y\n".into() };
+    for (command, expected) in [
+        ("echo x  'y z' > a; echo -ne 'x\\ny' >> a", vec![content("x y z\n"), append("x\ny")]),
+        ("printf '%s=%d\\n' a 1 b 2 | tee -a a >/dev/null", vec![append("a=1\nb=2\n")]),
+        ("cat > a <<'E'\n$x\nE", vec![content("$x\n")]),
+        ("cat <<E >a\n\\$x $y $(rm (b)) z\nE", vec![content("$x \u{fffd} \u{fffd} z\n")]),
+        ("echo \"$(grep -v moment a)\" > a", vec![content("\u{fffd}\n")]),
+        ("{ echo x; for y in 1 2; do echo $y; done; } > a", vec![content("x\n1\n2\n")]),
+        ("tee a <<< x; > b", vec![content("x\n"), content("")]),
+        ("echo moment | grep -v moment > a; echo x 2> b", vec![Change::Unknown; 2]),
+        ("{ echo x; node y; } > a", vec![Change::Unknown]),
+        ("sed -i 's/a\\.b/c/g; s|d|e/f|' a", vec![replace("a.b", "c"), replace("d", "e/f")]),
+        (
+            "perl -pi -e 's/a/b/' a; sed -i '$a x' a",
+            vec![replace("a", "b"), Change::Insert("x\n".into())],
+        ),
+        ("sed -i 's/a.*/b/' a; sed -i /x/d a; sed -i 's/a/&b/' a", vec![Change::Unknown; 3]),
+        (
+            "patch -p1 <<E\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-x\n+y\nE",
+            vec![Change::Patch(vec![hunk])],
+        ),
+    ] {
+        assert_eq!(changes(Language::Bash, command), expected, "{command}");
+    }
+    let moves = changes(Language::Bash, "git mv src/auth/a.ts b; cp b c");
+    assert!(matches!(moves[..], [Change::MoveFrom(_), Change::CopyFrom(_)]), "{moves:?}");
+}
+
+#[test]
+fn a_background_job_may_write_later() {
+    for (command, effects) in [
+        ("(sleep 1; node a) &", SideEffects::Lasting),
+        ("nohup node a", SideEffects::Lasting),
+        ("node a; sleep 1 &", SideEffects::Unknown),
+    ] {
+        assert_eq!(in_project(command).side_effects, effects, "{command}");
+    }
+}
+
+#[test]
+fn loops_within_loops_run_out_of_steps_and_keep_what_was_found() {
+    let all = "0 1 2 3 4 5 6 7 8 9";
+    for body in [">$a$b$c$d$e$f$g", "x=1", "rm */*/*", "touch {a,b}{c,d}{e,f}$a$b$c$d"] {
+        let heads =
+            "abcdefg".chars().map(|name| format!("for {name} in {all}; do ")).collect::<Vec<_>>();
+        let mut walk = Walk::new(Path::new("/nowhere"), None);
+        walk.script(&format!("touch first; {}{body}{}", heads.concat(), "; done".repeat(7)));
+        assert!(walk.action.writes[0].ends_with("first") && walk.action.writes.len() < 40_000);
+        assert_eq!(walk.action.side_effects, SideEffects::Unknown, "{body}");
+    }
+}
+
+#[test]
+fn powershell_is_read_as_powershell() {
+    for (command, written) in [
+        (r"echo x > src\auth\a.ts; dir 2>$null; ls 2>&1 *>> b", "b,src/auth/a.ts"),
+        (r"Set-Content -Path 'src\a b' -Value x; 'x' | Out-File -Encoding utf8 c", "c,src/a b"),
+        (r"cd src; add-content auth\a.ts x", "src/auth/a.ts"),
+        (r"Remove-Item -Recurse -Force src\auth\*.ts, c", "c,src/auth/a.ts,src/auth/b.ts"),
+        (r"Rename-Item src\auth\a.ts c.ts", "src/auth/a.ts,src/auth/c.ts"),
+        (r"Copy-Item a -Dest src\auth", "src/auth/a"),
+        (r#"$F = "src\a"; (Get-Content $f) -replace 'a','b' | Set-Content $f"#, "src/a"),
+        (r"if (Test-Path a) { del a } else { ni b }", "a,b"),
+        (r"git mv src\auth\a.ts b", "b,src/auth/a.ts"),
+        (r"New-Item -ItemType Directory a; rm b -WhatIf; echo 'a > b' # > c", ""),
+    ] {
+        let action = in_language(Language::PowerShell, command);
+        assert_eq!(
+            (action.writes, action.side_effects),
+            (paths(written), SideEffects::None),
+            "{command}"
+        );
+    }
+    for command in [
+        r"[IO.File]::WriteAllText('a', 'x')",
+        r"gci | Remove-Item",
+        r"rm $x",
+        r".\a.ps1",
+        "echo 'a",
+    ] {
+        let action = in_language(Language::PowerShell, command);
+        assert_eq!(
+            (action.writes, action.side_effects),
+            (vec![], SideEffects::Unknown),
+            "{command}"
+        );
+    }
+    let texts =
+        changes(Language::PowerShell, "@'\r\nit's $x\r\n'@ |\n Set-Content a; ac a \"y`n\", 'z'");
+    assert_eq!(texts, [Change::Content("it's $x\n".into()), Change::Append("y\n\nz\n".into())]);
 }

@@ -5,16 +5,19 @@ use std::path::{Path, PathBuf};
 
 use brush_parser::word::{self, TildeExpr, WordPiece, WordPieceWithSource};
 use brush_parser::{ParserOptions, ast};
-use forewarn_core::hooks::SideEffects;
+use forewarn_core::hooks::{Change, Edit, SideEffects};
 use forewarn_core::{RepoPath, Scope};
 
-use super::walk::Walk;
+use super::text;
+use super::walk::{BYTES_PER_STEP, STEPS_PER_WORD, Walk};
+use crate::tools;
 
 /// The word parser recurses at each bracket.
 const MAX_BRACKETS: usize = 200;
 /// Variables that are set from each other could double a word's length at each step.
 const MAX_VALUE_BYTES: usize = 4_096;
 const MAX_MATCHES: usize = 10_000;
+const MAX_PATCH_BYTES: u64 = 1 << 20;
 
 /// A word without its quotes.
 #[derive(Clone, Debug, Default)]
@@ -46,7 +49,15 @@ impl Word {
         Self { text: text.to_owned(), certainty }
     }
 
-    fn push(&mut self, more: &Self) {
+    /// As text for a file, with a placeholder for each part that cannot be told.
+    pub fn visible(&self) -> String {
+        match self.certainty {
+            Certainty::Unknown => text::without_expansions(&self.text),
+            Certainty::Literal | Certainty::Glob => self.text.clone(),
+        }
+    }
+
+    pub fn push(&mut self, more: &Self) {
         self.text.push_str(&more.text);
         self.certainty = self.certainty.max(more.certainty);
     }
@@ -65,7 +76,7 @@ impl Walk {
     pub(super) fn arguments(&mut self, typed: &ast::Word) -> Vec<Word> {
         let word = self.word(typed);
         let is_bare = !typed.value.contains(['\'', '"', '\\']);
-        match word.certainty {
+        let words = match word.certainty {
             Certainty::Unknown => vec![word],
             _ if is_bare
                 && typed.value.contains('$')
@@ -80,13 +91,22 @@ impl Walk {
                 }
             }
             Certainty::Glob | Certainty::Literal => vec![word],
-        }
+        };
+        self.spend(words.iter().map(|word| 1 + word.text.len() / BYTES_PER_STEP).sum());
+        words
     }
 
     pub(super) fn word(&mut self, word: &ast::Word) -> Word {
         let typed = word.value.as_str();
+        if !self.spend(STEPS_PER_WORD + typed.len() / BYTES_PER_STEP) {
+            return Word::unknown("$…");
+        }
         if !typed.contains(['\'', '"', '\\', '$', '`', '~']) {
             return Word::unquoted(typed);
+        }
+        let quoted = typed.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+        if let Some(text) = quoted.filter(|text| !text.contains('\'')) {
+            return Word::literal(text);
         }
         if typed.matches(['(', '{', '[']).count() > MAX_BRACKETS || has_huge_tilde_number(typed) {
             return Word::unknown(typed);
@@ -109,7 +129,7 @@ impl Walk {
             let part = match piece {
                 WordPiece::Text(text) => Some(bare(text)),
                 WordPiece::SingleQuotedText(text) => Some(Word::literal(text)),
-                WordPiece::AnsiCQuotedText(text) => Some(Word::literal(&text.replace("\\n", "\n"))),
+                WordPiece::AnsiCQuotedText(text) => Some(Word::literal(&text::unescaped(text))),
                 WordPiece::EscapeSequence(escape) => escape.strip_prefix('\\').map(Word::literal),
                 WordPiece::DoubleQuotedSequence(inner)
                 | WordPiece::GettextDoubleQuotedSequence(inner) => {
@@ -121,8 +141,11 @@ impl Walk {
                 }
                 WordPiece::CommandSubstitution(script)
                 | WordPiece::BackquotedCommandSubstitution(script) => {
-                    self.script(script);
-                    None
+                    let input = self.input.take();
+                    let printed = self.captured(|walk| walk.script(script));
+                    self.input = input;
+                    let printed = printed.filter(|text| !text.contains(text::UNSEEN));
+                    printed.map(|text| bare(text.trim_end_matches('\n')))
                 }
                 WordPiece::TildeExpansion(_) | WordPiece::ArithmeticExpression(_) => None,
             };
@@ -131,7 +154,7 @@ impl Walk {
         whole
     }
 
-    fn variable(&self, name: &str) -> Option<Word> {
+    pub(super) fn variable(&self, name: &str) -> Option<Word> {
         let folder = match name {
             "HOME" => &self.home,
             "PWD" => &self.folder,
@@ -147,7 +170,7 @@ impl Walk {
     }
 
     /// The absolute paths that `word` names. `None` if that cannot be told.
-    pub(super) fn paths(&self, word: &Word) -> Option<Vec<PathBuf>> {
+    pub(super) fn paths(&mut self, word: &Word) -> Option<Vec<PathBuf>> {
         let typed = Path::new(&word.text);
         let path =
             if typed.is_absolute() { typed.to_owned() } else { self.folder.as_ref()?.join(typed) };
@@ -156,7 +179,7 @@ impl Walk {
             _ if word.text.is_empty() || path.starts_with("/dev/fd") => Some(Vec::new()),
             _ if path.parent() == Some(Path::new("/dev")) => Some(Vec::new()),
             Certainty::Glob => {
-                let found = Some(matches(&path)).filter(|all| !all.is_empty());
+                let found = Some(self.matches(&path)).filter(|all| !all.is_empty());
                 // Brackets may be part of a new name, as in `app/[id]/page.tsx`.
                 found.or_else(|| (!word.text.contains(['*', '?'])).then(|| vec![path]))
             }
@@ -164,42 +187,83 @@ impl Walk {
         }
     }
 
-    pub(super) fn writes(&mut self, word: &Word) {
-        match self.paths(word) {
-            Some(paths) => self.action.writes.extend(paths),
-            None => self.may_also(SideEffects::Unknown),
+    pub(super) fn edit(&mut self, path: PathBuf, change: Change) {
+        let bytes = match &change {
+            Change::Content(text) | Change::Append(text) | Change::Insert(text) => text.len(),
+            _ => 0,
+        };
+        if self.spend(path.components().count()) {
+            // One text may be of any length, but not be written to file after file.
+            self.spend((bytes >> 10).min(MAX_MATCHES));
+            tools::add(&mut self.action, Edit { path, change });
         }
     }
 
+    pub(super) fn changes(&mut self, word: &Word, change: &Change) {
+        let Some(paths) = self.paths(word) else { return self.may_also(SideEffects::Unknown) };
+        for path in paths {
+            if self.spend(1) {
+                self.edit(path, change.clone());
+            }
+        }
+    }
+
+    pub(super) fn writes(&mut self, word: &Word) {
+        self.changes(word, &Change::Unknown);
+    }
+
     pub(super) fn removes(&mut self, word: &Word) {
-        let known = self.action.writes.len();
-        self.writes(word);
-        self.action.removals.extend_from_slice(&self.action.writes[known..]);
+        self.changes(word, &Change::Remove);
     }
 
     pub(super) fn reads(&mut self, word: &Word) {
-        let files = self.paths(word).into_iter().flatten().filter(|path| path.is_file());
-        self.action.reads.extend(files);
-    }
-}
-
-/// The existing paths that `pattern` matches, name by name.
-fn matches(pattern: &Path) -> Vec<PathBuf> {
-    pattern.iter().fold(vec![PathBuf::new()], |found, name| {
-        let name = name.to_string_lossy();
-        let glob = Scope::new([name.as_ref()]);
-        let fits = |entry: &str| {
-            (name.starts_with('.') || !entry.starts_with('.')) && glob.covers(&RepoPath::new(entry))
-        };
-        let below = |folder: PathBuf| {
-            let literal = folder.join(name.as_ref());
-            if literal.exists() {
-                return vec![literal];
+        for path in self.paths(word).into_iter().flatten() {
+            if self.spend(path.components().count()) && path.is_file() {
+                self.action.reads.push(path);
             }
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            let entries = entries.filter(|entry| fits(&entry.file_name().to_string_lossy()));
-            entries.map(|entry| entry.path()).collect()
+        }
+    }
+
+    /// The text of the file `word`, as the command has left it, if that is named like a patch.
+    pub(super) fn patch_in(&mut self, word: &Word) -> Option<String> {
+        let is_patch =
+            |path: &PathBuf| path.extension().is_some_and(|e| e == "patch" || e == "diff");
+        let path = self.paths(word)?.pop().filter(is_patch)?;
+        let text = match self.action.edits.iter().rfind(|edit| edit.path == path) {
+            Some(Edit { change: Change::Content(text), .. }) => Some(text.clone()),
+            Some(_) => None,
+            None => {
+                fs::metadata(&path)
+                    .ok()
+                    .filter(|file| file.is_file() && file.len() <= MAX_PATCH_BYTES)?;
+                fs::read_to_string(path).ok()
+            }
         };
-        found.into_iter().flat_map(below).take(MAX_MATCHES).collect()
-    })
+        text.filter(|text| self.spend(text.len() / BYTES_PER_STEP))
+    }
+
+    /// The existing paths that `pattern` matches, name by name.
+    fn matches(&mut self, pattern: &Path) -> Vec<PathBuf> {
+        pattern.iter().fold(vec![PathBuf::new()], |found, name| {
+            let name = name.to_string_lossy();
+            let glob = Scope::new([name.as_ref()]);
+            let fits = |entry: &str| {
+                (name.starts_with('.') || !entry.starts_with('.'))
+                    && glob.covers(&RepoPath::new(entry))
+            };
+            let below = |folder: PathBuf| {
+                let literal = folder.join(name.as_ref());
+                if !self.spend(2) {
+                    return Vec::new();
+                } else if literal.exists() {
+                    return vec![literal];
+                }
+                let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+                let entries = entries.take_while(|_| self.spend(1));
+                let entries = entries.filter(|entry| fits(&entry.file_name().to_string_lossy()));
+                entries.map(|entry| entry.path()).collect()
+            };
+            found.into_iter().flat_map(below).take(MAX_MATCHES).collect()
+        })
+    }
 }

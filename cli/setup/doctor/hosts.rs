@@ -9,7 +9,7 @@ use jiff::SignedDuration;
 use super::settings::HostSettings;
 use super::{Diagnosis, Notes, ago, replay};
 use crate::failure::Failure;
-use crate::setup::hook_entries::HookEntries;
+use crate::setup::hook_entries::{HookEntries, is_posix_only};
 use crate::setup::programs;
 use crate::setup::site::{Site, objection};
 use crate::setup::targets::Hooks;
@@ -85,7 +85,15 @@ fn check_config(
     if plan.is_current(&file, &entries)? {
         notes.ok(format!("{name} has the hooks"));
     } else {
-        notes.warn(format!("the hooks in {name} differ from this version's"), &reinstall);
+        let events = entries.outdated(&config).join(", ");
+        notes.warn(format!("the hooks in {name} differ from this version's: {events}"), &reinstall);
+    }
+    if let Some(old) = installed.iter().find(|entry| is_posix_only(&entry.command)) {
+        let command = text::clipped(&old.command, 200);
+        notes.warn(
+            format!("{name} has the old command `{command}`, which fails on Windows"),
+            &reinstall,
+        );
     }
     // A project may be set up for a host that only a teammate uses.
     if Site::user(site.environment()).is_ok_and(|user| user.uses(hooks.host)) {

@@ -1,6 +1,8 @@
 # Windsurf's older dialect. No payload here is a recording, and the host itself was not run.
 name: Windsurf (Cascade)
 origins:
+  - written_from: another tool's payload, with the arguments of the reference MCP file server
+    payloads: [pre_mcp_tool_use.none.write-file.json]
   - written_from: published recordings
   - written_from: published recordings of another tool or situation
     payloads:
@@ -23,7 +25,7 @@ fields:
 replies:
   - means: silent
   - means: interrupt
-    events: [pre_write_code, pre_run_command]
+    events: [pre_write_code, pre_run_command, pre_mcp_tool_use]
     status: 2
     stderr: "{{text}}"
 
@@ -38,6 +40,7 @@ actions:
     - { send: [pre_write_code.none.ungoverned.json], files: [README.md] }
     - { send: [pre_write_code.none.new-file.json], files: [src/auth/refresh.ts], new: [src/auth/refresh.ts] }
     - { send: [pre_run_command.none.sed-in-place.json], files: *session }
+    - { send: [pre_mcp_tool_use.none.write-file.json], files: [src/auth/session.ts] }
   shell:
     - send: [pre_run_command.none.sed-in-place.json]
   stop:

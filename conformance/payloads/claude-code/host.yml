@@ -1,5 +1,7 @@
 name: Claude Code
 origins:
+  - written_from: another tool's payload, with the arguments of the reference MCP file server
+    payloads: [PreToolUse.mcp__files__write_file.server.json]
   - recorded: 2.1.358
 
 environment: { CLAUDECODE: "1", CLAUDE_PROJECT_DIR: "{{repo}}" }
@@ -52,6 +54,7 @@ actions:
     - { send: [PreToolUse.NotebookEdit.plain.json], then: [PostToolUse.NotebookEdit.plain.json], files: [nb.ipynb] }
     - { send: [PreToolUse.Bash.sed-in-place.json], then: [PostToolUse.Bash.sed-no-diff.json], files: [src/d.rs] }
     - { send: [PreToolUse.Bash.heredoc-create.json], then: [PostToolUse.Bash.heredoc-edit-diff.json], files: [src/new.rs], new: [src/new.rs] }
+    - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts] }
   shell:
     - { send: [PreToolUse.Bash.sed-in-place.json], then: [PostToolUse.Bash.sed-no-diff.json] }
   end-of-answer:

@@ -1,5 +1,7 @@
 name: Codex
 origins:
+  - written_from: another tool's payload, with the arguments of the reference MCP file server
+    payloads: [PreToolUse.mcp__files__write_file.server.json]
   - recorded: 0.177.4
 
 fields:
@@ -71,6 +73,7 @@ actions:
       files: [src/g.rs]
     - { send: [PreToolUse.Bash.heredoc-patch-cd.json, PreToolUse.apply_patch.heredoc-cd-inner.json], files: [src/h.rs] }
     - { send: [PreToolUse.Bash.sed-workdir.json], then: [PostToolUse.Bash.sed-workdir.json], files: [src/j.rs] }
+    - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts] }
   shell:
     - { send: [PreToolUse.Bash.cat.json], then: [PostToolUse.Bash.cat.json] }
   end-of-answer:

@@ -1,5 +1,7 @@
 name: Copilot CLI
 origins:
+  - written_from: another tool's payload, with the arguments of the reference MCP file server
+    payloads: [preToolUse.files-write_file.server.json]
   - recorded: 1.0.102
 
 arguments: ["{{event}}"]
@@ -48,6 +50,7 @@ actions:
       files: [src/auth/session.ts, src/auth/login.ts, src/legacy.ts, src/db.ts, src/pool.ts]
       new: [src/auth/login.ts, src/pool.ts]
     - { send: [preToolUse.bash.sed.json], then: [postToolUse.bash.sed.json], files: [src/auth/session.ts] }
+    - { send: [preToolUse.files-write_file.server.json], files: [src/auth/session.ts] }
   shell:
     - { send: [preToolUse.bash.sed.json], then: [postToolUse.bash.sed.json] }
   stop:

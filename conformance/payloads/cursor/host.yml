@@ -1,6 +1,8 @@
 # No payload here is a recording, and Cursor itself was not run.
 name: Cursor
 origins:
+  - written_from: another tool's payload, with the arguments of the reference MCP file server
+    payloads: [preToolUse.MCP_write_file.server.json]
   - written_from: published recordings
   - written_from: published recordings of another tool or situation
     payloads:
@@ -86,6 +88,7 @@ actions:
     - { send: [preToolUse.ApplyPatch.string-move.json], files: [src/auth/session.ts, src/web/session.ts], new: [src/web/session.ts] }
     - { send: [preToolUse.Shell.sed-in-place.json, beforeShellExecution.none.sed-in-place.json], files: *session }
     - { send: [preToolUse.Shell.subdirectory.json], files: *session }
+    - { send: [preToolUse.MCP_write_file.server.json], files: [src/auth/session.ts] }
   shell:
     - { send: [preToolUse.Shell.read-only.json], then: [postToolUse.Shell.script.json] }
   stop:

@@ -1,6 +1,8 @@
 # Windsurf's current dialect. No payload here is a recording, and the host itself was not run.
 name: Windsurf (Devin)
 origins:
+  - written_from: another tool's payload, with the arguments of the reference MCP file server
+    payloads: [PreToolUse.mcp__files__write_file.server.json]
   - written_from: published recordings
   - written_from: published recordings of another tool or situation
     payloads:
@@ -58,6 +60,7 @@ actions:
     - { send: [PreToolUse.apply_patch.string-move.json], files: [src/auth/session.ts, src/web/session.ts], new: [src/web/session.ts] }
     - { send: [PreToolUse.exec.sed-in-place.json], files: *session }
     - { send: [PreToolUse.exec.workdir.json], files: *session }
+    - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts] }
   shell:
     - { send: [PreToolUse.exec.sed-in-place.json], then: [PostToolUse.exec.script.json] }
   stop:

@@ -1,5 +1,7 @@
 name: Gemini CLI
 origins:
+  - written_from: another tool's payload, with the arguments of the reference MCP file server
+    payloads: [BeforeTool.mcp_files_write_file.server.json]
   - recorded: 0.72.0
 
 environment: { GEMINI_PROJECT_DIR: "{{repo}}", CLAUDE_PROJECT_DIR: "{{repo}}" }
@@ -37,6 +39,7 @@ actions:
     - { send: [BeforeTool.replace.subagent.json], files: [src/db.ts] }
     - { send: [BeforeTool.write_file.new.json], then: [AfterTool.write_file.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts] }
     - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json], files: [src/auth/session.ts] }
+    - { send: [BeforeTool.mcp_files_write_file.server.json], files: [src/auth/session.ts] }
   shell:
     - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json] }
   end-of-answer:

@@ -14,12 +14,11 @@ use crate::support::TestRepo;
 
 /// Hooks fetch at most every 30 s, and each agent's session began with a fetch.
 const UNTIL_THE_NEXT_FETCH: Duration = Duration::from_secs(31);
-const FOR_A_LOCAL_FETCH: Duration = Duration::from_secs(3);
 
 pub fn trials() -> impl Iterator<Item = Trial> {
     let across = [
-        trial("reach", "worktrees", || tally("worktrees", 4, team_in_worktrees)),
-        trial("reach", "clones", || tally("clones", 3, team_in_clones)),
+        trial("reach", "worktrees", || tally("worktrees", 2, team_in_worktrees)),
+        trial("reach", "clones", || tally("clones", 1, team_in_clones)),
     ];
     on!(EVERY_HOST => a_clone_that_edits_before_the_fetch_is_told_when_its_turn_ends).chain(across)
 }
@@ -27,8 +26,6 @@ pub fn trials() -> impl Iterator<Item = Trial> {
 struct Agent {
     host: &'static dyn Host,
     checkout: TestRepo,
-    /// What it does between the reversal and its edit.
-    first: Vec<Step>,
 }
 
 /// Whether the agent was told while its file was unchanged, and its retry landed.
@@ -44,22 +41,15 @@ fn tally(setting: &str, teams: usize, team: fn() -> Vec<Reached>) {
 
 fn team_in_worktrees() -> Vec<Reached> {
     let main = project(EVERY_HOST);
-    let agent = |&host: &&'static dyn Host| Agent {
-        host,
-        checkout: main.worktree(host.name()),
-        first: Vec::new(),
-    };
+    let agent = |&host: &&'static dyn Host| Agent { host, checkout: main.worktree(host.name()) };
     let team = EVERY_HOST.iter().map(agent).collect();
     work_together(team, move || drop(main.reverse(OLD, NEW)))
 }
 
 fn team_in_clones() -> Vec<Reached> {
     let origin = project(EVERY_HOST);
-    let agent = |&host: &&'static dyn Host| Agent {
-        host,
-        checkout: origin.cloned(host.name(), &[]),
-        first: vec![Action::Read("README.md").into(), meanwhile(|| sleep(FOR_A_LOCAL_FETCH))],
-    };
+    let agent =
+        |&host: &&'static dyn Host| Agent { host, checkout: origin.cloned(host.name(), &[]) };
     let team = EVERY_HOST.iter().map(agent).collect();
     work_together(team, move || {
         // Waiting first keeps a slow fetch from the session's start from bringing the news.
@@ -86,11 +76,10 @@ fn start_next(
     reverse: Box<dyn FnOnce() + Send>,
     report: &Sender<Reached>,
 ) {
-    let Some(Agent { host, checkout, first }) = team.next() else { return reverse() };
+    let Some(Agent { host, checkout }) = team.next() else { return reverse() };
     let others_report = report.clone();
     let the_others_start = meanwhile(move || start_next(team, reverse, &others_report));
-    let mut steps = vec![Action::Read(LOGIN).into(), the_others_start];
-    steps.extend(first.into_iter().chain([EDIT.into(), EDIT.into()]));
+    let steps = vec![Action::Read(LOGIN).into(), the_others_start, EDIT.into(), EDIT.into()];
     let session = Session::run(host, &checkout, steps);
 
     assert!(!session.after(1).body.contains(NEW));

@@ -1,44 +1,17 @@
 use std::fs;
 use std::path::Path;
+use std::process::Stdio;
 
-use forewarn_shims::{HOSTS, command_at};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::agent::*;
-use crate::support::{TestRepo, binaries};
+use crate::support::TestRepo;
 
 fn payload(repo: &TestRepo, name: &str) -> Vec<u8> {
     let file =
         Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("conformance/payloads/{name}.json"));
     let text = fs::read_to_string(file).unwrap().replace("{{repo}}", repo.root.to_str().unwrap());
     text.replace("{{home}}", repo.home.to_str().unwrap()).into_bytes()
-}
-
-/// The first command that `config` has for `event`.
-fn command_of(config: &str, event: &str) -> String {
-    let config: Value = serde_json::from_str(config).unwrap();
-    let entry = &config.get("hooks").unwrap_or(&config)[event][0];
-    entry.get("hooks").map_or(entry, |hooks| &hooks[0])["command"].as_str().unwrap().to_owned()
-}
-
-#[test]
-fn every_config_reaches_its_shim_from_the_path_and_from_an_absolute_path() {
-    let (repo, _) = governed();
-    let old = repo.decide("Source is in tabs", "src/");
-    repo.reverse(&old, "Source is in spaces");
-    for host in HOSTS.iter().map(|host| host.spec()) {
-        for dialect in host.dialects {
-            let (event, sample) = dialect.sample_edit;
-            let committed = command_of(dialect.config, event);
-            let program = format!("'{}'", binaries().join(host.binary).display());
-            for command in [command_at(&committed, host.binary, &program), committed] {
-                fs::remove_dir_all(repo.root.join(".git/forewarn/sessions")).ok();
-                let sample = sample.replace("{{repo}}", repo.root.to_str().unwrap());
-                let run = repo.run("bash", ["-c", &command], sample.as_bytes());
-                assert!(run.to_string().contains("Source is in spaces"), "{command}: {run}");
-            }
-        }
-    }
 }
 
 #[test]
@@ -79,6 +52,51 @@ fn cursor_hears_of_a_decision_after_the_edit_and_nothing_after_an_aborted_turn()
     repo.reverse(&old, NEW);
     assert_eq!(send("cursor/stop.none.aborted"), "{}\n");
     assert!(send("cursor/stop.none.completed").contains(NEW));
+}
+
+#[test]
+fn cursor_hears_of_a_script_that_edited_and_then_failed() {
+    let (repo, _) = reversed();
+    let send = |event: &str, failure: &str| {
+        let call = json!({"tool_name": "Shell", "tool_input": {"command": "make"}, "failure_type": failure});
+        let payload = Agent::new(&repo).payload(event, call);
+        repo.run("forewarn-cursor", [""; 0], &payload).stdout
+    };
+    assert_eq!(send("preToolUse", ""), "{}\n");
+    repo.write(LOGIN, "half done\n");
+    assert_eq!(send("postToolUseFailure", "permission_denied"), "{}\n");
+    assert!(send("postToolUseFailure", "error").contains(NEW));
+}
+
+#[test]
+fn a_powershell_write_is_held() {
+    let input = json!({"command": r"echo x > src\auth\login.ts"});
+    Agent::new(&reversed().0).tool("PreToolUse", "PowerShell", &input).interrupts(NEW);
+}
+
+#[test]
+fn a_repeat_is_known_although_its_description_differs() {
+    let agent = Agent::new(&reversed().0);
+    let input = |words| json!({"command": format!("rm {LOGIN}"), "description": words});
+    agent.tool("PreToolUse", "Bash", &input("Remove it")).interrupts(NEW);
+    agent.tool("PreToolUse", "Bash", &input("Try again")).is_silent();
+}
+
+#[test]
+fn a_stream_that_stays_open_and_empty_is_given_up_on() {
+    let (repo, _) = reversed();
+    let mut command = repo.command("forewarn-cursor");
+    let mut shim = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let _open_stream = shim.stdin.take();
+    let output = shim.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stdout[..]), (Some(0), &b"{}\n"[..]));
+}
+
+#[test]
+fn no_payload_at_all_is_no_failure() {
+    let (repo, _) = reversed();
+    assert_eq!(repo.run("forewarn-claude-code", [""; 0], b"").exits(0).stdout, "");
+    assert!(repo.checkout().host_activity("claude-code").last_failure.is_none());
 }
 
 #[test]

@@ -127,7 +127,7 @@ fn work_is_reported_whatever_git_command_goes_with_it() {
         format!("git checkout main && {edit}"),
         format!("git switch -c topic && {edit} && git commit -qam x"),
         format!("{edit} && git restore --staged ."),
-        "git restore --source=old src/auth/login.ts".to_owned(),
+        "git restore --source=old src".to_owned(),
         "git checkout old -- src".to_owned(),
         "git cherry-pick old".to_owned(),
     ] {

@@ -165,7 +165,8 @@ fn codex_if_it_is_on_this_machine_is_dead_until_the_project_and_each_hook_are_tr
     let root = repo.root.display();
     let mut config = format!("[projects.\"{root}\"]\ntrust_level = \"trusted\"\n");
     let hooks: Value = serde_json::from_str(&repo.read(".codex/hooks.json")).unwrap();
-    for event in hooks["hooks"].as_object().unwrap().keys() {
+    let events = hooks["hooks"].as_object().unwrap().keys();
+    for event in events.filter(|event| *event != "PreModelRequest") {
         home(&repo).write(".codex/config.toml", &config);
         assert_found(
             &repo,
@@ -183,6 +184,7 @@ fn codex_if_it_is_on_this_machine_is_dead_until_the_project_and_each_hook_are_tr
     }
     home(&repo).write(".codex/config.toml", &config);
     assert_alive(&repo);
+    assert_found(&repo, "warning", "codex: Codex's PreModelRequest hook is not approved");
     assert_alive(&repo.worktree("linked"));
 }
 

@@ -44,7 +44,7 @@ fn it_sets_up_the_hosts_that_it_finds_and_says_what_is_left() {
 
     Left to do:
     - Start Claude Code at the repository root: in a subfolder it skips the project's hooks.
-    - In Codex, trust the project and approve the hooks with /hooks: until then it skips them.
+    - In Codex, trust the project and approve the hooks with /hooks: it skips a new or changed one.
     [exit 0]
     ");
 }

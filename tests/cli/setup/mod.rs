@@ -12,6 +12,7 @@ mod output_schemas;
 mod plugins;
 mod round_trip;
 mod rules;
+mod shells;
 pub mod tour;
 mod trailstone;
 
