@@ -1,44 +1,46 @@
 //! The standing instructions that `install` gives to agents.
 
-use std::path::PathBuf;
+use std::path::{PathBuf};
 
-use forewarn_core::{Checkout, RepoPath, Source, files, ops, text};
-use forewarn_formats::{drift, journal, memory};
-use forewarn_shims::RulesFile;
+use forewarn_core::{Checkout, RepoPath, Source, files, text};
+use forewarn_shims::{RulesFile};
+use forewarn_core::format::{Instructions};
 
-use super::plan::Plan;
-use super::rules::Block;
-use super::targets::Hooks;
-use crate::failure::Failure;
+use super::plan::{Plan};
+use super::rules::{Block};
+use super::targets::{Hooks};
+use crate::failure::{Failure};
+
+
 
 const SHARED_FILE: &str = "AGENTS.md";
 
-const RULES: Block<'_> = Block {
-    name: "forewarn:rules",
-    text: "\
+const RULES: &str = "\
 ## Decisions
 
-This repository records its decisions with forewarn. If you have no `forewarn` command, read
-`.trailstone/decisions.yml`.
+forewarn keeps track of this repository's decisions.
 
 - Before you edit a file, run `forewarn governing PATH`, unless a hook has already told you.
 - If a request conflicts with a decision, name the decision and ask. Your user has the last word.
+- Before you finish, run `forewarn governing` with the files that you changed. A flagged one may
+  well be fine: check it, then fix it or run the `forewarn validate` command shown. Leave the flags
+  on other files alone.";
+
+const RECORDING_IN_THE_LEDGER: &str = "
 - Record a choice of your own as a proposal, with the narrowest scope that fits:
   `forewarn decide \"X, not Y\" --why \"…\" --scope PATH --proposed`. Add `--private` if it must not
   be published.
-- Before you finish, run `forewarn stale`. A flagged file predates a reversal and may well be fine:
-  check it, then fix it or run the `forewarn validate` command shown.",
-};
+- If you have no `forewarn` command, read `.trailstone/decisions.yml`.";
 
-const CONVENTIONS: [(Source, Block<'_>); 4] = [
-    (Source::Trailers, Block { name: "forewarn:trailers", text: ops::trailers::INSTRUCTIONS }),
-    (memory::SOURCE, Block { name: "forewarn:decision-memory", text: memory::INSTRUCTIONS }),
-    (drift::SOURCE, Block { name: "forewarn:drift", text: drift::INSTRUCTIONS }),
-    (journal::SOURCE, Block { name: "forewarn:trail-log", text: journal::INSTRUCTIONS }),
-];
+const RULES_BLOCK: &str = "forewarn:rules";
+
+/// The name of each format's block, with its source and texts.
+fn format_blocks() -> impl Iterator<Item = (String, Source, Instructions)> {
+    Source::all().filter_map(|one| Some((format!("forewarn:{one}"), one, one.format().instructions()?)))
+}
 
 /// `AGENTS.md`, and then the files that hosts read in its place: those that exist, and those of
-/// hosts that have our hooks, which would otherwise never learn of a convention.
+/// hosts that have our hooks, which would otherwise never learn of a format.
 fn rules_files(checkout: &Checkout, plan: &mut Plan) -> Result<Vec<PathBuf>, Failure> {
     let mut found = vec![checkout.file(&RepoPath::new(SHARED_FILE))?];
     for Hooks { host, dialect } in Hooks::all() {
@@ -61,28 +63,26 @@ fn rules_files(checkout: &Checkout, plan: &mut Plan) -> Result<Vec<PathBuf>, Fai
     Ok(found)
 }
 
-/// Those that have records here, and those that the settings name.
 pub fn sources_in_use(checkout: &Checkout) -> Vec<Source> {
-    let found = checkout
-        .readable_decision_set()
-        .map(|decision_set| decision_set.sources.as_slice())
-        .unwrap_or_default();
-    [found, &checkout.settings().sources].concat()
+    checkout.sources_in_use()
 }
 
-/// Adds the rules, and the instructions of exactly those conventions that are in use.
+/// Adds the rules, and the instructions of the formats that are in use. Only one says how to record.
 pub fn add(checkout: &Checkout, plan: &mut Plan) -> Result<(), Failure> {
-    let in_use = sources_in_use(checkout);
+    let (in_use, recording) = (checkout.sources_in_use(), checkout.recording_source());
+    let rules = [RULES, if recording.is_ledger() { RECORDING_IN_THE_LEDGER } else { "" }].concat();
     for (position, file) in rules_files(checkout, plan)?.iter().enumerate() {
         let is_shared = position == 0;
         if is_shared {
-            plan.add(file, &RULES)?;
+            plan.add(file, &Block { name: RULES_BLOCK, text: &rules })?;
         }
         let content = files::read(file)?.unwrap_or_default();
         let imports_shared =
             !is_shared && text::decode(&content).contains(&format!("@{SHARED_FILE}"));
-        for (source, block) in &CONVENTIONS {
-            if in_use.contains(source) && !imports_shared {
+        for (name, source, texts) in format_blocks() {
+            let text = if source == recording { texts.recording } else { texts.otherwise };
+            let block = &Block { name: &name, text };
+            if in_use.contains(&source) && !imports_shared && !text.is_empty() {
                 plan.add(file, block)?;
             } else {
                 plan.remove(file, block)?;
@@ -94,8 +94,9 @@ pub fn add(checkout: &Checkout, plan: &mut Plan) -> Result<(), Failure> {
 
 pub fn remove(checkout: &Checkout, plan: &mut Plan) -> Result<(), Failure> {
     for file in rules_files(checkout, plan).unwrap_or_default() {
-        for block in CONVENTIONS.iter().rev().map(|(_, block)| block).chain([&RULES]) {
-            plan.remove(&file, block)?;
+        let names: Vec<_> = format_blocks().map(|(name, ..)| name).collect();
+        for name in names.iter().rev().map(String::as_str).chain([RULES_BLOCK]) {
+            plan.remove(&file, &Block { name, text: "" })?;
         }
     }
     Ok(())

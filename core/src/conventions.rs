@@ -1,6 +1,6 @@
 //! What a format may tell an agent, and when.
 
-use crate::{Decision, RepoPath};
+use crate::{Checkout, Decision, RepoPath, Source};
 
 /// A point in an agent's session at which a format may speak.
 #[derive(Clone, Copy, Debug)]
@@ -72,4 +72,34 @@ pub enum Force {
     Ask,
     /// Keep the turn going.
     Continue,
+}
+
+impl Checkout {
+    /// The sources that the settings name, and then any other that has records here.
+    pub fn sources_in_use(&self) -> Vec<Source> {
+        let mut sources = self.settings().sources.clone();
+        for found in self.readable_decision_set().iter().flat_map(|set| &set.sources) {
+            if !sources.contains(found) {
+                sources.push(*found);
+            }
+        }
+        sources
+    }
+
+    /// The one source that agents are told to record in: the first in use that replaces the
+    /// ledger; or else the ledger, unless that is empty and another format is in use.
+    pub fn recording_source(&self) -> Source {
+        let ledger_has_rows = self
+            .readable_decision_set()
+            .is_ok_and(|set| set.decisions.iter().any(|one| one.source == Source::Ledger));
+        let sources = self.sources_in_use();
+        let first = |replaces_the_ledger: bool| {
+            sources.iter().copied().find(|source| {
+                let instructions = source.format().instructions();
+                instructions.is_some_and(|its| its.replaces_the_ledger == replaces_the_ledger)
+            })
+        };
+        let fallback = if ledger_has_rows { None } else { first(false) };
+        first(true).or(fallback).unwrap_or(Source::Ledger)
+    }
 }

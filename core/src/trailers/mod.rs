@@ -13,15 +13,14 @@ pub use message::honors;
 pub use status::Trail;
 pub use vocabulary::{Key, Kind, Outcome};
 
-use std::collections::HashMap;
+use std::collections::{HashMap};
 
-use self::history::History;
-use crate::cache::Cache;
-use crate::format::{Format, Search, SourceFile};
+use self::history::{History};
+use crate::cache::{Cache};
+use crate::format::{Format, Search, SourceFile, Instructions};
 use crate::git::{ObjectId, Repo};
-use crate::{
-    Decision, Error, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status,
-};
+use crate::{Decision, Error, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status};
+
 
 /// How trailers behave as records. They are in commits and not in files, and so are read apart.
 pub(crate) struct Trailers;
@@ -33,6 +32,17 @@ impl Format for Trailers {
 
     fn description(&self) -> &'static str {
         "Commit trailers."
+    }
+
+    fn instructions(&self) -> Option<Instructions> {
+        Some(Instructions {
+            recording: include_str!("instructions.md"),
+            otherwise: "\
+Some decisions are in commit trailers. A commit that changes a file under one says `Honors: SLUG`
+if it obeys it, or `Challenges: SLUG` if your user wants it overturned.",
+            in_brief: "in the commit that makes it, with `forewarn trail commit`; see its `--help`.",
+            replaces_the_ledger: true,
+        })
     }
 
     fn find(&self, _search: &Search<'_>) -> Result<Vec<RepoPath>> {

@@ -1,17 +1,17 @@
 //! Drift ledgers: one Markdown file of accepted decisions per agent session.
 
-use std::borrow::Cow;
+use std::borrow::{Cow};
 
 use forewarn_core::conventions::{Advice, Occasion};
-use forewarn_core::format::{Answer, Format, Refusal, Search, SourceFile, Tree};
-use forewarn_core::text::shell_word;
-use forewarn_core::{
-    Checkout, Decision, DecisionId, Location, Problem, Records, RepoPath, Result, Source,
-};
-use xxhash_rust::xxh3::xxh3_128;
+use forewarn_core::format::{Answer, Format, Refusal, Search, SourceFile, Tree, Instructions};
+use forewarn_core::text::{shell_word};
+use forewarn_core::{Checkout, Decision, DecisionId, Location, Problem, Records, RepoPath, Result, Source};
+use xxhash_rust::xxh3::{xxh3_128};
 
 use super::{Record, RecordId, Session, Sheet, possible_paths};
-use crate::markdown::first_moment;
+use crate::markdown::{first_moment};
+
+
 
 /// Where the sessions' files are, from the top of the work tree.
 pub const FOLDER: &str = ".agents/decision-ledger/sessions";
@@ -77,6 +77,17 @@ impl Format for Drift {
 
     fn description(&self) -> &'static str {
         "A session's drift ledger."
+    }
+
+    fn instructions(&self) -> Option<Instructions> {
+        Some(Instructions {
+            recording: include_str!("instructions.md"),
+            otherwise: "\
+Hooks keep track of what your user accepts in this session. If a new instruction would change any
+of that, do not act on it: run `forewarn drift classify`, and do as it says.",
+            in_brief: "as a proposal, with `forewarn drift propose --session=ID SCOPE APPROACH`.",
+            replaces_the_ledger: false,
+        })
     }
 
     fn find(&self, search: &Search<'_>) -> Result<Vec<RepoPath>> {

@@ -31,9 +31,6 @@ use sheet::Sheet;
 pub use steps::Statement;
 pub(crate) use subject::possible_paths;
 
-/// The procedure, for an agent's rules file.
-pub const INSTRUCTIONS: &str = include_str!("instructions.md");
-
 const MAX_QUOTED_BYTES: usize = 600;
 
 /// What a step did to a session's ledger.

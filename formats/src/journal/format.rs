@@ -1,18 +1,17 @@
 //! The trail log: an append-only Markdown journal with an entry per working session.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{HashSet};
+use std::path::{Path};
 
 use forewarn_core::conventions::{Advice, Occasion};
-use forewarn_core::format::{Format, Search, SourceFile, Tree};
-use forewarn_core::{
-    Checkout, Decision, DecisionId, Environment, Location, Problem, ProblemKind, Records, RepoPath,
-    Result, Scope, Source, Status, files, text,
-};
+use forewarn_core::format::{Format, Search, SourceFile, Tree, Instructions};
+use forewarn_core::{Checkout, Decision, DecisionId, Environment, Location, Problem, ProblemKind, Records, RepoPath, Result, Scope, Source, Status, files, text};
 
 use super::{Entry, Journal, Log, MarkerKind, doubts};
-use crate::drift::possible_paths;
+use crate::drift::{possible_paths};
 use crate::markdown::{split_digits, start_of};
+
+
 
 /// Where a log may be, oldest convention first. A new log gets the first name.
 const NAMES: [&str; 3] = ["trail/log.md", ".trail/log.md", ".trail/audit-trail.md"];
@@ -42,6 +41,17 @@ impl Format for TrailLog {
 
     fn description(&self) -> &'static str {
         "A trail log."
+    }
+
+    fn instructions(&self) -> Option<Instructions> {
+        Some(Instructions {
+            recording: include_str!("instructions.md"),
+            otherwise: "\
+A trail log tells what earlier sessions did: `forewarn journal summary` shows the last. Add an entry
+when a hook asks for one, and never change a committed entry.",
+            in_brief: "as a `[!DECISION]` in your entry of the trail log; see `forewarn journal new --help`.",
+            replaces_the_ledger: false,
+        })
     }
 
     fn find(&self, search: &Search<'_>) -> Result<Vec<RepoPath>> {

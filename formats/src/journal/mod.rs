@@ -29,9 +29,6 @@ use forewarn_core::{Checkout, Error, RepoPath, Result, ledger, text};
 use crate::drift;
 use crate::markdown::lines_of;
 
-/// When and how to write entries, for an agent's rules file.
-pub const INSTRUCTIONS: &str = include_str!("instructions.md");
-
 /// The trail log of one checkout. Its file need not exist.
 pub struct Journal<'a> {
     checkout: &'a Checkout,

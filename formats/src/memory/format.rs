@@ -3,18 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use forewarn_core::conventions::{Advice, Occasion};
-use forewarn_core::format::{Answer, Format, Refusal, Search, SourceFile, distinct_id};
-use forewarn_core::{
-    Checkout, Decision, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status,
-    digest, text,
-};
+use forewarn_core::format::{Answer, Format, Refusal, Search, SourceFile, distinct_id, Instructions};
+use forewarn_core::{Checkout, Decision, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status, digest, text};
 
 use super::entry::{self, Entry, entries};
 use super::{MemoryError, links, triggers};
-use crate::markdown::links::key;
-use crate::markdown::{
-    Document, KNOWN_STATUSES, Line, first_moment, scope_of, unknown_status, unmarked,
-};
+use crate::markdown::links::{key};
+use crate::markdown::{Document, KNOWN_STATUSES, Line, first_moment, scope_of, unknown_status, unmarked};
+
+
 
 /// Where the decisions are, from the repository root.
 pub const PATH: &str = "docs/DECISION_MEMORY.md";
@@ -32,6 +29,17 @@ impl Format for Memory {
 
     fn description(&self) -> &'static str {
         "`docs/DECISION_MEMORY.md`."
+    }
+
+    fn instructions(&self) -> Option<Instructions> {
+        Some(Instructions {
+            recording: include_str!("instructions.md"),
+            otherwise: "\
+`docs/DECISION_MEMORY.md` holds decisions too. Cite one that applies as `[per DEC-nnn]`. Before
+anything to do with security, money, bulk deletion or a one-way change, stop and ask your user.",
+            in_brief: "as a proposal, with `forewarn memory propose`; see its `--help`.",
+            replaces_the_ledger: true,
+        })
     }
 
     fn find(&self, _search: &Search<'_>) -> Result<Vec<RepoPath>> {

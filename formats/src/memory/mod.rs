@@ -30,9 +30,6 @@ use format::{problem, records};
 pub use proposal::{CATEGORIES, Proposal};
 pub use sessions::{Handoff, Row, handoff, log, start};
 
-/// What an agent is told about this convention, for its rules file.
-pub const INSTRUCTIONS: &str = include_str!("instructions.md");
-
 /// Where the logs are, from the repository root.
 const SESSIONS: &str = "docs/sessions";
 

@@ -20,26 +20,6 @@ use crate::trailers::history::History;
 use crate::trailers::{self, Tip};
 use crate::{Checkout, DecisionSet, ProblemKind, Result, Source};
 
-/// What an agent needs to know in a repository that keeps decisions in commit trailers.
-pub const INSTRUCTIONS: &str = "\
-## Decisions in commit trailers
-
-This repository records decisions as trailers in commit messages.
-
-- Before you edit a file, run `forewarn trail active --scope PATH`. No output means that no record
-  governs it.
-- When a commit changes a governed file, say how it stands to the record: `Honors: SLUG` if it obeys
-  it, `Challenges: SLUG` if it means to overturn it. Ask the user before you go against a record.
-- Open a record only at a real fork, where another option was open and later work will depend on the
-  choice. Any other commit that is not obvious needs only `Why:`.
-- `forewarn trail commit` writes the trailers and checks them before it commits what is staged:
-  `forewarn trail commit -m \"Keep prices as integer cents\" --commitment integer-cents --type constraint --scope billing/ --alternative \"decimal strings\" --why \"sums must be exact\"`.
-  A hypothesis also needs `--predicts` or `--invalidated-by`.
-- Resolve forward, and never amend the commit that opened a record. A later commit closes it
-  (`--resolves SLUG --outcome confirmed|refuted|inconclusive|abandoned --evidence TEXT`) or replaces
-  it (a new record with `--supersedes SLUG`).
-";
-
 /// The trail, with what only a walk over every commit can add.
 #[derive(Clone, Debug)]
 pub struct Activity {
