@@ -1,17 +1,15 @@
 //! The standing instructions that `install` gives to agents.
 
-use std::path::{PathBuf};
+use std::path::PathBuf;
 
+use forewarn_core::format::Instructions;
 use forewarn_core::{Checkout, RepoPath, Source, files, text};
-use forewarn_shims::{RulesFile};
-use forewarn_core::format::{Instructions};
+use forewarn_shims::RulesFile;
 
-use super::plan::{Plan};
-use super::rules::{Block};
-use super::targets::{Hooks};
-use crate::failure::{Failure};
-
-
+use super::plan::Plan;
+use super::rules::Block;
+use super::targets::Hooks;
+use crate::failure::Failure;
 
 const SHARED_FILE: &str = "AGENTS.md";
 
@@ -36,7 +34,8 @@ const RULES_BLOCK: &str = "forewarn:rules";
 
 /// The name of each format's block, with its source and texts.
 fn format_blocks() -> impl Iterator<Item = (String, Source, Instructions)> {
-    Source::all().filter_map(|one| Some((format!("forewarn:{one}"), one, one.format().instructions()?)))
+    Source::all()
+        .filter_map(|one| Some((format!("forewarn:{one}"), one, one.format().instructions()?)))
 }
 
 /// `AGENTS.md`, and then the files that hosts read in its place: those that exist, and those of
@@ -61,10 +60,6 @@ fn rules_files(checkout: &Checkout, plan: &mut Plan) -> Result<Vec<PathBuf>, Fai
         }
     }
     Ok(found)
-}
-
-pub fn sources_in_use(checkout: &Checkout) -> Vec<Source> {
-    checkout.sources_in_use()
 }
 
 /// Adds the rules, and the instructions of the formats that are in use. Only one says how to record.

@@ -66,7 +66,7 @@ impl Advice {
 pub enum Force {
     /// Add it to the agent's context.
     Inform,
-    /// Refuse the call once.
+    /// Refuse the call once, and have the agent wait for its user.
     Interrupt,
     /// Have the host ask the user; where it cannot, interrupt.
     Ask,

@@ -146,6 +146,7 @@ impl<'a> HookContext<'a> {
     pub fn writer(&self) -> Writer<'_> {
         let root = self.checkout.root();
         Writer {
+            checkout: self.checkout,
             budget: self.budget,
             root: (self.event.folder() != root).then_some(root),
             default_branch: self.checkout.default_branch().map(|branch| branch.name.as_str()),

@@ -13,14 +13,15 @@ pub use message::honors;
 pub use status::Trail;
 pub use vocabulary::{Key, Kind, Outcome};
 
-use std::collections::{HashMap};
+use std::collections::HashMap;
 
-use self::history::{History};
-use crate::cache::{Cache};
-use crate::format::{Format, Search, SourceFile, Instructions};
+use self::history::History;
+use crate::cache::Cache;
+use crate::format::{Format, Instructions, Search, SourceFile};
 use crate::git::{ObjectId, Repo};
-use crate::{Decision, Error, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status};
-
+use crate::{
+    Decision, Error, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status,
+};
 
 /// How trailers behave as records. They are in commits and not in files, and so are read apart.
 pub(crate) struct Trailers;

@@ -1,17 +1,17 @@
 //! Drift ledgers: one Markdown file of accepted decisions per agent session.
 
-use std::borrow::{Cow};
+use std::borrow::Cow;
 
 use forewarn_core::conventions::{Advice, Occasion};
-use forewarn_core::format::{Answer, Format, Refusal, Search, SourceFile, Tree, Instructions};
-use forewarn_core::text::{shell_word};
-use forewarn_core::{Checkout, Decision, DecisionId, Location, Problem, Records, RepoPath, Result, Source};
-use xxhash_rust::xxh3::{xxh3_128};
+use forewarn_core::format::{Answer, Format, Instructions, Refusal, Search, SourceFile, Tree};
+use forewarn_core::text::shell_word;
+use forewarn_core::{
+    Checkout, Decision, DecisionId, Location, Problem, Records, RepoPath, Result, Source,
+};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Record, RecordId, Session, Sheet, possible_paths};
-use crate::markdown::{first_moment};
-
-
+use crate::markdown::first_moment;
 
 /// Where the sessions' files are, from the top of the work tree.
 pub const FOLDER: &str = ".agents/decision-ledger/sessions";

@@ -1,17 +1,18 @@
 //! The trail log: an append-only Markdown journal with an entry per working session.
 
-use std::collections::{HashSet};
-use std::path::{Path};
+use std::collections::HashSet;
+use std::path::Path;
 
 use forewarn_core::conventions::{Advice, Occasion};
-use forewarn_core::format::{Format, Search, SourceFile, Tree, Instructions};
-use forewarn_core::{Checkout, Decision, DecisionId, Environment, Location, Problem, ProblemKind, Records, RepoPath, Result, Scope, Source, Status, files, text};
+use forewarn_core::format::{Format, Instructions, Search, SourceFile, Tree};
+use forewarn_core::{
+    Checkout, Decision, DecisionId, Environment, Location, Problem, ProblemKind, Records, RepoPath,
+    Result, Scope, Source, Status, files, text,
+};
 
 use super::{Entry, Journal, Log, MarkerKind, doubts};
-use crate::drift::{possible_paths};
+use crate::drift::possible_paths;
 use crate::markdown::{split_digits, start_of};
-
-
 
 /// Where a log may be, oldest convention first. A new log gets the first name.
 const NAMES: [&str; 3] = ["trail/log.md", ".trail/log.md", ".trail/audit-trail.md"];

@@ -3,15 +3,20 @@
 use std::collections::{HashMap, HashSet};
 
 use forewarn_core::conventions::{Advice, Occasion};
-use forewarn_core::format::{Answer, Format, Refusal, Search, SourceFile, distinct_id, Instructions};
-use forewarn_core::{Checkout, Decision, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status, digest, text};
+use forewarn_core::format::{
+    Answer, Format, Instructions, Refusal, Search, SourceFile, distinct_id,
+};
+use forewarn_core::{
+    Checkout, Decision, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status,
+    digest, text,
+};
 
 use super::entry::{self, Entry, entries};
 use super::{MemoryError, links, triggers};
-use crate::markdown::links::{key};
-use crate::markdown::{Document, KNOWN_STATUSES, Line, first_moment, scope_of, unknown_status, unmarked};
-
-
+use crate::markdown::links::key;
+use crate::markdown::{
+    Document, KNOWN_STATUSES, Line, first_moment, scope_of, unknown_status, unmarked,
+};
 
 /// Where the decisions are, from the repository root.
 pub const PATH: &str = "docs/DECISION_MEMORY.md";

@@ -49,7 +49,8 @@ fn an_open_gate_interrupts_one_edit_and_is_repeated_until_it_is_answered() {
     drift(&repo, "add src/export/ 'Reports are Parquet'").exits(1);
     agent_of(&repo, "s2").edits(WRITER).is_silent();
     agent.runs("forewarn drift list --session s1").is_silent();
-    agent.edits("src/other.rs").interrupts("paused at gate 1");
+    let refusal = agent.edits("src/other.rs").interrupts("paused at gate 1");
+    assert!(refusal.ends_with("before you go on.") && !refusal.contains("repeating"), "{refusal}");
     agent.edits("src/parallel.rs").interrupts("");
     agent.thinks();
     agent.edits("src/other.rs").is_silent();
@@ -154,4 +155,12 @@ fn a_decision_in_the_log_reaches_the_agent() {
     let repo = with_a_log();
     repo.commit(LOG, &entry("2025-01-01 — a", "src/", "o", "[!DECISION] Key by hash"));
     Agent::new(&repo).reads("src/a.rs").informs("Key by hash");
+}
+
+#[test]
+fn a_session_starts_with_the_way_to_record_of_the_format_in_use() {
+    let repo = TestRepo::new();
+    run(&repo, "journal new --slug a --target src --decision One").exits(0);
+    let told = agent_of(&repo, "s1").starts("startup").informs("forewarn journal new");
+    assert!(!told.contains("forewarn decide"), "{told}");
 }

@@ -130,12 +130,16 @@ fn gemini_gets_a_file_of_its_own_for_the_conventions() {
 
 #[test]
 fn an_agent_is_told_one_way_to_record_a_decision() {
-    const WAYS: [&str; 5] = ["forewarn decide", "trail commit", "memory propose", "drift add", "journal new"];
+    const WAYS: [&str; 5] =
+        ["forewarn decide", "trail commit", "memory propose", "drift add", "journal new"];
     let told = |repo: &TestRepo, sources: &str| {
         repo.write(".trailstone/forewarn.yml", format!("sources: [{sources}]\n"));
         repo.forewarn(["install", "codex"]).exits(0);
         let text = repo.read("AGENTS.md");
-        assert!(!text.contains("forewarn stale") && text.split_whitespace().count() < 750, "{text}");
+        assert!(
+            !text.contains("forewarn stale") && text.split_whitespace().count() < 750,
+            "{text}"
+        );
         WAYS.into_iter().filter(|way| text.contains(way)).collect::<Vec<_>>()
     };
     let repo = project();
