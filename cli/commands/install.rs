@@ -11,6 +11,7 @@ use crate::setup::targets::{Hooks, Target};
 
 /// Set up the agent hooks, the push guard and the rules for agents
 ///
+/// It starts a ledger if there is none, and has the hooks read the formats that it finds.
 /// Other hooks, comments and layout are kept, and a second run changes nothing.
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -76,9 +77,8 @@ fn install(args: &Args, site: Site<'_>, context: &Context) -> Result<Outcome, Fa
         let is_found = |one: &Hooks| one.is_default() && site.uses(one.host) || installer.has(*one);
         hosts = Hooks::all().filter(is_found).collect();
     }
-    if site.checkout().is_some_and(|checkout| !checkout.is_opted_in()) {
-        installer
-            .leave_to_do("Run `forewarn init`: hooks are silent in a repository without a ledger.");
+    if is_for_agents {
+        installer.opt_in(args.dry_run);
     }
     if is_for_agents && hosts.is_empty() {
         let names: Vec<_> = Hooks::all().map(Hooks::name).collect();

@@ -1,9 +1,9 @@
 //! The steps of an install or an uninstall. A file that cannot be edited costs only its own step.
 
-use forewarn_core::Checkout;
+use forewarn_core::{Checkout, RepoPath, ledger, ops, settings};
 
 use super::git_hook::{GIT_HOOKS, HookReport, PUSH_GUARD, lfs};
-use super::plan::{Change, PRIVATE, Plan};
+use super::plan::{Action, Change, PRIVATE, Plan};
 use super::site::{Site, objection};
 use super::summary::Summary;
 use super::targets::{Hooks, Target};
@@ -43,6 +43,34 @@ impl<'a> Installer<'a> {
         if let Some(checkout) = self.site.checkout() {
             self.attempt(|this| step(this, checkout));
         }
+    }
+
+    /// Hooks are silent without a ledger, and on a format that the settings do not name.
+    pub fn opt_in(&mut self, dry_run: bool) {
+        self.in_project(|this, checkout| {
+            let mut unread = checkout.sources_in_use();
+            unread.retain(|one| !one.is_ledger() && !checkout.settings().sources.contains(one));
+            let is_there = |path: &str| checkout.root().join(path).exists();
+            let existing = [ledger::PATH, settings::PATH, ".gitattributes", ".gitignore"]
+                .map(|path| is_there(path).then_some(path));
+            let mut changed = Vec::new();
+            if !checkout.is_opted_in() {
+                changed =
+                    if dry_run { vec![RepoPath::new(ledger::PATH)] } else { ops::init(checkout)? };
+            }
+            for source in unread {
+                if dry_run || ops::turn_on(checkout, source)? {
+                    changed.push(RepoPath::new(settings::PATH));
+                }
+            }
+            changed.dedup();
+            this.summary.changes.extend(changed.iter().map(|path| {
+                let existed = existing.contains(&Some(path.as_str()));
+                let action = if existed { Action::Edit } else { Action::Create };
+                Change { path: path.to_string(), action, from: None, diff: None }
+            }));
+            Ok(())
+        });
     }
 
     pub fn has(&mut self, hooks: Hooks) -> bool {
@@ -211,6 +239,8 @@ impl<'a> Installer<'a> {
         self.failures.dedup_by(|one, other| one.cause == other.cause);
         let errors: Vec<_> = self.failures.iter().map(|failure| failure.cause.clone()).collect();
         let others = errors.iter().skip(1).cloned().collect::<Vec<_>>();
+        let changes =
+            std::mem::take(&mut self.summary.changes).into_iter().chain(changes).collect();
         ui.show(&Summary { dry_run, changes, errors, ..self.summary })?;
         self.failures
             .into_iter()

@@ -151,3 +151,19 @@ fn an_agent_is_told_one_way_to_record_a_decision() {
     assert_eq!(told(&repo, "drift, trail-log, decision-memory, trailers"), ["memory propose"]);
     assert_eq!(told(&repo, "trailers, decision-memory"), ["trail commit"]);
 }
+
+#[test]
+fn install_alone_makes_the_hooks_tell_of_trailers() {
+    for repo in [super::without_hosts(), project()] {
+        repo.commit_saying("src/a.rs", "a", "Keep cents\n\nDecision: cents\nScope: src/");
+        let planned = repo.forewarn(["install", "claude-code", "--dry-run"]).exits(0).stdout;
+        assert!(planned.contains("forewarn.yml") && repo.git(["status", "--porcelain"]).is_empty());
+        repo.forewarn(["install", "claude-code"]).exits(0);
+        assert!(
+            crate::adr::claude_writes(&repo, "PreToolUse", "src/a.rs")
+                .to_string()
+                .contains("Keep cents")
+        );
+        assert!(repo.forewarn(["install", "claude-code"]).stdout.contains("Nothing to change"));
+    }
+}
