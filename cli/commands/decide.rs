@@ -2,7 +2,7 @@ use forewarn_core::analysis::{Diff, suggest};
 use forewarn_core::ops::{self, Coverage, Draft};
 use forewarn_core::staleness::Flag;
 use forewarn_core::text::counted;
-use forewarn_core::{Checkout, Decision, DecisionSet, RepoPath, Scope, Source, Status};
+use forewarn_core::{Checkout, Decision, RepoPath, Scope, Source, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -112,16 +112,17 @@ pub fn draft(
     replaced: &[String],
 ) -> Result<Draft, Failure> {
     let decision_set = checkout.decision_set()?;
-    let mut supersedes: Vec<Decision> = Vec::new();
-    for typed in replaced {
-        for old in with_twins(decision_set, records::resolve_in_force(decision_set, typed)?) {
-            if !supersedes.contains(&old) {
-                supersedes.push(old);
-            }
-        }
-    }
-    let (text, why) = ((!words.is_empty()).then(|| words.join(" ")), entry.why.clone());
-    Ok(Draft { text, why, scope, supersedes, proposed: entry.proposed, private: entry.private })
+    let supersedes =
+        replaced.iter().map(|typed| records::resolve_in_force(decision_set, typed).cloned());
+    Ok(Draft {
+        text: (!words.is_empty()).then(|| words.join(" ")),
+        why: entry.why.clone(),
+        scope,
+        supersedes: supersedes.collect::<Result<_, _>>()?,
+        proposed: entry.proposed,
+        private: entry.private,
+        approval: ops::Approval::relayed_if(entry.user_approved),
+    })
 }
 
 /// Records `draft`, and says what it covers and flags.
@@ -157,8 +158,10 @@ fn warnings_about(
     coverage: &Coverage,
 ) -> Result<Vec<String>, Failure> {
     let mut warnings = scope_warnings(coverage);
-    let twin =
-        twins(checkout.decision_set()?, planned).next().filter(|_| draft.supersedes.is_empty());
+    warnings.extend(held_back(draft, planned));
+    let twin = ops::twins(checkout.decision_set()?, planned)
+        .next()
+        .filter(|_| draft.supersedes.is_empty());
     warnings.extend(
         twin.map(|twin| format!("{} already says this; reversing either ends both", twin.id)),
     );
@@ -170,27 +173,6 @@ fn warnings_about(
     warnings.extend(breadth_warning(draft, &planned.scope, coverage).filter(|_| !follows_a_move));
     warnings.extend(before.into_iter().filter_map(|old| narrowing_warning(old, coverage)));
     Ok(warnings)
-}
-
-/// What a row must replace to end `old`: a second copy of the rule would otherwise stay in force.
-pub fn with_twins(decision_set: &DecisionSet, old: &Decision) -> Vec<Decision> {
-    [old]
-        .into_iter()
-        .chain(twins(decision_set, old).filter(|_| old.status == Status::Active))
-        .cloned()
-        .collect()
-}
-
-/// The other decisions in force with the same text and scope.
-fn twins<'a>(
-    decision_set: &'a DecisionSet,
-    decision: &'a Decision,
-) -> impl Iterator<Item = &'a Decision> {
-    decision_set.with_status(Status::Active).filter(|other| {
-        (other.source, &other.scope) == (decision.source, &decision.scope)
-            && other.says_the_same_as(decision)
-            && other.id != decision.id
-    })
 }
 
 /// The flags against `decision`. `None` if the history cannot tell.
@@ -211,6 +193,14 @@ pub fn render_raised(out: &mut Lines, flags: &[Flag]) {
         out.line(format!("now stale ({}):", flags.len()));
         records::render_flags(out, flags, &[]);
     }
+}
+
+/// Says why a row that was to bind is a proposal.
+pub fn held_back(draft: &Draft, planned: &Decision) -> Option<String> {
+    let warning = "a person's decision stays in force until a person ends or changes it, so this is \
+                   a proposal; if your user has agreed, run `forewarn ratify ID --user-approved`";
+    (planned.status == Status::Proposed && !draft.proposed)
+        .then(|| warning.replace("ID", planned.id.as_str()))
 }
 
 /// One warning for each entry that matches no file.

@@ -4,6 +4,7 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
 
+pub mod amend;
 pub mod completions;
 pub mod conformance;
 mod conventions;
@@ -29,6 +30,7 @@ pub mod ratify;
 pub mod reject;
 pub mod repair;
 pub mod report;
+pub mod retire;
 pub mod reverse;
 pub mod review;
 pub mod schema;
@@ -100,6 +102,8 @@ commands! {
     "Look after the records" {
         Goal in goal,
         Scope in scope,
+        Amend in amend,
+        Retire in retire,
         Suggest in suggest,
         Lint in lint,
         Repair in repair,

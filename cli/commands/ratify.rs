@@ -46,6 +46,9 @@ impl Render for Settled {
             let verdict = if status == Status::Rejected { " rejected: " } else { " ratified: " };
             out.spans(&[(BOLD, id.as_str()), (PLAIN, verdict), (PLAIN, text)]);
         }
+        if let Some(revision) = self.decision.as_ref().and_then(|one| one.revision.as_ref()) {
+            out.line(format!("  {revision}"));
+        }
         if let Some(Decision { id, scope, .. }) = &self.successor {
             out.line(format!("  The old rule was re-scoped meanwhile, so this goes on as {id}."));
             out.line(format!("  scope: {scope}"));
@@ -91,6 +94,6 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    let approval = if args.user_approved { Approval::Relayed } else { Approval::OfTheCaller };
+    let approval = Approval::relayed_if(args.user_approved);
     settle(context, &args.reference, |checkout, id| ops::ratify(checkout, id, approval))
 }

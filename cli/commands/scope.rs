@@ -17,6 +17,7 @@ use crate::ui::{BOLD, Lines, PLAIN, Render};
 #[command(after_help = "\
 The scope of a record in another format is kept in .trailstone/forewarn.yml; its own file is not
 touched. A ledger decision gets a new row with the same text. The paths replace any given before.
+The files that they add are flagged, unless they stand in for entries that matched no file.
 
 Examples:
   forewarn scope adr:0007 src/storage/ migrations/
@@ -28,6 +29,9 @@ pub struct Args {
     /// Files, directories or globs, from the current directory
     #[arg(value_name = "PATH", required = true, value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<String>,
+    /// For an agent: your user has agreed to this
+    #[arg(long)]
+    user_approved: bool,
 }
 
 /// A record with its new scope.
@@ -86,12 +90,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let decision_set = checkout.decision_set()?;
     let record = records::resolve_in_force(decision_set, &args.reference)?;
     let scope = ops::scope_from(&checkout, &args.paths)?;
+    let approval = ops::Approval::relayed_if(args.user_approved);
     if record.source.is_ledger() {
-        let draft = Draft {
-            scope,
-            supersedes: decide::with_twins(decision_set, record),
-            ..Draft::default()
-        };
+        let draft = Draft { scope, supersedes: vec![record.clone()], approval, ..Draft::default() };
         return ui
             .while_busy("Reading the history", || decide::record(&checkout, &draft, false))?
             .show(ui);

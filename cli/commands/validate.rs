@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 
-use forewarn_core::ops::{self, Check};
-use forewarn_core::staleness::{Flag, Selection};
+use forewarn_core::ops::{self, Baseline, Check};
+use forewarn_core::staleness::Flag;
 use forewarn_core::text::counted;
-use forewarn_core::{Checkout, Decision, DecisionSet, Scope, Source, Status, Validation, View};
+use forewarn_core::{Checkout, Decision, Scope, Status, Validation};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -20,6 +20,7 @@ use crate::ui::{BOLD, GOOD, Lines, PLAIN, Render};
                       forewarn validate [OPTIONS] --all [PATH]...",
     after_help = "\
 A validation settles the commits that this checkout holds. Commit the ledger to share it.
+An agent names files one by one; anything wider needs --user-approved.
 
 Examples:
   forewarn validate d_41c7e9a2 src/auth/login.ts --note \"never read the header\"
@@ -45,6 +46,9 @@ pub struct Args {
     /// What was checked, or why it holds
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = records::free_text)]
     note: Option<String>,
+    /// For an agent: your user has agreed to this
+    #[arg(long)]
+    user_approved: bool,
 }
 
 /// The validations that were just recorded.
@@ -97,37 +101,22 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> 
     let scope = ops::scope_from(&checkout, &[more_paths, &paths].concat())?;
     let mut warnings = super::decide::scope_warnings(&ops::coverage(&checkout, &scope)?);
 
-    let (decisions, before) = if let Some(typed) = reference {
+    let approval = ops::Approval::relayed_if(args.user_approved);
+    let check = Check { scope, wrong: args.wrong, note: args.note.clone(), approval };
+    let (validations, before) = if let Some(typed) = reference {
         let decision = named(&checkout, typed)?;
-        (
-            vec![decision],
-            records::flags_against(
-                &checkout,
-                &decision_set.supersession_chain(decision),
-                &mut warnings,
-            ),
-        )
+        let line = decision_set.supersession_chain(decision);
+        let before = records::flags_against(&checkout, &line, &mut warnings);
+        (ops::validate(&checkout, &[decision], &check)?, before)
     } else {
-        let everything = Selection { include_uncommitted: true, ..Selection::default() };
-        let flags = checkout.stale(&everything)?.flags;
-        let mut decisions = flagging(decision_set, &flags, &scope);
-        if decision_set.sources.contains(&Source::Private) {
-            // The guard and CI see no private successor, and flag by the public rule.
-            decisions.extend(flagging(
-                decision_set,
-                &checkout.viewed(View::PUBLIC)?.stale(&everything)?.flags,
-                &scope,
-            ));
-        }
-        (decisions, Some(flags))
+        let Baseline { validations, flags } = ops::validate_all(&checkout, &check)?;
+        (validations, Some(flags))
     };
-    let check = Check { scope, wrong: args.wrong, note: args.note.clone() };
-    let validations = ops::validate(&checkout, &decisions, &check)?;
 
     let after = checkout.reopen()?;
     let (mut cleared, mut remaining) = (Vec::new(), Vec::new());
     if let Some(before) = before
-        && let cited = flagging(decision_set, &before, &Scope::default())
+        && let cited = ops::flagging(decision_set, &before, &Scope::default())
         && let Some(left) = records::flags_against(&after, &cited, &mut warnings)
     {
         let left: HashSet<_> = left.iter().map(|flag| (&flag.path, &flag.now)).collect();
@@ -161,14 +150,6 @@ fn named<'a>(checkout: &'a Checkout, typed: &str) -> Result<&'a Decision, Failur
                 failure
             }
         })
-}
-
-/// The decisions in force that flag a file in `scope`, or anywhere if it is empty.
-fn flagging<'a>(decision_set: &'a DecisionSet, flags: &[Flag], scope: &Scope) -> Vec<&'a Decision> {
-    let mut seen = HashSet::new();
-    let within = flags.iter().filter(|flag| scope.is_empty() || scope.covers(&flag.path));
-    let cited = within.map(|flag| &flag.now).filter(|now| seen.insert(*now));
-    cited.filter_map(|now| decision_set.get(now.source, &now.id)).collect()
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {

@@ -26,7 +26,7 @@ pub struct Parameter {
 impl Parameter {
     /// An optional one, carried by the option of the same name.
     pub fn new(name: &str, kind: Kind, help: &str) -> Self {
-        let (option, help) = (Some(name.to_owned()), help.to_owned());
+        let (option, help) = (Some(name.replace('_', "-")), help.to_owned());
         Self {
             name: name.to_owned(),
             option,

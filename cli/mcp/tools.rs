@@ -36,7 +36,8 @@ pub struct Tool {
 }
 
 pub fn all() -> Vec<Tool> {
-    let mut tools = ledger_tools();
+    let mut tools = reading_tools();
+    tools.extend(recording_tools());
     let cli = Cli::command();
     for (source, convention, names) in CONVENTIONS {
         tools.extend(names.split(' ').filter_map(|name| {
@@ -61,36 +62,23 @@ pub fn all() -> Vec<Tool> {
     tools
 }
 
-/// Their names and arguments are those of trailstone's server.
-fn ledger_tools() -> Vec<Tool> {
-    let tool = |name: &str, command, description: &str, parameters| Tool {
-        name: name.to_owned(),
-        source: Source::Ledger,
-        command: vec![command],
-        description: description.to_owned(),
-        parameters,
-    };
-    let file = || Parameter::positional("file", "Absolute, or from the repository root").required();
-    let reference = || {
-        Parameter::positional("decision_ref", "A decision's id, or a phrase that only its text has")
-            .required()
-    };
-    let why = || Parameter::new("why", Text, "The reason");
-    let scope = |help| Parameter::new("scope", List, help);
-    let proposed = || {
-        Parameter::new(
-            "proposed",
-            Switch,
-            "Only propose it. Set this unless your user asked for the decision",
-        )
-    };
+/// Where trailstone's server has such a tool, its name and arguments are the same.
+fn tool(name: &str, command: &'static str, description: &str, parameters: Vec<Parameter>) -> Tool {
+    let (name, description) = (name.to_owned(), description.to_owned());
+    Tool { name, source: Source::Ledger, command: vec![command], description, parameters }
+}
+
+fn file() -> Parameter {
+    Parameter::positional("file", "Absolute, or from the repository root").required()
+}
+
+fn reading_tools() -> Vec<Tool> {
     let paging = || {
         vec![
             Parameter::new("limit", Count, "List at most this many").or(json!(PAGE)),
             Parameter::new("skip", Count, "Leave out this many, to get the next page"),
         ]
     };
-    let private = || Parameter::new("private", Switch, "Keep it on this machine, out of git");
     vec![
         tool(
             "list_decisions",
@@ -110,6 +98,32 @@ fn ledger_tools() -> Vec<Tool> {
             "List the files last changed without knowledge of a reversal. A flagged file may well be fine: check it against the decision in force, then fix it or call `validate`.",
             paging(),
         ),
+    ]
+}
+
+fn recording_tools() -> Vec<Tool> {
+    let reference = || {
+        Parameter::positional("decision_ref", "A decision's id, or a phrase that only its text has")
+            .required()
+    };
+    let why = || Parameter::new("why", Text, "The reason");
+    let scope = |help| Parameter::new("scope", List, help);
+    let proposed = || {
+        Parameter::new(
+            "proposed",
+            Switch,
+            "Only propose it. Set this unless your user asked for the decision",
+        )
+    };
+    let private = || Parameter::new("private", Switch, "Keep it on this machine, out of git");
+    let approved = || {
+        Parameter::new(
+            "user_approved",
+            Switch,
+            "Set this only if your user has agreed to this very call",
+        )
+    };
+    vec![
         tool(
             "decide",
             "decide",
@@ -127,7 +141,7 @@ fn ledger_tools() -> Vec<Tool> {
         tool(
             "reverse",
             "reverse",
-            "Replace a decision in force, and list the files that were written under the old one. It binds at once unless it is proposed.",
+            "Replace a decision in force, and list the files that were written under the old one. For a person's decision it is a proposal, unless your user has approved.",
             vec![
                 reference(),
                 Parameter::positional(
@@ -140,17 +154,37 @@ fn ledger_tools() -> Vec<Tool> {
                 ),
                 proposed(),
                 private(),
+                approved(),
             ],
+        ),
+        tool(
+            "amend",
+            "amend",
+            "Correct a decision's wording, where the rule stays the same. For a person's decision it is a proposal, unless your user has approved.",
+            vec![
+                reference(),
+                Parameter::positional("decision", "The new wording").required(),
+                why(),
+                proposed(),
+                approved(),
+            ],
+        ),
+        tool(
+            "retire",
+            "retire",
+            "End a decision with no successor. For a person's decision it is a proposal, unless your user has approved.",
+            vec![reference(), why(), proposed(), approved()],
         ),
         tool(
             "validate",
             "validate",
-            "Clear a file's flag, once you have checked that the file holds under the decision in force.",
+            "Clear a file's flag, once you have checked that the file holds under the decision in force. A folder or a glob needs your user's approval.",
             vec![
                 reference(),
                 file(),
                 Parameter::new("wrong", Switch, "The reversal has nothing to do with this file"),
                 Parameter::new("note", Text, "What you checked"),
+                approved(),
             ],
         ),
     ]

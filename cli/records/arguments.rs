@@ -7,6 +7,7 @@ use forewarn_core::Scope;
 
 /// What a new decision says besides its text.
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a switch")]
 pub struct DecisionArgs {
     /// The reason
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = free_text)]
@@ -18,7 +19,7 @@ pub struct DecisionArgs {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(value_name = "BOOL", hide_possible_values = true)]
     pub proposed: bool,
-    /// Keep it on this machine, in a file that git ignores
+    /// Keep it on this machine, out of git
     #[arg(long, action = ArgAction::Set, default_value_t = false, hide_default_value = true)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(value_name = "BOOL", hide_possible_values = true)]
@@ -29,6 +30,9 @@ pub struct DecisionArgs {
     /// Show what it would cover and flag, and write nothing
     #[arg(long)]
     pub dry_run: bool,
+    /// For an agent: your user has agreed to this
+    #[arg(long)]
+    pub user_approved: bool,
 }
 
 /// Text that may start with a dash. A lone option is refused, lest `--why --private` publish.

@@ -21,9 +21,12 @@ pub fn render_decision(out: &mut Lines, decision: &Decision) {
     if let Some(why) = &decision.why {
         out.line(format!("  why: {why}"));
     }
-    if decision.scope.is_empty() {
+    if let Some(revision) = &decision.revision {
+        out.styled(NOTABLE, format!("  {revision}"));
+    }
+    if decision.scope.is_empty() && decision.revision.is_none() {
         out.styled(DIM, "  scope: none");
-    } else {
+    } else if !decision.scope.is_empty() {
         out.line(format!("  scope: {}", decision.scope));
     }
     let ids = |label: &str, ids: &[DecisionId]| {

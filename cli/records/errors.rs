@@ -30,7 +30,13 @@ impl From<RecordError> for Failure {
             }
             RecordError::NotProposed(_) => "`forewarn proposed` lists those that do".into(),
             RecordError::Elsewhere { .. } => "merge that branch first, or run this there".into(),
-            RecordError::NeedsApproval => {
+            RecordError::NeedsFiles => {
+                "name each file that you have checked; for a folder, a glob or \
+                 all of them, ask your user, and if they agree add --user-approved"
+                    .into()
+            }
+            RecordError::FirstWording(_) => "go back to it with `forewarn amend`".into(),
+            RecordError::NeedsApproval(_) => {
                 "ask your user; if they agree, run it again with --user-approved".into()
             }
             RecordError::Layout(_) => {

@@ -174,7 +174,7 @@ impl Walk {
                 ops::validate(
                     checkout,
                     &[now],
-                    &Check { scope, wrong: answer == Answer::Wrong, note: None },
+                    &Check { scope, wrong: answer == Answer::Wrong, ..Check::default() },
                 )?;
             }
             if answer != Answer::Edit {

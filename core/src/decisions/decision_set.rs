@@ -74,7 +74,13 @@ impl DecisionSet {
             &|one| qualified == Some((one.source, one.id.as_str())),
             &|one| one.id.as_str().eq_ignore_ascii_case(reference),
             &|one| one.source.format().is_spelling_of(reference, one.id.as_str()),
-            &|one| !phrase.is_empty() && one.text.to_lowercase().contains(&phrase),
+            &|one| {
+                // Such a note repeats the text of the decision that it has changed.
+                let is_applied_revision = one.status == Status::Note && one.revision.is_some();
+                !phrase.is_empty()
+                    && !is_applied_revision
+                    && one.text.to_lowercase().contains(&phrase)
+            },
         ];
         let passing = |test: &dyn Fn(&Decision) -> bool| -> Vec<_> {
             self.decisions.iter().filter(|one| test(one)).collect()

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::{DecisionSet, bounds};
-use crate::{Decision, Location, Problem, ProblemKind, Source, Status};
+use crate::ledger::FIRST_WORDING;
+use crate::{Decision, Location, Problem, ProblemKind, Revision, Source, Status};
 
 pub(super) fn derive(decision_set: &mut DecisionSet) {
     let mut problems = Vec::new();
@@ -38,6 +39,7 @@ pub(super) fn derive(decision_set: &mut DecisionSet) {
     }
     bounds::limit_lines(decision_set);
     keep_patterns(decision_set);
+    problems.extend(apply_revisions(decision_set));
     problems.extend(cycles(decision_set));
     problems
         .extend(decision_set.decisions.iter().filter_map(|decision| fork(decision_set, decision)));
@@ -134,4 +136,57 @@ fn fork(decision_set: &DecisionSet, older: &Decision) -> Option<Problem> {
         first.id, last.id
     );
     Some(about(last, ProblemKind::Fork, message).fix(fix))
+}
+
+/// Applies amendments and retirements. Each becomes a note, so a second call applies only new ones.
+fn apply_revisions(decision_set: &mut DecisionSet) -> Vec<Problem> {
+    let binding = decision_set.decisions.iter().zip(0..).filter(|(one, _)| one.status.has_bound());
+    let mut rows: Vec<_> = binding
+        .filter(|(one, _)| matches!(one.revision, Some(Revision::Amends(_) | Revision::Retires(_))))
+        .map(|(one, position)| (one.clone(), position))
+        .collect();
+    rows.sort_by_key(|(row, _)| row.at);
+    let mut problems = Vec::new();
+    for (row, position) in rows {
+        decision_set.decisions[position].status = Status::Note;
+        let (named, is_amendment) = match &row.revision {
+            Some(Revision::Amends(id)) => (std::slice::from_ref(id), true),
+            _ => (row.ends(), false),
+        };
+        for id in named {
+            let Some(target) = decision_set.position(row.source, id) else {
+                let message = format!("{} names {id}, which no record has as its id", row.id);
+                problems.push(about(&row, ProblemKind::Dangling, message).fix("correct the id"));
+                continue;
+            };
+            for same in same_rule(decision_set, target, is_amendment) {
+                let decision = &mut decision_set.decisions[same];
+                if is_amendment {
+                    let first = std::mem::replace(&mut decision.text, row.text.clone());
+                    decision.details.entry(FIRST_WORDING.to_owned()).or_insert(first);
+                } else if decision.status == Status::Active {
+                    decision.status = Status::Retired;
+                }
+            }
+        }
+    }
+    problems
+}
+
+/// The decision at `start`, and those with its text that have replaced it since, as a re-scope on
+/// another branch does. With `both_ways`, all in its line: the texts of a line tell a re-scope
+/// from a reversal, so a new wording must keep the equal ones equal.
+fn same_rule(decision_set: &DecisionSet, start: usize, both_ways: bool) -> Vec<usize> {
+    let decisions = &decision_set.decisions;
+    let (mut line, mut seen, mut next) = (vec![start], HashSet::from([start]), 0);
+    while let Some(one) = line.get(next).map(|position| &decisions[*position]) {
+        let earlier = if both_ways { &one.supersedes[..] } else { &[] };
+        let linked = one.superseded_by.iter().chain(earlier);
+        let linked = linked.filter_map(|id| decision_set.position(one.source, id));
+        let is_followed = |at: &usize| both_ways || decisions[*at].says_the_same_as(one);
+        line.extend(linked.filter(is_followed).filter(|position| seen.insert(*position)));
+        next += 1;
+    }
+    line.retain(|position| decisions[*position].says_the_same_as(&decisions[start]));
+    line
 }

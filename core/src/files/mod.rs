@@ -134,6 +134,12 @@ fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
+/// How messages name `file`: from `root` if it lies there, and with `/` as git would.
+pub(crate) fn shown(file: &Path, root: &Path) -> String {
+    let shown = file.strip_prefix(root).unwrap_or(file).display().to_string();
+    shown.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// The line end that a file uses.
 pub fn line_end(bytes: &[u8]) -> &'static str {
     let first_line = bytes.split(|&byte| byte == b'\n').next();

@@ -1,7 +1,7 @@
 //! Changing a ledger's text while every other byte stays as it is.
 
 use super::fields::{self, Fields};
-use super::layout::{Layout, has_content, indent_of, key_lines, row_id, uncommented};
+use super::layout::{KeyLine, Layout, has_content, indent_of, key_lines, row_id, uncommented};
 use super::quoting::{self, scalar};
 use super::row::{RATIFIED_BY, REJECTED_BY, verdict_in};
 use super::write::NewRow;
@@ -17,6 +17,13 @@ pub(crate) const HEADER: &str = "\
 
 /// `text` with `rows` at its end. `None` if it is not a list of `- ` rows.
 pub(crate) fn append(text: &str, rows: &[NewRow]) -> Option<String> {
+    append_with(text, |indent, line_end| {
+        rows.iter().map(|row| row.render(indent, line_end)).collect()
+    })
+}
+
+/// `rows` is given the indent and the line end that `text` uses.
+fn append_with(text: &str, rows: impl FnOnce(&str, &str) -> String) -> Option<String> {
     let line_end = line_end(text.as_bytes());
     let is_empty_list = |line: &&str| matches!(uncommented(line), "[]" | "null" | "~");
     let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
@@ -36,8 +43,25 @@ pub(crate) fn append(text: &str, rows: &[NewRow]) -> Option<String> {
     if !edited.is_empty() && !edited.ends_with('\n') {
         edited += line_end;
     }
-    edited.extend(rows.iter().map(|row| row.render(&indent, line_end)));
-    Some(edited + &after.concat())
+    Some(edited + &rows(&indent, line_end) + &after.concat())
+}
+
+/// Whether `copy` says nothing that `row` does not, other than that it was once a proposal.
+pub(crate) fn outdoes(row: &str, copy: &str) -> bool {
+    let is_substance = |line: &&str| {
+        has_content(line)
+            && KeyLine::of(line).is_none_or(|line| !matches!(line.key, "by" | "status"))
+    };
+    let [ours, theirs] = [row, copy].map(|row| row.lines().filter(is_substance).map(str::trim_end));
+    let status = |row: &str| fields_of(row).and_then(|fields| fields.text("status"));
+    ours.eq(theirs) && (status(row) == status(copy) || status(copy).as_deref() == Some("proposed"))
+}
+
+/// `row`, followed by the comments that only the row which it `replaces` had.
+pub(crate) fn with_comments_of(row: &str, replaces: &str) -> String {
+    let line_end = line_end(replaces.as_bytes());
+    let is_lost = |line: &&str| !has_content(line) && row.lines().all(|kept| kept != *line);
+    row.lines().chain(replaces.lines().filter(is_lost)).flat_map(|line| [line, line_end]).collect()
 }
 
 /// `text` with the row `id` ratified (`Active`) or rejected by `person`.

@@ -15,7 +15,7 @@ const MAX_ALIASED_BYTES: usize = 16 << 20;
 const VALUE_OVERHEAD: usize = 32;
 
 /// The keys that mean something to us. Others are left alone.
-pub(super) const KEYS: [&str; 16] = [
+pub(super) const KEYS: [&str; 19] = [
     "kind",
     "id",
     "at",
@@ -32,6 +32,9 @@ pub(super) const KEYS: [&str; 16] = [
     "note",
     "agent",
     "head",
+    "retires",
+    "mendsScope",
+    "echoes",
 ];
 
 /// One row, with its keys in the order written. A key may come twice.

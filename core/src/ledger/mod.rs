@@ -2,12 +2,14 @@
 
 mod dates;
 pub(crate) mod displaced_lines;
+pub(crate) mod echoes;
 pub(crate) mod edit;
 pub(crate) mod fields;
 pub(crate) mod layout;
 pub(crate) mod quoting;
 mod reader;
 mod row;
+pub(crate) mod row_files;
 mod schema;
 pub(crate) mod write;
 
@@ -16,16 +18,23 @@ use crate::{Problem, ProblemKind, Records, RepoPath, Result, Source};
 
 pub(crate) use reader::Versions;
 pub use reader::parse;
+pub(crate) use row::{RATIFIED_BY, verdict_in};
+pub use row_files::is_row_file;
 pub use schema::schema;
 
 /// The folder whose presence opts a repository in.
 pub const FOLDER: &str = ".trailstone";
 /// The public ledger.
 pub const PATH: &str = ".trailstone/decisions.yml";
+/// The folder of the public ledger's row files.
+pub const ROW_FOLDER: &str = ".trailstone/decisions.d";
 /// The private ledger, in the main checkout.
 pub const PRIVATE_PATH: &str = ".trailstone/private.yml";
 /// The most bytes that a decision, a reason, a goal or a note may have.
 pub const MAX_TEXT_BYTES: usize = 256 << 10;
+
+/// Among the details of an amended decision: the text that its row states.
+pub(crate) const FIRST_WORDING: &str = "first wording";
 
 /// The format.
 pub struct Ledger;
@@ -43,13 +52,14 @@ impl Format for Ledger {
         true
     }
 
-    fn find(&self, _search: &Search<'_>) -> Result<Vec<RepoPath>> {
-        Ok(vec![RepoPath::new(PATH)])
+    fn find(&self, search: &Search<'_>) -> Result<Vec<RepoPath>> {
+        let row_files =
+            search.tree.list(&RepoPath::new(ROW_FOLDER))?.into_iter().filter(is_row_file);
+        Ok([RepoPath::new(PATH)].into_iter().chain(row_files).collect())
     }
 
     fn parse(&self, files: &[SourceFile]) -> Records {
-        let read = |file: &SourceFile| parse(&file.bytes, Source::Ledger, file.path.as_str());
-        files.first().map(read).unwrap_or_default()
+        row_files::parse(files)
     }
 }
 

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::layout::{Layout, is_conflict_marker};
 use super::row::{Record, Row};
-use super::{Fault, RUN_REPAIR, displaced_lines, fields, quoting};
+use super::{Fault, RUN_REPAIR, displaced_lines, echoes, edit, fields, quoting};
 use crate::{Decision, Goal, Location, ProblemKind, Records, Source, Status, Validation, text};
 
 /// The parser's words for faults that a row may have only when it is read alone.
@@ -37,6 +37,13 @@ impl Versions {
             visit(record.id().as_str(), record.status());
         }
         true
+    }
+
+    /// `text` with the rows that trailstone needs besides those that are `added`.
+    pub fn with_echoes(&mut self, text: String, added: &[&str]) -> Option<String> {
+        let rows = self.read(&text, |_| {}).ok()?;
+        let echoes = echoes::of(rows.iter().filter_map(|(_, row)| row.record.as_ref()), added);
+        if echoes.is_empty() { Some(text) } else { edit::append(&text, &echoes) }
     }
 
     /// As [`parse`].
@@ -76,6 +83,7 @@ impl Versions {
                     records.validations.push(Validation { source, head, location, ..one });
                 }
                 Record::Goal(one) => records.goals.push(Goal { source, ..one }),
+                Record::Echo { .. } => {}
             }
         }
         records

@@ -7,17 +7,28 @@ use super::fields::{Fields, KEYS, Value};
 use super::layout::key_lines;
 use super::{Fault, MAX_TEXT_BYTES, RUN_REPAIR};
 use crate::text::clipped;
-use crate::{Decision, DecisionId, Goal, Scope, Source, Status, Validation};
+use crate::{Decision, DecisionId, Goal, Revision, Scope, Source, Status, Validation};
 
-pub(super) const RATIFIED_BY: &str = ", ratified by ";
+pub(crate) const RATIFIED_BY: &str = ", ratified by ";
 pub(super) const REJECTED_BY: &str = ", rejected by ";
+/// The cause and the fix.
+pub(super) const DISPUTED: (&str, &str) = (
+    "this proposal was ratified on one branch and rejected on another",
+    "settle it with `forewarn ratify` or `forewarn reject`",
+);
 
 /// A row, as a record of the public ledger with no location yet.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Record {
+pub(crate) enum Record {
     Decision(Decision),
     Validation(Validation),
     Goal(Goal),
+    /// Restates the row `of` for trailstone; see [`echoes`](super::echoes).
+    Echo {
+        id: DecisionId,
+        of: DecisionId,
+        supersedes: Option<DecisionId>,
+    },
 }
 
 impl Record {
@@ -25,14 +36,15 @@ impl Record {
         match self {
             Self::Decision(Decision { id, .. })
             | Self::Validation(Validation { id, .. })
-            | Self::Goal(Goal { id, .. }) => id,
+            | Self::Goal(Goal { id, .. })
+            | Self::Echo { id, .. } => id,
         }
     }
 
     pub fn status(&self) -> Status {
         match self {
             Self::Decision(Decision { status, .. }) | Self::Goal(Goal { status, .. }) => *status,
-            Self::Validation(_) => Status::Active,
+            Self::Validation(_) | Self::Echo { .. } => Status::Active,
         }
     }
 }
@@ -66,13 +78,18 @@ impl Reading<'_> {
             return Ok(None);
         }
         self.check_repeats()?;
+        let text = |key| self.fields.text(key).map(|id| DecisionId::new(id.trim()));
+        if let (Some(of), Some(id)) = (text("echoes"), text("id")) {
+            return Ok(Some(Record::Echo { id, of, supersedes: text("supersedes") }));
+        }
         let kind = self.word("kind");
         let read = match kind.as_deref() {
             None | Some("decision") => Self::decision,
             Some("validation") => Self::validation,
             Some("goal") => Self::goal,
+            Some("amendment") => Self::amendment,
             Some(other) => {
-                let kinds = ["decision", "validation", "goal"];
+                let kinds = ["decision", "validation", "goal", "amendment"];
                 if let Some(meant) = kinds.into_iter().find(|kind| is_slip_for(kind, other)) {
                     self.ignored("kind", other, meant);
                 }
@@ -90,14 +107,29 @@ impl Reading<'_> {
             let message = "this row has `decisionId` but no `kind`";
             return Err(Fault::new(1, message, format!("add `kind: validation`, or {RUN_REPAIR}")));
         }
+        let rule = self.rule(id)?;
+        let replaced = ["supersedes", "alsoSupersedes"].into_iter().flat_map(|key| self.list(key));
+        let supersedes: Vec<_> = replaced.map(|id| DecisionId::new(id.trim())).collect();
+        Ok(Record::Decision(if self.is_set("retires") {
+            Decision { revision: Some(Revision::Retires(supersedes)), ..rule }
+        } else {
+            let revision = self.is_set("mendsScope").then_some(Revision::MendsScope);
+            Decision { supersedes, revision, scope: self.scope()?, ..rule }
+        }))
+    }
+
+    fn amendment(&mut self, id: DecisionId) -> Result<Record, Fault> {
+        let amended = self.required("decisionId", "the id of the decision that it rewords")?;
+        let revision = Some(Revision::Amends(DecisionId::new(amended.trim())));
+        Ok(Record::Decision(Decision { revision, ..self.rule(id)? }))
+    }
+
+    fn rule(&mut self, id: DecisionId) -> Result<Decision, Fault> {
         let text = self.required("decision", "the rule, such as `decision: X, not Y`")?;
         let (status, by) = self.standing();
-        let replaced = ["supersedes", "alsoSupersedes"].into_iter().flat_map(|key| self.list(key));
-        Ok(Record::Decision(Decision {
-            supersedes: replaced.map(|id| DecisionId::new(id.trim())).collect(),
+        Ok(Decision {
             id,
             why: self.fields.text("why"),
-            scope: self.scope()?,
             status,
             at: self.optional_date(),
             by_agent: self.is_set("agent")
@@ -105,7 +137,7 @@ impl Reading<'_> {
             by,
             commits: self.fields.text("head").into_iter().collect(),
             ..Decision::new(Source::Ledger, "", text)
-        }))
+        })
     }
 
     fn validation(&mut self, id: DecisionId) -> Result<Record, Fault> {
@@ -179,9 +211,8 @@ impl Reading<'_> {
         let settled = authors.iter().find(|by| verdict_in(by).is_some());
         let by = settled.or(authors.first()).cloned();
         if verdicts.contains(&Status::Active) && verdicts.contains(&Status::Rejected) {
-            let message = "this proposal was ratified on one branch and rejected on another";
             self.flaws.clear();
-            self.flaw("by", message, "settle it with `forewarn ratify` or `forewarn reject`");
+            self.flaw("by", DISPUTED.0, DISPUTED.1);
             return (Status::Proposed, by);
         }
         let status = match (self.word("status").as_deref(), verdicts.first()) {
@@ -289,7 +320,7 @@ fn is_slip_for(word: &str, typed: &str) -> bool {
 }
 
 /// What the latest `ratify` or `reject` wrote into `by`.
-pub(super) fn verdict_in(by: &str) -> Option<Status> {
+pub(crate) fn verdict_in(by: &str) -> Option<Status> {
     let (ratified, rejected) = (by.rfind(RATIFIED_BY), by.rfind(REJECTED_BY));
     ratified.or(rejected)?;
     Some(if ratified > rejected { Status::Active } else { Status::Rejected })

@@ -21,11 +21,11 @@ pub fn schema() -> Schema {
     let properties = json!({
         "kind": {
             "type": "string",
-            "examples": ["decision", "validation", "goal"],
+            "examples": ["decision", "validation", "goal", "amendment"],
             "description": "What the row is. Without it, a decision. Other kinds are ignored.",
         },
         "id": text("A name that no other row has, such as d_6d0bf686."),
-        "decision": text("The rule, best as \"X, not Y\"; or the goal."),
+        "decision": text("The rule, best as \"X, not Y\"; or the goal; or an amendment's new wording."),
         "why": text("The reason."),
         "scope": texts("Files, directories and globs, from the repository root."),
         "at": text("When it was written, such as 2026-09-01T11:04:12Z."),
@@ -33,7 +33,7 @@ pub fn schema() -> Schema {
         "supersedes": texts("The id of the decision that this one replaces."),
         "alsoSupersedes": texts("Further decisions that it replaces."),
         "status": {"enum": ["proposed", "rejected"], "description": "Without it, the row binds."},
-        "decisionId": text("The replaced or the replacing decision that files were checked against."),
+        "decisionId": text("The replaced or the replacing decision that files were checked against; or the one that is amended."),
         "decisionSource": {
             "enum": Source::all().map(Source::name).collect::<Vec<_>>(),
             "description": "Where that decision is kept, if not in a ledger.",
@@ -41,6 +41,9 @@ pub fn schema() -> Schema {
         "note": text("A remark on a validation."),
         "wrong": flag("Whether the flag was a false one."),
         "agent": flag("Whether an agent wrote the row."),
+        "retires": flag("Whether what it supersedes ends with no successor."),
+        "mendsScope": flag("Whether it only corrects a scope that matched no file."),
+        "echoes": text("The row that this one restates for trailstone. forewarn ignores it."),
         "head": text("The commit that a private row was written on."),
     });
     json_schema!({

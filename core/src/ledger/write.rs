@@ -5,12 +5,18 @@
 
 use jiff::Timestamp;
 
+use super::FIRST_WORDING;
 use super::quoting::{quoted, scalar};
-use crate::{Decision, DecisionId, Goal, Scope, Status, Validation};
+use crate::{Decision, DecisionId, Goal, Revision, Scope, Status, Validation};
 
 const MAX_SHARED_RUN: usize = 3;
 /// Starts the last line of a row.
 pub(crate) const END_MARK: &str = "  # end ";
+
+/// An id that starts with `prefix`, such as `d_6d0bf686`.
+pub(crate) fn random_id(prefix: char) -> DecisionId {
+    DecisionId::new(format!("{prefix}_{:08x}", fastrand::u32(..)))
+}
 
 /// The lines of one row, without their indent and line ends.
 pub(crate) struct NewRow {
@@ -21,15 +27,25 @@ pub(crate) struct NewRow {
 
 impl NewRow {
     pub fn decision(decision: &Decision) -> Self {
-        let mut replaced = decision.supersedes.iter().map(DecisionId::as_str);
+        let mut replaced = decision.ends().iter().map(DecisionId::as_str);
+        let amended = match &decision.revision {
+            Some(Revision::Amends(id)) => Some(id.as_str()),
+            _ => None,
+        };
+        // Readers that know no amendment would take the new wording for a reversal.
+        let text = decision.details.get(FIRST_WORDING).unwrap_or(&decision.text);
         Self::new(&decision.id)
-            .text("decision", Some(&decision.text))
+            .text("kind", amended.and(Some("amendment")))
+            .text("decisionId", amended)
+            .text("decision", Some(text))
             .text("why", decision.why.as_deref())
             .scope(&decision.scope)
             .at(decision.at)
             .text("by", decision.by.as_deref())
             .text("supersedes", replaced.next())
             .list("alsoSupersedes", replaced)
+            .flag("retires", matches!(decision.revision, Some(Revision::Retires(_))))
+            .flag("mendsScope", decision.revision == Some(Revision::MendsScope))
             .status(decision.status)
             .flag("agent", decision.by_agent)
             .text("head", decision.commits.first().map(String::as_str))
@@ -58,6 +74,27 @@ impl NewRow {
             .text("by", goal.by.as_deref())
             .status(goal.status)
             .flag("agent", by_agent)
+    }
+
+    /// A decision for trailstone alone, which ends `replaced` as `decision` does. trailstone tells
+    /// `Kind` from `kind` and no version of forewarn does, so to those it is of an unknown kind.
+    pub fn echo_of_decision(id: &DecisionId, decision: &Decision, replaced: &DecisionId) -> Self {
+        Self::new(id)
+            .text("Kind", Some("echo"))
+            .text("decision", Some(&decision.text))
+            .at(decision.at)
+            .text("by", decision.by.as_deref())
+            .text("supersedes", Some(replaced.as_str()))
+            .echoing(&decision.id)
+    }
+
+    pub fn echoing(self, original: &DecisionId) -> Self {
+        self.text("echoes", Some(original.as_str()))
+    }
+
+    /// The id as it is written.
+    pub fn id(&self) -> &str {
+        &self.id
     }
 
     /// A row of any keys besides its id. Each value is already written as one line of YAML.

@@ -106,6 +106,31 @@ impl fmt::Display for Location {
     }
 }
 
+/// A change to a decision that is no reversal, and so flags no file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Revision {
+    /// That decision keeps its id, and takes this row's text. The row itself is only a note.
+    Amends(DecisionId),
+    /// Those decisions end with no successor. The row itself is only a note.
+    Retires(Vec<DecisionId>),
+    /// It supersedes a decision with the same text, whose scope matched no file.
+    MendsScope,
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Amends(id) => write!(formatter, "amends {id}"),
+            Self::Retires(ids) => {
+                let ids: Vec<&str> = ids.iter().map(DecisionId::as_str).collect();
+                write!(formatter, "retires {}", ids.join(", "))
+            }
+            Self::MendsScope => formatter.write_str("mends a scope that matched no file"),
+        }
+    }
+}
+
 /// One recorded choice, from any source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Decision {
@@ -127,6 +152,8 @@ pub struct Decision {
     pub supersedes: Vec<DecisionId>,
     /// The decisions that replace it. Derived; sources leave it empty.
     pub superseded_by: Vec<DecisionId>,
+    /// What it does to other decisions, if it is a ledger row that flags nothing.
+    pub revision: Option<Revision>,
     /// When it was written.
     #[schemars(with = "Option<String>")]
     pub at: Option<Timestamp>,
@@ -162,6 +189,7 @@ impl Decision {
             source,
             supersedes: Vec::new(),
             superseded_by: Vec::new(),
+            revision: None,
             at: None,
             by: None,
             by_agent: false,
@@ -184,6 +212,14 @@ impl Decision {
             if !self.patterns.contains(&pattern) {
                 self.patterns.push(pattern);
             }
+        }
+    }
+
+    /// The decisions that end once this one binds: those that it supersedes or retires.
+    pub fn ends(&self) -> &[DecisionId] {
+        match &self.revision {
+            Some(Revision::Retires(retired)) => retired,
+            _ => &self.supersedes,
         }
     }
 

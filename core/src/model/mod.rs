@@ -9,7 +9,7 @@ mod problem;
 mod scope;
 mod source;
 
-pub use decision::{Decision, DecisionId, Goal, Location, Records, Status, Validation};
+pub use decision::{Decision, DecisionId, Goal, Location, Records, Revision, Status, Validation};
 pub(crate) use glob_load::GlobLoad;
 pub use path::RepoPath;
 pub use pattern::{Pattern, PatternKind};

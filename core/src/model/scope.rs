@@ -112,6 +112,13 @@ impl Scope {
         path.chars().map(escaped).collect()
     }
 
+    /// The path that `entry` is the [`entry_for`](Self::entry_for), if any.
+    pub(crate) fn path_of(entry: &str) -> Option<RepoPath> {
+        let unescaped = |path: String, c| path.replace(&format!("[{c}]"), &String::from(c));
+        let paths = ["*?{}([".chars().fold(entry.to_owned(), unescaped), entry.to_owned()];
+        paths.into_iter().find(|path| Self::entry_for(path) == entry).map(RepoPath::new)
+    }
+
     /// Every pattern that the braces of `entry` spell, in order. `None` past the limit.
     pub fn without_braces(entry: &str) -> Option<Vec<String>> {
         Some(glob::expand_braces(entry)?.into_iter().rev().collect())

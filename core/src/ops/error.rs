@@ -26,8 +26,12 @@ pub enum RecordError {
     NotProposed(DecisionId),
     #[error("{id} is not in this checkout's ledger, only on {origin}")]
     Elsewhere { id: DecisionId, origin: String },
-    #[error("this is an agent's shell, and only a person can ratify")]
-    NeedsApproval,
+    #[error("this is an agent's shell, and only a person can {0}")]
+    NeedsApproval(&'static str),
+    #[error("this is an agent's shell, where a validation names its files one by one")]
+    NeedsFiles,
+    #[error("this is the wording that {0} had before it was amended")]
+    FirstWording(DecisionId),
     #[error("cannot change {0} without rewriting how it is laid out")]
     Layout(String),
     #[error("cannot change {0}: it is written as JSON, in brackets or with CR line ends")]

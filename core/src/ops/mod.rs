@@ -1,19 +1,25 @@
 //! Writing to the ledgers and the settings. A checkout must be reopened to see what was written.
 
+mod approval;
 mod error;
 mod opt_in;
 mod proposals;
 mod repair;
+mod revisions;
 mod rows;
 mod scopes;
 mod setting;
 mod store;
 pub mod trailers;
+mod validations;
 
+pub use approval::Approval;
 pub use error::RecordError;
 pub use opt_in::init;
-pub use proposals::{Approval, ratify, reject};
+pub use proposals::{ratify, reject};
 pub use repair::{Mode, Repair, damaged_rows, repair};
-pub use rows::{Check, Draft, Plan, decide, now_after_head, plan, set_goal, validate};
+pub use revisions::{plan_amendment, plan_retirement};
+pub use rows::{Draft, Plan, RowFile, decide, now_after_head, plan, set_goal, twins};
 pub use scopes::{Coverage, Unmatched, coverage, scope_from};
 pub use setting::{give_scope, set_setting, turn_on};
+pub use validations::{Baseline, Check, flagging, validate, validate_all, validation_file};

@@ -1,25 +1,14 @@
 //! Ratifying and rejecting: the only edits of an existing row.
 
-use super::RecordError;
-use super::rows::{Draft, add_goal, author, decide};
+use super::rows::{Draft, add_goal, answerer, decide};
 use super::store::{Store, count};
+use super::{Approval, RecordError};
 use crate::ledger::edit;
 use crate::{Checkout, Decision, DecisionId, Records, Scope, Source, Status};
 
-/// Whether a person is known to have agreed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Approval {
-    /// Only if this is not an agent's shell.
-    OfTheCaller,
-    /// An agent says that its user did.
-    Relayed,
-}
-
 /// Makes a proposed decision or goal bind.
 pub fn ratify(checkout: &Checkout, id: &DecisionId, approval: Approval) -> Result<(), RecordError> {
-    if checkout.environment().is_agent() && approval != Approval::Relayed {
-        return Err(RecordError::NeedsApproval);
-    }
+    approval.require(checkout, "ratify")?;
     settle(checkout, id, Status::Active)?;
     let checkout = checkout.reopen()?;
     overtake_goals(&checkout, id)?;
@@ -63,7 +52,8 @@ fn overtake_rescopes(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordE
     }
     let scope = if has_own_scope { ratified.scope.clone() } else { Scope::new(entries) };
     supersedes.push(ratified.clone());
-    decide(checkout, &Draft { scope, supersedes, ..Draft::default() }).map(drop)
+    let approval = Approval::Relayed;
+    decide(checkout, &Draft { scope, supersedes, approval, ..Draft::default() }).map(drop)
 }
 
 /// Turns down a proposed decision or goal.
@@ -84,8 +74,7 @@ fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), R
             None => RecordError::NotProposed(id.clone()),
         });
     };
-    let through = if checkout.environment().is_agent() { " through an agent" } else { "" };
-    let person = format!("{}{through}", author(checkout));
+    let person = answerer(checkout);
     let elsewhere = || {
         let origin = decision.and_then(|one| one.origin.clone());
         let origin = origin.unwrap_or_else(|| "the default branch".into());
@@ -110,7 +99,7 @@ fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), R
             && count(old) == count(new)
             && old.decisions.iter().zip(&new.decisions).all(is_kept)
     };
-    store.change(change, is_intended)
+    store.change(change, &[id.as_str()], is_intended)
 }
 
 fn status_in(records: &Records, id: &DecisionId) -> Option<Status> {

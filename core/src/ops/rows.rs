@@ -1,16 +1,17 @@
-//! Adding decisions, validations and goals.
+//! Adding decisions and goals.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::RecordError;
-use super::store::Store;
-use crate::ledger::write::NewRow;
-use crate::ledger::{self, MAX_TEXT_BYTES};
+use super::approval::is_a_persons;
+use super::{Approval, Coverage, RecordError, coverage, store};
+use crate::ledger::write::{NewRow, random_id};
+use crate::ledger::{self, FIRST_WORDING, MAX_TEXT_BYTES, row_files};
 use crate::{
-    Checkout, Decision, DecisionId, DecisionSet, Error, Goal, Records, Scope, Source, Status,
-    Validation,
+    Checkout, Decision, DecisionId, DecisionSet, Error, Goal, RepoPath, Revision, Scope, Source,
+    Status,
 };
 
 /// The longest wait for the clock. A commit dated later than this has a wrong date.
@@ -27,23 +28,14 @@ pub struct Draft {
     pub why: Option<String>,
     /// The files that it governs. A reversal without a scope keeps the old one.
     pub scope: Scope,
-    /// The ledger decisions in force that it replaces.
+    /// The ledger decisions in force that it replaces. Their twins are replaced too.
     pub supersedes: Vec<Decision>,
     /// Whether it waits for a person before it binds.
     pub proposed: bool,
     /// Whether it stays on this machine. Replacing a private decision always does.
     pub private: bool,
-}
-
-/// What someone found on checking files against a reversal.
-#[derive(Clone, Debug, Default)]
-pub struct Check {
-    /// The files checked. Empty means all.
-    pub scope: Scope,
-    /// Whether the flag was a false one.
-    pub wrong: bool,
-    /// A remark.
-    pub note: Option<String>,
+    /// Without it, what an agent does to a person's decision is only a proposal.
+    pub approval: Approval,
 }
 
 /// A decision that has passed every check, and is not written yet.
@@ -59,23 +51,55 @@ impl Plan {
     /// Writes it, creating the ledger if need be.
     pub fn record(self, checkout: &Checkout) -> Result<Decision, RecordError> {
         let Self(decision) = self;
-        // Another writer may have replaced the same decision since the decision set was read.
-        let is_first = |records: &Records| {
-            for rival in records.decisions.iter().filter(|other| other.status.has_bound()) {
-                if let Some(id) =
-                    rival.supersedes.iter().find(|id| decision.supersedes.contains(id))
-                {
-                    return Err(RecordError::AlreadySuperseded {
-                        id: id.clone(),
-                        by: rival.id.clone(),
-                    });
-                }
+        // Another writer may have ended the same decision since the decision set was read.
+        let is_first = || {
+            if decision.ends().is_empty() {
+                return Ok(());
             }
-            Ok(())
+            let latest = checkout.reopen()?;
+            let key = latest.decision_set_key();
+            if key.is_some() && key == checkout.decision_set_key() {
+                return Ok(());
+            }
+            let decision_set = latest.decision_set()?;
+            let mut ended =
+                decision.ends().iter().filter_map(|id| decision_set.get(Source::Ledger, id));
+            ended.try_for_each(|old| check_replaceable(decision_set, old, decision.source))
         };
-        let store = Store::of(checkout, decision.source)?;
-        store.append(checkout, &[NewRow::decision(&decision)], is_first)?;
+        store::append(checkout, decision.source, &[NewRow::decision(&decision)], is_first)?;
         Ok(decision)
+    }
+
+    /// The row as a file, for someone else to save.
+    pub fn row_file(&self) -> RowFile {
+        RowFile::of(&NewRow::decision(&Decision { by: None, by_agent: false, ..self.0.clone() }))
+    }
+
+    /// A row that could not be read back would make the whole ledger unreadable.
+    pub(super) fn of(decision: Decision) -> Result<Self, RecordError> {
+        let row = NewRow::decision(&decision).render("", "\n");
+        match ledger::parse(row.as_bytes(), decision.source, "").problems.pop() {
+            Some(problem) => {
+                let problem = crate::Problem { location: None, ..problem };
+                Err(Error::Unreadable(Box::new(problem)).into())
+            }
+            None => Ok(Self(decision)),
+        }
+    }
+}
+
+/// One row in a file of its own. It names no author, since the commit that adds it does.
+#[derive(Clone, Debug)]
+pub struct RowFile {
+    /// Where it belongs.
+    pub path: RepoPath,
+    /// What it holds.
+    pub text: String,
+}
+
+impl RowFile {
+    pub(super) fn of(row: &NewRow) -> Self {
+        Self { path: row_files::path_for(row.id()), text: row.render("", "\n") }
     }
 }
 
@@ -88,52 +112,115 @@ pub fn decide(checkout: &Checkout, draft: &Draft) -> Result<Decision, RecordErro
 pub fn plan(checkout: &Checkout, draft: &Draft) -> Result<Plan, RecordError> {
     let decision_set = checkout.decision_set()?;
     let kept = draft.supersedes.last().filter(|_| draft.text.is_none());
-    let text = tidy("the text", draft.text.as_deref().or(kept.map(|old| old.text.as_str())))?;
+    let replaced = with_twins(decision_set, &draft.supersedes);
+    let text = draft.text.as_deref().or(kept.map(|old| old.text.as_str()));
     let why = draft.why.as_deref().or(kept.and_then(|old| old.why.as_deref()));
-    let is_private = draft.private || draft.supersedes.iter().any(is_private);
-    let source = if is_private { Source::Private } else { Source::Ledger };
-    draft.supersedes.iter().try_for_each(|old| check_replaceable(decision_set, old, source))?;
-    let is_reversal = !draft.supersedes.is_empty();
-    let decision = Decision {
-        id: new_id('d', decision_set),
-        why: tidy("the reason", why)?,
-        scope: if draft.scope.is_empty() {
-            joint_scope(&draft.supersedes)
-        } else {
-            draft.scope.clone()
-        },
-        status: if draft.proposed { Status::Proposed } else { Status::Active },
-        supersedes: draft.supersedes.iter().map(|old| old.id.clone()).collect(),
-        at: Some(if is_reversal { now_after_head(checkout) } else { now(checkout) }),
-        by: Some(author(checkout)),
-        by_agent: checkout.environment().is_agent(),
-        commits: head_for(checkout, source).into_iter().collect(),
-        ..Decision::new(source, "", text.ok_or(RecordError::EmptyText)?)
-    };
-    if let [old] = &draft.supersedes[..]
+    let mut decision = new_row(checkout, draft, &replaced, text, why)?;
+    decision.supersedes = replaced.iter().map(|old| old.id.clone()).collect();
+    decision.scope =
+        if draft.scope.is_empty() { joint_scope(&replaced) } else { draft.scope.clone() };
+    for old in &replaced {
+        let Some(first) = old.details.get(FIRST_WORDING) else { continue };
+        if decision.says_the_same_as(old) {
+            decision.details.insert(FIRST_WORDING.to_owned(), first.clone());
+        } else if *first == decision.text {
+            return Err(RecordError::FirstWording(old.id.clone()));
+        }
+    }
+    if let [old] = &replaced[..]
         && decision.says_the_same_as(old)
         && (&decision.scope, &decision.why) == (&old.scope, &old.why)
     {
         return Err(RecordError::NothingChanged(old.id.clone()));
     }
-    decision_set.check_room_for(&decision.scope, source)?;
-    if is_reversal {
+    decision_set.check_room_for(&decision.scope, decision.source)?;
+    if !replaced.is_empty() {
+        decision.revision =
+            mends_scope(checkout, &decision, &replaced)?.then_some(Revision::MendsScope);
+        decision.at = Some(now_after_head(checkout));
         checkout
             .supposing(Decision { status: Status::Active, ..decision.clone() })?
             .decision_set()?;
     }
-    // A row that could not be read back would make the whole ledger unreadable.
-    let row = NewRow::decision(&decision).render("", "\n");
-    match ledger::parse(row.as_bytes(), source, "").problems.pop() {
-        Some(problem) => {
-            let problem = crate::Problem { location: None, ..problem };
-            Err(Error::Unreadable(Box::new(problem)).into())
-        }
-        None => Ok(Plan(decision)),
-    }
+    Plan::of(decision)
 }
 
-fn is_private(decision: &Decision) -> bool {
+/// A row with no scope or links yet, which is to change the decisions `changed`.
+pub(super) fn new_row(
+    checkout: &Checkout,
+    draft: &Draft,
+    changed: &[&Decision],
+    text: Option<&str>,
+    why: Option<&str>,
+) -> Result<Decision, RecordError> {
+    let decision_set = checkout.decision_set()?;
+    let is_private = draft.private || changed.iter().any(|old| is_private(old));
+    let source = if is_private { Source::Private } else { Source::Ledger };
+    let text = tidy("the text", text)?;
+    changed.iter().try_for_each(|old| check_replaceable(decision_set, old, source))?;
+    let overrules =
+        draft.approval.is_missing(checkout) && changed.iter().any(|old| is_a_persons(old));
+    let is_proposed = draft.proposed || overrules;
+    let by_agent = checkout.environment().is_agent();
+    let mut by = author(checkout);
+    if by_agent && draft.approval == Approval::Relayed && !is_proposed {
+        by = format!("{by}{}{}", ledger::RATIFIED_BY, answerer(checkout));
+    }
+    Ok(Decision {
+        id: new_id('d', decision_set),
+        why: tidy("the reason", why)?,
+        status: if is_proposed { Status::Proposed } else { Status::Active },
+        at: Some(now(checkout)),
+        by: Some(by),
+        by_agent,
+        commits: head_for(checkout, source).into_iter().collect(),
+        ..Decision::new(source, "", text.ok_or(RecordError::EmptyText)?)
+    })
+}
+
+/// The other decisions in force with the same text and scope. Whatever ends one ends all.
+pub fn twins<'a>(
+    decision_set: &'a DecisionSet,
+    decision: &'a Decision,
+) -> impl Iterator<Item = &'a Decision> {
+    decision_set.with_status(Status::Active).filter(|other| {
+        (other.source, &other.scope) == (decision.source, &decision.scope)
+            && other.says_the_same_as(decision)
+            && other.id != decision.id
+    })
+}
+
+/// What a row must end to end `named`: a second copy of a rule would otherwise stay in force.
+pub(super) fn with_twins<'a>(
+    decision_set: &'a DecisionSet,
+    named: &'a [Decision],
+) -> Vec<&'a Decision> {
+    let mut all = Vec::new();
+    for old in named {
+        all.push(old);
+        if old.status == Status::Active {
+            all.extend(twins(decision_set, old));
+        }
+    }
+    let mut seen = HashSet::new();
+    all.retain(|one| seen.insert((one.source, &one.id)));
+    all
+}
+
+/// Whether `new` keeps the text, and adds no more entries than it drops of those that matched no
+/// file. Nobody was told of the rule through such an entry, so nobody has anything to unlearn.
+fn mends_scope(checkout: &Checkout, new: &Decision, replaced: &[&Decision]) -> Result<bool, Error> {
+    let old = joint_scope(replaced);
+    let added = new.scope.entries().filter(|entry| old.entries().all(|one| one != *entry)).count();
+    if added == 0 || !replaced.iter().all(|old| old.says_the_same_as(new)) {
+        return Ok(false);
+    }
+    let Coverage { files, unmatched } = coverage(checkout, &old)?;
+    let dropped = unmatched.iter().filter(|dead| new.scope.entries().all(|one| one != dead.entry));
+    Ok(files.is_empty() || dropped.count() >= added)
+}
+
+pub(super) fn is_private(decision: &Decision) -> bool {
     decision.source == Source::Private
 }
 
@@ -162,75 +249,10 @@ fn check_replaceable(
     }
 }
 
-fn joint_scope(decisions: &[Decision]) -> Scope {
-    let mut seen = std::collections::HashSet::new();
+fn joint_scope(decisions: &[&Decision]) -> Scope {
+    let mut seen = HashSet::new();
     let entries = decisions.iter().flat_map(|decision| decision.scope.entries());
     Scope::new(entries.filter(|entry| seen.insert(*entry)))
-}
-
-/// Records that files were checked against each of `decisions`, which may be of any source.
-///
-/// A row names the newest decision of its line, so that the id of any of them settles the flag.
-pub fn validate(
-    checkout: &Checkout,
-    decisions: &[&Decision],
-    check: &Check,
-) -> Result<Vec<Validation>, RecordError> {
-    let decision_set = checkout.decision_set()?;
-    let note = tidy("the note", check.note.as_deref())?;
-    let mut validations: Vec<Validation> = Vec::new();
-    for &decision in decisions {
-        for target in newest_in_line(decision_set, decision) {
-            let decision_source = target.source.id_space();
-            let names_it = |row: &Validation| {
-                (&row.decision, row.decision_source) == (&target.id, decision_source)
-            };
-            if validations.iter().any(names_it) {
-                continue;
-            }
-            let source = if is_private(target) { Source::Private } else { Source::Ledger };
-            validations.push(Validation {
-                id: new_id('v', decision_set),
-                decision: target.id.clone(),
-                decision_source,
-                scope: check.scope.clone(),
-                at: now(checkout),
-                by: Some(author(checkout)),
-                wrong: check.wrong,
-                // A remark on a private decision must not reach the public ledger.
-                note: note.clone().filter(|_| is_private(target) || !is_private(decision)),
-                source,
-                head: head_for(checkout, source),
-                location: None,
-            });
-        }
-    }
-    let entries = validations.iter().flat_map(|one| one.scope.entries());
-    decision_set.check_room_for(&Scope::new(entries), Source::Ledger)?;
-    let by_agent = checkout.environment().is_agent();
-    for source in [Source::Ledger, Source::Private] {
-        let here = validations.iter().filter(|validation| validation.source == source);
-        let rows: Vec<_> = here.map(|one| NewRow::validation(one, by_agent)).collect();
-        if !rows.is_empty() {
-            Store::of(checkout, source)?.append(checkout, &rows, |_| Ok(()))?;
-        }
-    }
-    Ok(validations)
-}
-
-/// The ends of the line that starts at `decision`. Others cannot see a private successor, so the
-/// last public reversal counts as one too.
-fn newest_in_line<'a>(decision_set: &'a DecisionSet, decision: &'a Decision) -> Vec<&'a Decision> {
-    let is_end = |one: &&Decision| {
-        let mut successors =
-            one.superseded_by.iter().filter_map(|id| decision_set.get(one.source, id));
-        let is_public_reversal = !is_private(one) && !one.supersedes.is_empty();
-        one.superseded_by.is_empty() || (is_public_reversal && successors.all(is_private))
-    };
-    let ends: Vec<_> =
-        decision_set.supersession_chain(decision).into_iter().filter(is_end).collect();
-    // A ring has none.
-    if ends.is_empty() { vec![decision] } else { ends }
 }
 
 /// Records the project's goal. From an agent's shell it is only proposed.
@@ -253,12 +275,12 @@ pub(super) fn add_goal(
         by: Some(author(checkout)),
     };
     let row = NewRow::goal(&goal, checkout.environment().is_agent());
-    Store::of(checkout, Source::Ledger)?.append(checkout, &[row], |_| Ok(()))?;
+    store::append(checkout, Source::Ledger, &[row], || Ok(()))?;
     Ok(goal)
 }
 
 /// `text` trimmed, or `None` if nothing is left.
-fn tidy(what: &str, text: Option<&str>) -> Result<Option<String>, Error> {
+pub(super) fn tidy(what: &str, text: Option<&str>) -> Result<Option<String>, Error> {
     let text = text.map(str::trim).filter(|text| !text.is_empty());
     if text.is_some_and(|text| text.len() > MAX_TEXT_BYTES) {
         return Err(Error::Limit {
@@ -269,13 +291,13 @@ fn tidy(what: &str, text: Option<&str>) -> Result<Option<String>, Error> {
     Ok(text.map(str::to_owned))
 }
 
-fn new_id(prefix: char, decision_set: &DecisionSet) -> DecisionId {
+pub(super) fn new_id(prefix: char, decision_set: &DecisionSet) -> DecisionId {
     let is_taken = |id: &DecisionId| {
         decision_set.get(Source::Ledger, id).is_some()
             || decision_set.validations.iter().any(|one| one.id == *id)
     };
     loop {
-        let id = DecisionId::new(format!("{prefix}_{:08x}", fastrand::u32(..)));
+        let id = random_id(prefix);
         if !is_taken(&id) {
             return id;
         }
@@ -290,13 +312,19 @@ pub(super) fn author(checkout: &Checkout) -> String {
     configured.unwrap_or_else(|| login().to_owned())
 }
 
+/// Who answers a proposal, and whether an agent has passed that on.
+pub(super) fn answerer(checkout: &Checkout) -> String {
+    let through = if checkout.environment().is_agent() { " through an agent" } else { "" };
+    format!("{}{through}", author(checkout))
+}
+
 /// A private row is never committed, so it says which commit it was written on.
-fn head_for(checkout: &Checkout, source: Source) -> Option<String> {
+pub(super) fn head_for(checkout: &Checkout, source: Source) -> Option<String> {
     checkout.tip().filter(|_| source == Source::Private).map(|tip| tip.to_string())
 }
 
 /// The time, as exactly as a row holds it.
-fn now(checkout: &Checkout) -> Timestamp {
+pub(super) fn now(checkout: &Checkout) -> Timestamp {
     let now = checkout.environment().now();
     Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
 }

@@ -18,7 +18,15 @@ const MAX_SUGGESTIONS: usize = 10;
 /// The scope that `typed` means: paths and globs from the current directory, each of which may
 /// be a comma-separated list.
 pub fn scope_from(checkout: &Checkout, typed: &[impl AsRef<str>]) -> Result<Scope, RecordError> {
-    let exists = |typed: &str| checkout.environment().cwd.join(typed).symlink_metadata().is_ok();
+    // A flagged file may have been deleted, and that not be committed yet.
+    let is_committed = |typed: &str| {
+        let (repo, path) = (checkout.repo(), checkout.path(Path::new(typed)).ok()?);
+        repo.file_entry(repo.root_tree(checkout.tip()?).ok()?, path.as_str()).ok()?
+    };
+    let exists = |typed: &str| {
+        checkout.environment().cwd.join(typed).symlink_metadata().is_ok()
+            || is_committed(typed).is_some()
+    };
     let mut entries = Vec::new();
     for list in typed.iter().map(AsRef::as_ref) {
         let parts: Vec<&str> = Scope::split_list(list).collect();
@@ -34,11 +42,11 @@ pub fn scope_from(checkout: &Checkout, typed: &[impl AsRef<str>]) -> Result<Scop
             match checkout.path(Path::new(&part))?.as_str() {
                 // `**` leaves out dot files, and trailstone does not understand `.`.
                 "" => entries.extend([".".to_owned(), "**".to_owned()]),
-                path if part.ends_with('/') => entries.push(format!("{path}/")),
-                path if checkout.root().join(path).is_file() => {
-                    entries.push(Scope::entry_for(path));
+                path => {
+                    let entry =
+                        if exists(&part) { Scope::entry_for(path) } else { path.to_owned() };
+                    entries.push(if part.ends_with('/') { entry + "/" } else { entry });
                 }
-                path => entries.push(path.to_owned()),
             }
         }
     }

@@ -1,16 +1,35 @@
-//! Changing one of the two ledger files, safely.
+//! Which file a row goes to, and changing that file safely.
 
 use std::path::{Path, PathBuf};
 
 use super::{RecordError, opt_in};
-use crate::ledger::layout::Layout;
+use crate::ledger::layout::{Layout, pieces_of, row_id};
 use crate::ledger::write::NewRow;
 use crate::ledger::{self, Versions, edit};
 use crate::{Checkout, Error, Problem, ProblemKind, Records, RepoPath, Source, files, text};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// How often a change is made again because git or an editor wrote the file at the same moment.
+const MAX_RETRIES: usize = 3;
 
-/// The public or the private ledger of a checkout.
+/// Adds `rows` to the public or the private ledger, if `allows` has nothing against it once other
+/// writers are locked out.
+pub(super) fn append(
+    checkout: &Checkout,
+    source: Source,
+    rows: &[NewRow],
+    allows: impl Fn() -> Result<(), RecordError>,
+) -> Result<(), RecordError> {
+    let store = Store::of(checkout, source)?;
+    if source == Source::Private {
+        opt_in::keep_private(checkout, &store)?;
+    } else if !store.file.exists() {
+        opt_in::merge_by_union(checkout)?;
+    }
+    store.append(rows, allows)
+}
+
+/// One file of the public or the private ledger, which need not exist.
 pub(super) struct Store {
     pub source: Source,
     pub file: PathBuf,
@@ -19,14 +38,29 @@ pub(super) struct Store {
 }
 
 impl Store {
-    /// The ledger, which need not exist.
+    pub fn at(checkout: &Checkout, source: Source, file: PathBuf) -> Self {
+        Self { source, name: files::shown(&file, checkout.root()), file }
+    }
+
+    /// The one file that trailstone reads too.
+    pub fn public(checkout: &Checkout) -> Result<Self, Error> {
+        Ok(Self::at(checkout, Source::Ledger, checkout.file(&RepoPath::new(ledger::PATH))?))
+    }
+
+    pub fn is_public_ledger(&self) -> bool {
+        self.name == ledger::PATH
+    }
+
     pub fn of(checkout: &Checkout, source: Source) -> Result<Self, Error> {
-        let file = match source {
-            Source::Private => checkout.private_ledger()?,
-            _ => checkout.file(&RepoPath::new(ledger::PATH))?,
-        };
-        let name = file.strip_prefix(checkout.root()).unwrap_or(&file).display().to_string();
-        Ok(Self { source, file, name })
+        match source {
+            Source::Private => Ok(Self::at(checkout, source, checkout.private_ledger()?)),
+            _ => Self::public(checkout),
+        }
+    }
+
+    /// The files of `source` that exist here.
+    pub fn all_of(checkout: &Checkout, source: Source) -> Result<Vec<Self>, Error> {
+        Ok(Some(Self::of(checkout, source)?).into_iter().filter(|one| one.file.is_file()).collect())
     }
 
     /// What the file holds now; nothing if there is none.
@@ -38,36 +72,37 @@ impl Store {
         ledger::parse(text.as_bytes(), self.source, &self.name)
     }
 
-    /// Appends `rows`, if `allows` has nothing against what the file holds by then.
-    pub fn append(
+    fn append(
         &self,
-        checkout: &Checkout,
         rows: &[NewRow],
-        allows: impl FnOnce(&Records) -> Result<(), RecordError>,
+        allows: impl Fn() -> Result<(), RecordError>,
     ) -> Result<(), RecordError> {
-        if self.source == Source::Private {
-            opt_in::keep_private(checkout, self)?;
-        } else if !self.file.exists() {
-            opt_in::merge_by_union(checkout)?;
-        }
-        let append = |text: &str, records: &Records| {
-            allows(records)?;
+        let ids: Vec<&str> = rows.iter().map(NewRow::id).collect();
+        let is_ours = |id: &str| ids.contains(&id);
+        let append = |text: &str, _: &Records| {
+            // git may have taken the first attempt along, and brought it back.
+            if ids.first().is_some_and(|id| text.contains(id))
+                && pieces_of(text).iter().any(|row| row_id(row.text).is_some_and(is_ours))
+            {
+                return Ok(Some(text.to_owned()));
+            }
+            allows()?;
             Ok(edit::append(if text.is_empty() { edit::HEADER } else { text }, rows))
         };
-        self.change(append, |old, new| count(new) == count(old) + rows.len())
+        self.change(append, &ids, |old, new| old == new || count(new) == count(old) + rows.len())
     }
 
     /// Under the lock, replaces the text by what `edit` makes of it, provided that the result reads
-    /// back as `is_intended`.
+    /// back as `is_intended`. The rows with the ids in `echoed` get their echoes for trailstone.
     pub fn change(
         &self,
-        edit: impl FnOnce(&str, &Records) -> Result<Option<String>, RecordError>,
-        is_intended: impl FnOnce(&Records, &Records) -> bool,
+        edit: impl Fn(&str, &Records) -> Result<Option<String>, RecordError>,
+        echoed: &[&str],
+        is_intended: impl Fn(&Records, &Records) -> bool,
     ) -> Result<(), RecordError> {
         let mut versions = Versions::default();
-        let mut read = |text: &str| versions.records(text.as_bytes(), self.source, &self.name);
-        edit_text(&self.file, &self.name, |text| {
-            let old = read(text);
+        let mut change = |text: &str| {
+            let old = versions.records(text.as_bytes(), self.source, &self.name);
             if let Some(problem) = unreadable(&old) {
                 return Err(Error::Unreadable(Box::new(problem.clone())).into());
             }
@@ -75,10 +110,18 @@ impl Store {
                 Some(_) => RecordError::Layout(self.name.clone()),
                 None => RecordError::NotInRows(self.name.clone()),
             };
-            let edited = edit(text, &old)?.ok_or_else(refusal)?;
-            let new = read(&edited);
+            let edited = edit(text, &old)?.and_then(|edited| versions.with_echoes(edited, echoed));
+            let edited = edited.ok_or_else(refusal)?;
+            let new = versions.records(edited.as_bytes(), self.source, &self.name);
             if is_intended(&old, &new) { Ok((edited, ())) } else { Err(refusal()) }
-        })
+        };
+        let mut retries = 0..MAX_RETRIES;
+        loop {
+            match edit_text(&self.file, &self.name, &mut change) {
+                Err(RecordError::Engine(Error::Overtaken(_))) if retries.next().is_some() => {}
+                outcome => return outcome,
+            }
+        }
     }
 }
 

@@ -66,10 +66,9 @@ impl<'a> Reversal<'a> {
             let is_dated_by_its_commit = made.is_none() || new.source == Source::Trailers;
             Self { new, old, line, made, is_dated_by_its_commit, named_by, detours: Vec::new() }
         };
-        let replacing = decision_set
-            .decisions
-            .iter()
-            .filter(|one| !one.supersedes.is_empty() && one.status.has_bound());
+        let replacing = decision_set.decisions.iter().filter(|one| {
+            !one.supersedes.is_empty() && one.status.has_bound() && one.revision.is_none()
+        });
         let mut all: Vec<_> = replacing.map(reversal).collect();
         all.retain(|one| {
             !one.old.is_empty() && one.heads().next().is_some() && one.roots().next().is_some()

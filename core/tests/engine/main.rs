@@ -4,4 +4,5 @@
 
 mod flags;
 mod notices;
+mod recording;
 mod support;

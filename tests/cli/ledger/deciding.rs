@@ -41,16 +41,6 @@ fn the_rules_of_init_take_effect_in_files_that_were_saved_as_utf_16() {
 }
 
 #[test]
-fn a_new_scope_replaces_every_copy_of_a_rule() {
-    let repo = project();
-    let copies = [repo.decide("Rule", "src/auth/"), repo.decide("Rule", "src/auth/")];
-
-    let new = repo.record(&["scope", &copies[0], LOGIN]);
-
-    assert_eq!(decision(&repo, &new)["supersedes"], json!(copies));
-}
-
-#[test]
 fn a_reversal_names_what_it_flags_and_appends_one_row() {
     let repo = project().with_var("FOREWARN_NOW", "2026-02-01T10:00:00.5Z");
     let decided = repo.forewarn(["decide", "Sessions use JWT", "--scope", "src/auth/"]);
@@ -89,34 +79,6 @@ fn a_reversal_names_what_it_flags_and_appends_one_row() {
       supersedes: d#1
       # end d#2
     "#);
-}
-
-#[test]
-fn scopes_are_stored_from_the_root_however_they_are_typed() {
-    let repo = project();
-    repo.commit("app/[id]/page.tsx", "page\n");
-    repo.commit("app/i/page.tsx", "other\n");
-    repo.commit("docs/a, b.md", "notes\n");
-    let absolute = repo.root.join("src/auth");
-    let cases = [
-        ("", "./src/auth/", json!(["src/auth/"]), 2),
-        ("", "src\\auth", json!(["src/auth"]), 2),
-        ("", absolute.to_str().unwrap(), json!(["src/auth"]), 2),
-        ("src/auth", "login.ts,../api/", json!([LOGIN, "src/api/"]), 2),
-        ("src/auth", ".", json!(["src/auth"]), 2),
-        ("src", "**/*.{ts,tsx}", json!(["src/**/*.{ts,tsx}"]), 3),
-        ("", "app/[id]/**", json!(["app/[id]/**"]), 1),
-        ("", "docs/a, b.md", json!(["docs/a, b.md"]), 1),
-        ("", ".", json!([".", "**"]), 10),
-    ];
-    for (number, (folder, typed, stored, covered)) in cases.into_iter().enumerate() {
-        let answer = repo
-            .in_folder(folder)
-            .forewarn(["decide", &format!("Rule {number}"), "--json", "--scope", typed])
-            .exits(0)
-            .json();
-        assert_eq!((&answer["decision"]["scope"], &answer["covered"]), (&stored, &json!(covered)));
-    }
 }
 
 #[test]
@@ -272,38 +234,6 @@ fn the_scope_can_come_from_the_diff() {
     let id = repo.record(&["decide", "Rule", "--from-diff", "--scope", "README.md"]);
 
     assert_eq!(decision(&repo, &id)["scope"], json!(["README.md", LOGIN]));
-}
-
-#[test]
-fn a_reversal_in_the_second_of_a_commit_still_flags_it() {
-    let repo = project().on_the_real_clock();
-    let old = repo.decide("Sessions use JWT", LOGIN);
-    repo.write(LOGIN, "jwt\n");
-    repo.commit_all("Use JWT");
-
-    repo.reverse(&old, "Sessions use a cookie");
-
-    assert_eq!(repo.flagged(), [LOGIN]);
-}
-
-#[test]
-fn a_branch_older_than_the_ledger_can_reverse_and_validate_what_main_holds() {
-    let repo = TestRepo::new();
-    repo.commit(LOGIN, "login\n");
-    let old_branch = repo.worktree("old");
-    repo.forewarn(["init"]).exits(0);
-    let old = repo.decide("Sessions use JWT", "src/auth/");
-    repo.commit_all("Start a ledger");
-
-    let new = old_branch.reverse(&old, "Sessions use a cookie");
-    assert_eq!(old_branch.flagged(), [LOGIN]);
-    old_branch.forewarn(["validate", &old]).exits(0);
-    assert!(!old_branch.read(LEDGER).contains("Sessions use JWT"));
-
-    old_branch.commit_all("Reverse");
-    old_branch.git(["merge", "--quiet", "--no-edit", "main"]);
-    assert_eq!(each(&old_branch.forewarn(["list", "--json"]).json()["decisions"], "id"), [new]);
-    assert!(old_branch.flagged().is_empty());
 }
 
 #[cfg(unix)]

@@ -308,7 +308,7 @@ fn the_schema_accepts_real_ledgers_and_refuses_a_row_without_its_fields() {
         |yaml: &str| jsonschema::is_valid(schema.as_value(), &serde_yaml::from_str(yaml).unwrap());
     let (repo, old, _) = reversed_project();
     repo.with_var("CLAUDECODE", "1")
-        .forewarn(["validate", &old, "--wrong", "--note", "n"])
+        .forewarn(["validate", &old, LOGIN, "--wrong", "--note", "n"])
         .exits(0);
 
     assert!(is_valid(&repo.read(LEDGER)) && is_valid(trailstone::WRITTEN_BY_TRAILSTONE));

@@ -71,7 +71,7 @@ fn look_alike_rows_survive_union_merges() {
                     ops::validate(
                         &checkout,
                         &[&old],
-                        &Check { scope, wrong: random.bool(), note: remark },
+                        &Check { scope, wrong: random.bool(), note: remark, ..Check::default() },
                     )
                     .unwrap(),
                 ),

@@ -42,16 +42,6 @@ fn a_directory_or_no_path_settles_every_file_of_a_reversal() {
 }
 
 #[test]
-fn the_oldest_id_of_a_line_settles_its_flag() {
-    let (repo, old, new) = reversed_project();
-    repo.reverse(&new, "Sessions are kept on the server");
-
-    repo.forewarn(["validate", &old, LOGIN]).exits(0);
-
-    assert_eq!(repo.flagged(), [SESSION]);
-}
-
-#[test]
 fn a_validation_that_clears_nothing_says_so() {
     let (repo, old, _) = reversed_project();
 

@@ -149,3 +149,104 @@ fn its_variables_are_honoured() {
     assert_eq!(decision(&repo, &id)["by_agent"], true);
     assert_eq!(repo.git(["status", "--porcelain", "--ignored"]), "");
 }
+
+/// The texts that trailstone has in force for `path`, and whether it flags that file if no commit
+/// has touched it. Like its older builds, this takes a re-scope for a reversal.
+fn its_answer(repo: &TestRepo, path: &str) -> (Vec<String>, bool) {
+    let rows = read(&repo.read(LEDGER));
+    let of_kind = |kind: Option<&'static str>| {
+        rows.iter().filter(move |row| {
+            row.get("kind").and_then(Value::as_str) == kind && !row.contains_key("status")
+        })
+    };
+    let covers = |row: &Row| {
+        let mut entries = row.get("scope").and_then(Value::as_array).into_iter().flatten();
+        entries.any(|entry| path.starts_with(entry.as_str().unwrap()))
+    };
+    let successors = |old: &Row| -> Vec<&Row> {
+        of_kind(None).filter(|new| new.get("supersedes") == Some(&old["id"])).collect()
+    };
+    let is_open = |old: &Row, new: &Row| {
+        let settles = |one: &Row| {
+            [&old["id"], &new["id"]].contains(&&one["decisionId"])
+                && one["at"].as_str() >= new["at"].as_str()
+                && (covers(one) || !one.contains_key("scope"))
+        };
+        (covers(old) || covers(new)) && !of_kind(Some("validation")).any(settles)
+    };
+    let in_force = of_kind(None).filter(|row| covers(row) && successors(row).is_empty());
+    (
+        in_force.map(|row| row["decision"].as_str().unwrap().to_owned()).collect(),
+        of_kind(None).any(|old| successors(old).into_iter().any(|new| is_open(old, new))),
+    )
+}
+
+#[test]
+fn it_gets_our_answer_where_a_row_replaces_several_and_a_rule_is_reversed_again() {
+    let repo = project();
+    let rules = ["One", "Two", "Three"].map(|text| repo.decide(text, "src/auth/"));
+    let [first, second, third] = rules.each_ref().map(String::as_str);
+    let joint = repo.record(&[
+        "reverse",
+        first,
+        "Joint",
+        "--supersedes",
+        second,
+        "--supersedes",
+        third,
+        "--proposed",
+    ]);
+    assert_eq!(its_answer(&repo, LOGIN), (["One", "Two", "Three"].map(String::from).into(), false));
+    repo.forewarn(["ratify", &joint]).exits(0);
+    assert_eq!(its_answer(&repo, LOGIN), (vec!["Joint".to_owned()], true));
+
+    repo.reverse(&repo.reverse(&joint, "Later"), "Last");
+    repo.forewarn(["validate", "Last", LOGIN]).exits(0);
+    assert_eq!(its_answer(&repo, LOGIN), (vec!["Last".to_owned()], false));
+    assert!(its_answer(&repo, SESSION).1);
+    repo.forewarn(["validate", "--all"]).exits(0);
+    assert!(!its_answer(&repo, SESSION).1);
+
+    // Even among the rows that govern no file, it has no dead text in force.
+    let rows = read(&repo.read(LEDGER));
+    let is_last = |row: &&Row| {
+        !row.contains_key("kind")
+            && rows.iter().all(|new| new.get("supersedes") != Some(&row["id"]))
+    };
+    assert!(rows.iter().filter(is_last).all(|row| row["decision"] == "Last"));
+    let ours = repo.forewarn(["list", "--all", "--json"]).exits(0).json();
+    assert_eq!((each(&ours["decisions"], "id").len(), &ours["warnings"]), (6, &json!([])));
+}
+
+#[test]
+fn it_raises_no_flag_for_a_mended_scope_an_amendment_or_a_retirement() {
+    let repo = project();
+    let rule = repo.record(&["scope", &repo.decide("Use JTW", "scr/"), "src/"]);
+    assert_eq!(its_answer(&repo, LOGIN), (vec!["Use JTW".to_owned()], false));
+
+    let amended = repo.forewarn(["amend", &rule, "Use", "JWT"]);
+    assert_eq!(its_answer(&repo, LOGIN), (vec!["Use JTW".to_owned()], false));
+
+    let proposed = repo.with_var("CLAUDECODE", "1").forewarn(["retire", "JWT"]);
+    let retired = repo.forewarn(["retire", "Use JWT", "--why", "no more sessions"]);
+    assert_eq!(its_answer(&repo, LOGIN), (vec![], false));
+
+    let runs = format!("{amended}\n{proposed}\n{retired}\n{}", repo.forewarn(["proposed"]));
+    insta::assert_snapshot!(numbered(runs), @"
+    d#1 amended: Use JWT
+    [exit 0]
+    d#2 recorded (retires d#1) as a proposal
+      It binds once a person runs `forewarn ratify d#2`.
+    --- stderr
+    warning: a person's decision stays in force until a person ends or changes it, so this is a proposal; if your user has agreed, run `forewarn ratify d#2 --user-approved`
+    [exit 0]
+    d#1 retired: Use JWT
+    [exit 0]
+    d#2  Use JTW [proposed]
+      retires d#1
+      2026-01-01, Dana; written by an agent
+
+    Answer with `forewarn ratify ID` or `forewarn reject ID`.
+    [exit 0]
+    ");
+}

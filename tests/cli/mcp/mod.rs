@@ -80,8 +80,10 @@ fn the_tools_and_their_arguments() {
     governing(file repo?), read-only
     stale(limit? repo? skip?), read-only
     decide(decision private? proposed? repo? scope? why?)
-    reverse(decision? decision_ref private? proposed? repo? scope? why?)
-    validate(decision_ref file note? repo? wrong?)
+    reverse(decision? decision_ref private? proposed? repo? scope? user_approved? why?)
+    amend(decision decision_ref proposed? repo? user_approved? why?)
+    retire(decision_ref proposed? repo? user_approved? why?)
+    validate(decision_ref file note? repo? user_approved? wrong?)
     memory_propose(category? consequences? context? decision? rationale? repo? scope? supersedes? title?)
     memory_start(agent? repo?)
     memory_log(action agent? confidence? decision? file? repo? session?)
@@ -127,9 +129,9 @@ fn long_lists_come_a_page_at_a_time_with_the_true_count() {
 #[test]
 fn a_conventions_tools_are_offered_where_it_is_in_use() {
     let repo = project();
-    assert_eq!(tools(&repo).len(), 6);
+    assert_eq!(tools(&repo).len(), 8);
     repo.forewarn(["memory", "init"]).exits(0);
-    let added = &tools(&repo)[6..];
+    let added = &tools(&repo)[8..];
     assert!(
         !added.is_empty()
             && added.iter().all(|tool| tool["name"].as_str().unwrap().starts_with("memory_"))
@@ -139,7 +141,8 @@ fn a_conventions_tools_are_offered_where_it_is_in_use() {
 #[test]
 fn the_answers_are_those_of_the_commands() {
     let repo = governed();
-    let result = call(&repo, "reverse", &json!({"decision_ref": "JWT", "decision": "Use cookies"}));
+    let reversal = json!({"decision_ref": "JWT", "decision": "Use cookies", "user_approved": true});
+    let result = call(&repo, "reverse", &reversal);
     assert!(result["content"][0]["text"].as_str().unwrap().contains(FILE), "{result}");
     let pairs = [
         ("list_decisions", json!({}), "list"),
@@ -318,4 +321,23 @@ fn hidden_characters_in_a_record_reach_no_agent() {
 #[test]
 fn it_ends_quietly_when_no_client_speaks() {
     assert_eq!(project().forewarn(["mcp"]).to_string(), "[exit 0]");
+}
+
+#[test]
+fn a_persons_decision_and_a_whole_folder_need_the_users_approval() {
+    let repo = governed();
+    let reversal = json!({"decision_ref": "JWT", "decision": "Use cookies"});
+    for (tool, arguments) in
+        [("reverse", &reversal), ("amend", &reversal), ("retire", &json!({"decision_ref": "JWT"}))]
+    {
+        assert_eq!(answer(&repo, tool, arguments)["decision"]["status"], "proposed", "{tool}");
+    }
+    let approved =
+        json!({"decision_ref": "JWT", "decision": "Use a cookie", "user_approved": true});
+    assert_eq!(paths_in(&answer(&repo, "reverse", &approved)["flags"]), [FILE]);
+
+    let mut folder = json!({"decision_ref": "a cookie", "file": "src"});
+    assert_says(&refusal(&repo, "validate", &folder), &["one by one", "user-approved"]);
+    folder["user_approved"] = json!(true);
+    assert_eq!(paths_in(&answer(&repo, "validate", &folder)["cleared"]), [FILE]);
 }

@@ -8,7 +8,10 @@ const MAX_NAME_BYTES: usize = 500;
 
 /// A path or an id as one word, which is also safe in a command.
 pub(super) fn word(name: &str) -> String {
-    text::shell_word(&bounded(name, MAX_NAME_BYTES)).into_owned()
+    // Nothing is trimmed or dropped, since a command must get the very name.
+    let kept = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
+    let mark = if kept.len() < name.len() { "…" } else { "" };
+    text::shell_word(&format!("{kept}{mark}")).into_owned()
 }
 
 /// A record that states only its day is dated to that day's first instant, which is no time to tell.

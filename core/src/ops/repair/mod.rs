@@ -16,7 +16,7 @@ use self::history::Purpose;
 use self::union_merge::Damage;
 use super::RecordError;
 use super::store::{Store, count, edit_text, unreadable};
-use crate::ledger::layout::{KeyLine, Layout, has_content, pieces_of};
+use crate::ledger::layout::{KeyLine, Layout, pieces_of};
 use crate::ledger::{self, RUN_REPAIR, displaced_lines};
 use crate::{Checkout, Error, Problem, ProblemKind, Result, Source, files};
 
@@ -44,43 +44,48 @@ pub enum Mode {
     DryRun,
 }
 
-/// Mends both ledgers. One that would still be unreadable is left as it is, with an error.
+/// Mends the files of both ledgers. If one would still be unreadable, none is written.
 pub fn repair(checkout: &Checkout, mode: Mode) -> Result<Vec<Repair>, RecordError> {
-    // An error must mean that neither file was written.
-    repair_one(checkout, Source::Private, Mode::DryRun)?;
-    let public = repair_one(checkout, Source::Ledger, mode)?;
-    Ok(public.into_iter().chain(repair_one(checkout, Source::Private, mode)?).collect())
+    let mut needed = Vec::new();
+    for source in [Source::Ledger, Source::Private] {
+        for store in Store::all_of(checkout, source)? {
+            let text = store.text()?;
+            // The history is read before any lock is taken, since that can be slow.
+            let damage = if store.is_public_ledger() {
+                history::damage(checkout, &store, &text, Purpose::Restore)?
+            } else {
+                Damage::default()
+            };
+            needed.extend(mended(&store, &text, &damage)?.map(|repair| (store, damage, repair)));
+        }
+    }
+    let mut repairs = Vec::new();
+    for (store, damage, planned) in needed {
+        repairs.extend(edit_text(&store.file, &store.name, |before| {
+            let repair = if before == planned.before {
+                Some(planned)
+            } else {
+                mended(&store, before, &damage)?
+            };
+            let written = repair.as_ref().filter(|_| mode == Mode::Write);
+            Ok((written.map_or(before, |repair| &repair.after).to_owned(), repair))
+        })?);
+    }
+    Ok(repairs)
 }
 
-fn repair_one(
-    checkout: &Checkout,
-    source: Source,
-    mode: Mode,
-) -> Result<Option<Repair>, RecordError> {
-    let store = Store::of(checkout, source)?;
-    if !store.file.is_file() {
-        return Ok(None);
+fn mended(store: &Store, before: &str, damage: &Damage) -> Result<Option<Repair>, RecordError> {
+    let mut mends = Vec::new();
+    let in_rows = in_rows(store, before, &mut mends)?;
+    let after = conflicts::resolve(&in_rows, &mut mends);
+    let after = without_displaced_lines(after, &mut mends);
+    let after = damage.undo(&after, &mut mends);
+    let after = tidy::tidy(&after, &mut mends);
+    if mends.is_empty() {
+        return check(store, before, before).map(|()| None);
     }
-    // The history is read before the lock is taken, since that can be slow.
-    let damage = match source {
-        Source::Private => Damage::default(),
-        _ => history::damage(checkout, &store, &store.text()?, Purpose::Restore)?,
-    };
-    edit_text(&store.file, &store.name, |before| {
-        let mut mends = Vec::new();
-        let in_rows = in_rows(&store, before, &mut mends)?;
-        let after = conflicts::resolve(&in_rows, &mut mends);
-        let after = without_displaced_lines(after, &mut mends);
-        let after = damage.undo(&after, &mut mends);
-        let after = tidy::tidy(&after, &mut mends);
-        if mends.is_empty() {
-            return check(&store, before, before).map(|()| (before.to_owned(), None));
-        }
-        check(&store, &in_rows, &after)?;
-        let written = if mode == Mode::Write { after.clone() } else { before.to_owned() };
-        let (file, before) = (store.name.clone(), before.to_owned());
-        Ok((written, Some(Repair { file, mends, before, after })))
-    })
+    check(store, &in_rows, &after)?;
+    Ok(Some(Repair { file: store.name.clone(), mends, before: before.to_owned(), after }))
 }
 
 fn without_displaced_lines(text: String, mends: &mut Vec<String>) -> String {
@@ -109,7 +114,7 @@ pub fn damaged_rows(checkout: &Checkout) -> Result<Vec<Problem>> {
     if !checkout.repo().has_work_tree() {
         return Ok(Vec::new());
     }
-    let store = Store::of(checkout, Source::Ledger)?;
+    let store = Store::public(checkout)?;
     let text = store.text()?;
     let problem = |(line, id): (usize, String)| {
         let message = format!("a merge moved some lines of {id} into another row");
@@ -153,10 +158,4 @@ fn split(text: &str) -> (String, Vec<String>) {
     let pieces = pieces_of(text);
     let preamble = &text[..pieces.first().map_or(text.len(), |first| first.start)];
     (ended(preamble), pieces.iter().map(|piece| ended(piece.text)).collect())
-}
-
-/// `row`, followed by the comments that only the row which it `replaces` had.
-fn with_comments_of(row: &str, replaces: &str, line_end: &str) -> String {
-    let is_lost = |line: &&str| !has_content(line) && row.lines().all(|kept| kept != *line);
-    row.lines().chain(replaces.lines().filter(is_lost)).flat_map(|line| [line, line_end]).collect()
 }

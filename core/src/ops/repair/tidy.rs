@@ -2,13 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::version::VersionRow;
-use super::{split, with_comments_of};
-use crate::ledger::edit::{as_settled, fields_of};
+use super::split;
+use crate::Scope;
+use crate::ledger::edit::{as_settled, outdoes, with_comments_of};
 use crate::ledger::fields;
-use crate::ledger::layout::{KeyLine, key_lines, row_id};
+use crate::ledger::layout::{key_lines, row_id};
 use crate::ledger::quoting::{quote_bare_text, quoted, rewrite_values};
-use crate::{Scope, files};
 
 pub(super) fn tidy(text: &str, mends: &mut Vec<String>) -> String {
     let (preamble, mut rows) = split(text);
@@ -72,10 +71,9 @@ fn without_copies(rows: Vec<String>, mends: &mut Vec<String>) -> Vec<String> {
     for row in rows {
         let id = row_id(&row).map(str::to_owned);
         let first = id.clone().map_or(kept.len(), |id| *positions.entry(id).or_insert(kept.len()));
-        let line_end = files::line_end(row.as_bytes());
         kept[first] = match kept.get(first) {
-            Some(earlier) if outdoes(earlier, &row) => with_comments_of(earlier, &row, line_end),
-            Some(earlier) if outdoes(&row, earlier) => with_comments_of(&row, earlier, line_end),
+            Some(earlier) if outdoes(earlier, &row) => with_comments_of(earlier, &row),
+            Some(earlier) if outdoes(&row, earlier) => with_comments_of(&row, earlier),
             _ => {
                 kept.push(row);
                 continue;
@@ -84,18 +82,4 @@ fn without_copies(rows: Vec<String>, mends: &mut Vec<String>) -> Vec<String> {
         mends.push(format!("removed a second copy of {}", id.unwrap_or_default()));
     }
     kept
-}
-
-/// Whether `copy` says nothing that `row` does not, other than that it was once a proposal.
-fn outdoes(row: &str, copy: &str) -> bool {
-    let substance = |row: &str| {
-        let mut lines = VersionRow::of(row).lines;
-        lines.retain(|line| {
-            KeyLine::of(line).is_none_or(|line| !matches!(line.key, "by" | "status"))
-        });
-        lines
-    };
-    let status = |row: &str| fields_of(row).and_then(|fields| fields.text("status"));
-    substance(row) == substance(copy)
-        && (status(row) == status(copy) || status(copy).as_deref() == Some("proposed"))
 }

@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::split;
 use super::version::{Version, VersionRow, parted};
-use super::{split, with_comments_of};
-use crate::files;
 use crate::git::ObjectId;
+use crate::ledger::edit::with_comments_of;
 use crate::ledger::layout::{KeyLine, pieces_of};
 
 /// git keeps one copy of this many lines in a run, wherever both sides have them.
@@ -149,7 +149,6 @@ impl Damage {
     }
 
     pub fn undo(&self, text: &str, mends: &mut Vec<String>) -> String {
-        let line_end = files::line_end(text.as_bytes());
         let (mut mended, pieces) = split(text);
         for piece in pieces {
             let rows: Vec<VersionRow> =
@@ -164,7 +163,7 @@ impl Damage {
                     continue;
                 };
                 mends.extend(damaged_row.described(&row.id));
-                mended += &with_comments_of(&damaged_row.whole, &row.text, line_end);
+                mended += &with_comments_of(&damaged_row.whole, &row.text);
             }
         }
         mended
