@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::{self, DecisionArgs, Warned};
+use crate::records::{self, DecisionArgs, Page, Paging, Warned};
 use crate::ui::{BOLD, GOOD, Lines, PLAIN, Render};
 
 /// Past this many files, most flags of a reversal would be beside the point.
@@ -44,11 +44,21 @@ pub struct Recorded {
     flags: Option<Vec<Flag>>,
     /// Whether nothing was written.
     dry_run: bool,
+    /// Which of the flags are listed, if not all were asked for.
+    page: Option<Page>,
+}
+
+impl Recorded {
+    pub fn keep_page(&mut self, paging: &Paging) {
+        if let Some(flags) = self.flags.as_mut().filter(|_| paging.is_asked_for()) {
+            self.page.insert(paging.of(flags.len())).cut(flags, 0);
+        }
+    }
 }
 
 impl Render for Recorded {
     fn render(&self, out: &mut Lines) {
-        let Self { decision, covered, flags, dry_run } = self;
+        let Self { decision, covered, flags, dry_run, page } = self;
         let replaced: Vec<String> = decision.supersedes.iter().map(ToString::to_string).collect();
         let remarks = [
             (!replaced.is_empty()).then(|| format!(" (supersedes {})", replaced.join(", "))),
@@ -71,12 +81,19 @@ impl Render for Recorded {
                     decision.id
                 ));
             }
+            Some(flags) if let Some(Page { total: total @ 1.., .. }) = page => {
+                out.line(format!("{} stale ({total}):", if *dry_run { "would be" } else { "now" }));
+                records::render_each_flag(out, flags, &[]);
+                if flags.len() < *total {
+                    out.line(format!("Listed: {} of {total}. `stale` lists them all.", flags.len()));
+                }
+            }
             Some([]) if !replaced.is_empty() => out.line("  It flags no file."),
             None | Some([]) => {}
             Some(flags) if *dry_run => {
                 out.line(format!("would be stale ({}):", flags.len()));
-                for flag in flags {
-                    out.line(format!("  {}", flag.path));
+                for line in records::by_folder(flags.iter().map(|flag| &flag.path)) {
+                    out.line(format!("  {line}"));
                 }
             }
             Some(flags) => render_raised(out, flags),
@@ -147,7 +164,7 @@ pub fn record(
     };
     let after = after.as_ref().unwrap_or(checkout);
     let flags = raised_by(after, &judged, &mut warnings);
-    let recorded = Recorded { decision, covered: coverage.files.len(), flags, dry_run };
+    let recorded = Recorded { decision, covered: coverage.files.len(), flags, dry_run, page: None };
     Warned::new(after, recorded, warnings)
 }
 

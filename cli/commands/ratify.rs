@@ -1,20 +1,25 @@
-use forewarn_core::ops::{self, Approval, RecordError};
-use forewarn_core::staleness::Flag;
-use forewarn_core::{Checkout, Decision, DecisionId, DecisionSet, Goal, Source, Status};
-use schemars::JsonSchema;
-use serde::Serialize;
+use forewarn_core::ops::{self, Approval};
+use forewarn_core::staleness::{Flag};
+use forewarn_core::{Decision, DecisionId, DecisionSet, Goal, Source, Status};
+use schemars::{JsonSchema};
+use serde::{Serialize};
+use forewarn_core::format::{Answer};
 
-use crate::Outcome;
-use crate::context::Context;
-use crate::failure::Failure;
+use crate::{Outcome};
+use crate::context::{Context};
+use crate::failure::{Failure};
 use crate::records::{self, Warned};
 use crate::ui::{BOLD, Lines, PLAIN, Render};
+
 
 /// Make a proposed decision or goal bind
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
-  forewarn ratify d_6d0bf686")]
+It works on a proposal of any source, and changes the file that holds it.
+
+Examples:
+  forewarn ratify d_6d0bf686
+  forewarn ratify DEC-007")]
 pub struct Args {
     /// The proposal: its id, or a piece of a decision's text
     #[arg(value_name = "ID", add = crate::records::decision_ids())]
@@ -57,20 +62,21 @@ impl Render for Settled {
     }
 }
 
-/// Looks up a proposal, has `give_answer` settle it, and says what came of that.
+/// Looks up a proposal, gives it the answer, and says what came of that.
 pub fn settle(
     context: &Context,
     typed: &str,
-    give_answer: impl FnOnce(&Checkout, &DecisionId) -> Result<(), RecordError>,
+    answer: Answer,
+    approval: Approval,
 ) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
-    let id = proposal(checkout.decision_set()?, typed)?;
-    give_answer(&checkout, id)?;
+    let (source, id) = proposal(checkout.decision_set()?, typed)?;
+    ops::answer(&checkout, source, id, answer, approval)?;
 
     let after = checkout.reopen()?;
     let decision_set = after.decision_set()?;
     let mut warnings = Vec::new();
-    let decision = decision_set.get(Source::Ledger, id).cloned();
+    let decision = decision_set.get(source, id).cloned();
     let successor = decision
         .as_ref()
         .and_then(|one| decision_set.supersession_chain(one).get(1).copied().cloned());
@@ -82,11 +88,12 @@ pub fn settle(
     Warned::new(&after, Settled { decision, goal, successor, flags }, warnings)?.show(context.ui)
 }
 
-fn proposal<'a>(decision_set: &'a DecisionSet, typed: &str) -> Result<&'a DecisionId, Failure> {
+fn proposal<'a>(decision_set: &'a DecisionSet, typed: &str) -> Result<(Source, &'a DecisionId), Failure> {
     if let Some(goal) = decision_set.goals.iter().find(|goal| goal.id.as_str() == typed.trim()) {
-        return Ok(&goal.id);
+        return Ok((goal.source, &goal.id));
     }
-    Ok(&records::resolve_preferring(decision_set, typed, |one| one.status == Status::Proposed)?.id)
+    let found = records::resolve_preferring(decision_set, typed, |one| one.status == Status::Proposed)?;
+    Ok((found.source, &found.id))
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
@@ -95,5 +102,5 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let approval = Approval::relayed_if(args.user_approved);
-    settle(context, &args.reference, |checkout, id| ops::ratify(checkout, id, approval))
+    settle(context, &args.reference, Answer::Ratify, approval)
 }

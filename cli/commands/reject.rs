@@ -1,4 +1,5 @@
-use forewarn_core::ops;
+use forewarn_core::format::Answer;
+use forewarn_core::ops::Approval;
 
 use super::ratify::{Settled, settle};
 use crate::Outcome;
@@ -9,7 +10,7 @@ use crate::records::Warned;
 /// Turn down a proposed decision or goal
 #[derive(clap::Args)]
 #[command(after_help = "\
-The row stays in the ledger, marked as rejected.
+The record stays where it is, in any source, marked as rejected.
 
 Example:
   forewarn reject d_6d0bf686")]
@@ -24,5 +25,5 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    settle(context, &args.reference, ops::reject)
+    settle(context, &args.reference, Answer::Reject, Approval::OfTheCaller)
 }

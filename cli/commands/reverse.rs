@@ -4,7 +4,7 @@ use super::decide::{self, Recorded};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::{DecisionArgs, Warned};
+use crate::records::{DecisionArgs, Paging, Warned};
 
 /// Replace a decision, and flag the files that were written under it
 #[derive(clap::Args)]
@@ -33,6 +33,8 @@ pub struct Args {
     #[arg(long, value_name = "OTHER", conflicts_with = "words")]
     #[arg(add = crate::records::decision_ids())]
     keep: Option<String>,
+    #[command(flatten)]
+    paging: Paging,
 }
 
 fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
@@ -48,7 +50,9 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
     let replaced: Vec<String> = replaced.cloned().collect();
     let scope = ops::scope_from(&checkout, &paths)?;
     let draft = decide::draft(&checkout, &args.entry, words, scope, &replaced)?;
-    decide::record(&checkout, &draft, args.entry.dry_run)
+    let mut recorded = decide::record(&checkout, &draft, args.entry.dry_run)?;
+    recorded.answer.keep_page(&args.paging);
+    Ok(recorded)
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {

@@ -13,6 +13,7 @@ impl From<RecordError> for Failure {
         let named = |id| reference(Source::Ledger, id);
         let hint = match error {
             RecordError::Engine(error) => return error.into(),
+            RecordError::Refused(refusal) => refusal.next_step,
             RecordError::EmptyText => "say it in quotes, such as \"Use X, not Y\"".into(),
             RecordError::BadScope { .. } => "give files, folders or shorter globs".into(),
             RecordError::AlreadySuperseded { ref by, .. } => {

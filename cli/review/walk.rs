@@ -1,18 +1,20 @@
 //! Questions on a terminal. Each answer is written before the next one is asked.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal};
 
 use console::{Key, Term};
 use forewarn_core::ops::{self, Approval, Check};
 use forewarn_core::staleness::{Flag, Selection};
 use forewarn_core::text::{self, counted};
-use forewarn_core::{Checkout, Decision, DecisionId, Error, RepoPath, Scope, Source, Status};
+use forewarn_core::{Checkout, Decision, DecisionId, Error, RepoPath, Scope, Source, Status, Location, format, ledger};
 
-use super::written::Written;
+use super::written::{Written};
 use super::{editor, excerpt};
-use crate::failure::Failure;
-use crate::records;
+use crate::failure::{Failure};
+use crate::{records};
 use crate::ui::{BOLD, DIM, GOOD, Lines, Ui};
+
+
 
 #[derive(Clone, Copy, PartialEq)]
 enum Answer {
@@ -66,25 +68,26 @@ impl Walk {
         Ok(Self { ui, terminal, answers: Vec::new(), flags: 0 })
     }
 
-    /// Asks about each proposed decision and goal that this checkout's ledgers hold.
+    /// Asks about each proposed decision and goal that this checkout holds.
     pub fn proposals(&mut self, checkout: &Checkout) -> Result<(), Failure> {
         let decision_set = checkout.decision_set()?;
         let decisions = decision_set
             .with_status(Status::Proposed)
-            .filter(|one| one.source.is_ledger() && one.origin.is_none());
+            .filter(|one| one.origin.is_none());
         let goals = decision_set
             .goals
             .iter()
             .filter(|one| one.status == Status::Proposed && one.source.is_ledger());
-        let ids: Vec<_> = decisions.map(|one| &one.id).chain(goals.map(|goal| &goal.id)).collect();
+        let ids: Vec<_> = decisions.map(|one| (one.source, &one.id)).chain(goals.map(|goal| (goal.source, &goal.id))).collect();
         if !ids.is_empty() && checkout.environment().is_agent() {
             self.ui.warn("this is an agent's shell, so the proposals are left for a person");
             return Ok(());
         }
-        for (index, id) in ids.iter().enumerate() {
+        for (index, (source, id)) in ids.iter().enumerate() {
             if !self.has_quit() {
                 self.proposal(
                     &checkout.reopen()?,
+                    *source,
                     id,
                     &format!("Proposal {}/{}", index + 1, ids.len()),
                 )?;
@@ -96,11 +99,12 @@ impl Walk {
     fn proposal(
         &mut self,
         checkout: &Checkout,
+        source: Source,
         id: &DecisionId,
         heading: &str,
     ) -> Result<(), Failure> {
         let decision_set = checkout.decision_set()?;
-        let decision = decision_set.get(Source::Ledger, id);
+        let decision = decision_set.get(source, id);
         let goal = decision_set.goals.iter().find(|goal| goal.id == *id);
         let mut out = Lines::default();
         out.blank();
@@ -112,16 +116,15 @@ impl Walk {
         self.ui.print(&out)?;
 
         let answer = self.ask([Answer::Ratify, Answer::Reject])?;
+        let give = |answer| {
+            ops::answer(checkout, source, id, answer, Approval::OfTheCaller).map_err(Failure::from)
+        };
         let done = match answer {
-            Answer::Ratify => {
-                ops::ratify(checkout, id, Approval::OfTheCaller).map_err(Failure::from)
-            }
-            Answer::Reject => ops::reject(checkout, id).map_err(Failure::from),
+            Answer::Ratify => give(format::Answer::Ratify),
+            Answer::Reject => give(format::Answer::Reject),
             Answer::Edit => {
-                let source = decision.map(|one| one.source).or(goal.map(|goal| goal.source));
-                let line = decision.and_then(|one| one.location.as_ref()?.line).unwrap_or(1);
-                self.report(edit_ledger(checkout, source, line));
-                return self.proposal(&checkout.reopen()?, id, heading);
+                self.report(edit_record(checkout, source, decision.and_then(|one| one.location.as_ref())));
+                return self.proposal(&checkout.reopen()?, source, id, heading);
             }
             _ => Ok(()),
         };
@@ -210,7 +213,7 @@ impl Walk {
             out.blank();
             out.styled(
                 GOOD,
-                format!("Recorded: {}. Commit the ledger to share that.", recorded.join(", ")),
+                format!("Recorded: {}. Commit the records to share that.", recorded.join(", ")),
             );
         }
         if left > 0 {
@@ -255,12 +258,12 @@ impl Walk {
     }
 }
 
-fn edit_ledger(checkout: &Checkout, source: Option<Source>, line: usize) -> Result<bool, Failure> {
+fn edit_record(checkout: &Checkout, source: Source, place: Option<&Location>) -> Result<bool, Failure> {
     let file = match source {
-        Some(Source::Private) => checkout.private_ledger()?,
-        _ => checkout.file(&RepoPath::new(forewarn_core::ledger::PATH))?,
+        Source::Private => checkout.private_ledger()?,
+        _ => checkout.file(&RepoPath::new(place.map_or(ledger::PATH, |at| at.file.as_str())))?,
     };
-    editor::edit(checkout, &file, line)
+    editor::edit(checkout, &file, place.and_then(|at| at.line).unwrap_or(1))
 }
 
 fn render_proposal(

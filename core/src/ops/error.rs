@@ -8,6 +8,8 @@ use crate::{DecisionId, Error, Source, Status};
 pub enum RecordError {
     #[error(transparent)]
     Engine(#[from] Error),
+    #[error(transparent)]
+    Refused(#[from] crate::format::Refusal),
     #[error("the text is empty")]
     EmptyText,
     #[error("cannot use the scope `{entry}`: {fault}")]
@@ -24,7 +26,7 @@ pub enum RecordError {
     HasScope(DecisionId),
     #[error("{0} is not a proposal that waits for an answer")]
     NotProposed(DecisionId),
-    #[error("{id} is not in this checkout's ledger, only on {origin}")]
+    #[error("{id} is not in this checkout, only on {origin}")]
     Elsewhere { id: DecisionId, origin: String },
     #[error("this is an agent's shell, and only a person can {0}")]
     NeedsApproval(&'static str),

@@ -16,7 +16,7 @@ mod validations;
 pub use approval::Approval;
 pub use error::RecordError;
 pub use opt_in::init;
-pub use proposals::{ratify, reject};
+pub use proposals::{answer, ratify, reject};
 pub use repair::{Mode, Repair, damaged_rows, repair};
 pub use revisions::{plan_amendment, plan_retirement};
 pub use rows::{Draft, Plan, RowFile, decide, now_after_head, plan, set_goal, twins};

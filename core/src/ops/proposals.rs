@@ -3,10 +3,27 @@
 use super::rows::{Draft, add_goal, answerer, decide};
 use super::store::{Store, count};
 use super::{Approval, RecordError};
-use crate::ledger::edit;
+use crate::ledger::{edit};
 use crate::{Checkout, Decision, DecisionId, Records, Scope, Source, Status};
+use crate::format::{Answer};
 
-/// Makes a proposed decision or goal bind.
+/// Ratifies or rejects the proposal `id` of any source.
+pub fn answer(checkout: &Checkout, source: Source, id: &DecisionId, answer: Answer, approval: Approval) -> Result<(), RecordError> {
+    match answer {
+        Answer::Ratify if source.is_ledger() => return ratify(checkout, id, approval),
+        Answer::Reject if source.is_ledger() => return reject(checkout, id),
+        Answer::Ratify => approval.require(checkout, "ratify")?,
+        Answer::Reject => {}
+    }
+    let proposal = checkout.decision_set()?.get(source, id).filter(|one| one.status == Status::Proposed);
+    let proposal = proposal.ok_or_else(|| RecordError::NotProposed(id.clone()))?;
+    if let Some(origin) = proposal.origin.clone() {
+        return Err(RecordError::Elsewhere { id: id.clone(), origin });
+    }
+    Ok(source.format().settle(checkout, proposal, answer)?)
+}
+
+/// Makes a ledger's proposed decision or goal bind.
 pub fn ratify(checkout: &Checkout, id: &DecisionId, approval: Approval) -> Result<(), RecordError> {
     approval.require(checkout, "ratify")?;
     settle(checkout, id, Status::Active)?;
@@ -56,7 +73,7 @@ fn overtake_rescopes(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordE
     decide(checkout, &Draft { scope, supersedes, approval, ..Draft::default() }).map(drop)
 }
 
-/// Turns down a proposed decision or goal.
+/// Turns down a ledger's proposed decision or goal.
 pub fn reject(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordError> {
     settle(checkout, id, Status::Rejected)
 }
@@ -68,11 +85,7 @@ fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), R
     let standing = decision.map(|one| (one.status, one.source));
     let Some((Status::Proposed, source)) = standing.or(goal.map(|one| (one.status, one.source)))
     else {
-        let other = decision_set.with_status(Status::Proposed).find(|other| other.id == *id);
-        return Err(match other {
-            Some(other) => RecordError::NotInLedger { id: id.clone(), kept_in: other.source },
-            None => RecordError::NotProposed(id.clone()),
-        });
+        return Err(RecordError::NotProposed(id.clone()));
     };
     let person = answerer(checkout);
     let elsewhere = || {

@@ -164,3 +164,13 @@ fn without_a_terminal_it_names_the_commands_to_use() {
     let (repo, _) = reversed();
     assert_says(&repo.forewarn(["review"]).exits(2).stderr, &["terminal", "forewarn validate"]);
 }
+
+#[test]
+fn the_proposals_of_another_format_are_asked_about_too() {
+    let repo = TestRepo::new();
+    repo.commit("docs/DECISION_MEMORY.md", "### [DEC-001] Queue mail\n**Status:** PROPOSED\n");
+    let mut terminal = Terminal::open(&repo, "forewarn review");
+    assert_says(&terminal.screen(), &["Proposal 1/1", "Queue mail"]);
+    assert_says(&terminal.press("r"), &["1 ratified"]);
+    assert!(repo.read("docs/DECISION_MEMORY.md").contains("**Status:** ACTIVE"));
+}
