@@ -42,17 +42,15 @@ impl Context {
     }
 }
 
-/// The engine knows no host, so each host's own variables are restated as ours.
+/// The engine knows no host, so each host's own variables become its options.
 fn with_what_hosts_say(mut environment: Environment) -> Environment {
     for host in HOSTS.iter().rev().map(|host| host.spec()) {
-        if host.shell_marks.iter().any(|name| environment.var(name).is_some()) {
-            environment = environment.with("FOREWARN_AGENT", "1");
-        }
-        let session = host.session_variable.and_then(|name| environment.var(name));
-        if let (None, Some(id)) = (environment.var("FOREWARN_SESSION"), session.map(str::to_owned))
-        {
-            environment = environment.with("FOREWARN_SESSION", id);
-        }
+        let is_marked = host.shell_marks.iter().any(|name| environment.var(name).is_some());
+        let session =
+            host.session_variable.and_then(|name| environment.var(name)).map(str::to_owned);
+        let options = &mut environment.options;
+        options.is_agent |= is_marked;
+        options.session = options.session.take().or(session);
     }
     environment
 }

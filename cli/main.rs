@@ -45,9 +45,9 @@ struct Cli {
     /// Print JSON; `forewarn schema` describes it
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
-    /// With --json, also print the text to stderr; the MCP server passes on both
+    /// Act for an agent, and with --json also print the text to stderr; the MCP server passes on both
     #[arg(long, global = true, hide = true)]
-    with_text: bool,
+    for_mcp: bool,
     /// Print the version
     #[arg(short = 'V', short_alias = 'v', long, action = clap::ArgAction::Version)]
     version: (),
@@ -79,6 +79,7 @@ fn run(cli: &Cli, mut environment: Environment, ui: Ui) -> Result<Outcome, Failu
         }
         environment.cwd = forewarn_core::files::real_path(&directory);
     }
+    environment.options.is_agent |= cli.for_mcp;
     cli.command.run(&Context::new(environment, ui))
 }
 
@@ -91,7 +92,7 @@ fn main() -> ExitCode {
     let cli = help::parse();
     let environment = Environment::of_process();
     let is_in_a_job = environment.var("GITHUB_ACTIONS").is_some();
-    let ui = Ui { json: cli.json, with_text: cli.with_text, is_in_a_job };
+    let ui = Ui { json: cli.json, with_text: cli.for_mcp, is_in_a_job };
     match run(&cli, environment, ui) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Findings) => ExitCode::from(1),

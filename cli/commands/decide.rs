@@ -85,7 +85,10 @@ impl Render for Recorded {
                 out.line(format!("{} stale ({total}):", if *dry_run { "would be" } else { "now" }));
                 records::render_each_flag(out, flags, &[]);
                 if flags.len() < *total {
-                    out.line(format!("Listed: {} of {total}. `stale` lists them all.", flags.len()));
+                    out.line(format!(
+                        "Listed: {} of {total}. `stale` lists them all.",
+                        flags.len()
+                    ));
                 }
             }
             Some([]) if !replaced.is_empty() => out.line("  It flags no file."),

@@ -240,7 +240,7 @@ impl Push {
 /// The private ledger's usual path, and the one that the user has chosen within a work tree.
 fn private_paths(checkout: &Checkout) -> Result<BTreeSet<String>, Error> {
     let mut paths = BTreeSet::from([ledger::PRIVATE_PATH.to_owned()]);
-    if checkout.environment().option("PRIVATE").is_some() {
+    if checkout.environment().options.private_ledger.is_some() {
         let file = checkout.private_ledger()?;
         for worktree in checkout.repo().worktrees()? {
             let below = file.strip_prefix(&worktree.root).ok();

@@ -156,10 +156,7 @@ fn html(checkout: &Checkout, stamp: Option<&str>, context: &Context) -> Result<S
 fn places(checkout: &Checkout) -> Vec<PathBuf> {
     let name =
         format!("{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(checkout.root()));
-    let environment = checkout.environment();
-    let cache = environment.var("XDG_CACHE_HOME").map(PathBuf::from);
-    let cache = cache.or_else(|| Some(environment.home()?.join(".cache")));
-    let folders = [Some(checkout.state_folder()), cache.map(|cache| cache.join("forewarn"))];
+    let folders = [Some(checkout.state_folder()), checkout.environment().cache_folder()];
     let page_in = |folder: PathBuf| folder.join("pages").join(&name).join("index.html");
     folders.into_iter().flatten().map(page_in).collect()
 }

@@ -1,16 +1,15 @@
+use forewarn_core::format::Answer;
 use forewarn_core::ops::{self, Approval};
-use forewarn_core::staleness::{Flag};
+use forewarn_core::staleness::Flag;
 use forewarn_core::{Decision, DecisionId, DecisionSet, Goal, Source, Status};
-use schemars::{JsonSchema};
-use serde::{Serialize};
-use forewarn_core::format::{Answer};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use crate::{Outcome};
-use crate::context::{Context};
-use crate::failure::{Failure};
+use crate::Outcome;
+use crate::context::Context;
+use crate::failure::Failure;
 use crate::records::{self, Warned};
 use crate::ui::{BOLD, Lines, PLAIN, Render};
-
 
 /// Make a proposed decision or goal bind
 #[derive(clap::Args)]
@@ -88,11 +87,15 @@ pub fn settle(
     Warned::new(&after, Settled { decision, goal, successor, flags }, warnings)?.show(context.ui)
 }
 
-fn proposal<'a>(decision_set: &'a DecisionSet, typed: &str) -> Result<(Source, &'a DecisionId), Failure> {
+fn proposal<'a>(
+    decision_set: &'a DecisionSet,
+    typed: &str,
+) -> Result<(Source, &'a DecisionId), Failure> {
     if let Some(goal) = decision_set.goals.iter().find(|goal| goal.id.as_str() == typed.trim()) {
         return Ok((goal.source, &goal.id));
     }
-    let found = records::resolve_preferring(decision_set, typed, |one| one.status == Status::Proposed)?;
+    let found =
+        records::resolve_preferring(decision_set, typed, |one| one.status == Status::Proposed)?;
     Ok((found.source, &found.id))
 }
 

@@ -32,8 +32,8 @@ impl Server {
             checkout.fetch_in_background();
         }
         let mut command = self.environment.command(&self.forewarn);
-        command.args(["--json", "--with-text"]).args(words).current_dir(checkout.root());
-        command.env("FOREWARN_AGENT", "1").env("NO_COLOR", "1").env_remove("CLICOLOR_FORCE");
+        command.args(["--json", "--for-mcp"]).args(words).current_dir(checkout.root());
+        command.env("NO_COLOR", "1").env_remove("CLICOLOR_FORCE");
         let output = output_of(&mut command, request).map_err(|error| {
             Failure::new(format!("cannot run {}: {error}", self.forewarn.display())).with_hint(
                 "shorten a very long argument; if forewarn has moved, restart this server",

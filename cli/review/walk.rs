@@ -1,20 +1,21 @@
 //! Questions on a terminal. Each answer is written before the next one is asked.
 
-use std::io::{IsTerminal};
+use std::io::IsTerminal;
 
 use console::{Key, Term};
 use forewarn_core::ops::{self, Approval, Check};
 use forewarn_core::staleness::{Flag, Selection};
 use forewarn_core::text::{self, counted};
-use forewarn_core::{Checkout, Decision, DecisionId, Error, RepoPath, Scope, Source, Status, Location, format, ledger};
+use forewarn_core::{
+    Checkout, Decision, DecisionId, Error, Location, RepoPath, Scope, Source, Status, format,
+    ledger,
+};
 
-use super::written::{Written};
+use super::written::Written;
 use super::{editor, excerpt};
-use crate::failure::{Failure};
-use crate::{records};
+use crate::failure::Failure;
+use crate::records;
 use crate::ui::{BOLD, DIM, GOOD, Lines, Ui};
-
-
 
 #[derive(Clone, Copy, PartialEq)]
 enum Answer {
@@ -71,14 +72,16 @@ impl Walk {
     /// Asks about each proposed decision and goal that this checkout holds.
     pub fn proposals(&mut self, checkout: &Checkout) -> Result<(), Failure> {
         let decision_set = checkout.decision_set()?;
-        let decisions = decision_set
-            .with_status(Status::Proposed)
-            .filter(|one| one.origin.is_none());
+        let decisions =
+            decision_set.with_status(Status::Proposed).filter(|one| one.origin.is_none());
         let goals = decision_set
             .goals
             .iter()
             .filter(|one| one.status == Status::Proposed && one.source.is_ledger());
-        let ids: Vec<_> = decisions.map(|one| (one.source, &one.id)).chain(goals.map(|goal| (goal.source, &goal.id))).collect();
+        let ids: Vec<_> = decisions
+            .map(|one| (one.source, &one.id))
+            .chain(goals.map(|goal| (goal.source, &goal.id)))
+            .collect();
         if !ids.is_empty() && checkout.environment().is_agent() {
             self.ui.warn("this is an agent's shell, so the proposals are left for a person");
             return Ok(());
@@ -123,7 +126,11 @@ impl Walk {
             Answer::Ratify => give(format::Answer::Ratify),
             Answer::Reject => give(format::Answer::Reject),
             Answer::Edit => {
-                self.report(edit_record(checkout, source, decision.and_then(|one| one.location.as_ref())));
+                self.report(edit_record(
+                    checkout,
+                    source,
+                    decision.and_then(|one| one.location.as_ref()),
+                ));
                 return self.proposal(&checkout.reopen()?, source, id, heading);
             }
             _ => Ok(()),
@@ -258,7 +265,11 @@ impl Walk {
     }
 }
 
-fn edit_record(checkout: &Checkout, source: Source, place: Option<&Location>) -> Result<bool, Failure> {
+fn edit_record(
+    checkout: &Checkout,
+    source: Source,
+    place: Option<&Location>,
+) -> Result<bool, Failure> {
     let file = match source {
         Source::Private => checkout.private_ledger()?,
         _ => checkout.file(&RepoPath::new(place.map_or(ledger::PATH, |at| at.file.as_str())))?,

@@ -12,25 +12,64 @@ use jiff::tz::TimeZone;
 pub struct Environment {
     /// Where relative paths start.
     pub cwd: PathBuf,
+    /// What the `FOREWARN_*` variables ask for, unless the caller has changed it since.
+    pub options: Options,
     variables: Vec<(OsString, OsString)>,
+}
+
+/// All that a caller can choose about the engine, apart from the team's settings.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Whether the caller is a coding agent, which may not answer for a person.
+    pub is_agent: bool,
+    /// The host's id for that agent's session.
+    pub session: Option<String>,
+    /// Whether the remote is never to be fetched from.
+    pub never_fetches: bool,
+    /// Whether a turn is never asked to record its decisions, whatever the settings say.
+    pub never_captures: bool,
+    /// A time to stand for the clock.
+    pub now: Option<Timestamp>,
+    /// Another place for the private ledger.
+    pub private_ledger: Option<PathBuf>,
+    /// How many milliseconds a hook may take, if not the usual.
+    pub hook_deadline_ms: Option<u32>,
+}
+
+impl Options {
+    fn read(from: &Environment) -> Self {
+        Self {
+            is_agent: from.option("AGENT").is_some(),
+            session: from.var("FOREWARN_SESSION").map(str::to_owned),
+            never_fetches: from.option("FETCH") == Some("0"),
+            never_captures: from.option("CAPTURE") == Some("0"),
+            now: from.option("NOW").and_then(|now| now.parse().ok()),
+            private_ledger: from.option("PRIVATE").map(PathBuf::from),
+            hook_deadline_ms: from.option("DEADLINE_MS").and_then(|time| time.parse().ok()),
+        }
+    }
 }
 
 impl Environment {
     /// The environment of this process.
     pub fn of_process() -> Self {
         let cwd = std::env::current_dir().unwrap_or_default();
-        Self { cwd, variables: std::env::vars_os().collect() }
+        let bare = Self { variables: std::env::vars_os().collect(), ..Self::empty(cwd) };
+        Self { options: Options::read(&bare), ..bare }
     }
 
     /// An environment with no variables.
     pub fn empty(cwd: impl Into<PathBuf>) -> Self {
-        Self { cwd: cwd.into(), variables: Vec::new() }
+        Self { cwd: cwd.into(), options: Options::default(), variables: Vec::new() }
     }
 
-    /// Sets one variable.
+    /// Sets one variable. One of ours has the options read afresh.
     pub fn with(mut self, name: &str, value: impl Into<OsString>) -> Self {
         self.variables.retain(|(existing, _)| existing != name);
         self.variables.push((name.into(), value.into()));
+        if name.starts_with("FOREWARN_") || name.starts_with("TRAILSTONE_") {
+            self.options = Options::read(&self);
+        }
         self
     }
 
@@ -50,12 +89,12 @@ impl Environment {
 
     /// Whether forewarn may fetch from the remote.
     pub fn may_fetch(&self) -> bool {
-        self.option("FETCH") != Some("0")
+        !self.options.never_fetches
     }
 
-    /// Whether this process runs in a coding agent's shell, as `FOREWARN_AGENT` says.
+    /// Whether this process runs in a coding agent's shell.
     pub fn is_agent(&self) -> bool {
-        self.option("AGENT").is_some()
+        self.options.is_agent
     }
 
     /// The user's home folder.
@@ -63,9 +102,16 @@ impl Environment {
         self.var(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).map(Path::new)
     }
 
-    /// The current time, unless `FOREWARN_NOW` pins it (RFC 3339).
+    /// Our folder in the user's cache.
+    pub fn cache_folder(&self) -> Option<PathBuf> {
+        let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].iter().find_map(|name| self.var(name));
+        let cache = named.map(PathBuf::from).or_else(|| Some(self.home()?.join(".cache")))?;
+        cache.is_absolute().then(|| cache.join("forewarn"))
+    }
+
+    /// The current time, unless the options pin it.
     pub fn now(&self) -> Timestamp {
-        self.option("NOW").and_then(|now| now.parse().ok()).unwrap_or_else(Timestamp::now)
+        self.options.now.unwrap_or_else(Timestamp::now)
     }
 
     /// Today's date where the user is.

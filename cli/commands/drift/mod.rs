@@ -76,7 +76,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    let id = args.session.as_deref().or_else(|| Session::current_id(&context.environment));
+    let id = args.session.as_deref().or(context.environment.options.session.as_deref());
     match &args.command {
         Command::Init(init) => start(init, id, context),
         Command::List(args) => list::run(args, id, context),

@@ -44,7 +44,7 @@ impl Checkout {
     }
 
     pub(super) fn private_place(&self) -> (PathBuf, RepoPath) {
-        if let Some(chosen) = self.environment().option("PRIVATE") {
+        if let Some(chosen) = &self.environment().options.private_ledger {
             let file = files::real_path(&self.environment().cwd.join(chosen));
             let name = RepoPath::new(file.file_name().unwrap_or_default().to_string_lossy());
             return (file.parent().unwrap_or(&file).to_owned(), name);

@@ -29,7 +29,7 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn new(max_bytes: usize, environment: &Environment) -> Self {
-        let chosen = environment.option("DEADLINE_MS").and_then(|time| time.parse::<u32>().ok());
+        let chosen = environment.options.hook_deadline_ms;
         let time = chosen.map_or(TIME, |milliseconds| Duration::from_millis(milliseconds.into()));
         Self {
             max_bytes,

@@ -151,7 +151,7 @@ impl HookContext<'_> {
 
     fn capture_request(&self, changed: &[RepoPath]) -> Option<Advice> {
         let is_wanted = self.checkout.settings().capture
-            && self.checkout.environment().option("CAPTURE") != Some("0")
+            && !self.checkout.environment().options.never_captures
             && changed.iter().any(|path| !path.is_within(".trailstone"));
         let text = || self.writer().capture_request();
         is_wanted.then(|| Advice { key: None, text: text(), force: Force::Continue })

@@ -3,19 +3,26 @@
 use super::rows::{Draft, add_goal, answerer, decide};
 use super::store::{Store, count};
 use super::{Approval, RecordError};
-use crate::ledger::{edit};
+use crate::format::Answer;
+use crate::ledger::edit;
 use crate::{Checkout, Decision, DecisionId, Records, Scope, Source, Status};
-use crate::format::{Answer};
 
 /// Ratifies or rejects the proposal `id` of any source.
-pub fn answer(checkout: &Checkout, source: Source, id: &DecisionId, answer: Answer, approval: Approval) -> Result<(), RecordError> {
+pub fn answer(
+    checkout: &Checkout,
+    source: Source,
+    id: &DecisionId,
+    answer: Answer,
+    approval: Approval,
+) -> Result<(), RecordError> {
     match answer {
         Answer::Ratify if source.is_ledger() => return ratify(checkout, id, approval),
         Answer::Reject if source.is_ledger() => return reject(checkout, id),
         Answer::Ratify => approval.require(checkout, "ratify")?,
         Answer::Reject => {}
     }
-    let proposal = checkout.decision_set()?.get(source, id).filter(|one| one.status == Status::Proposed);
+    let proposal =
+        checkout.decision_set()?.get(source, id).filter(|one| one.status == Status::Proposed);
     let proposal = proposal.ok_or_else(|| RecordError::NotProposed(id.clone()))?;
     if let Some(origin) = proposal.origin.clone() {
         return Err(RecordError::Elsewhere { id: id.clone(), origin });

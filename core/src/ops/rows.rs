@@ -332,7 +332,7 @@ pub(super) fn now(checkout: &Checkout) -> Timestamp {
 /// The time, once the clock has passed the second of HEAD and of every branch. git dates commits
 /// in whole seconds, so a reversal within that second would look older than the commit.
 pub fn now_after_head(checkout: &Checkout) -> Timestamp {
-    if checkout.environment().option("NOW").is_none() {
+    if checkout.environment().options.now.is_none() {
         let head = checkout.tip().and_then(|tip| checkout.repo().commit(tip).ok());
         let branches = checkout.repo().branch_dates().unwrap_or_default();
         let dates = branches.into_iter().chain(head.map(|head| head.authored.as_second()));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use forewarn_core::text::{clipped, slug};
-use forewarn_core::{Checkout, Environment, Error, Problem, RepoPath, Result, Status, files, ops};
+use forewarn_core::{Checkout, Error, Problem, RepoPath, Result, Status, files, ops};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::draft::Draft;
@@ -34,11 +34,6 @@ impl<'a> Session<'a> {
     /// The session with the host's id `id`.
     pub fn new(checkout: &'a Checkout, id: &str) -> Self {
         Self { checkout, name: session_name(id).into_owned() }
-    }
-
-    /// The id of the session that this process runs in, if its environment says.
-    pub fn current_id(environment: &Environment) -> Option<&str> {
-        environment.var("FOREWARN_SESSION")
     }
 
     /// A new session for a host that gives no id, named after the user's first request.

@@ -140,13 +140,22 @@ fn ratify_and_reject_answer_a_proposal_of_any_source() {
     let repo = TestRepo::new();
     let entry = |n| format!("### [DEC-00{n}] Rule {n}\n**Status:** PROPOSED\n\n");
     repo.write("docs/DECISION_MEMORY.md", entry(1) + &entry(2));
-    let session = "D-1 | a | One | proposed\nD-2 | b | Two | proposed\nD-3 | a | Three | proposed\n";
+    let session =
+        "D-1 | a | One | proposed\nD-2 | b | Two | proposed\nD-3 | a | Three | proposed\n";
     repo.write(".agents/decision-ledger/sessions/s.md", session);
 
-    refused(repo.with_var("FOREWARN_AGENT", "1").forewarn(["ratify", "DEC-001"]), &["--user-approved"]);
+    refused(
+        repo.with_var("FOREWARN_AGENT", "1").forewarn(["ratify", "DEC-001"]),
+        &["--user-approved"],
+    );
     for (accepted, turned_down) in [("DEC-001", "DEC-002"), ("s/D-1", "s/D-2")] {
-        for (verb, id, status) in [("ratify", accepted, "active"), ("reject", turned_down, "rejected")] {
-            assert_eq!(repo.forewarn([verb, id, "--json"]).exits(0).json()["decision"]["status"], status);
+        for (verb, id, status) in
+            [("ratify", accepted, "active"), ("reject", turned_down, "rejected")]
+        {
+            assert_eq!(
+                repo.forewarn([verb, id, "--json"]).exits(0).json()["decision"]["status"],
+                status
+            );
             refused(repo.forewarn([verb, id]), &["not a proposal"]);
         }
     }
