@@ -5,6 +5,7 @@ mod clones;
 mod histories;
 mod joining;
 mod oracle;
+mod ordinary_git;
 mod random_teams;
 mod scopes;
 mod worked_cases;

@@ -1,7 +1,7 @@
 //! A slow and obvious reading of the rules in `docs/flags.md`, sharing no code with the engine.
 //!
 //! It loads every commit whole. Scopes are folders or files, and each reversal has a new text or
-//! returns to an earlier one.
+//! returns to an earlier one. No two commits share an author and a date, unless one is a copy.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -37,6 +37,9 @@ struct Commit {
     parents: Vec<String>,
     author: String,
     date: i64,
+    committed: i64,
+    /// The number at the end of its subject, as in `Work (#5)`.
+    request: Option<String>,
     honors: Option<String>,
     files: BTreeMap<String, String>,
     rows: Vec<Row>,
@@ -49,6 +52,13 @@ struct Addition<'a> {
     is_committed: bool,
 }
 
+enum Knew {
+    ByHonoring,
+    ByAdding,
+    ByHolding,
+    AsItsAuthor,
+}
+
 /// Commits never change, so they are kept from one question to the next.
 #[derive(Default)]
 pub struct Oracle {
@@ -57,28 +67,25 @@ pub struct Oracle {
     pub rows: Vec<Row>,
     head: String,
     main: String,
+    /// The head of each pull request, by number.
+    requests: BTreeMap<String, String>,
     user: String,
     /// Each working ledger, with the commit that it sits on.
     working: Vec<(String, Vec<Row>)>,
 }
 
 fn rows_in(text: &str) -> Vec<Row> {
-    serde_yaml::from_str::<Option<_>>(text).unwrap().unwrap_or_default()
+    // The reflogs also keep merges that damaged the ledger and were taken back.
+    serde_yaml::from_str(text).unwrap_or_default()
 }
 
 impl Oracle {
     /// Reads the state of `here`, whose default branch is checked out at `main`.
     pub fn look(&mut self, here: &TestRepo, main: &TestRepo, user: &str) {
-        for line in here
-            .git([
-                "log",
-                "HEAD",
-                "main",
-                "--format=%H|%P|%an|%at|%(trailers:key=Honors,valueonly,separator=)",
-            ])
-            .lines()
-        {
-            let [id, parents, author, date, honors] = line.split('|').collect::<Vec<_>>()[..]
+        let format = "--format=%H|%P|%an|%at|%ct|%s|%(trailers:key=Honors,valueonly,separator=)";
+        for line in here.git(["log", "--all", "--reflog", format]).lines() {
+            let [id, parents, author, date, committed, subject, honors] =
+                line.split('|').collect::<Vec<_>>()[..]
             else {
                 panic!("{line}")
             };
@@ -88,6 +95,8 @@ impl Oracle {
                     parents: parents.split_whitespace().map(str::to_owned).collect(),
                     author: author.to_owned(),
                     date: date.parse().unwrap(),
+                    committed: committed.parse().unwrap(),
+                    request: subject.split_once("(#").map(|(_, number)| number.replace(')', "")),
                     honors: (!honors.is_empty()).then(|| honors.to_owned()),
                     rows: files.get(LEDGER).map(|text| rows_in(text)).unwrap_or_default(),
                     files,
@@ -95,7 +104,11 @@ impl Oracle {
                 self.commits.insert(id.to_owned(), commit);
             }
         }
-        (self.head, self.main) = (here.git(["rev-parse", "HEAD"]), here.git(["rev-parse", "main"]));
+        let tips = here.git(["rev-parse", "HEAD", "main"]);
+        (self.head, self.main) = tips.split_once('\n').map(|(a, b)| (a.into(), b.into())).unwrap();
+        let listing = here.git(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/pull"]);
+        let requests = listing.lines().filter_map(|line| line.split_once("/head "));
+        self.requests = requests.map(|(number, head)| (number.into(), head.into())).collect();
         user.clone_into(&mut self.user);
         self.working = [(&self.head, here), (&self.main, main)]
             .map(|(tip, repo)| (tip.clone(), rows_in(&repo.read(LEDGER))))
@@ -211,28 +224,120 @@ impl Oracle {
                 .map(|row| row.id.clone())
                 .collect::<Vec<_>>()
         };
-        let is_excused = |change| {
+        // `head` is a commit off the branch, whose history counts too.
+        let is_settled = |change: &str, head: &str| {
+            let mut rows = self.rows.iter().filter(|row| covering(reversal).contains(&row.id));
+            rows.any(|row| self.settles(row, change, head))
+        };
+        let as_it_stands = |change: &str, head: &str| {
+            let knew = |reversal| self.knew(change, reversal, head).is_some();
             let sat_out = |first: &Row| {
                 let is_past = |earlier: &&Row| {
                     earlier.id == first.id
-                        || self.knew(change, earlier)
+                        || self.knew(change, earlier, head).is_some()
                         || !covering(earlier).is_empty()
                 };
                 let left = self.replaced_by(first).unwrap();
                 let restored =
                     self.line(reversal).into_iter().find(|row| row.decision == left.decision);
                 (ever_covered(left) || !ever_covered(restored.unwrap()))
-                    && !self.knew(change, first)
+                    && self.knew(change, first, head).is_none()
                     && self.detours_through(first).iter().all(is_past)
             };
-            self.knew(change, reversal)
-                || self
-                    .rows
-                    .iter()
-                    .any(|row| covering(reversal).contains(&row.id) && self.settles(row, change))
+            knew(reversal)
+                || is_settled(change, head)
                 || self.detours_through(reversal).into_iter().any(sat_out)
         };
+        let is_later = |change: &str| {
+            let mut steps = self.detours_through(reversal).into_iter().chain([reversal]);
+            steps.any(|step| self.commits[change].date >= step.at.as_second())
+        };
+        let before_rebasing = |change: &str, head: &str| {
+            let first = self.first_version(change, &names);
+            match self.knew(change, reversal, head) {
+                Some(Knew::ByHolding) => {
+                    let mut additions = self.additions(reversal, head).into_iter();
+                    as_it_stands(first, if first == change { head } else { first })
+                        || is_settled(change, head)
+                        || additions.any(|one| one.is_committed && self.builds_on(first, one.at))
+                }
+                Some(_) => true,
+                None => as_it_stands(change, head) || is_later(change) && as_it_stands(first, first),
+            }
+        };
+        let is_excused = |change: &str| {
+            let Some((head, own)) = self.squashed_by(change, path) else {
+                return before_rebasing(change, tip);
+            };
+            let by_its_own = || own.iter().all(|one| before_rebasing(one, head));
+            match self.knew(change, reversal, tip) {
+                Some(Knew::ByHonoring) => true,
+                Some(Knew::ByAdding) if !self.is_added_aside(reversal, head) => true,
+                Some(_) => by_its_own() || is_settled(change, tip),
+                None => as_it_stands(change, tip) || is_later(change) && by_its_own(),
+            }
+        };
         is_reached && !self.newest_of(&self.changes(tip, path)).into_iter().all(is_excused)
+    }
+
+    /// How often each line was added, or taken out, between two commits.
+    fn patch(&self, old: Option<&str>, new: &str, path: &str) -> BTreeMap<&str, i32> {
+        let mut counts = BTreeMap::new();
+        for (id, sign) in old.map(|old| (old, -1)).into_iter().chain([(new, 1)]) {
+            for line in self.commits[id].files.get(path).into_iter().flat_map(|text| text.lines()) {
+                *counts.entry(line).or_default() += sign;
+            }
+        }
+        counts.retain(|_, count| *count != 0);
+        counts
+    }
+
+    fn are_versions(&self, one: &str, other: &str) -> bool {
+        let [one, other] = [one, other].map(|id| &self.commits[id]);
+        (&one.author, one.date) == (&other.author, other.date)
+    }
+
+    /// The oldest copy of a commit that changes the file in the same way.
+    fn first_version<'a>(&'a self, id: &'a str, names: &[(String, i64)]) -> &'a str {
+        let patch = |id: &str| {
+            let [parent] = &self.commits[id].parents[..] else { return None };
+            let kept = names.iter().rev().filter(|(name, _)| self.commits[id].files.contains_key(name));
+            kept.map(|(name, _)| self.patch(Some(parent), id, name)).find(|one| !one.is_empty())
+        };
+        let copies = self.commits.keys().map(String::as_str).filter(|other| {
+            self.are_versions(id, other)
+                && self.commits[*other].committed < self.commits[id].committed
+                && patch(id).is_some()
+                && patch(other) == patch(id)
+                && !self.ancestors(id).contains(other)
+        });
+        copies.min_by_key(|copy| self.commits[*copy].committed).unwrap_or(id)
+    }
+
+    fn builds_on(&self, id: &str, some_version_of: &str) -> bool {
+        self.ancestors(id).iter().any(|below| self.are_versions(below, some_version_of))
+    }
+
+    /// For a squash, the head of its request and the request's own latest changes of the file.
+    fn squashed_by(&self, id: &str, path: &str) -> Option<(&str, Vec<&str>)> {
+        let commit = &self.commits[id];
+        let (head, [parent]) = (self.requests.get(commit.request.as_ref()?)?, &commit.parents[..])
+        else {
+            return None;
+        };
+        let behind = self.ancestors(id);
+        let base = *self.newest_of(&(&self.ancestors(head) & &self.ancestors(parent))).first()?;
+        let is_same_work = self.commits[head].files.get(path)? == &commit.files[path]
+            || self.patch(Some(base), head, path) == self.patch(Some(parent), id, path);
+        let latest = self.newest_of(&self.changes(head, path));
+        let own = latest.iter().filter(|change| !behind.contains(**change));
+        let own: Vec<_> = own.map(|id| self.commits.get_key_value(*id).unwrap().0.as_str()).collect();
+        (is_same_work && !own.is_empty()).then_some((head, own))
+    }
+
+    fn is_added_aside(&self, row: &Row, head: &str) -> bool {
+        let behind = self.ancestors(head);
+        self.additions(row, head).iter().any(|one| one.is_committed && behind.contains(one.at))
     }
 
     /// The reversals that began a way back to the rule they left, with `step` on that way.
@@ -245,14 +350,18 @@ impl Oracle {
         self.reversals().filter(leads_back).collect()
     }
 
-    /// The one file of `parent` that `id` lacks and that had the content of `path`.
+    /// Of the files of `parent` that `id` lacks and that had the content of `path`, the one whose
+    /// name ends most like it.
     fn moved_from(&self, parent: &str, id: &str, path: &str) -> Option<&str> {
         let (before, after) = (&self.commits[parent].files, &self.commits[id].files);
-        let sources: Vec<_> = before
+        let sources = before
             .iter()
-            .filter(|(name, content)| !after.contains_key(*name) && **content == after[path])
-            .collect();
-        (!before.contains_key(path) && sources.len() == 1).then(|| sources[0].0.as_str())
+            .filter(|(name, content)| !after.contains_key(*name) && **content == after[path]);
+        let likeness = |name: &&str| {
+            name.rsplit('/').zip(path.rsplit('/')).take_while(|(one, other)| one == other).count()
+        };
+        let likest = sources.map(|(name, _)| name.as_str()).max_by_key(likeness);
+        likest.filter(|_| !before.contains_key(path))
     }
 
     /// The parents whose version of the file this commit's comes from.
@@ -288,11 +397,12 @@ impl Oracle {
         {
             return self.changes(parent, from);
         }
-        let ink = |text: &str| text.split_whitespace().collect::<String>();
+        let ink = |text: &str| text.replace(|c: char| c.is_whitespace() || "'\"`,;()".contains(c), "");
         match sources[..] {
             [] => [id].into(),
             [parent]
                 if commit.parents.len() == 1
+                    && commit.author != "dependabot[bot]"
                     && ink(version(parent)) != ink(&commit.files[path]) =>
             {
                 [id].into()
@@ -312,7 +422,7 @@ impl Oracle {
         }
     }
 
-    fn additions(&self, row: &Row) -> Vec<Addition<'_>> {
+    fn additions<'a>(&'a self, row: &Row, head: &'a str) -> Vec<Addition<'a>> {
         let copy = |rows: &[Row]| {
             rows.iter().find(|other| other.id == row.id).map(|copy| copy.status.clone())
         };
@@ -320,7 +430,7 @@ impl Oracle {
             copy(rows).is_some()
                 && parents.iter().all(|parent| copy(&self.commits[parent].rows) != copy(rows))
         };
-        let reachable = &self.ancestors(&self.head) | &self.ancestors(&self.main);
+        let reachable = &(&self.ancestors(&self.head) | &self.ancestors(&self.main)) | &self.ancestors(head);
         let committed = reachable
             .into_iter()
             .filter(|id| is_new(&self.commits[*id].rows, &self.commits[*id].parents));
@@ -343,7 +453,7 @@ impl Oracle {
             let lacks_it =
                 |at: &Addition<'_>| at.is_committed && !self.commits[at.at].rows.iter().any(binds);
             self.replaced_by(reversal).unwrap().supersedes.is_some()
-                && self.additions(row).iter().all(lacks_it)
+                && self.additions(row, &self.head).iter().all(lacks_it)
         };
         let is_of_it = |row: &&Row| {
             line.iter().any(|one| row.validates.as_ref() == Some(&one.id))
@@ -354,26 +464,33 @@ impl Oracle {
         self.rows.iter().filter(is_of_it).collect()
     }
 
-    fn knew(&self, id: &str, reversal: &Row) -> bool {
-        let (change, additions) = (&self.commits[id], self.additions(reversal));
-        let held = |row: &Row| change.rows.iter().find(|other| other.id == row.id);
+    fn knew(&self, id: &str, reversal: &Row, head: &str) -> Option<Knew> {
+        let (change, additions) = (&self.commits[id], self.additions(reversal, head));
+        let copy_of = |row: &Row| change.rows.iter().find(|other| other.id == row.id);
         let own = || additions.iter().filter(|addition| addition.author == change.author);
         let is_beneath = |addition: &Addition<'_>| {
             let first_parent = |id: &&str| self.commits[*id].parents.first().map(String::as_str);
             std::iter::successors(Some(addition.at), first_parent).any(|below| below == id)
         };
-        additions.iter().any(|addition| addition.is_committed && addition.at == id)
-            || self.line(reversal).iter().any(|row| change.honors.as_ref() == Some(&row.id))
-            || change.date >= reversal.at.as_second()
-                && (held(reversal)
-                    .is_some_and(|row| row.status.is_none() || own().next().is_some())
-                    || self.validations(reversal).into_iter().any(|row| held(row).is_some())
-                    || own().any(is_beneath))
+        if self.line(reversal).iter().any(|row| change.honors.as_ref() == Some(&row.id)) {
+            Some(Knew::ByHonoring)
+        } else if additions.iter().any(|addition| addition.is_committed && addition.at == id) {
+            Some(Knew::ByAdding)
+        } else if change.date < reversal.at.as_second() {
+            None
+        } else if copy_of(reversal).is_some_and(|row| row.status.is_none())
+            || self.validations(reversal).into_iter().any(|row| copy_of(row).is_some())
+        {
+            Some(Knew::ByHolding)
+        } else {
+            let proposed_it = copy_of(reversal).is_some() && own().next().is_some();
+            (proposed_it || own().any(is_beneath)).then_some(Knew::AsItsAuthor)
+        }
     }
 
-    fn settles(&self, validation: &Row, id: &str) -> bool {
+    fn settles(&self, validation: &Row, id: &str, head: &str) -> bool {
         let change = &self.commits[id];
-        self.additions(validation).iter().any(|addition| {
+        self.additions(validation, head).iter().any(|addition| {
             self.ancestors(addition.at).contains(id)
                 && (addition.author == change.author || change.date <= validation.at.as_second())
         })

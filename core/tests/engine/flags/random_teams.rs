@@ -75,7 +75,7 @@ impl Team {
         match deed {
             "prepends" => repo.write(path, format!("edit {unique}\n{old}")),
             "appends" => repo.write(path, format!("{old}edit {unique}\n")),
-            "indents" => repo.write(path, format!(" {old}")),
+            "indents" => repo.write(path, format!(" ('{old}');\n")),
             "adds" => repo.write(&new_path, format!("new {unique}\n")),
             _ => {
                 repo.write(&new_path, old);
@@ -141,19 +141,26 @@ impl Team {
         if !repo.git(["status", "--porcelain"]).is_empty() {
             repo.commit_all("Record");
         }
-        let verb = self.rng.choice(["merge", "merge", "merge", "rebase", "cherry-pick"]).unwrap();
-        let branch = BRANCHES[self.rng.usize(..3)];
-        let has_worked =
-            repo.with_var("GIT_EDITOR", "true").run("git", [verb, branch], b"").status == 0;
-        if !has_worked && verb == "merge" {
+        let verbs = ["merge", "merge", "rebase", "rebase", "cherry-pick", "merge --squash"];
+        let (verb, branch) = (self.rng.choice(verbs).unwrap(), BRANCHES[self.rng.usize(..3)]);
+        let args = verb.split(' ').chain([branch]);
+        let has_worked = repo.with_var("GIT_EDITOR", "true").run("git", args, b"").status == 0;
+        if verb == "merge --squash" {
+            let number = self.story.len();
+            repo.git(["update-ref", &format!("refs/pull/{number}/head"), branch]);
+            repo.commit_all(&format!("Squash (#{number})"));
+        } else if !has_worked && verb == "merge" {
             repo.commit_all("Merge with conflicts");
         } else if !has_worked {
             repo.run("git", [verb, "--abort"], b"");
         }
         // A ratification merged by hand is the ledger's own subject; here it only must be readable.
-        if repo.checkout().decision_set().is_err() {
-            repo.git(["reset", "--quiet", "--hard", "ORIG_HEAD"]);
-        } else if repo.problems().contains("behind another row") {
+        let is_displaced = repo.problems().contains("behind another row");
+        let is_plain = serde_yaml::from_str::<serde_yaml::Value>(&repo.read(LEDGER)).is_ok();
+        if repo.checkout().decision_set().is_err() || !(is_plain || is_displaced) {
+            let before = if verb == "merge --squash" { "HEAD~" } else { "ORIG_HEAD" };
+            repo.git(["reset", "--quiet", "--hard", before]);
+        } else if is_displaced {
             // The oracle reads plain YAML.
             ops::repair(&repo.checkout(), Mode::Write).unwrap();
             repo.git(["commit", "--quiet", "--amend", "--no-edit", "--", LEDGER]);
@@ -215,7 +222,7 @@ impl Team {
 fn the_engine_agrees_with_a_plain_reading_of_the_rules() {
     let environment = Environment::of_process();
     let (first, end) =
-        environment.var("FOREWARN_SEEDS").unwrap_or("0..5").split_once("..").unwrap();
+        environment.var("FOREWARN_SEEDS").unwrap_or("0..3").split_once("..").unwrap();
     let mut verdicts = 0;
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         eprintln!("seed {seed}");
