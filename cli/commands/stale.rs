@@ -7,7 +7,7 @@ use forewarn_core::{Checkout, RepoPath, View, ledger};
 use crate::Outcome;
 use crate::context::{Context, repo_paths};
 use crate::failure::Failure;
-use crate::records::{AsOf, Paging, Warned};
+use crate::records::{self, AsOf, Paging, Warned};
 use crate::review::Stale;
 use crate::review::annotations::{self, Format};
 
@@ -71,7 +71,10 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
         include_uncommitted: true,
         ..Selection::default()
     };
-    let mut report = context.ui.while_busy("Reading the history", || checkout.stale(&selection))?;
+    let (warnings, report) = context.ui.while_busy("Reading the history", || {
+        (records::fetch_requests(&checkout, &selection), checkout.stale(&selection))
+    });
+    let mut report = report?;
     let at_head = report.flags.len();
     // An earlier step of a job, such as a formatter, must not hide a flag.
     if args.format.is_none() {
@@ -92,7 +95,7 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
         names_each_file: !args.paths.is_empty() || args.paging.is_asked_for(),
         is_past: checkout.view().commit.is_some_and(|commit| head != Some(commit)),
     };
-    let stale = Warned::new(&checkout, stale, Vec::new())?;
+    let stale = Warned::new(&checkout, stale, warnings)?;
     Ok((checkout, stale))
 }
 

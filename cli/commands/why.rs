@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use forewarn_core::format::Tree;
-use forewarn_core::staleness::{Explanation, Finding, JudgedChange, Verdict};
+use forewarn_core::staleness::{Explanation, Finding, JudgedChange, Selection, Verdict};
 use forewarn_core::text::shell_word;
 use forewarn_core::{Decision, Error, RepoPath, Status};
 use jiff::Timestamp;
@@ -83,12 +83,15 @@ impl Why {
         if changes.is_empty() {
             out.line("  The file is not committed yet.");
         }
-        for JudgedChange { commit, finding, .. } in changes {
+        for JudgedChange { commit, rewritten_as, finding, .. } in changes {
             let (when, id) = (moment(commit.authored), commit.id.short());
             out.line(format!(
                 "  last change: {when} by {}, {id} {}",
                 commit.author, commit.subject
             ));
+            if let Some(copy) = rewritten_as {
+                out.line(format!("  A rebase or a squash has since made it {}.", copy.short()));
+            }
             out.styled(
                 if finding.flags() { NOTABLE } else { DIM },
                 format!("  {}", reason(finding)),
@@ -133,6 +136,20 @@ fn reason(finding: &Finding) -> String {
         Finding::RuleRestored => {
             return "It never knew this rule, which has since been changed back.".into();
         }
+        Finding::Assumed { request } => {
+            let missing = request.map_or_else(
+                || {
+                    "a rebase or a squash made it, and no reflog or ref has what it was made from"
+                        .into()
+                },
+                |number| {
+                    format!(
+                        "it names request {number}, whose own commits for this file cannot be found"
+                    )
+                },
+            );
+            return format!("It is assumed to have known, since it holds the reversal: {missing}.");
+        }
         Finding::AddsReversal => "the same commit adds the reversal",
         Finding::Honors => "it says so in an `Honors:` trailer",
         Finding::HeldReversal => "it was written later, in a checkout that held the reversal",
@@ -156,9 +173,10 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Why>, Failure> {
             .with_hint("name one file; `forewarn stale` lists the flagged files of a folder"));
     }
     let paths = std::slice::from_ref(&path);
+    let selection = Selection { within: paths.to_vec(), ..Selection::default() };
+    let mut warnings = records::fetch_requests(&checkout, &selection);
     let reversals = checkout.explain(paths)?.concat();
-    let has = |verdict: &Verdict| reversals.iter().any(|one| one.verdict == *verdict);
-    let verdict = [Verdict::CannotTell, Verdict::Flagged, Verdict::Behind].into_iter().find(has);
+    let verdict = reversals.iter().map(|one| one.verdict).max();
     if verdict == Some(Verdict::CannotTell) {
         return Err(Error::Shallow.into());
     }
@@ -173,7 +191,8 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Why>, Failure> {
         reversals,
         path,
     };
-    Warned::new(&checkout, why, missing.into_iter().collect())
+    warnings.extend(missing);
+    Warned::new(&checkout, why, warnings)
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {

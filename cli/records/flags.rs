@@ -35,6 +35,15 @@ fn flags_of(
     checkout.stale(&Selection { include_uncommitted: true, ..selection }).map_err(unknown).ok()
 }
 
+/// Brings in the requests that the selected files were squashed from. Returns any warning.
+pub fn fetch_requests(checkout: &Checkout, selection: &Selection) -> Vec<String> {
+    // An error in the history is for the command's own question to report.
+    let cause = checkout.fetch_requests(selection).ok().flatten();
+    Vec::from_iter(cause.map(|cause| {
+        format!("could not fetch the commits of merged requests ({cause}), so each is assumed to have known")
+    }))
+}
+
 /// As [`all_flags`], for the flags that cite one of `decisions` as the rule now.
 pub fn flags_against(
     checkout: &Checkout,

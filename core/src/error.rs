@@ -29,6 +29,8 @@ pub enum Error {
     Unreadable(Box<Problem>),
     #[error("cannot tell: this clone is shallow, and its history ends too early")]
     Shallow,
+    #[error("cannot tell: HEAD names no commit, though this repository has some")]
+    NoHead,
     #[error("cannot tell: git object {0} is not in this clone")]
     MissingObject(String),
     #[error("cannot tell: {}", .0.message.trim_start_matches("cannot tell: "))]
@@ -43,6 +45,8 @@ pub enum Error {
     Overtaken(PathBuf),
     #[error("cannot {action} {}: {source}", .path.display())]
     Io { action: &'static str, path: PathBuf, source: std::io::Error },
+    #[error("git's index, {}, is damaged", .0.display())]
+    DamagedIndex(PathBuf),
     #[error("git: {0}")]
     Git(String),
 }
@@ -68,6 +72,7 @@ impl Error {
             Self::Shallow => {
                 "run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)"
             }
+            Self::NoHead => "check out a branch that has a commit; `git reflog` shows a lost one",
             Self::MissingObject(_) => {
                 "in a partial clone, run `git fetch --refetch --no-filter`; otherwise `git fsck`"
             }
@@ -76,6 +81,7 @@ impl Error {
             Self::Locked(_) => "wait for the other forewarn command to end, then try again",
             Self::Overtaken(_) => "run this again, once git or your editor has finished",
             Self::Io { .. } => "check the path, its permissions and the free space, then try again",
+            Self::DamagedIndex(_) => "delete it and run `git reset`, which keeps the working files",
             Self::Git(_) => "check the repository with `git status` and `git fsck`",
         }
     }
@@ -84,7 +90,11 @@ impl Error {
     pub fn is_cannot_tell(&self) -> bool {
         matches!(
             self,
-            Self::Shallow | Self::MissingObject(_) | Self::Incomplete(_) | Self::Deadline
+            Self::Shallow
+                | Self::NoHead
+                | Self::MissingObject(_)
+                | Self::Incomplete(_)
+                | Self::Deadline
         )
     }
 }

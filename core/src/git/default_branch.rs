@@ -161,7 +161,7 @@ impl Repo {
         let set = name.filter(is_valid).map(|name| origin.branch(name, Lookup::Never));
         let Some(mut branch) = set.or_else(|| origin.announced()).or_else(|| self.guess(&origin))
         else {
-            return Ok(None);
+            return refs.check().map(|()| None);
         };
         if remotes.len() > 1 {
             let config = |key| self.config(&format!("branch.{}.{key}", branch.name));
@@ -177,7 +177,7 @@ impl Repo {
                 Box::new(DefaultBranch { is_tracked: tracked.is_some(), ..found })
             });
         }
-        Ok(Some(branch))
+        refs.check().map(|()| Some(branch))
     }
 
     /// A branch that the remote has comes first: a local one may bear a name that it has dropped.

@@ -1,7 +1,6 @@
 //! Comparing trees. gix's own diff reads both sides afresh, where a walk can keep one.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use gix::objs::TreeRefIter;
@@ -42,31 +41,6 @@ impl Repo {
         let trees = [self.root_tree(old)?, self.root_tree(new)?];
         self.diff(trees, &|_| true, &mut |path, _, _| paths.push(RepoPath::new(path)))?;
         Ok(paths)
-    }
-
-    /// Between an old and a new root tree, the old name of each new file whose content was in
-    /// exactly one file that is now gone. `differs` hears of every changed file.
-    pub(crate) fn moves(
-        &self,
-        trees: [ObjectId; 2],
-        mut differs: impl FnMut(&str),
-    ) -> Result<BTreeMap<RepoPath, RepoPath>> {
-        let (mut added, mut removed) = (Vec::new(), BTreeMap::<ObjectId, Vec<RepoPath>>::new());
-        self.diff(trees, &|_| true, &mut |path, old, new| {
-            differs(path);
-            match (old, new) {
-                (None, Some(new)) if !new.is_empty_file() => {
-                    added.push((RepoPath::new(path), new.id));
-                }
-                (Some(old), None) => removed.entry(old.id).or_default().push(RepoPath::new(path)),
-                _ => {}
-            }
-        })?;
-        let with_source = |(to, content)| match removed.get(&content)?.as_slice() {
-            [from] => Some((to, from.clone())),
-            _ => None,
-        };
-        Ok(added.into_iter().filter_map(with_source).collect())
     }
 
     /// Visits each file that differs between an old and a new root tree, in order. It reads no

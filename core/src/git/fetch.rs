@@ -250,17 +250,24 @@ impl<'a> Fetcher<'a> {
             .args([remote.as_str(), self.target.refs(), branch, lookup])
             // A partial clone's own filter would leave out the ledger.
             .args(config("partialCloneFilter").map(|_| "--filter=blob:limit=4m"))
-            .envs([("GIT_ASKPASS", ""), ("GCM_INTERACTIVE", "never"), ("LC_ALL", "C")])
-            .envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")])
             // It has a deadline of its own, so it may get whatever objects it needs.
             .env_remove("GIT_NO_LAZY_FETCH");
-        let names_ssh = |name| self.repo.environment().var(name).is_some();
-        if !["GIT_SSH", "GIT_SSH_COMMAND"].into_iter().any(names_ssh)
-            && self.repo.config("core.sshCommand").is_none()
-        {
-            shell.env("GIT_SSH_COMMAND", QUIET_SSH);
-        }
+        self.repo.never_prompt(&mut shell);
         shell
+    }
+}
+
+impl Repo {
+    /// Makes a fetch fail rather than ask for a password.
+    pub(super) fn never_prompt(&self, git: &mut Command) {
+        git.envs([("GIT_ASKPASS", ""), ("GCM_INTERACTIVE", "never"), ("LC_ALL", "C")]);
+        git.envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")]);
+        let names_ssh = |name| self.environment().var(name).is_some();
+        if !["GIT_SSH", "GIT_SSH_COMMAND"].into_iter().any(names_ssh)
+            && self.config("core.sshCommand").is_none()
+        {
+            git.env("GIT_SSH_COMMAND", QUIET_SSH);
+        }
     }
 }
 

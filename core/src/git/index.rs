@@ -4,7 +4,7 @@ use gix::index::entry::{Stage, Stat};
 use gix::index::fs::Metadata;
 
 use super::{ObjectId, Repo, failed};
-use crate::{RepoPath, Result};
+use crate::{Error, RepoPath, Result};
 
 impl Repo {
     /// Leaves out those of `files` that are staged as `head` has them and untouched since.
@@ -13,14 +13,18 @@ impl Repo {
         head: ObjectId,
         files: &[&RepoPath],
     ) -> Result<Vec<RepoPath>> {
-        // Checking the index's own checksum would take longer than all the rest.
-        let read = || {
-            let options = gix::index::decode::Options::default();
-            gix::index::File::at(self.gix.index_path(), self.gix.object_hash(), true, options).ok()
-        };
-        let Some(index) = (!files.is_empty()).then(read).flatten() else {
+        if files.is_empty() || self.workspace.is_some() {
             return Ok(files.iter().copied().cloned().collect());
-        };
+        }
+        // git reads a truncated or missing index as one from which files were removed.
+        let path = self.gix.index_path();
+        if !path.exists() {
+            return Ok(Vec::new());
+        }
+        // Checking the index's own checksum would take longer than all the rest.
+        let options = gix::index::decode::Options::default();
+        let index = gix::index::File::at(&path, self.gix.object_hash(), true, options);
+        let index = index.map_err(|_| Error::DamagedIndex(path))?;
         let (tree, options) = (self.root_tree(head)?, self.gix.stat_options().map_err(failed)?);
         let is_nothing_staged =
             index.tree().is_some_and(|root| root.num_entries.is_some() && root.id == tree.0);

@@ -98,8 +98,7 @@ impl Repo {
     /// The paths that the commit being made changes against `parent`. git is asked, because under
     /// `git commit --all` only it knows which index holds that commit.
     pub fn staged_against(&self, parent: Option<ObjectId>) -> Result<Vec<RepoPath>> {
-        let empty_tree = ObjectId(gix::ObjectId::empty_tree(self.gix.object_hash()));
-        let base = parent.unwrap_or(empty_tree).to_string();
+        let base = parent.unwrap_or(self.empty_tree()).to_string();
         let options = ["--cached", "--name-only", "--no-renames", "--ita-invisible-in-index", "-z"];
         let listed = self.run(["diff-index"].into_iter().chain(options).chain([&*base, "--"]))?;
         let names = listed.split(|&byte| byte == 0).filter(|name| !name.is_empty());

@@ -9,13 +9,16 @@ mod index;
 mod jj;
 pub(crate) mod log;
 pub(crate) mod messages;
+mod moves;
 mod objects;
 mod parallel;
 mod process;
 mod program;
 mod raw_commit;
+mod reflog;
 mod refs;
 mod repo;
+mod requests;
 mod spelling;
 mod tree;
 
@@ -25,8 +28,10 @@ pub use default_branch::DefaultBranch;
 pub use id::ObjectId;
 pub(crate) use messages::IdMap;
 pub(crate) use raw_commit::RawCommit;
+pub(crate) use reflog::{Origin, RefsStamp};
 pub use refs::Worktree;
 pub use repo::{Repo, work_tree_of};
+pub(crate) use requests::{Request, WantedRequest};
 pub(crate) use tree::TreeEntry;
 
 use crate::Error;

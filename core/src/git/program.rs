@@ -78,6 +78,8 @@ impl Repo {
         match self.run_for_text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])
         {
             Err(error @ (Error::Io { .. } | Error::Deadline)) => Err(error),
+            // Of a name that it does not know, git says nothing.
+            Err(Error::Git(cause)) if cause.contains("fatal:") => Err(Error::Git(cause)),
             answer => (answer.ok().and_then(|hex| ObjectId::parse(&hex)))
                 .ok_or_else(|| Error::UnknownRevision(revision.to_owned())),
         }

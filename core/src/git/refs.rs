@@ -1,5 +1,6 @@
 //! Refs and work trees. gix cannot read a reftable, so there the git program answers.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -25,14 +26,24 @@ pub struct Worktree {
 
 /// Looks up refs by their full names.
 pub(super) enum Refs<'a> {
-    Files(&'a gix::Repository),
+    /// With the first failure to read a ref, which would otherwise pass for a missing one.
+    Files(&'a gix::Repository, OnceCell<Error>),
     Listed(BTreeMap<String, Target>),
 }
 
 impl Refs<'_> {
     fn target(&self, name: &str) -> Option<Target> {
         match self {
-            Self::Files(gix) => Some(gix.refs.try_find(name).ok()??.target),
+            Self::Files(gix, damage) => {
+                gix::validate::reference::name(name.into()).ok()?;
+                Some(
+                    gix.refs
+                        .try_find(name)
+                        .map_err(|error| damage.set(failed(error)))
+                        .ok()??
+                        .target,
+                )
+            }
             Self::Listed(refs) => refs.get(name).cloned(),
         }
     }
@@ -43,6 +54,14 @@ impl Refs<'_> {
         chain.find_map(|target| target.try_id().map(|id| ObjectId(id.to_owned())))
     }
 
+    /// Fails if a ref that was looked up is damaged.
+    pub fn check(self) -> Result<()> {
+        match self {
+            Self::Files(_, damage) => damage.into_inner().map_or(Ok(()), Err),
+            Self::Listed(_) => Ok(()),
+        }
+    }
+
     /// What a symbolic ref names, less `prefix`.
     pub fn pointee(&self, name: &str, prefix: &str) -> Option<String> {
         Some(self.target(name)?.try_name()?.to_string().strip_prefix(prefix)?.to_owned())
@@ -50,13 +69,13 @@ impl Refs<'_> {
 }
 
 impl Repo {
-    fn has_reftable(&self) -> bool {
+    pub(super) fn has_reftable(&self) -> bool {
         self.config("extensions.refStorage").is_some_and(|format| format.starts_with("reftable"))
     }
 
     pub(super) fn refs(&self) -> Result<Refs<'_>> {
         if !self.has_reftable() {
-            return Ok(Refs::Files(&self.gix));
+            return Ok(Refs::Files(&self.gix, OnceCell::new()));
         }
         let format = "--format=%(refname) %(objectname) %(symref)";
         let listing = self.run_for_text(&[
@@ -95,7 +114,9 @@ impl Repo {
                 let branch = self.gix.refs.try_find(&name).map_err(failed)?;
                 let id = branch.and_then(|branch| match branch.target {
                     Target::Object(id) => Some(ObjectId(id)),
-                    Target::Symbolic(next) => Refs::Files(&self.gix).id(&next.to_string()),
+                    Target::Symbolic(next) => {
+                        Refs::Files(&self.gix, OnceCell::new()).id(&next.to_string())
+                    }
                 });
                 Ok((id, short(name.to_string())))
             }

@@ -81,6 +81,10 @@ impl Repo {
         self.raw_commit(commit)?.tree()
     }
 
+    pub(crate) fn empty_tree(&self) -> ObjectId {
+        ObjectId(gix::ObjectId::empty_tree(self.gix.object_hash()))
+    }
+
     /// The file or folder at `path` in a root tree.
     pub(crate) fn entry(&self, root: ObjectId, path: &str) -> Result<Option<TreeEntry>> {
         let mut found = TreeEntry { id: root, mode: gix::objs::tree::EntryKind::Tree.into() };
@@ -107,9 +111,16 @@ impl Repo {
     }
 
     pub(crate) fn read_in_tree(&self, root: ObjectId, path: &str) -> Result<Option<Vec<u8>>> {
-        let Some(file) = self.entry(root, path)?.filter(|entry| entry.is_regular_file()) else {
-            return Ok(None);
-        };
+        self.read_entry(self.entry(root, path)?, path)
+    }
+
+    /// The bytes of what a tree holds at `path`, if that is a regular file.
+    pub(crate) fn read_entry(
+        &self,
+        entry: Option<TreeEntry>,
+        path: &str,
+    ) -> Result<Option<Vec<u8>>> {
+        let Some(file) = entry.filter(|entry| entry.is_regular_file()) else { return Ok(None) };
         if let Ok(header) = self.gix.find_header(file.id.0) {
             files::check_size(&path, header.size())?;
         }

@@ -4,15 +4,26 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use super::deep::DeepSearch;
-use super::history::{History, Node, PathKey};
-use super::steps::Steps;
-use super::window::Window;
+use super::index::{DeepSearch, History, Node, Steps, Window};
 use crate::cache::Cache;
-use crate::git::{ObjectId, TreeEntry};
+use crate::git::{ObjectId, Person, TreeEntry};
 use crate::{RepoPath, Result, text};
 
-const IGNORED_REVISIONS: &str = ".git-blame-ignore-revs";
+pub(super) const IGNORED_REVISIONS: &str = ".git-blame-ignore-revs";
+/// Programs that bump versions. Other bots may be coding agents, whose changes count.
+const DEPENDENCY_BOTS: [&str; 11] = [
+    "dependabot",
+    "dependabotpreview",
+    "renovate",
+    "selfhostedrenovate",
+    "mendforgithubcom",
+    "precommitci",
+    "snyk",
+    "greenkeeper",
+    "depfu",
+    "pyup",
+    "scalasteward",
+];
 
 /// A commit that last changed what a file says.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +54,7 @@ type Moves = Rc<BTreeMap<RepoPath, RepoPath>>;
 /// Traces files back from one tip.
 pub(super) struct Tracer<'a> {
     history: &'a History<'a>,
-    window: &'a Window,
+    window: &'a Window<'a>,
     pub tip: Node,
     /// Set when even a change that is too old to have known is to be found exactly.
     pub deep: Option<DeepSearch<'a>>,
@@ -54,7 +65,7 @@ pub(super) struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(history: &'a History<'a>, window: &'a Window, tip: Node) -> Self {
+    pub fn new(history: &'a History<'a>, window: &'a Window<'a>, tip: Node) -> Self {
         Self {
             history,
             window,
@@ -75,20 +86,22 @@ impl<'a> Tracer<'a> {
         Ok(())
     }
 
-    /// The latest changes of a file at the tip. Outside the window, the walk ends where it
-    /// `may_stop`.
+    /// The latest changes of a file at `start`. Outside `window`, the walk ends where it `may_stop`.
     pub fn latest_changes(
         &self,
+        (window, start): (&Window<'_>, Node),
         path: &RepoPath,
         may_stop: &dyn Fn(Node) -> Result<bool>,
     ) -> Result<Vec<LastChange>> {
         let mut changes = Vec::new();
-        self.walk(path, |mut node, path| {
-            if let Some(deep) = self.deep.as_ref().filter(|_| !self.window.contains(node)) {
+        self.walk((window, start), path, |mut node, path| {
+            if let Some(deep) = &self.deep
+                && !window.contains(node)
+            {
                 node = deep.last_touch(self.history, node, path)?;
             }
-            let is_exact = !self.history.header(node)?.is_cut
-                && (self.window.contains(node) || !may_stop(node)?);
+            let is_exact =
+                !self.history.header(node)?.is_cut && (window.contains(node) || !may_stop(node)?);
             let step = || self.stepped_over(node, path);
             let next = match &self.steps {
                 _ if !is_exact => Vec::new(),
@@ -106,7 +119,7 @@ impl<'a> Tracer<'a> {
         'changes: for change in &changes {
             for other in changes.iter().filter(|other| other.is_exact && other.node != change.node)
             {
-                if self.window.is_ancestor(self.history, change.node, other.node)? {
+                if window.is_ancestor(self.history, change.node, other.node)? {
                     continue 'changes;
                 }
             }
@@ -121,7 +134,7 @@ impl<'a> Tracer<'a> {
         if self.history.moves_to(path).is_empty() || self.history.file(self.tip, path)?.is_none() {
             return Ok(names);
         }
-        self.walk(path, |node, path| {
+        self.walk((self.window, self.tip), path, |node, path| {
             if !self.window.contains(node) || self.history.moves_to(path).is_empty() {
                 return Ok(Vec::new());
             }
@@ -151,14 +164,14 @@ impl<'a> Tracer<'a> {
     /// Calls `visit` once on each commit that may have changed the file. It says where to go on.
     fn walk(
         &self,
+        (window, start): (&Window<'_>, Node),
         path: &RepoPath,
         mut visit: impl FnMut(Node, &RepoPath) -> Result<Vec<(Node, RepoPath)>>,
     ) -> Result<()> {
-        let mut pending = vec![(self.tip, path.clone())];
+        let mut pending = vec![(start, path.clone())];
         let mut seen = HashSet::new();
         while let Some((start, path)) = pending.pop() {
-            let node =
-                self.window.first_of(&self.history.touching(PathKey::of(path.as_str())), start);
+            let node = window.first_of(&self.history.touching(&path), start);
             if seen.insert((node, path.clone())) {
                 self.history.repo.check_deadline()?;
                 pending.extend(visit(node, &path)?);
@@ -210,7 +223,7 @@ impl<'a> Tracer<'a> {
         if !holders.is_empty() {
             return Ok(Provenance::Blended(holders));
         }
-        let from = if self.window.contains(node) {
+        let from = if self.history.header(node)?.is_diffed {
             self.history
                 .moves_to(path)
                 .into_iter()
@@ -244,12 +257,15 @@ impl<'a> Tracer<'a> {
             return Ok(Rc::clone(moves));
         }
         let moves = Rc::new(
-            self.history.repo.moves([self.history.tree(old)?, self.history.tree(new)?], |_| {})?,
+            self.history
+                .repo
+                .moves([self.history.tree(old)?, self.history.tree(new)?], |_, _| {})?,
         );
         self.moves.borrow_mut().insert((old, new), Rc::clone(&moves));
         Ok(moves)
     }
 
+    /// Whether nobody who made this commit had the code in mind.
     fn is_ignored(&self, node: Node) -> Result<bool> {
         let ignored = self.ignored.get_or_try_init(|| {
             let bytes =
@@ -259,18 +275,64 @@ impl<'a> Tracer<'a> {
                 text::decode(&bytes.unwrap_or_default()).lines().filter_map(listed).collect(),
             )
         })?;
-        Ok(ignored.contains(&self.history.id(node)))
+        let author = self.history.person(self.history.header(node)?.author);
+        Ok(ignored.contains(&self.history.id(node)) || is_dependency_bot(&author))
     }
 
-    /// Whether two versions differ in nothing but whitespace, line ends or mode.
+    /// Whether two versions differ in nothing but mode and what a formatter changes.
     fn say_the_same(&self, old: TreeEntry, new: TreeEntry) -> Result<bool> {
         if old.id == new.id || !old.is_regular_file() || !new.is_regular_file() {
             return Ok(old.id == new.id);
         }
         let (old, new) = (self.history.repo.object(old.id)?, self.history.repo.object(new.id)?);
-        let is_text = || !old.contains(&0);
-        let is_not_whitespace = |byte: &&u8| !byte.is_ascii_whitespace();
-        Ok(old.iter().filter(is_not_whitespace).eq(new.iter().filter(is_not_whitespace))
-            && is_text())
+        Ok(without_formatting(&old).eq(without_formatting(&new)) && !old.contains(&0))
+    }
+}
+
+/// `text` less whitespace, quotes, commas, semicolons and parentheses. A change of quotes also
+/// adds or drops the backslash before one.
+fn without_formatting(text: &[u8]) -> impl Iterator<Item = u8> {
+    let is_quote = |byte: &u8| matches!(byte, b'\'' | b'"' | b'`');
+    let is_formatting = move |at: usize, byte: &u8| match byte {
+        b',' | b';' | b'(' | b')' => true,
+        b'\\' => text.get(at + 1).is_some_and(is_quote),
+        _ => byte.is_ascii_whitespace() || is_quote(byte),
+    };
+    text.iter()
+        .enumerate()
+        .filter(move |(at, byte)| !is_formatting(*at, byte))
+        .map(|(_, byte)| *byte)
+}
+
+/// Each is spelt in several ways, such as `renovate[bot]`, `Renovate Bot` and `renovate-bot`.
+fn is_dependency_bot(author: &Person) -> bool {
+    let name = author.name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    DEPENDENCY_BOTS.iter().any(|bot| matches!(name.strip_prefix(bot), Some("" | "bot")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_formatter_changes_nothing_that_counts() {
+        let same = |old: &str, new: &str| {
+            without_formatting(old.as_bytes()).eq(without_formatting(new.as_bytes()))
+        };
+        assert!(same(r"say('it\'s', x => x)", "say(\r\n\t\"it's\",\r\n\t(x) => x,\r\n);"));
+        assert!(!same(r"say('a\n')", "say('an')"));
+        assert!(!same("a[b]", "a(b)"));
+    }
+
+    #[test]
+    fn only_dependency_bots_are_stepped_over() {
+        let is_bot =
+            |name: &str| is_dependency_bot(&Person { name: name.into(), ..Person::default() });
+        assert!(
+            ["dependabot[bot]", "Renovate Bot", "renovate[bot]", "snyk-bot"]
+                .into_iter()
+                .all(is_bot)
+        );
+        assert!(!["copilot-swe-agent[bot]", "Talbot", "Renovate Jones"].into_iter().any(is_bot));
     }
 }

@@ -3,27 +3,28 @@
 use once_cell::unsync::OnceCell;
 
 use super::changes::{LastChange, Tracer};
-use super::history::Node;
-use super::knowledge::{Covering, Knowledge};
-use super::reversals::Reach;
+use super::index::Node;
+use super::knowledge::{Covering, Knowledge, Question};
+use super::reversals::{Reach, ReversalId, Reversals};
+use super::rewrites::{Judged, Rewrites};
 use super::timeline::Timeline;
 use super::{Finding, Verdict};
-use crate::git::ObjectId;
 use crate::ledger;
 use crate::{Error, RepoPath, Result};
 
 /// One path against one reversal that reaches it.
 pub(super) struct Case<'a> {
-    pub reversal: usize,
+    pub reversal: ReversalId,
     pub reach: Reach<'a>,
     pub verdict: Verdict,
-    /// The file's latest changes. No finding means that a shallow clone hides it.
-    pub changes: Vec<(LastChange, Option<Finding>)>,
+    /// The file's latest changes.
+    pub changes: Vec<Judged>,
 }
 
 pub(super) struct Judge<'a> {
     pub timeline: &'a Timeline<'a>,
-    pub knowledge: Knowledge<'a>,
+    knowledge: Knowledge<'a, 'a>,
+    rewrites: Rewrites<'a>,
     pub tracer: Tracer<'a>,
     /// The default branch, if it has commits that the tip lacks.
     ahead: OnceCell<Option<Ahead<'a>>>,
@@ -35,15 +36,19 @@ struct Ahead<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(timeline: &'a Timeline<'a>, tip: ObjectId) -> Self {
-        let tip = timeline.history.node(tip);
-        let tracer = Tracer::new(&timeline.history, &timeline.window, tip);
-        Self { timeline, knowledge: Knowledge::new(timeline, tip), tracer, ahead: OnceCell::new() }
+    pub fn new(timeline: &'a Timeline<'a>) -> Self {
+        Self {
+            timeline,
+            knowledge: Knowledge::of(timeline),
+            rewrites: Rewrites::new(timeline),
+            tracer: Tracer::new(&timeline.history, &timeline.window, timeline.tip),
+            ahead: OnceCell::new(),
+        }
     }
 
-    /// A case for each reversal that reaches `path`, out of those that are `wanted`.
-    pub fn cases(&self, path: &RepoPath, wanted: &dyn Fn(usize) -> bool) -> Result<Vec<Case<'a>>> {
-        let mut cases = self.cases_at(&self.tracer, path, wanted)?;
+    /// A case for each of `reversals` that reaches `path`.
+    pub fn cases(&self, path: &RepoPath, reversals: &[ReversalId]) -> Result<Vec<Case<'a>>> {
+        let mut cases = self.cases_at(&self.tracer, path, reversals)?;
         if cases.iter().any(|case| case.verdict == Verdict::Flagged) {
             self.mark_behind(path, &mut cases)?;
         }
@@ -54,17 +59,16 @@ impl<'a> Judge<'a> {
         &self,
         tracer: &Tracer<'_>,
         path: &RepoPath,
-        wanted: &dyn Fn(usize) -> bool,
+        reversals: &[ReversalId],
     ) -> Result<Vec<Case<'a>>> {
         let former = tracer.former_names(path)?;
         let mut cases = Vec::new();
-        for (reversal, one) in
-            self.timeline.reversals.iter().enumerate().filter(|(at, _)| wanted(*at))
-        {
+        for &reversal in reversals {
             let dated = |(name, mover): &(RepoPath, Node)| {
                 Ok((name.clone(), self.knowledge.second_of(*mover, reversal)?))
             };
-            let reach = one.reach(path, &former.iter().map(dated).collect::<Result<Vec<_>>>()?);
+            let former = former.iter().map(dated).collect::<Result<Vec<_>>>()?;
+            let reach = self.timeline.reversals[reversal].reach(path, &former);
             cases.extend(reach.map(|reach| Case {
                 reversal,
                 reach,
@@ -74,6 +78,7 @@ impl<'a> Judge<'a> {
         }
         if cases.is_empty()
             || path.as_str() == ledger::PATH
+            || ledger::is_row_file(path)
             || self.timeline.history.file(tracer.tip, path)?.is_none()
         {
             return Ok(cases);
@@ -84,13 +89,11 @@ impl<'a> Judge<'a> {
             cases.iter().map(|case| self.knowledge.covering(case.reversal, &names)).collect();
         let changes = self.deciding_changes(tracer, path, &covering)?;
         for (case, covering) in cases.iter_mut().zip(&covering) {
+            let question = Question { reversal: case.reversal, names: &names, covering };
             for change in &changes {
-                case.changes.push((
-                    change.clone(),
-                    self.knowledge.finding(change, case.reversal, &names, covering)?,
-                ));
+                case.changes.extend(self.rewrites.judge(tracer, change, &question)?);
             }
-            let findings = || case.changes.iter().map(|(_, finding)| finding);
+            let findings = || case.changes.iter().map(|judged| &judged.finding);
             if findings().flatten().any(Finding::flags) {
                 case.verdict = Verdict::Flagged;
             } else if findings().any(Option::is_none) {
@@ -116,13 +119,14 @@ impl<'a> Judge<'a> {
             }
             Ok(tracer.deep.is_none())
         };
-        let changes = tracer.latest_changes(path, &is_decided)?;
+        let from = (&self.timeline.window, tracer.tip);
+        let changes = tracer.latest_changes(from, path, &is_decided)?;
         let exact: Vec<_> =
             changes.iter().filter(|change| change.is_exact).map(|change| change.node).collect();
         if exact.is_empty() || exact.len() == changes.len() {
             return Ok(changes);
         }
-        tracer.latest_changes(path, &|node| {
+        tracer.latest_changes(from, path, &|node| {
             for &other in &exact {
                 if self.timeline.is_ancestor(node, other)? {
                     return Ok(true);
@@ -141,7 +145,8 @@ impl<'a> Judge<'a> {
                 if history.file(base, path)?.map(|file| file.id)
                     == history.file(self.tracer.tip, path)?.map(|file| file.id) =>
             {
-                Some(self.cases_at(&ahead.tracer, path, &|_| true)?)
+                let reversals: Vec<_> = cases.iter().map(|case| case.reversal).collect();
+                Some(self.cases_at(&ahead.tracer, path, &reversals)?)
             }
             None if history.repo.is_shallow() => None,
             _ => return Ok(()),
@@ -188,7 +193,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Fails if a shallow clone ends so early that a file may have moved out from under `reversal`.
-    pub fn require_history_since(&self, reversal: usize) -> Result<()> {
+    pub fn require_history_since(&self, reversal: ReversalId) -> Result<()> {
         for &cut in &self.timeline.window.cuts {
             if self.knowledge.is_recent(cut, reversal)?
                 && self.timeline.is_ancestor(cut, self.tracer.tip)?
@@ -209,16 +214,7 @@ pub(super) struct Line<'c, 'a> {
 }
 
 /// One entry for each line of decisions, however many of its reversals reach the path.
-pub(super) fn lines<'c, 'a>(
-    reversals: &[super::reversals::Reversal<'a>],
-    cases: &'c [Case<'a>],
-) -> Vec<Line<'c, 'a>> {
-    let weight = |case: &Case<'_>| match case.verdict {
-        Verdict::Clear => 0,
-        Verdict::Behind => 1,
-        Verdict::CannotTell => 2,
-        Verdict::Flagged => 3,
-    };
+pub(super) fn lines<'c, 'a>(reversals: &Reversals<'a>, cases: &'c [Case<'a>]) -> Vec<Line<'c, 'a>> {
     let mut oldest_first: Vec<_> = cases.iter().collect();
     oldest_first.sort_by_key(|case| std::cmp::Reverse(reversals[case.reversal].line.len()));
     let mut lines: Vec<Line<'c, 'a>> = Vec::new();
@@ -226,7 +222,8 @@ pub(super) fn lines<'c, 'a>(
         for now in reversals[case.reversal].heads() {
             match lines.iter_mut().find(|line| std::ptr::eq(line.now, now)) {
                 Some(line)
-                    if weight(case) > weight(line.decisive) || weight(line.decisive) == 0 =>
+                    if case.verdict > line.decisive.verdict
+                        || line.decisive.verdict == Verdict::Clear =>
                 {
                     (line.decisive, line.latest) = (case, case);
                 }

@@ -1,50 +1,61 @@
-//! Whether a change knew of a reversal, or a validation settles it.
+//! Whether a commit, as it stands, knew of a reversal, or a validation settles it.
 
-use once_cell::unsync::OnceCell;
+use std::rc::Rc;
 
 use super::Finding;
 use super::changes::LastChange;
-use super::history::{Author, Node};
-use super::record_presence::Presence;
+use super::index::{Author, Node, Window};
+use super::records::{Addition, Presence, Record};
+use super::reversals::{ReversalId, ValidationId};
 use super::timeline::Timeline;
-use crate::git::Mailmap;
 use crate::{RepoPath, Result, Source, Validation};
 
-pub(super) struct Knowledge<'a> {
-    timeline: &'a Timeline<'a>,
-    /// Whose `.mailmap` says who is who.
-    tip: Node,
-    mailmap: OnceCell<Mailmap>,
+#[derive(Clone, Copy)]
+pub(super) struct Knowledge<'a, 'w> {
+    pub timeline: &'a Timeline<'a>,
+    /// The timeline's own, or an aside one for a commit off the branch.
+    pub window: &'w Window<'w>,
 }
 
-/// A validation that covers the file in question, with its record's number.
-pub(super) type Covering<'a> = (usize, &'a Validation);
+/// A validation that covers the file in question.
+pub(super) type Covering<'a> = (ValidationId, &'a Validation);
 
-impl<'a> Knowledge<'a> {
-    pub fn new(timeline: &'a Timeline<'a>, tip: Node) -> Self {
-        Self { timeline, tip, mailmap: OnceCell::new() }
+/// One file against one reversal.
+pub(super) struct Question<'a> {
+    pub reversal: ReversalId,
+    /// The file's name, then its former ones.
+    pub names: &'a [&'a RepoPath],
+    pub covering: &'a [Covering<'a>],
+}
+
+impl<'a> Knowledge<'a, 'a> {
+    pub fn of(timeline: &'a Timeline<'a>) -> Self {
+        Self { timeline, window: &timeline.window }
+    }
+}
+
+impl<'a> Knowledge<'a, '_> {
+    pub fn presence(self, node: Node, record: impl Into<Record>) -> Result<Presence> {
+        self.timeline.presence_in(self.window, node, record.into())
+    }
+
+    pub fn additions(self, record: impl Into<Record>) -> Result<Rc<[Addition]>> {
+        self.timeline.additions_in(self.window, record.into())
+    }
+
+    pub fn is_ancestor(self, ancestor: Node, descendant: Node) -> Result<bool> {
+        self.window.is_ancestor(&self.timeline.history, ancestor, descendant)
     }
 
     /// The validations of `reversal` that cover a file under any of its `names`.
-    pub fn covering(&self, reversal: usize, names: &[&RepoPath]) -> Vec<Covering<'a>> {
-        let covers = |one: &Validation| {
-            one.scope.is_empty() || names.iter().any(|name| one.scope.covers(name))
-        };
-        let validations =
-            self.timeline.reversals[reversal].validations().filter(|(_, one)| covers(one));
-        validations
-            .map(|(position, one)| (self.timeline.validation_records[&position], one))
-            .collect()
+    pub fn covering(self, reversal: ReversalId, names: &[&RepoPath]) -> Vec<Covering<'a>> {
+        let all = self.timeline.validations().covering(names).into_iter();
+        all.filter_map(|id| self.timeline.reversals[reversal].validation(id)).collect()
     }
 
     /// What to make of one change. `None` if a shallow clone hides the answer.
-    pub fn finding(
-        &self,
-        change: &LastChange,
-        reversal: usize,
-        names: &[&RepoPath],
-        covering: &[Covering<'_>],
-    ) -> Result<Option<Finding>> {
+    pub fn finding(self, change: &LastChange, question: &Question<'_>) -> Result<Option<Finding>> {
+        let Question { reversal, names, covering } = *question;
         if let Some(finding) = self.knew(change, reversal)? {
             return Ok(Some(finding));
         }
@@ -64,17 +75,21 @@ impl<'a> Knowledge<'a> {
                 return Ok(Some(Finding::RuleRestored));
             }
         }
-        let is_later = change.is_exact
-            && self.second_of(change.node, reversal)? >= self.timeline.reversals[reversal].second();
+        let is_later = change.is_exact && self.is_later(change.node, reversal)?;
         Ok(Some(if is_later { Finding::WrittenWithout } else { Finding::WrittenBefore }))
     }
 
-    /// Whether a change followed the rule that `first` left, and never knew of `first`. In
-    /// A, B, A, B one that follows the first A sits out the step to B and back, but not B, A, B.
+    /// Whether a change followed the rule that the reversal `first` left, and never knew of
+    /// `first`. That rule is back, so the change has nothing to learn.
+    ///
+    /// Say the rule went JWT, cookies, JWT, cookies. Steps two and three are a detour from cookies
+    /// and back, which a file written for cookies sits out. A file from the first JWT days never
+    /// knew of step two either, but it did not follow cookies: it missed step one, which began a
+    /// detour around step two. So every such earlier step must be known, or validated.
     fn unaffected_by_restored_rule(
-        &self,
+        self,
         change: &LastChange,
-        first: usize,
+        first: ReversalId,
         names: &[&RepoPath],
     ) -> Result<bool> {
         if self.knew(change, first)?.is_some() {
@@ -90,24 +105,39 @@ impl<'a> Knowledge<'a> {
     }
 
     /// Whether `node` or something behind it could have known of `reversal`.
-    pub fn is_recent(&self, node: Node, reversal: usize) -> Result<bool> {
-        Ok(self.timeline.history.header(node)?.latest_date()
-            >= self.timeline.reversals[reversal].second()
-            || self.timeline.presence(node, reversal)? != Presence::Absent)
+    pub fn is_recent(self, node: Node, reversal: ReversalId) -> Result<bool> {
+        Ok(self.timeline.history.header(node)?.latest_date() >= self.second(reversal)?
+            || self.presence(node, reversal)? != Presence::Absent)
+    }
+
+    /// Whether `node` was written once `reversal` was made.
+    pub fn is_later(self, node: Node, reversal: ReversalId) -> Result<bool> {
+        Ok(self.second_of(node, reversal)? >= self.second(reversal)?)
+    }
+
+    /// When a reversal was made. One that is dated by its commit may have an older commit aside,
+    /// from before a squash.
+    fn second(self, reversal: ReversalId) -> Result<i64> {
+        let made = &self.timeline.reversals[reversal];
+        if !(made.is_dated_by_its_commit && self.window.is_aside()) {
+            return Ok(made.second());
+        }
+        Ok(self.timeline.first_binding_second(&self.additions(reversal)?)?.unwrap_or(i64::MAX))
     }
 
     /// A commit's author date, to compare with a reversal's. Nothing makes a commit that dates a
     /// reversal wait for the next second, so those before it in the same second count as earlier.
-    pub fn second_of(&self, node: Node, reversal: usize) -> Result<i64> {
+    pub fn second_of(self, node: Node, reversal: ReversalId) -> Result<i64> {
         let authored = self.timeline.history.header(node)?.authored;
-        let made = &self.timeline.reversals[reversal];
-        if made.is_dated_by_its_commit && authored == made.second() {
-            for addition in self.timeline.additions(reversal)? {
+        if self.timeline.reversals[reversal].is_dated_by_its_commit
+            && authored == self.second(reversal)?
+        {
+            for addition in self.additions(reversal)?.iter() {
                 let is_the_dating_one =
                     addition.is_committed && addition.presence == Presence::Binding;
                 if is_the_dating_one
                     && addition.node != node
-                    && self.timeline.is_ancestor(node, addition.node)?
+                    && self.is_ancestor(node, addition.node)?
                 {
                     return Ok(authored - 1);
                 }
@@ -116,29 +146,31 @@ impl<'a> Knowledge<'a> {
         Ok(authored)
     }
 
-    fn knew(&self, change: &LastChange, record: usize) -> Result<Option<Finding>> {
+    fn knew(self, change: &LastChange, reversal: ReversalId) -> Result<Option<Finding>> {
         let (timeline, node) = (self.timeline, change.node);
         if !change.is_exact {
             return Ok(None);
         }
-        let (reversal, additions) = (&timeline.reversals[record], timeline.additions(record)?);
-        let header = timeline.history.header(node)?;
+        let author = Some(timeline.history.header(node)?.author);
+        let honors = timeline.history.honors(node);
+        if honors.iter().any(|name| timeline.reversals[reversal].is_honored_by(name)) {
+            return Ok(Some(Finding::Honors));
+        }
+        let additions = self.additions(reversal)?;
         if additions.iter().any(|one| one.is_committed && one.node == node) {
             return Ok(Some(Finding::AddsReversal));
         }
-        if timeline.history.honors(node).iter().any(|name| reversal.is_honored_by(name)) {
-            return Ok(Some(Finding::Honors));
-        }
-        if self.second_of(node, record)? < reversal.second() {
+        if !self.is_later(node, reversal)? {
             return Ok(None);
         }
-        if let Some(finding) = self.was_visible_to_author(node, Some(header.author), record)? {
+        if let Some(finding) = self.was_visible_to_author(node, author, reversal)? {
             return Ok(Some(finding));
         }
-        for addition in
-            additions.iter().filter(|one| timeline.window.is_on_first_parent_chain(node, one.node))
-        {
-            if self.are_one_person(addition.author, Some(header.author))? {
+        // "Reverse, fix, commit the fix, commit the ledger."
+        for addition in additions.iter() {
+            if self.window.is_on_first_parent_chain(node, addition.node)
+                && timeline.are_one_person(addition.author, author)?
+            {
                 return Ok(Some(Finding::OwnReversal));
             }
         }
@@ -147,64 +179,74 @@ impl<'a> Knowledge<'a> {
 
     /// Why `author`, working on the records of `node`, would have seen the reversal.
     pub fn was_visible_to_author(
-        &self,
+        self,
         node: Node,
         author: Option<Author>,
-        record: usize,
+        id: ReversalId,
     ) -> Result<Option<Finding>> {
-        let (timeline, reversal) = (self.timeline, &self.timeline.reversals[record]);
-        let presence = timeline.presence(node, record)?;
+        let (timeline, reversal) = (self.timeline, &self.timeline.reversals[id]);
+        let presence = self.presence(node, id)?;
         if presence == Presence::Binding {
             return Ok(Some(Finding::HeldReversal));
         }
-        for (position, _) in reversal.validations() {
-            if timeline.presence(node, timeline.validation_records[&position])? == Presence::Binding
-            {
-                return Ok(Some(Finding::HeldValidation));
-            }
+        if self.holds_a_validation(node, id)? {
+            return Ok(Some(Finding::HeldValidation));
         }
-        for addition in
-            timeline.additions(record)?.iter().filter(|_| presence == Presence::Proposed)
-        {
-            if self.are_one_person(addition.author, author)? {
-                return Ok(Some(Finding::OwnProposal));
+        if presence == Presence::Proposed {
+            for addition in self.additions(id)?.iter() {
+                if timeline.are_one_person(addition.author, author)? {
+                    return Ok(Some(Finding::OwnProposal));
+                }
             }
         }
         let is_own_secret = reversal.new.source == Source::Private
-            && self.are_one_person(timeline.user(), author)?;
+            && timeline.are_one_person(timeline.user(), author)?;
         Ok(is_own_secret.then_some(Finding::OwnReversal))
     }
 
-    /// The validation whose author could see `node`; unless `is_exact`, and all that is behind it.
+    fn holds_a_validation(self, node: Node, reversal: ReversalId) -> Result<bool> {
+        // Every file of a large commit asks the same.
+        let memo = &self.timeline.memos.holds_a_validation;
+        if let Some(known) = memo.borrow().get(&(node, reversal)) {
+            return Ok(*known);
+        }
+        let mut holds = false;
+        for (validation, _) in self.timeline.reversals[reversal].validations() {
+            holds = holds || self.presence(node, validation)? == Presence::Binding;
+        }
+        memo.borrow_mut().insert((node, reversal), holds);
+        Ok(holds)
+    }
+
+    /// The validation whose author could see `node`.
+    ///
+    /// That is one that was added at `node` or on top of it. But a rebase can slide Lee's Tuesday
+    /// commit beneath Dana's Monday validation, so the commit must also be older than the
+    /// validation, or by the same person. Unless `is_exact`, the real change lies somewhere behind
+    /// `node`: then its author is unknown, and its date is at most the latest date of `node`.
     pub fn settled_by<'v>(
-        &self,
+        self,
         node: Node,
         is_exact: bool,
         covering: &[Covering<'v>],
     ) -> Result<Option<&'v Validation>> {
-        let header = self.timeline.history.header(node)?;
+        let timeline = self.timeline;
+        let header = timeline.history.header(node)?;
         let date = if is_exact { header.authored } else { header.latest_date() };
-        for &(record, validation) in covering {
-            let is_earlier = date <= validation.at.as_second();
-            // trailstone's private rows name no commit, so only the dates can tell.
-            if is_earlier
-                && validation.source == Source::Private
-                && !self.timeline.is_anchored(record)
-            {
+        for &(id, validation) in covering {
+            let (is_earlier, additions) = (date <= validation.at.as_second(), self.additions(id)?);
+            // If a private row names no commit, or one that is gone, only the dates can tell.
+            if is_earlier && validation.source == Source::Private && additions.is_empty() {
                 return Ok(Some(validation));
             }
-            for addition in self.timeline.additions(record)? {
-                let is_own = || {
-                    Ok::<_, crate::Error>(
-                        is_exact && self.are_one_person(addition.author, Some(header.author))?,
-                    )
-                };
-                let is_known =
-                    !addition.is_committed || !self.timeline.history.header(addition.node)?.is_cut;
-                if is_known
-                    && (is_earlier || is_own()?)
-                    && self.timeline.is_ancestor(node, addition.node)?
-                {
+            for addition in additions.iter() {
+                // Where a shallow clone ends, every row seems to be added.
+                if addition.is_committed && timeline.history.header(addition.node)?.is_cut {
+                    continue;
+                }
+                let could_see = is_earlier
+                    || is_exact && timeline.are_one_person(addition.author, Some(header.author))?;
+                if could_see && self.is_ancestor(node, addition.node)? {
                     return Ok(Some(validation));
                 }
             }
@@ -213,32 +255,13 @@ impl<'a> Knowledge<'a> {
     }
 
     /// Whether one of `covering` was added beyond a shallow clone's end, maybe on top of the change.
-    fn may_be_settled_unseen(&self, authored: i64, covering: &[Covering<'_>]) -> Result<bool> {
-        for (record, _) in
-            covering.iter().filter(|(_, validation)| authored <= validation.at.as_second())
-        {
-            let cuts = &self.timeline.window.cuts;
-            if self
-                .timeline
-                .additions(*record)?
-                .iter()
-                .any(|one| one.is_committed && cuts.contains(&one.node))
-            {
+    fn may_be_settled_unseen(self, authored: i64, covering: &[Covering<'_>]) -> Result<bool> {
+        let cuts = &self.timeline.window.cuts;
+        for (id, _) in covering.iter().filter(|(_, one)| authored <= one.at.as_second()) {
+            if self.additions(*id)?.iter().any(|one| one.is_committed && cuts.contains(&one.node)) {
                 return Ok(true);
             }
         }
         Ok(false)
-    }
-
-    fn are_one_person(&self, one: Option<Author>, other: Option<Author>) -> Result<bool> {
-        let Some((one, other)) = one.zip(other).filter(|(one, other)| one != other) else {
-            return Ok(one.is_some() && other.is_some());
-        };
-        let history = &self.timeline.history;
-        let mailmap = self.mailmap.get_or_try_init(|| {
-            let bytes = history.repo.read_in_tree(history.tree(self.tip)?, ".mailmap")?;
-            Ok::<_, crate::Error>(Mailmap::parse(&bytes.unwrap_or_default()))
-        })?;
-        Ok(mailmap.identity(&history.person(one)) == mailmap.identity(&history.person(other)))
     }
 }

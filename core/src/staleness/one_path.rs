@@ -1,9 +1,11 @@
 //! What bears on one path, and why.
 
-use super::deep::DeepSearch;
+use super::index::{DeepSearch, Dependencies};
 use super::judge::{Case, Judge, Line, lines};
-use super::record_presence::Presence;
-use super::reversals::Reversal;
+use super::knowledge::Knowledge;
+use super::records::Presence;
+use super::reversals::Reversals;
+use super::rewrites::Judged;
 use super::timeline::Timeline;
 use super::{Explanation, JudgedChange, PathStatus, Reversed, Verdict};
 use crate::cache::CacheKind;
@@ -14,12 +16,14 @@ const PATH_STATUSES: CacheKind = CacheKind { name: "ruling", slots: 2048 };
 impl Checkout {
     /// All that bears on one path, which need not exist. Lists no files and runs no status.
     pub fn path_status(&self, path: &RepoPath) -> Result<PathStatus> {
-        self.memoised(PATH_STATUSES, path, || {
+        let answer = self.memoised(PATH_STATUSES, path, || {
             let decision_set = self.readable_decision_set()?;
-            let (reversed, is_complete) = match self.reversed(decision_set, path) {
-                Ok(reversed) if !self.is_damaged() => (reversed, true),
+            let (reversed, dependencies) = match self.reversed(decision_set, path) {
+                Ok((reversed, rests_on)) if !self.is_damaged() => {
+                    (reversed, self.tip().and(Some(rests_on)))
+                }
                 // No failure in reading history may hide what governs the path.
-                _ => (reversed_by_name(decision_set, path, Verdict::CannotTell), false),
+                _ => (reversed_by_name(decision_set, path, Verdict::CannotTell), None),
             };
             let covering =
                 |status| decision_set.covering(path, status).into_iter().cloned().collect();
@@ -35,24 +39,32 @@ impl Checkout {
                     reversed,
                     unreadable: unreadable.cloned().collect(),
                 },
-                is_complete,
+                dependencies,
             ))
-        })
+        });
+        Ok(answer?.0)
     }
 
-    fn reversed(&self, decision_set: &DecisionSet, path: &RepoPath) -> Result<Vec<Reversed>> {
-        let reversals = Reversal::all_in(decision_set);
-        let Some(tip) = self.tip().filter(|_| !reversals.is_empty()) else {
-            return Ok(reversed_by_name(decision_set, path, Verdict::Clear));
+    fn reversed(
+        &self,
+        decision_set: &DecisionSet,
+        path: &RepoPath,
+    ) -> Result<(Vec<Reversed>, Dependencies)> {
+        let reversals = Reversals::all_in(decision_set);
+        let Some(tip) = self.tip_to_judge(self.tip(), &reversals)? else {
+            let paths = [path.clone()].into();
+            let reversed = reversed_by_name(decision_set, path, Verdict::Clear);
+            return Ok((reversed, Dependencies { paths, ..Dependencies::default() }));
         };
         let timeline = Timeline::read(self, decision_set, reversals, tip)?;
-        let judge = Judge::new(&timeline, tip);
-        let cases = judge.cases(path, &|_| true)?;
+        let judge = Judge::new(&timeline);
+        let cases = judge.cases(path, &timeline.reversals.ids())?;
         let describe = |line: &Line<'_, '_>| {
             let (tip, record) = (judge.tracer.tip, line.latest.reversal);
             let reversal = &timeline.reversals[record];
-            let is_at_hand =
-                judge.knowledge.was_visible_to_author(tip, timeline.user(), record)?.is_some();
+            let is_at_hand = Knowledge::of(&timeline)
+                .was_visible_to_author(tip, timeline.user(), record)?
+                .is_some();
             let ids: Vec<_> =
                 reversal.validations().map(|(_, one)| &one.id).chain([&reversal.new.id]).collect();
             let is_in_working_files = decision_set
@@ -65,18 +77,21 @@ impl Checkout {
                 ..line.without_history(&timeline.reversals)
             })
         };
-        lines(&timeline.reversals, &cases).iter().map(describe).collect()
+        let reversed =
+            lines(&timeline.reversals, &cases).iter().map(describe).collect::<Result<_>>()?;
+        let paths = timeline.files_read().chain([path.clone()]).collect();
+        Ok((reversed, Dependencies { paths, ..timeline.dependencies.take() }))
     }
 
     /// The reasons for the verdicts on each of `paths`, one per reversal that reaches it.
     pub fn explain(&self, paths: &[RepoPath]) -> Result<Vec<Vec<Explanation>>> {
         let decision_set = self.decision_set()?;
-        let reversals = Reversal::all_in(decision_set);
-        let Some(tip) = self.tip().filter(|_| !reversals.is_empty()) else {
+        let reversals = Reversals::all_in(decision_set);
+        let Some(tip) = self.tip_to_judge(self.tip(), &reversals)? else {
             return Ok(vec![Vec::new(); paths.len()]);
         };
         let timeline = Timeline::read(self, decision_set, reversals, tip)?;
-        let mut judge = Judge::new(&timeline, tip);
+        let mut judge = Judge::new(&timeline);
         judge.tracer.deep = Some(DeepSearch::new(self.cache(), paths));
         if paths.len() > 1 {
             judge.tracer.remember_steps(self.cache())?;
@@ -84,10 +99,14 @@ impl Checkout {
         let explain = |case: Case<'_>| {
             let reversal = &timeline.reversals[case.reversal];
             let judged =
-                case.changes.into_iter().filter_map(|(change, finding)| Some((change, finding?)));
-            let changes = judged.map(|(change, finding)| {
-                let commit = self.repo().commit(timeline.history.id(change.node))?;
-                Ok(JudgedChange { commit, path: change.path, finding })
+                case.changes.into_iter().filter_map(|one| Some((one.finding.clone()?, one)));
+            let changes = judged.map(|(finding, Judged { change, rewritten_as, .. })| {
+                Ok(JudgedChange {
+                    commit: self.repo().commit(timeline.history.id(change.node))?,
+                    rewritten_as: rewritten_as.map(|node| timeline.history.id(node)),
+                    path: change.path,
+                    finding,
+                })
             });
             Ok(Explanation {
                 was: reversal.old.iter().copied().cloned().collect(),
@@ -100,7 +119,9 @@ impl Checkout {
         };
         paths
             .iter()
-            .map(|path| judge.cases(path, &|_| true)?.into_iter().map(explain).collect())
+            .map(|path| {
+                judge.cases(path, &timeline.reversals.ids())?.into_iter().map(explain).collect()
+            })
             .collect()
     }
 }
@@ -111,11 +132,9 @@ fn reversed_by_name(
     path: &RepoPath,
     verdict: Verdict,
 ) -> Vec<Reversed> {
-    let reversals = Reversal::all_in(decision_set);
-    let reaching = reversals
-        .iter()
-        .enumerate()
-        .filter_map(|(number, one)| Some((number, one.reach(path, &[])?)));
+    let reversals = Reversals::all_in(decision_set);
+    let reaching =
+        reversals.iter().filter_map(|(number, one)| Some((number, one.reach(path, &[])?)));
     let cases: Vec<_> = reaching
         .map(|(reversal, reach)| Case { reversal, reach, verdict, changes: Vec::new() })
         .collect();
@@ -123,7 +142,7 @@ fn reversed_by_name(
 }
 
 impl Line<'_, '_> {
-    fn without_history(&self, reversals: &[Reversal<'_>]) -> Reversed {
+    fn without_history(&self, reversals: &Reversals<'_>) -> Reversed {
         let latest = &reversals[self.latest.reversal];
         Reversed {
             was: self.decisive.reach.was.clone(),

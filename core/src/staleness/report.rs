@@ -71,18 +71,20 @@ pub struct Selection {
     pub include_uncommitted: bool,
 }
 
-/// Where a path stands against one line of decisions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// Where a path stands against one line of decisions. The worst of several is the greatest.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// Its latest changes knew the reversal or were validated, or the file is not committed yet.
     Clear,
-    /// A latest change did not know the reversal.
-    Flagged,
     /// The default branch has settled it; merge first.
     Behind,
     /// The history is too shallow, incomplete or slow to read.
     CannotTell,
+    /// A latest change did not know the reversal.
+    Flagged,
 }
 
 /// One line of decisions whose reversals reach a path.
@@ -147,8 +149,10 @@ pub struct Explanation {
 /// One latest change of a file, and what it knew.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct JudgedChange {
-    /// The commit.
+    /// The commit. After a rebase or a squash, the one in which the change was first written.
     pub commit: Commit,
+    /// The commit that a rebase or a squash made of it, if it is not in the branch itself.
+    pub rewritten_as: Option<crate::git::ObjectId>,
     /// The file's name in that commit.
     pub path: RepoPath,
     /// Why it could or could not have known.
@@ -171,6 +175,12 @@ pub enum Finding {
     OwnProposal,
     /// Its author made the reversal, and had not committed it yet.
     OwnReversal,
+    /// A rebase or a squash put it on top of the reversal, and what it was made from cannot be
+    /// found. It is taken to have known.
+    Assumed {
+        /// The pull or merge request that it names.
+        request: Option<u32>,
+    },
     /// It never knew of a rule that has since been changed back.
     RuleRestored,
     /// It did not know, but a validation settles it.

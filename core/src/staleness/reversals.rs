@@ -1,10 +1,46 @@
 //! The reversals in a decision set, and the files that each reaches.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::{Index, IndexMut};
 
 use jiff::Timestamp;
 
 use crate::{Decision, DecisionId, DecisionSet, RepoPath, Source, Status, Validation};
+
+/// A reversal's position among [`Reversals`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct ReversalId(usize);
+
+/// A validation's position in its decision set.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct ValidationId(usize);
+
+impl ValidationId {
+    pub fn number(all: &[Validation]) -> impl Iterator<Item = (Self, &Validation)> {
+        (0..).map(Self).zip(all)
+    }
+
+    pub fn of(self, all: &[Validation]) -> &Validation {
+        &all[self.0]
+    }
+}
+
+/// The reversals that reach any file and end in a decision that is in force.
+pub(super) struct Reversals<'a>(Vec<Reversal<'a>>);
+
+impl<'a> Index<ReversalId> for Reversals<'a> {
+    type Output = Reversal<'a>;
+
+    fn index(&self, id: ReversalId) -> &Reversal<'a> {
+        &self.0[id.0]
+    }
+}
+
+impl IndexMut<ReversalId> for Reversals<'_> {
+    fn index_mut(&mut self, id: ReversalId) -> &mut Self::Output {
+        &mut self.0[id.0]
+    }
+}
 
 /// A binding decision that replaces others.
 pub(super) struct Reversal<'a> {
@@ -16,17 +52,17 @@ pub(super) struct Reversal<'a> {
     pub made: Option<Timestamp>,
     /// Whether its date is a commit's author date, rather than one that forewarn wrote down.
     pub is_dated_by_its_commit: bool,
-    /// The validations that name its line or what it replaced, by position in the decision set.
-    named_by: Vec<(usize, &'a Validation)>,
+    /// The validations that name its line or what it replaced, in the order written.
+    named_by: Vec<(ValidationId, &'a Validation)>,
     /// The detours that it is a step of.
     pub detours: Vec<Detour<'a>>,
 }
 
-/// A run of reversals that ends on the rule it left.
+/// A run of reversals that ends on the rule it left, as JWT, cookies, JWT does.
 #[derive(Clone, Copy)]
 pub(super) struct Detour<'a> {
     /// The reversal that began it.
-    pub first: usize,
+    pub first: ReversalId,
     /// The rule as it stood before, and after.
     left: &'a Decision,
     restored: &'a Decision,
@@ -47,11 +83,10 @@ pub(super) struct Reach<'a> {
     pub former_path: Option<RepoPath>,
 }
 
-impl<'a> Reversal<'a> {
-    /// Those that reach any file and end in a decision that is in force.
-    pub fn all_in(decision_set: &'a DecisionSet) -> Vec<Self> {
+impl<'a> Reversals<'a> {
+    pub fn all_in(decision_set: &'a DecisionSet) -> Self {
         let mut naming: HashMap<(Source, &str), Vec<_>> = HashMap::new();
-        for (position, validation) in decision_set.validations.iter().enumerate() {
+        for (position, validation) in ValidationId::number(&decision_set.validations) {
             let (source, id) = (validation.decision_source.id_space(), &validation.decision);
             // It may have been written while its record shared a number with another.
             let named = decision_set.get(source, id).map_or(id.stated_in(source), |_| id.as_str());
@@ -61,10 +96,12 @@ impl<'a> Reversal<'a> {
             let (old, line): (Vec<_>, _) =
                 (decision_set.replaced_by(new).collect(), decision_set.supersession_chain(new));
             let names = old.iter().chain(&line).copied().flat_map(names_of);
-            let named_by = names.filter_map(|name| naming.get(&name)).flatten().copied().collect();
+            let mut named_by: Vec<_> =
+                names.filter_map(|name| naming.get(&name)).flatten().copied().collect();
+            named_by.sort_by_key(|(id, _)| *id);
             let made = if new.source.format().has_exact_dates() { new.at } else { None };
             let is_dated_by_its_commit = made.is_none() || new.source == Source::Trailers;
-            Self { new, old, line, made, is_dated_by_its_commit, named_by, detours: Vec::new() }
+            Reversal { new, old, line, made, is_dated_by_its_commit, named_by, detours: Vec::new() }
         };
         let replacing = decision_set.decisions.iter().filter(|one| {
             !one.supersedes.is_empty() && one.status.has_bound() && one.revision.is_none()
@@ -74,9 +111,23 @@ impl<'a> Reversal<'a> {
             !one.old.is_empty() && one.heads().next().is_some() && one.roots().next().is_some()
         });
         mark_detours(&mut all);
-        all
+        Self(all)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn ids(&self) -> Vec<ReversalId> {
+        (0..self.0.len()).map(ReversalId).collect()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ReversalId, &Reversal<'a>)> {
+        (0..).map(ReversalId).zip(&self.0)
+    }
+}
+
+impl<'a> Reversal<'a> {
     /// The decisions in force that its line ends in: one, unless people reversed it differently.
     pub fn heads(&self) -> impl Iterator<Item = &'a Decision> {
         self.line.iter().copied().filter(|one| one.status == Status::Active)
@@ -99,12 +150,12 @@ impl<'a> Reversal<'a> {
     }
 
     /// Those that could be validations of it, once it has a date.
-    pub fn candidate_validations(&self) -> impl Iterator<Item = (usize, &'a Validation)> {
+    pub fn candidate_validations(&self) -> impl Iterator<Item = (ValidationId, &'a Validation)> {
         self.named_by.iter().copied()
     }
 
     /// Those of its validations that name an earlier reversal, and may be meant for that alone.
-    pub fn doubtful_validations(&self) -> impl Iterator<Item = usize> {
+    pub fn doubtful_validations(&self) -> impl Iterator<Item = ValidationId> {
         let names_a_reversal = |validation: &Validation| {
             self.old.iter().any(|old| old.id == validation.decision && !old.supersedes.is_empty())
         };
@@ -116,17 +167,26 @@ impl<'a> Reversal<'a> {
         doubtful.map(|(position, _)| position)
     }
 
-    pub fn disown_validation(&mut self, position: usize) {
-        self.named_by.retain(|(other, _)| *other != position);
+    pub fn disown_validations(&mut self, ids: &HashSet<ValidationId>) {
+        self.named_by.retain(|(id, _)| !ids.contains(id));
     }
 
     /// The validations of this reversal.
-    pub fn validations(&self) -> impl Iterator<Item = (usize, &'a Validation)> {
-        self.candidate_validations().filter(|(_, validation)| {
-            let named = validation.decision.stated_in(validation.decision_source);
-            validation.at.as_second() >= self.second()
-                || self.line.iter().any(|one| one.stated_id() == named)
-        })
+    pub fn validations(&self) -> impl Iterator<Item = (ValidationId, &'a Validation)> {
+        self.candidate_validations().filter(|(_, validation)| self.is_meant_by(validation))
+    }
+
+    /// The validation `id`, if it is one of those.
+    pub fn validation(&self, id: ValidationId) -> Option<(ValidationId, &'a Validation)> {
+        let position = self.named_by.binary_search_by_key(&id, |(id, _)| *id).ok()?;
+        Some(self.named_by[position]).filter(|(_, validation)| self.is_meant_by(validation))
+    }
+
+    /// One that names only the replaced decision is about an earlier reversal, unless it is newer.
+    fn is_meant_by(&self, validation: &Validation) -> bool {
+        let named = validation.decision.stated_in(validation.decision_source);
+        validation.at.as_second() >= self.second()
+            || self.line.iter().any(|one| one.stated_id() == named)
     }
 
     /// Whether `name`, from an `Honors:` trailer, is of a decision in its line.
@@ -189,7 +249,10 @@ fn mark_detours<'a>(all: &mut [Reversal<'a>]) {
             let repeats = |end| step.rescoped().is_some_and(|same| same.says_the_same_as(end));
             let mut onward = step.line.iter().copied().filter(|end| !repeats(end));
             onward.find_map(|end| {
-                Some((number, Detour { first, left: ends.get(&name(end))?, restored: end }))
+                Some((
+                    number,
+                    Detour { first: ReversalId(first), left: ends.get(&name(end))?, restored: end },
+                ))
             })
         };
         if !ends.is_empty() {
@@ -203,7 +266,7 @@ fn mark_detours<'a>(all: &mut [Reversal<'a>]) {
         for first in
             settling.old.iter().filter(|old| !is_kept(old)).filter_map(|old| number_of(old))
         {
-            let detour = Detour { first, left, restored: settling.new };
+            let detour = Detour { first: ReversalId(first), left, restored: settling.new };
             steps.extend([(first, detour), (end, detour)]);
         }
     }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::additions::Addition;
+use super::index::Dependencies;
 use super::judge::{Judge, lines};
-use super::record_presence::Presence;
-use super::reversals::Reversal;
+use super::records::{Addition, Presence};
+use super::reversals::{ReversalId, Reversals};
 use super::timeline::Timeline;
 use super::{Cited, Flag, Report, Selection, Verdict};
 use crate::cache::CacheKind;
@@ -44,23 +44,68 @@ impl Checkout {
 
     /// As [`survey`](Self::survey), remembered.
     pub(super) fn flags_at(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<Report> {
+        Ok(self.surveyed(tip, selection)?.0)
+    }
+
+    /// Fetches the pull requests that squashes and rebases among the selected files came from, so
+    /// that their own commits are judged. Returns the cause if the remote does not answer.
+    pub fn fetch_requests(&self, selection: &Selection) -> Result<Option<String>> {
+        if !self.repo().may_fetch() {
+            return Ok(None);
+        }
+        let default = self.default_branch().map(|own| own.upstream().unwrap_or(own));
+        let Some(remote) = default.and_then(|default| default.remote.as_deref()) else {
+            return Ok(None);
+        };
+        let (_, Dependencies { wanted, .. }) = self.surveyed(self.tip(), selection)?;
+        Ok(self.repo().fetch_requests(self.cache(), remote, &wanted).err())
+    }
+
+    fn surveyed(
+        &self,
+        tip: Option<ObjectId>,
+        selection: &Selection,
+    ) -> Result<(Report, Dependencies)> {
         let subject = (&selection.within, selection.changed_since, &selection.leading_to);
-        let other_tip = tip.filter(|_| tip != self.tip());
-        self.memoised(REPORTS, &(subject, other_tip), || Ok((self.survey(tip, selection)?, true)))
+        let other_tip = if tip == self.tip() { None } else { tip };
+        self.memoised(REPORTS, &(subject, other_tip), || {
+            self.survey(tip, selection).map(|(report, rests_on)| (report, tip.and(Some(rests_on))))
+        })
+    }
+
+    /// `None` if there is nothing to judge: no reversal, or no commit yet.
+    pub(super) fn tip_to_judge(
+        &self,
+        tip: Option<ObjectId>,
+        reversals: &Reversals<'_>,
+    ) -> Result<Option<ObjectId>> {
+        if reversals.is_empty() {
+            return Ok(None);
+        }
+        // git takes a HEAD that is cut short, or whose ref is lost, for a branch not yet born.
+        let repo = self.repo();
+        if tip.is_none() && !(repo.all_refs()?.is_empty() && repo.reflog_entries()?.is_empty()) {
+            return Err(Error::NoHead);
+        }
+        Ok(tip)
     }
 
     /// Judges the files of `tip` by this checkout's records.
-    fn survey(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<Report> {
+    fn survey(
+        &self,
+        tip: Option<ObjectId>,
+        selection: &Selection,
+    ) -> Result<(Report, Dependencies)> {
         let decision_set = self.decision_set()?;
         if let Some(gap) =
             decision_set.problems.iter().find(|problem| problem.kind == ProblemKind::Incomplete)
         {
             return Err(Error::Incomplete(Box::new(gap.clone())));
         }
-        let reversals = Reversal::all_in(decision_set);
-        let Some(tip) = tip.filter(|_| !reversals.is_empty()) else { return Ok(Report::default()) };
+        let reversals = Reversals::all_in(decision_set);
+        let Some(tip) = self.tip_to_judge(tip, &reversals)? else { return Ok(Default::default()) };
         let timeline = Timeline::read(self, decision_set, reversals, tip)?;
-        let mut judge = Judge::new(&timeline, tip);
+        let mut judge = Judge::new(&timeline);
         judge.tracer.remember_steps(self.cache())?;
         let change = selection
             .changed_since
@@ -70,24 +115,23 @@ impl Checkout {
         let is_asked_for = |now: &Decision| {
             selection.leading_to.is_empty() || selection.leading_to.contains(&now.id)
         };
-        let is_selected = |reversal: usize| timeline.reversals[reversal].heads().any(is_asked_for);
-        let is_judged_whole = |reversal: usize| {
-            is_selected(reversal) && change.as_ref().is_none_or(|change| change.adds[reversal])
-        };
+        let mut selected = timeline.reversals.ids();
+        selected.retain(|reversal| timeline.reversals[*reversal].heads().any(is_asked_for));
+        let mut judged_whole = selected.clone();
+        judged_whole.retain(|one| change.as_ref().is_none_or(|change| change.adds.contains(one)));
 
         let mut report = Report::default();
-        for (path, reached_by) in candidates(&judge, &is_judged_whole, change.as_ref())? {
+        let mut candidates = candidates(&judge, &judged_whole)?;
+        for path in change.into_iter().flat_map(|change| change.paths) {
+            candidates.insert(path, selected.clone());
+        }
+        for (path, reversals) in candidates {
             if !selection.within.is_empty()
                 && !selection.within.iter().any(|folder| path.is_within(folder.as_str()))
             {
                 continue;
             }
-            let is_changed = change.as_ref().is_some_and(|change| change.paths.contains(&path));
-            let wanted = |reversal| {
-                (is_changed && is_selected(reversal) || is_judged_whole(reversal))
-                    && reached_by.as_ref().is_none_or(|some| some.contains(&reversal))
-            };
-            let cases = judge.cases(&path, &wanted)?;
+            let cases = judge.cases(&path, &reversals)?;
             for line in
                 lines(&timeline.reversals, &cases).iter().filter(|one| is_asked_for(one.now))
             {
@@ -102,19 +146,15 @@ impl Checkout {
                 list.push(Flag { path: path.clone(), was, now, reversal });
             }
         }
-        for reversal in (0..timeline.reversals.len()).filter(|reversal| is_judged_whole(*reversal))
-        {
-            judge.require_history_since(reversal)?;
-        }
-        Ok(report)
+        judged_whole.iter().try_for_each(|reversal| judge.require_history_since(*reversal))?;
+        Ok((report, timeline.dependencies.take()))
     }
 }
 
 /// What a branch does that its base does not have.
 struct BranchChange {
     paths: BTreeSet<RepoPath>,
-    /// By reversal.
-    adds: Vec<bool>,
+    adds: BTreeSet<ReversalId>,
 }
 
 impl BranchChange {
@@ -125,7 +165,8 @@ impl BranchChange {
         let Some(base) = history.repo.merge_base(tip, base)? else {
             return if history.repo.is_shallow() { Err(Error::Shallow) } else { Ok(None) };
         };
-        let is_added = |record| {
+        let mut adds = BTreeSet::new();
+        for record in timeline.reversals.ids() {
             let is_uncommitted_here = |one: &Addition| {
                 !one.is_committed
                     && one.node == judge.tracer.tip
@@ -133,35 +174,37 @@ impl BranchChange {
             };
             let is_here = timeline.presence(judge.tracer.tip, record)? == Presence::Binding
                 || timeline.additions(record)?.iter().any(is_uncommitted_here);
-            Ok(is_here && timeline.presence(history.node(base), record)? != Presence::Binding)
-        };
-        Ok(Some(Self {
-            paths: history.repo.changed(Some(base), tip)?.into_iter().collect(),
-            adds: (0..timeline.reversals.len()).map(is_added).collect::<Result<_>>()?,
-        }))
+            if is_here && timeline.presence(history.node(base), record)? != Presence::Binding {
+                adds.insert(record);
+            }
+        }
+        Ok(Some(Self { paths: history.repo.changed(Some(base), tip)?.into_iter().collect(), adds }))
     }
 }
 
-/// The files that may be under a reversal, each with the reversals to try; `None` means all.
+/// The files that may be under one of `reversals`, each with those to try.
 fn candidates(
     judge: &Judge<'_>,
-    is_judged_whole: &dyn Fn(usize) -> bool,
-    change: Option<&BranchChange>,
-) -> Result<BTreeMap<RepoPath, Option<Vec<usize>>>> {
+    reversals: &[ReversalId],
+) -> Result<BTreeMap<RepoPath, Vec<ReversalId>>> {
     let (timeline, history) = (judge.timeline, &judge.timeline.history);
-    let mut by_root: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    for (number, reversal) in timeline.reversals.iter().enumerate() {
-        for root in reversal.roots().filter(|_| is_judged_whole(number)) {
-            by_root.entry(root).or_default().push(number);
+    let mut by_root: BTreeMap<&str, BTreeSet<ReversalId>> = BTreeMap::new();
+    for &reversal in reversals {
+        for root in timeline.reversals[reversal].roots() {
+            by_root.entry(root).or_default().insert(reversal);
         }
     }
-    let mut found: BTreeMap<RepoPath, Option<Vec<usize>>> = BTreeMap::new();
-    for (root, reversals) in by_root {
+    let mut found: BTreeMap<RepoPath, Vec<ReversalId>> = BTreeMap::new();
+    for (root, near) in by_root {
         for file in history.repo.files_in_tree(history.tree(judge.tracer.tip)?, root)? {
-            found.entry(file).or_default().get_or_insert_default().extend(&reversals);
+            let all = found.entry(file).or_default();
+            all.extend(&near);
+            all.sort();
+            all.dedup();
         }
     }
-    let changed = change.into_iter().flat_map(|change| change.paths.iter().cloned());
-    found.extend(history.move_targets().into_iter().chain(changed).map(|path| (path, None)));
+    if !reversals.is_empty() {
+        found.extend(history.move_targets().into_iter().map(|path| (path, reversals.to_vec())));
+    }
     Ok(found)
 }

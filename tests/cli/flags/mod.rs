@@ -121,3 +121,31 @@ fn a_ledger_that_links_out_of_the_repository_is_not_read_or_written() {
     repo.forewarn(["decide", "Anything"]).exits(2);
     assert_eq!(std::fs::read(&outside).unwrap(), before);
 }
+
+#[test]
+fn a_fix_on_top_of_an_adr_stays_one_after_a_restack_and_in_a_fresh_clone() {
+    let (repo, _) = governed();
+    repo.commit("docs/adr/0001-jwt.md", "---\nscope: [src/auth/]\n---\n# JWT\n");
+    let child = repo.worktree("child");
+    let adr = child.commit("docs/adr/0002-cookies.md", "---\nsupersedes: [1]\n---\n# Cookies\n");
+    child.as_author("Lee").commit(LOGIN, "login(cookie)\n");
+    repo.git(["update-ref", "refs/pull/1/head", &adr]);
+    repo.git(["merge", "--quiet", "--squash", &adr]);
+    repo.commit_all("Use cookies (#1)");
+    child.git(["rebase", "--quiet", "--onto", "main", &adr]);
+    assert_eq!(child.flagged(), [SESSION]);
+    let job = repo.cloned("job", &["--branch", "child"]).with_var("FOREWARN_FETCH", "1");
+    assert_eq!(job.flagged(), [SESSION]);
+}
+
+#[test]
+fn why_says_what_it_assumed_of_a_squash() {
+    let (repo, jwt) = governed();
+    reverse_and_commit(&repo, &jwt);
+    repo.commit_saying(LOGIN, "login(jwt, refresh)\n", "Refresh tokens (#5)");
+    let why = repo.forewarn(["why", LOGIN]).exits(0).stdout;
+    assert!(
+        why.contains("assumed") && why.contains("request 5") && !why.contains("It knew"),
+        "{why}"
+    );
+}

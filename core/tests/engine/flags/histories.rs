@@ -82,7 +82,7 @@ fn work_done_while_a_reversal_was_only_proposed_is_flagged() {
 fn a_commit_that_the_team_ignores_for_blame_clears_nothing() {
     let (repo, jwt) = governed();
     reverse_and_commit(&repo, &jwt);
-    let formatting = repo.commit(LOGIN, "login(jwt);\n");
+    let formatting = repo.commit(LOGIN, "{ login(jwt) }\n");
     assert_eq!(repo.flagged(), [SESSION]);
     repo.commit(".git-blame-ignore-revs", &format!("\u{feff}# Formatting\r\n{formatting}\r\n"));
     assert_eq!(repo.flagged(), BOTH);

@@ -2,11 +2,14 @@
 
 mod caches;
 mod clones;
+mod damage;
 mod histories;
 mod joining;
 mod oracle;
 mod ordinary_git;
 mod random_teams;
+mod rewrites;
+mod row_history;
 mod scopes;
 mod worked_cases;
 

@@ -106,7 +106,8 @@ impl Oracle {
         }
         let tips = here.git(["rev-parse", "HEAD", "main"]);
         (self.head, self.main) = tips.split_once('\n').map(|(a, b)| (a.into(), b.into())).unwrap();
-        let listing = here.git(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/pull"]);
+        let listing =
+            here.git(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/pull"]);
         let requests = listing.lines().filter_map(|line| line.split_once("/head "));
         self.requests = requests.map(|(number, head)| (number.into(), head.into())).collect();
         user.clone_into(&mut self.user);
@@ -262,7 +263,9 @@ impl Oracle {
                         || additions.any(|one| one.is_committed && self.builds_on(first, one.at))
                 }
                 Some(_) => true,
-                None => as_it_stands(change, head) || is_later(change) && as_it_stands(first, first),
+                None => {
+                    as_it_stands(change, head) || is_later(change) && as_it_stands(first, first)
+                }
             }
         };
         let is_excused = |change: &str| {
@@ -301,7 +304,8 @@ impl Oracle {
     fn first_version<'a>(&'a self, id: &'a str, names: &[(String, i64)]) -> &'a str {
         let patch = |id: &str| {
             let [parent] = &self.commits[id].parents[..] else { return None };
-            let kept = names.iter().rev().filter(|(name, _)| self.commits[id].files.contains_key(name));
+            let kept =
+                names.iter().rev().filter(|(name, _)| self.commits[id].files.contains_key(name));
             kept.map(|(name, _)| self.patch(Some(parent), id, name)).find(|one| !one.is_empty())
         };
         let copies = self.commits.keys().map(String::as_str).filter(|other| {
@@ -331,7 +335,8 @@ impl Oracle {
             || self.patch(Some(base), head, path) == self.patch(Some(parent), id, path);
         let latest = self.newest_of(&self.changes(head, path));
         let own = latest.iter().filter(|change| !behind.contains(**change));
-        let own: Vec<_> = own.map(|id| self.commits.get_key_value(*id).unwrap().0.as_str()).collect();
+        let own: Vec<_> =
+            own.map(|id| self.commits.get_key_value(*id).unwrap().0.as_str()).collect();
         (is_same_work && !own.is_empty()).then_some((head, own))
     }
 
@@ -397,7 +402,8 @@ impl Oracle {
         {
             return self.changes(parent, from);
         }
-        let ink = |text: &str| text.replace(|c: char| c.is_whitespace() || "'\"`,;()".contains(c), "");
+        let ink =
+            |text: &str| text.replace(|c: char| c.is_whitespace() || "'\"`,;()".contains(c), "");
         match sources[..] {
             [] => [id].into(),
             [parent]
@@ -430,7 +436,8 @@ impl Oracle {
             copy(rows).is_some()
                 && parents.iter().all(|parent| copy(&self.commits[parent].rows) != copy(rows))
         };
-        let reachable = &(&self.ancestors(&self.head) | &self.ancestors(&self.main)) | &self.ancestors(head);
+        let reachable =
+            &(&self.ancestors(&self.head) | &self.ancestors(&self.main)) | &self.ancestors(head);
         let committed = reachable
             .into_iter()
             .filter(|id| is_new(&self.commits[*id].rows, &self.commits[*id].parents));

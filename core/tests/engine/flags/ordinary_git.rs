@@ -1,5 +1,5 @@
 //! Rebases, squashes, formatters, bots and moves clear no flag. Each answer is stated by hand, and
-//! the oracle is held to it.
+//! both the oracle and the engine are held to it.
 
 use super::oracle::Oracle;
 use super::*;
@@ -11,10 +11,11 @@ fn assert_flags(repo: &TestRepo, main: &TestRepo, expected: &[&str]) {
     let [flagged, _] = oracle.verdicts();
     let flagged: Vec<_> = flagged.into_iter().map(|(path, _)| path).collect();
     assert_eq!(flagged, expected, "by the oracle");
+    assert_eq!(repo.flagged(), expected);
 }
 
 /// Lee's branch, which left main before the reversal and then changed `login.ts`.
-fn unaware_branch() -> (TestRepo, TestRepo) {
+pub fn unaware_branch() -> (TestRepo, TestRepo) {
     let (repo, jwt) = governed();
     let side = repo.worktree("side").as_author("Lee");
     reverse_and_commit(&repo, &jwt);
@@ -23,7 +24,7 @@ fn unaware_branch() -> (TestRepo, TestRepo) {
 }
 
 /// As a forge's button does it.
-fn squash(repo: &TestRepo, branch: &str, number: u32) {
+pub fn squash(repo: &TestRepo, branch: &str, number: u32) {
     repo.git(["update-ref", &format!("refs/pull/{number}/head"), branch]);
     repo.git(["merge", "--quiet", "--squash", branch]);
     repo.commit_all(&format!("Work (#{number})"));

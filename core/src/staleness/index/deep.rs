@@ -1,28 +1,30 @@
 //! Finding old changes, beyond the window, in one walk for many paths.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use super::history::{History, Node};
-use super::path_memo::PathMemo;
+use super::table::Table;
+use super::{History, Node};
 use crate::cache::{Cache, CacheKind};
-use crate::git::ObjectId;
+use crate::git::{ObjectId, RawCommit};
 use crate::{RepoPath, Result};
 
 const TOUCHES: CacheKind = CacheKind { name: "touch", slots: 1 };
 
-pub(super) struct DeepSearch<'a> {
+pub struct DeepSearch<'a> {
     cache: &'a Cache,
-    touches: OnceCell<PathMemo<ObjectId>>,
+    touches: OnceCell<Table<ObjectId>>,
     /// The paths that will be asked for, and the folders above them.
     wanted: HashSet<String>,
     /// By the commit that each began at.
     walks: RefCell<HashMap<Node, Walk>>,
 }
 
+/// It reads commits past the index, which would otherwise grow by all of history.
 struct Walk {
-    next: Node,
-    found: HashMap<String, Node>,
+    next: RawCommit,
+    found: HashMap<String, ObjectId>,
 }
 
 impl<'a> DeepSearch<'a> {
@@ -43,24 +45,25 @@ impl<'a> DeepSearch<'a> {
             return Ok(start);
         }
         let touches = self.touches.get_or_init(|| {
-            PathMemo::open(self.cache.slot(TOUCHES, &(), &history.repo.shallow_commits()))
+            Table::open(self.cache.slot(TOUCHES, &(), &history.repo.shallow_commits()))
         });
-        let commit = touches.memoised(history.id(start), path, || {
-            Ok(history.id(self.walk(history, start, path.as_str())?))
-        })?;
-        Ok(history.node(commit))
+        let walk = || self.walk(history, start, path.as_str());
+        Ok(history.node(touches.memoised(&(history.id(start), path), walk)?))
     }
 
-    fn walk(&self, history: &History<'_>, start: Node, path: &str) -> Result<Node> {
-        let mut walks = self.walks.borrow_mut();
-        let Walk { next, found } =
-            walks.entry(start).or_insert_with(|| Walk { next: start, found: HashMap::new() });
+    fn walk(&self, history: &History<'_>, start: Node, path: &str) -> Result<ObjectId> {
+        let (repo, mut walks) = (history.repo, self.walks.borrow_mut());
+        let Walk { next, found } = match walks.entry(start) {
+            Entry::Occupied(begun) => begun.into_mut(),
+            Entry::Vacant(free) => free
+                .insert(Walk { next: repo.raw_commit(history.id(start))?, found: HashMap::new() }),
+        };
         while !found.contains_key(path) {
-            let node = *next;
-            let Some(parent) = history.header(node)?.first_parent else { return Ok(node) };
-            let trees = [history.tree(parent)?, history.tree(node)?];
-            history.repo.diff(trees, &|path| self.wanted.contains(path), &mut |path, _, _| {
-                found.entry(path.to_owned()).or_insert(node);
+            let Some(&parent) = next.parents.first() else { return Ok(next.id) };
+            let parent = repo.raw_commit(parent)?;
+            let trees = [parent.tree()?, next.tree()?];
+            repo.diff(trees, &|path| self.wanted.contains(path), &mut |path, _, _| {
+                found.entry(path.to_owned()).or_insert(next.id);
             })?;
             *next = parent;
         }

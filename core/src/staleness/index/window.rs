@@ -4,45 +4,64 @@
 use std::cell::RefCell;
 use std::collections::{BinaryHeap, HashMap};
 
-use super::history::{History, Node, PathKey};
+use super::{History, Key, Node};
 use crate::Result;
 
 /// The window goes on for this many commits that look too old, in case their clocks were wrong.
 const SLACK: u8 = 12;
 
 /// A run of first parents.
-pub(super) struct Chain {
+struct Chain {
     /// Newest first.
-    pub nodes: Vec<Node>,
+    nodes: Vec<Node>,
     /// The next first parent, which is in an earlier chain or outside the window.
-    pub below: Option<Node>,
+    below: Option<Node>,
+    /// The merge that has its newest commit as a further parent.
+    merged_by: Option<Node>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    chain: u32,
+    position: u32,
+}
+
+/// The commits behind some tips. An *aside* window lies on top of another, and holds those that
+/// only a commit off the branch leads to: a request's head, or a version from before a rebase.
 #[derive(Default)]
-pub(super) struct Window {
-    pub chains: Vec<Chain>,
-    /// By node: its chain, and its position in that.
-    places: Vec<Option<(u32, u32)>>,
+pub struct Window<'base> {
+    base: Option<&'base Window<'base>>,
+    chains: Vec<Chain>,
+    /// By node.
+    places: Vec<Option<Place>>,
+    /// The same for an aside window, whose few nodes would leave that list nearly empty.
+    aside_places: HashMap<Node, Place>,
     /// Where a shallow clone's history ends inside the window.
     pub cuts: Vec<Node>,
     ancestry: RefCell<HashMap<(Node, Node), bool>>,
 }
 
 /// Where a window ends: at commits that are older than `since` and hold none of the records.
-pub(super) struct Horizon<'a> {
+pub struct Horizon<'a> {
     pub since: i64,
     pub holds_a_record: &'a dyn Fn(Node) -> Result<bool>,
     /// The files that those records are in.
-    pub record_files: &'a [PathKey],
+    pub record_files: &'a [Key],
 }
 
-impl Window {
+impl<'base> Window<'base> {
     /// Depends only on its arguments, never on what the index happens to hold.
-    pub fn behind(history: &History<'_>, tips: &[Node], horizon: &Horizon<'_>) -> Result<Self> {
-        let (mut window, mut undiffed) = (Self::default(), Vec::new());
-        let mut starts: Vec<_> = tips.iter().rev().map(|tip| (*tip, SLACK, None)).collect();
-        while let Some((start, mut slack, mut holds)) = starts.pop() {
-            let mut chain = Chain { nodes: Vec::new(), below: Some(start) };
+    pub fn behind(
+        history: &History<'_>,
+        tips: &[Node],
+        horizon: &Horizon<'_>,
+        base: Option<&'base Self>,
+    ) -> Result<Self> {
+        let (mut window, mut undiffed) = (Self { base, ..Self::default() }, Vec::new());
+        // `holds` is carried down from commit to commit, until one changes a file of records.
+        let mut starts: Vec<_> = tips.iter().rev().map(|tip| (*tip, None, SLACK, None)).collect();
+        while let Some((start, merged_by, mut slack, mut holds)) = starts.pop() {
+            let mut chain = Chain { nodes: Vec::new(), below: Some(start), merged_by };
             while let Some(node) = chain.below.filter(|node| !window.contains(*node)) {
                 let header = history.header(node)?;
                 if header.latest_date() >= horizon.since {
@@ -63,12 +82,8 @@ impl Window {
                 if header.is_merge {
                     let (slack, holds) =
                         if holds == Some(false) { (slack / 2, holds) } else { (slack, None) };
-                    starts.extend(
-                        history
-                            .further_parents(node)
-                            .into_iter()
-                            .map(|parent| (parent, slack, holds)),
-                    );
+                    let parents = history.further_parents(node).into_iter();
+                    starts.extend(parents.map(|parent| (parent, Some(node), slack, holds)));
                 }
                 if holds == Some(true) {
                     history.diff(&[node])?;
@@ -86,40 +101,73 @@ impl Window {
 
     #[expect(clippy::cast_possible_truncation, reason = "there are no more of these than of nodes")]
     fn place(&mut self, node: Node, chain: &mut Chain) {
-        if self.places.len() <= node as usize {
-            self.places.resize(node as usize + 1, None);
-        }
-        self.places[node as usize] = Some((self.chains.len() as u32, chain.nodes.len() as u32));
+        let place = Place { chain: self.chains.len() as u32, position: chain.nodes.len() as u32 };
         chain.nodes.push(node);
+        if self.is_aside() {
+            self.aside_places.insert(node, place);
+            return;
+        }
+        if self.places.len() <= node.index() {
+            self.places.resize(node.index() + 1, None);
+        }
+        self.places[node.index()] = Some(place);
     }
 
-    pub fn place_of(&self, node: Node) -> Option<(u32, u32)> {
-        *self.places.get(node as usize)?
+    fn place_of(&self, node: Node) -> Option<Place> {
+        if self.is_aside() {
+            return self.aside_places.get(&node).copied();
+        }
+        *self.places.get(node.index())?
     }
 
-    pub fn contains(&self, node: Node) -> bool {
+    fn chain_of(&self, node: Node) -> Option<&Chain> {
+        self.place_of(node).map(|place| &self.chains[place.chain as usize])
+    }
+
+    pub fn is_aside(&self) -> bool {
+        self.base.is_some()
+    }
+
+    /// Whether `node` is in this window itself, rather than in its base.
+    pub fn owns(&self, node: Node) -> bool {
         self.place_of(node).is_some()
     }
 
-    pub fn len(&self) -> usize {
-        self.chains.iter().map(|chain| chain.nodes.len()).sum()
+    pub fn contains(&self, node: Node) -> bool {
+        self.owns(node) || self.base.is_some_and(|base| base.contains(node))
+    }
+
+    /// The commits that it [owns](Self::owns).
+    pub fn nodes(&self) -> impl Iterator<Item = Node> {
+        self.chains.iter().flat_map(|chain| chain.nodes.iter().copied())
+    }
+
+    /// Those of them that have no parent.
+    pub fn roots(&self) -> impl Iterator<Item = Node> {
+        let last = self.chains.iter().filter(|chain| chain.below.is_none());
+        last.filter_map(|chain| chain.nodes.last().copied())
+    }
+
+    /// The merge that brought in `node`, and nothing else.
+    pub fn merged_alone_by(&self, node: Node) -> Option<Node> {
+        self.chain_of(node).filter(|chain| chain.nodes == [node])?.merged_by
     }
 
     /// Follows first parents from `start` to the first of `stops`, to a commit with no parent, or
     /// to the first commit outside the window.
     pub fn first_of(&self, stops: &[Node], start: Node) -> Node {
         let mut node = start;
-        while let Some((chain, position)) = self.place_of(node) {
+        while let Some(from) = self.place_of(node) {
             let places = stops.iter().filter_map(|stop| self.place_of(*stop));
-            let nearest = places.filter(|place| place.0 == chain && place.1 >= position).min();
-            let chain = &self.chains[chain as usize];
+            let nearest = places.filter(|place| place.chain == from.chain && *place >= from).min();
+            let chain = &self.chains[from.chain as usize];
             match (nearest, chain.below) {
-                (Some((_, position)), _) => return chain.nodes[position as usize],
+                (Some(place), _) => return chain.nodes[place.position as usize],
                 (None, Some(below)) => node = below,
                 (None, None) => return chain.nodes[chain.nodes.len() - 1],
             }
         }
-        node
+        self.base.map_or(node, |base| base.first_of(stops, node))
     }
 
     pub fn is_on_first_parent_chain(&self, node: Node, of: Node) -> bool {
@@ -133,17 +181,21 @@ impl Window {
         ancestor: Node,
         descendant: Node,
     ) -> Result<bool> {
-        if self.is_on_first_parent_chain(ancestor, descendant) {
+        // A side branch is behind whatever follows its merge, which spares most searches.
+        let mut merges =
+            std::iter::successors(Some(ancestor), |node| self.chain_of(*node)?.merged_by);
+        if merges.any(|node| self.is_on_first_parent_chain(node, descendant)) {
             return Ok(true);
         }
         if self.is_on_first_parent_chain(descendant, ancestor) {
             return Ok(false);
         }
-        if let Some(known) = self.ancestry.borrow().get(&(ancestor, descendant)) {
+        let ancestry = &self.base.unwrap_or(self).ancestry;
+        if let Some(known) = ancestry.borrow().get(&(ancestor, descendant)) {
             return Ok(*known);
         }
         let found = search(history, ancestor, descendant)?;
-        self.ancestry.borrow_mut().insert((ancestor, descendant), found);
+        ancestry.borrow_mut().insert((ancestor, descendant), found);
         Ok(found)
     }
 }

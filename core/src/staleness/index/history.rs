@@ -1,4 +1,4 @@
-//! An index of commits: parents, authors, dates, and the paths that each changed.
+//! An index of commits: parents, authors, dates, and the paths and rows that each changed.
 //!
 //! Every entry is a pure function of a commit id, so the saved index only spares reading.
 
@@ -6,35 +6,33 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
+use super::postings::{Key, Postings};
+use super::rows::{self, LedgerChange, RowCount, RowReader};
 use crate::cache::{Cache, CacheKind, Slot};
-use crate::git::messages::IdMap;
-use crate::git::{ObjectId, Person, Repo, TreeEntry};
-use crate::trailers;
-use crate::{RepoPath, Result};
+use crate::git::{IdMap, ObjectId, Person, Repo, Request, TreeEntry};
+use crate::{RepoPath, Result, trailers};
 
 const HISTORIES: CacheKind = CacheKind { name: "history", slots: 1 };
 /// Saving rewrites the whole index, which pays only once this many commits and paths are new.
 const WORTH_SAVING: usize = 24;
 
 /// A commit's position in the index.
-pub(super) type Node = u32;
-/// A person's position in the index.
-pub(super) type Author = u32;
-
-/// Stands for a path, at a fraction of its size.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(super) struct PathKey([u8; 8]);
+pub struct Node(u32);
 
-impl PathKey {
-    pub fn of(path: &str) -> Self {
-        Self(xxh3_64(path.as_bytes()).to_le_bytes())
+impl Node {
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
     }
 }
 
+/// A person's position in the index.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Author(u32);
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Header {
+pub struct Header {
     pub first_parent: Option<Node>,
     pub author: Author,
     /// In seconds, as is `committed`.
@@ -58,22 +56,31 @@ struct Index {
     commits: Vec<(ObjectId, Option<Header>)>,
     further_parents: BTreeMap<Node, Vec<Node>>,
     honors: BTreeMap<Node, Vec<String>>,
+    requests: BTreeMap<Node, Request>,
     people: Vec<Person>,
-    /// Each path that differs from the commit's first parent. Sorted.
-    touches: Vec<(PathKey, Node)>,
+    /// Each path that differs from the commit's first parent.
+    touches: Postings<Node>,
+    /// Each ledger row that does.
+    rows: Postings<(Node, RowCount)>,
     /// By new name, the commits that moved a file there and its old name.
     moves: BTreeMap<RepoPath, Vec<(Node, RepoPath)>>,
 }
 
-pub(super) struct History<'a> {
+/// What one commit changes.
+#[derive(Default)]
+struct Diff {
+    touches: Vec<Key>,
+    moves: BTreeMap<RepoPath, RepoPath>,
+    ledger: Vec<LedgerChange>,
+}
+
+pub struct History<'a> {
     pub repo: &'a Repo,
     slot: Slot,
     index: RefCell<Index>,
     nodes: RefCell<IdMap<Node>>,
     authors: RefCell<HashMap<Person, Author>>,
     trees: RefCell<HashMap<Node, ObjectId>>,
-    /// Touches that are not sorted into the index yet.
-    fresh_touches: RefCell<Vec<(PathKey, Node)>>,
     unsaved: Cell<usize>,
 }
 
@@ -84,11 +91,12 @@ impl<'a> History<'a> {
         Self {
             repo,
             slot,
-            nodes: RefCell::new(index.commits.iter().map(|(id, _)| *id).zip(0..).collect()),
+            nodes: RefCell::new(
+                index.commits.iter().map(|(id, _)| *id).zip((0..).map(Node)).collect(),
+            ),
             authors: RefCell::default(),
             index: RefCell::new(index),
             trees: RefCell::default(),
-            fresh_touches: RefCell::default(),
             unsaved: Cell::new(0),
         }
     }
@@ -96,16 +104,14 @@ impl<'a> History<'a> {
     /// Saves what was read. An index that has outgrown the `needed` commits starts afresh, so
     /// that rewritten history does not pile up.
     pub fn save(&self, needed: usize) {
-        self.sort_touches();
-        if self.len() > needed.saturating_mul(4).saturating_add(20_000) {
+        let index = &mut *self.index.borrow_mut();
+        if index.commits.len() > needed.saturating_mul(4).saturating_add(20_000) {
             self.slot.store(&Index::default());
         } else if self.unsaved.take() >= WORTH_SAVING {
-            self.slot.store(&*self.index.borrow());
+            index.touches.sort();
+            index.rows.sort();
+            self.slot.store(index);
         }
-    }
-
-    pub fn len(&self) -> usize {
-        self.index.borrow().commits.len()
     }
 
     pub fn node(&self, id: ObjectId) -> Node {
@@ -113,28 +119,28 @@ impl<'a> History<'a> {
             .nodes
             .borrow_mut()
             .entry(id)
-            .or_insert_with(|| push(&mut self.index.borrow_mut().commits, (id, None)))
+            .or_insert_with(|| Node(push(&mut self.index.borrow_mut().commits, (id, None))))
     }
 
     pub fn id(&self, node: Node) -> ObjectId {
-        self.index.borrow().commits[node as usize].0
+        self.index.borrow().commits[node.index()].0
     }
 
     pub fn author(&self, person: Person) -> Author {
         let mut authors = self.authors.borrow_mut();
         let people = &mut self.index.borrow_mut().people;
         if authors.is_empty() {
-            authors.extend(people.iter().cloned().zip(0..));
+            authors.extend(people.iter().cloned().zip((0..).map(Author)));
         }
-        *authors.entry(person).or_insert_with_key(|person| push(people, person.clone()))
+        *authors.entry(person).or_insert_with_key(|person| Author(push(people, person.clone())))
     }
 
     pub fn person(&self, author: Author) -> Person {
-        self.index.borrow().people[author as usize].clone()
+        self.index.borrow().people[author.0 as usize].clone()
     }
 
     pub fn header(&self, node: Node) -> Result<Header> {
-        let (id, known) = self.index.borrow().commits[node as usize];
+        let (id, known) = self.index.borrow().commits[node.index()];
         known.map_or_else(|| self.read_header(node, id), Ok)
     }
 
@@ -156,13 +162,14 @@ impl<'a> History<'a> {
         self.unsaved.update(|count| count + 1);
         let honors = trailers::honors(commit.message());
         let mut index = self.index.borrow_mut();
-        index.commits[node as usize].1 = Some(header);
+        index.commits[node.index()].1 = Some(header);
         if header.is_merge {
             index.further_parents.insert(node, further);
         }
         if !honors.is_empty() {
             index.honors.insert(node, honors);
         }
+        index.requests.extend(Request::named_in(commit.message()).map(|request| (node, request)));
         Ok(header)
     }
 
@@ -181,6 +188,11 @@ impl<'a> History<'a> {
         self.index.borrow().honors.get(&node).cloned().unwrap_or_default()
     }
 
+    /// The pull request that a commit says it comes from, once its header has been read.
+    pub fn request(&self, node: Node) -> Option<Request> {
+        self.index.borrow().requests.get(&node).copied()
+    }
+
     pub fn tree(&self, node: Node) -> Result<ObjectId> {
         self.header(node)?;
         if let Some(tree) = self.trees.borrow().get(&node) {
@@ -195,70 +207,67 @@ impl<'a> History<'a> {
         self.repo.file_entry(self.tree(node)?, path.as_str())
     }
 
-    /// Indexes what each of `nodes` changed, and keeps all that was read before an error. A commit
-    /// without parents is left out: it changed everything.
+    /// Indexes what each of `nodes` changed, and keeps all that was read before an error. Of a
+    /// commit without parents only the rows are listed: it changed every path.
     pub fn diff(&self, nodes: &[Node]) -> Result<()> {
-        let mut pending = Vec::new();
+        let (mut pending, mut reader) = (Vec::new(), RowReader::default());
         for &node in nodes {
-            let header = self.header(node)?;
-            if let Some(parent) = header.first_parent.filter(|_| !header.is_diffed) {
-                pending.push((node, [self.tree(parent)?, self.tree(node)?]));
+            match self.header(node)? {
+                Header { is_diffed: true, .. } => {}
+                Header { first_parent: Some(parent), .. } => {
+                    pending.push((node, [self.tree(parent)?, self.tree(node)?]));
+                }
+                _ => {
+                    let ledger = rows::ledger_files(self, self.tree(node)?)?;
+                    self.add(node, Diff { ledger, ..Diff::default() }, &mut reader)?;
+                }
             }
         }
-        let compare = |repo: &Repo, (node, trees)| {
-            let mut touches = Vec::new();
-            let moves = repo.moves(trees, |path| touches.push((PathKey::of(path), node)))?;
-            Ok((touches, moves))
+        let compare = |repo: &Repo, (_, trees)| {
+            let (mut touches, mut ledger) = (Vec::new(), Vec::new());
+            let moves = repo.moves(trees, |path, versions| {
+                let of_ledger = rows::ledger_key(path);
+                ledger.extend(of_ledger.map(|_| (RepoPath::new(path), versions)));
+                touches.push(Key::of(path));
+                touches.extend(of_ledger.filter(|key| *key != Key::of(path)));
+            })?;
+            Ok(Diff { touches, moves, ledger })
         };
-        let (mut index, mut outcome) = (self.index.borrow_mut(), Ok(()));
-        for ((node, _), compared) in self.repo.read_each(&pending, compare) {
-            let (mut touches, moves) = match compared {
-                Ok(compared) => compared,
-                Err(error) => {
-                    outcome = Err(error);
-                    continue;
-                }
-            };
-            self.unsaved.update(|count| count + touches.len());
-            self.fresh_touches.borrow_mut().append(&mut touches);
-            for (to, from) in moves {
-                index.moves.entry(to).or_default().push((node, from));
-            }
-            if let Some(header) = &mut index.commits[node as usize].1 {
-                header.is_diffed = true;
-            }
+        let mut outcome = Ok(());
+        for ((node, _), diff) in self.repo.read_each(&pending, compare) {
+            outcome = outcome.and(diff.and_then(|diff| self.add(node, diff, &mut reader)));
         }
         outcome
     }
 
-    fn sort_touches(&self) {
-        let mut fresh = self.fresh_touches.borrow_mut();
-        if !fresh.is_empty() {
-            fresh.sort_unstable();
-            let touches = &mut self.index.borrow_mut().touches;
-            touches.append(&mut fresh);
-            // A stable sort merges two sorted runs in one pass.
-            touches.sort();
+    fn add(&self, node: Node, diff: Diff, reader: &mut RowReader) -> Result<()> {
+        let rows = reader.differences(self, node, &diff.ledger)?;
+        self.unsaved.update(|count| count + diff.touches.len() + rows.len());
+        let index = &mut *self.index.borrow_mut();
+        index.touches.extend(diff.touches.into_iter().map(|key| (key, node)));
+        index.rows.extend(rows.into_iter().map(|(key, count)| (key, (node, count))));
+        for (to, from) in diff.moves {
+            index.moves.entry(to).or_default().push((node, from));
         }
+        if let Some(header) = &mut index.commits[node.index()].1 {
+            header.is_diffed = true;
+        }
+        Ok(())
     }
 
     /// The indexed commits that changed a path.
-    pub fn touching(&self, key: PathKey) -> Vec<Node> {
-        self.sort_touches();
-        let touches = &self.index.borrow().touches;
-        let from_first = &touches[touches.partition_point(|(other, _)| *other < key)..];
-        from_first.iter().take_while(|(other, _)| *other == key).map(|(_, node)| *node).collect()
+    pub fn touching(&self, path: &RepoPath) -> Vec<Node> {
+        self.index.borrow_mut().touches.get(Key::of(path.as_str()))
     }
 
-    /// Whether the commit that was just indexed changed any of `keys`.
-    pub fn touched_any(&self, node: Node, keys: &[PathKey]) -> bool {
-        let (fresh, touches) = (self.fresh_touches.borrow(), &self.index.borrow().touches);
-        fresh
-            .iter()
-            .rev()
-            .take_while(|(_, other)| *other == node)
-            .any(|(key, _)| keys.contains(key))
-            || keys.iter().any(|key| touches.binary_search(&(*key, node)).is_ok())
+    /// Whether an indexed commit changed any of `keys`.
+    pub(super) fn touched_any(&self, node: Node, keys: &[Key]) -> bool {
+        self.index.borrow_mut().touches.has_any(keys, node)
+    }
+
+    /// The indexed commits that added, settled or took out the ledger row with that id.
+    pub fn changing_row(&self, id: &str) -> Vec<(Node, RowCount)> {
+        self.index.borrow_mut().rows.get(Key::of(id))
     }
 
     /// The indexed moves to `path`: each commit, and the old name.
