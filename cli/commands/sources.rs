@@ -1,5 +1,6 @@
 use forewarn_core::text::counted;
 use forewarn_core::{Checkout, DecisionSet, Problem, Source, Status, settings};
+use forewarn_formats::rule_files::{self, Listed};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -9,11 +10,14 @@ use crate::failure::Failure;
 use crate::records::problems_beyond_the_decision_set;
 use crate::ui::{BOLD, DIM, Lines, NOTABLE, PLAIN, Render};
 
+const MAX_FILES: usize = 20;
+
 /// List where decisions are kept here, with counts and problems
 #[derive(clap::Args)]
 #[command(after_help = "\
 Commands read every source that they find. Hooks read the ledgers, and the sources named under
-`sources` in .trailstone/forewarn.yml, which `forewarn init` fills in.
+`sources` in .trailstone/forewarn.yml, which `forewarn init` fills in. Both read rule
+files, such as AGENTS.md, unless `rule_files` is false there.
 
 Example:
   forewarn sources --json")]
@@ -32,6 +36,8 @@ struct Found {
     /// Whether hooks read it.
     read_by_hooks: bool,
     counts: Counts,
+    /// For `rule-files`, which holds no records, the files. Each counts as one in force.
+    files: Vec<Listed>,
     problems: Vec<Problem>,
 }
 
@@ -87,8 +93,14 @@ impl Render for Sources {
         if self.sources.is_empty() {
             out.line("No decisions are kept here yet. Start a ledger with `forewarn init`.");
         }
-        for Found { source, read_by_hooks, counts, problems } in &self.sources {
+        for Found { source, read_by_hooks, counts, files, problems } in &self.sources {
             out.spans(&[(BOLD, &format!("{source:17}")), (PLAIN, &counts.worded())]);
+            for file in files.iter().take(MAX_FILES) {
+                out.line(format!("  {}, for {}", file.path, file.reach()));
+            }
+            if files.len() > MAX_FILES {
+                out.line(format!("  and {}", counted(files.len() - MAX_FILES, "more file")));
+            }
             if counts.without_scope > 0 {
                 let count = counts.without_scope;
                 out.styled(
@@ -117,6 +129,7 @@ fn answer(checkout: &Checkout) -> Result<Sources, Failure> {
         source,
         read_by_hooks: source.is_ledger() || configured.contains(&source),
         counts: Counts::of(decision_set, source),
+        files: Vec::new(),
         problems: problems.iter().filter(|problem| problem.source == source).cloned().collect(),
     };
     let is_here = |one: &Found| {
@@ -124,7 +137,17 @@ fn answer(checkout: &Checkout) -> Result<Sources, Failure> {
             || configured.contains(&one.source)
             || !one.problems.is_empty()
     };
-    Ok(Sources { sources: Source::all().map(found).filter(is_here).collect() })
+    let others = Source::all().filter(|source| *source != rule_files::SOURCE);
+    let mut sources: Vec<_> = others.map(found).filter(is_here).collect();
+    let all = rule_files::all(checkout)?;
+    if !all.is_empty() {
+        let mut rules = found(rule_files::SOURCE);
+        rules.files = all.iter().filter(|file| file.has_rules()).map(Listed::from).collect();
+        rules.problems = all.into_iter().filter_map(|file| file.problem).collect();
+        (rules.read_by_hooks, rules.counts.active) = (checkout.is_opted_in(), rules.files.len());
+        sources.push(rules);
+    }
+    Ok(Sources { sources })
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {

@@ -1,16 +1,86 @@
 //! What a format may tell an agent, and when.
 
+use crate::git::ObjectId;
 use crate::{Checkout, Decision, RepoPath, Source};
 
 /// A point in an agent's session at which a format may speak.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Occasion<'a> {
     /// The host's id for the session.
     pub session: &'a str,
     /// The host's name.
     pub host: &'a str,
+    /// The rule files that the host loads by itself.
+    pub loads: &'a [Loading],
+    /// The agent that would hear it.
+    pub agent: &'a dyn Listener,
     /// What is happening.
     pub step: Step<'a>,
+}
+
+/// What a format may learn of an agent. Nothing is read until it asks.
+pub trait Listener {
+    /// The keys that start with `prefix`, of the advice that it has had the chance to read.
+    fn read_keys(&self, prefix: &str) -> Vec<&str>;
+    /// The commit at which its session first met this checkout, unless that is now.
+    fn first_commit(&self) -> Option<ObjectId>;
+    /// Whether one of its tools has written `path`.
+    fn has_written(&self, path: &RepoPath) -> bool;
+    /// The folder that its host was started in; the root, if that lies outside.
+    fn home_folder(&self) -> RepoPath;
+
+    /// Whether it has had the chance to read the advice with `key`.
+    fn has_read(&self, key: &str) -> bool {
+        self.read_keys(key).contains(&key)
+    }
+}
+
+/// Rule files that a host loads by itself: at its start, those that apply to all of the folder that
+/// it starts in, and the others when a tool touches a file that they apply to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Loading {
+    /// Such as `AGENTS.md` or `.claude/rules`.
+    pub places: &'static [&'static str],
+    /// The touches that make it load one.
+    pub on: &'static [Access],
+    /// When it does so at all.
+    pub condition: Condition,
+}
+
+impl Loading {
+    /// With no condition.
+    pub const fn of(places: &'static [&'static str], on: &'static [Access]) -> Self {
+        Self { places, on, condition: Condition::Always }
+    }
+
+    /// The same, only under `condition`.
+    pub const fn only(self, condition: Condition) -> Self {
+        Self { condition, ..self }
+    }
+}
+
+/// When a [`Loading`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    /// Always.
+    Always,
+    /// If it finds none of these places at its start.
+    Without(&'static [&'static str]),
+    /// If this JSON file, in the project or the user's home, has that name as a value.
+    NamedIn(&'static str, &'static str),
+}
+
+/// How a call touches a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// With the host's tool for reading.
+    Read,
+    /// With its tools for editing.
+    Write,
+    /// With a command such as `cat`.
+    ShellRead,
+    /// With any other command.
+    ShellWrite,
 }
 
 /// What an agent is doing.
@@ -34,6 +104,13 @@ pub enum Step<'a> {
         /// The decisions in force that govern them.
         decisions: &'a [Decision],
     },
+    /// A tool touches files. This comes before it runs, and again afterwards.
+    Touch {
+        /// The files.
+        paths: &'a [RepoPath],
+        /// How.
+        access: Access,
+    },
     /// The turn ends, having changed these files.
     TurnEnd(&'a [RepoPath]),
 }
@@ -55,6 +132,11 @@ impl Advice {
         Self { key: Some(key.to_owned()), text, force: Force::Inform }
     }
 
+    /// No words: the agent already knows what `key` stands for.
+    pub fn known(key: String) -> Self {
+        Self { key: Some(key), text: String::new(), force: Force::Inform }
+    }
+
     /// Words for the agent's context, given every time.
     pub fn always(text: String) -> Self {
         Self { key: None, text, force: Force::Inform }
@@ -66,6 +148,10 @@ impl Advice {
 pub enum Force {
     /// Add it to the agent's context.
     Inform,
+    /// Give it as a decision in force is given, after those.
+    Govern,
+    /// Refuse a write once, as for a reversal.
+    Hold,
     /// Refuse the call once, and have the agent wait for its user.
     Interrupt,
     /// Have the host ask the user; where it cannot, interrupt.

@@ -297,6 +297,17 @@ pub trait Format: Sync {
         Ok(Vec::new())
     }
 
+    /// Whether it has rules for any of `paths` that are not records, so that a write there is
+    /// worth a wait for the team's newest.
+    fn has_rules_for(&self, _checkout: &Checkout, _paths: &[RepoPath]) -> bool {
+        false
+    }
+
+    /// The folders in which it wants to hear of what a script has changed.
+    fn watched_folders(&self, _checkout: &Checkout, _occasion: &Occasion<'_>) -> Vec<RepoPath> {
+        Vec::new()
+    }
+
     /// What it has to tell an agent. Every hook call asks, so it must cost nothing where the
     /// format is not in use.
     fn advise(&self, _checkout: &Checkout, _occasion: &Occasion<'_>) -> Result<Vec<Advice>> {

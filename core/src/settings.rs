@@ -21,6 +21,8 @@ pub struct Settings {
     /// The formats that hooks read besides the ledgers. Commands read all that they find.
     #[serde(deserialize_with = "sources_in_any_case")]
     pub sources: Vec<Source>,
+    /// Whether AGENTS.md, its like and the hosts' rule folders are read.
+    pub rule_files: bool,
     /// The default branch, where git does not say.
     pub default_branch: Option<String>,
     /// The remote that holds the default branch, where git does not say.
@@ -59,6 +61,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             sources: Vec::new(),
+            rule_files: true,
             default_branch: None,
             remote: None,
             independent_branches: vec!["release/*".into(), "release-*".into()],

@@ -10,13 +10,14 @@ pub mod drift;
 pub mod journal;
 mod markdown;
 pub mod memory;
+pub mod rule_files;
 
 use forewarn_core::format::{self, Format, Registry, Tree};
 use forewarn_core::{Checkout, Error, RepoPath, Result, Scope, text};
 
 /// Every format, in reading order.
 pub const FORMATS: &[&dyn Format] =
-    &[&adr::Adr, &memory::Memory, &drift::Drift, &journal::TrailLog];
+    &[&adr::Adr, &memory::Memory, &drift::Drift, &journal::TrailLog, &rule_files::RuleFiles];
 
 /// Has the engine read [`FORMATS`] in this process.
 pub fn register() {

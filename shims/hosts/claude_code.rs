@@ -1,5 +1,6 @@
 //! Claude Code.
 
+use forewarn_core::conventions::{Access, Condition, Loading};
 use forewarn_core::hooks::Channel::{
     AfterTool, Ask, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };
@@ -14,10 +15,18 @@ const SETTINGS: &str = ".claude/settings.json";
 /// The first overrules the second, and both overrule the user's.
 const PROJECT_SETTINGS: [&str; 2] = [".claude/settings.local.json", SETTINGS];
 
+const OWN_RULES: &[&str] = &["CLAUDE.md", ".claude/CLAUDE.md"];
+const LOADS: &[Loading] = &[
+    Loading::of(OWN_RULES, &[Access::Read, Access::Write, Access::ShellRead]),
+    Loading::of(&[".claude/rules"], &[Access::Read, Access::Write, Access::ShellRead]),
+    Loading::of(&["AGENTS.md"], &[Access::Read]).only(Condition::Without(OWN_RULES)),
+];
+
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, SubagentStart, Prompt, BeforeTool, AfterTool, Interrupt, Ask, TurnEnd],
     batches: Batches::Marked,
     max_bytes: 10_000,
+    loads: LOADS,
 };
 
 static SPEC: HostSpec = HostSpec {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use forewarn_core::conventions::Loading;
 use forewarn_core::hooks::Channel::{
     AfterTool, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };
@@ -20,10 +21,13 @@ const MARK: &str = "PreModelRequest";
 const SHORT_REASON: &str = "forewarn: this change was not made. Read the forewarn notice that comes \
     with this result; repeating the same call will then work.";
 
+const LOADS: &[Loading] = &[Loading::of(&["AGENTS.md"], &[])];
+
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, SubagentStart, Prompt, BeforeTool, AfterTool, Interrupt, TurnEnd],
     batches: Batches::MarkedIfSent,
     max_bytes: 10_000,
+    loads: LOADS,
 };
 
 static SPEC: HostSpec = HostSpec {

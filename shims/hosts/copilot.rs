@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use forewarn_core::conventions::{Access, Loading};
 use forewarn_core::files;
 use forewarn_core::hooks::Channel::{
     AfterTool, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
@@ -13,10 +14,16 @@ use crate::trust::{Holder, HostConfigReader, Installation, TrustStatus};
 use crate::{Call, DecodeError, Json, Reply, Tool, claude_protocol};
 use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
+const LOADS: &[Loading] = &[
+    Loading::of(&["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/rules"], &[Access::Read]),
+    Loading::of(&[".github/copilot-instructions.md", ".github/instructions"], &[Access::Read]),
+];
+
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, SubagentStart, Prompt, BeforeTool, AfterTool, Interrupt, TurnEnd],
     batches: Batches::SharedId,
     max_bytes: 9_000,
+    loads: LOADS,
 };
 
 static SPEC: HostSpec = HostSpec {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use forewarn_core::conventions::{Access, Loading};
 use forewarn_core::hooks::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
 use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response, ToolCall};
 use serde_json::json;
@@ -11,10 +12,16 @@ use crate::call::native;
 use crate::{Call, DecodeError, Json, Reply, Tool};
 use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
+const LOADS: &[Loading] = &[
+    Loading::of(&["AGENTS.md", ".cursor/rules"], &[Access::Read, Access::Write]),
+    Loading::of(&["CLAUDE.md", ".cursorrules"], &[]),
+];
+
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, Prompt, AfterTool, Interrupt, TurnEnd],
     batches: Batches::Unmarked,
     max_bytes: 9_900,
+    loads: LOADS,
 };
 
 static SPEC: HostSpec = HostSpec {

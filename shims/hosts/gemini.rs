@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use forewarn_core::conventions::{Access, Condition, Loading};
 use forewarn_core::files;
 use forewarn_core::hooks::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
 use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response, ToolCall};
@@ -13,10 +14,17 @@ use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
 const SETTINGS: &str = ".gemini/settings.json";
 
+const LOADS: &[Loading] = &[
+    Loading::of(&["GEMINI.md"], &[Access::Read, Access::Write]),
+    Loading::of(&["AGENTS.md"], &[Access::Read, Access::Write])
+        .only(Condition::NamedIn(".gemini/settings.json", "AGENTS.md")),
+];
+
 static CAPABILITIES: Capabilities = Capabilities {
     channels: &[Start, Prompt, AfterTool, Interrupt, TurnEnd],
     batches: Batches::Marked,
     max_bytes: 10_000,
+    loads: LOADS,
 };
 
 static SPEC: HostSpec = HostSpec {

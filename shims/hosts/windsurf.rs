@@ -1,19 +1,30 @@
 //! Windsurf, now Devin Desktop: the Devin dialect, and that of its former agent, Cascade.
 
+use forewarn_core::conventions::{Access, Loading};
 use forewarn_core::hooks::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
 use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response};
 
 use crate::{Call, DecodeError, Reply, Tool, claude_protocol};
 use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
 
+const LOADS: &[Loading] = &[Loading::of(
+    &["AGENTS.md", ".windsurf/rules", ".devin/rules", ".windsurfrules"],
+    &[Access::Read, Access::Write],
+)];
+
 static DEVIN: Capabilities = Capabilities {
     channels: &[Start, Prompt, AfterTool, Interrupt, TurnEnd],
     batches: Batches::Unmarked,
     max_bytes: 10_000,
+    loads: LOADS,
 };
 
-static CASCADE: Capabilities =
-    Capabilities { channels: &[Interrupt], batches: Batches::Unmarked, max_bytes: 10_000 };
+static CASCADE: Capabilities = Capabilities {
+    channels: &[Interrupt],
+    batches: Batches::Unmarked,
+    max_bytes: 10_000,
+    loads: LOADS,
+};
 
 static SPEC: HostSpec = HostSpec {
     name: "windsurf",

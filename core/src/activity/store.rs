@@ -60,6 +60,11 @@ impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
     }
 }
 
+/// The value in a file of [`Stored`], without waiting for its lock.
+pub(crate) fn peek<T: Default + DeserializeOwned>(path: &Path) -> T {
+    serde_json::from_slice(&fs::read(path).unwrap_or_default()).unwrap_or_default()
+}
+
 /// Adds lines of JSON in one write, so that racing writers do not interleave.
 pub(crate) fn append<T: Serialize>(path: &Path, entries: &[T]) {
     let lines = entries.iter().filter_map(|entry| serde_json::to_string(entry).ok());

@@ -1,5 +1,6 @@
 //! The way into the engine: one work tree, seen through one view.
 
+mod memos;
 mod paths;
 mod replicas;
 mod team_settings;

@@ -49,6 +49,19 @@ impl Checkout {
         places
     }
 
+    /// The newest commit of the default branch with its name, if this checkout follows that branch.
+    /// What has been committed here and not pushed is not yet the team's.
+    pub fn teams_tip(&self) -> Option<(ObjectId, String)> {
+        let default = self.followed_branch()?;
+        let mut published = default.clone();
+        if self.branch.as_ref() == Some(&default.name)
+            && default.tracking.or(default.fetched).is_some()
+        {
+            published.local = None;
+        }
+        self.current_tips(&published).pop()
+    }
+
     /// The tips that no other descends from. An outdated one would bring back a row that the
     /// default branch has since taken out.
     fn current_tips(&self, default: &DefaultBranch) -> Vec<(ObjectId, String)> {

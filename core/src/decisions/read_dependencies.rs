@@ -6,12 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::tree_source::{OpenTree, TreeSource, children, files_among, walk};
-use crate::cache::digest;
+use crate::cache::{Slot, digest};
 use crate::format::Tree;
-use crate::git::ObjectId;
+use crate::git::{ObjectId, Repo};
 use crate::{RepoPath, Result, files};
 
 /// A file changed this recently could change again without its times moving.
@@ -89,6 +90,31 @@ impl ReadDependencies {
             }
         }
         outcome
+    }
+}
+
+impl TreeSource {
+    /// Keeps what `compute` makes of these files in `slot`, for as long as it would read the same.
+    pub fn memoised<T: Serialize + DeserializeOwned>(
+        &self,
+        repo: &Repo,
+        slot: &Slot,
+        compute: impl FnOnce(&dyn Tree) -> T,
+    ) -> T {
+        let tree = self.open(repo);
+        if let Some(mut memo) = slot.load::<(ReadDependencies, T)>() {
+            let outcome = memo.0.recheck(&tree);
+            if outcome == Recheck::Refreshed {
+                slot.store(&memo);
+            }
+            if outcome != Recheck::Changed {
+                return memo.1;
+            }
+        }
+        let recorder = Recorder::new(tree);
+        let value = compute(&recorder);
+        slot.store(&(recorder.finish(), &value));
+        value
     }
 }
 

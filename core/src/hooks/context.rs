@@ -1,20 +1,20 @@
 //! One event in one checkout: the steps that every moment shares.
 
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 
 use super::budget::{Budget, MAX_JUDGED};
-use super::memory::{Agent, Session};
+use super::memory::{Agent, Key, Session};
 use super::topics::{Topic, Topics};
 use super::wording::{Frame, Notice, Writer};
 use super::{Event, Response};
 use crate::activity::store::Stored;
 use crate::activity::{NoticeRecord, Surface};
-use crate::conventions::{Advice, Occasion, Step};
 use crate::staleness::{PathStatus, Verdict};
-use crate::{Checkout, Decision, Error, RepoPath, Result, Source};
+use crate::{Checkout, Decision, Error, RepoPath, Result};
 
 pub(super) struct HookContext<'a> {
     pub event: &'a Event,
@@ -22,6 +22,10 @@ pub(super) struct HookContext<'a> {
     /// When the event arrived.
     pub now: Timestamp,
     pub budget: &'a Budget,
+    /// The session, as it was when a format first asked about it.
+    pub snapshot: OnceCell<Session>,
+    /// What the agent knows without being told, and its memory has yet to record.
+    pub known: RefCell<Vec<Key>>,
 }
 
 /// What a closure may see and change of the agent, under the session's lock.
@@ -39,7 +43,8 @@ pub(super) struct Remembered<T> {
 impl<'a> HookContext<'a> {
     pub fn new(event: &'a Event, checkout: &'a Checkout, budget: &'a Budget) -> Self {
         checkout.repo().set_deadline(budget.deadline());
-        Self { event, checkout, now: checkout.environment().now(), budget }
+        let (snapshot, known) = Default::default();
+        Self { event, checkout, now: checkout.environment().now(), budget, snapshot, known }
     }
 
     pub fn session_file(&self) -> PathBuf {
@@ -55,7 +60,11 @@ impl<'a> HookContext<'a> {
         let mut blank = Session::default();
         let session = stored.as_mut().map_or(&mut blank, |stored| &mut stored.value);
         let began = *session.began.get_or_insert(self.now);
+        if let Some(tip) = self.checkout.tip() {
+            session.first_commits.entry(self.work_tree_key()).or_insert(tip);
+        }
         let agent = session.agents.entry(self.event.agent.clone().unwrap_or_default()).or_default();
+        agent.tell(self.known.take());
         let outcome = step(SessionState { agent, began });
         let saved = stored.and_then(|mut stored| {
             if !self.budget.has_new_notice.take() {
@@ -134,13 +143,6 @@ impl<'a> HookContext<'a> {
             Ok((path.clone(), path_status))
         };
         paths.into_iter().map(path_status).collect()
-    }
-
-    pub fn advice(&self, step: Step<'_>) -> Vec<Advice> {
-        let occasion = Occasion { session: &self.event.session, host: self.event.host, step };
-        let answers = Source::all().map(|source| source.format().advise(self.checkout, &occasion));
-        // One format that fails does not silence the others.
-        answers.filter_map(|one| self.or_noted(one)).flatten().collect()
     }
 
     pub fn writer(&self) -> Writer<'_> {

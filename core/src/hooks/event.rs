@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::conventions::Loading;
+
 /// One hook call, in no host's spelling.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
@@ -217,6 +219,9 @@ pub struct Capabilities {
     pub batches: Batches,
     /// The most bytes that a notice may have.
     pub max_bytes: usize,
+    /// The rule files that it loads by itself, which are never repeated to it.
+    #[serde(skip)]
+    pub loads: &'static [Loading],
 }
 
 impl Capabilities {

@@ -7,7 +7,8 @@ use super::places::TouchedCheckout;
 use super::{Response, ToolCall};
 use crate::conventions::{Advice, Force};
 use crate::git::fetch::{self, FetchOutcome, Fetcher, LastFetch, Need};
-use crate::{Checkout, Result};
+use crate::staleness::PathStatus;
+use crate::{Checkout, Result, Source};
 
 /// A view of the team's decisions that could not be refreshed.
 pub struct OutdatedView {
@@ -43,8 +44,13 @@ impl HookContext<'_> {
             return self.before(call, place, None);
         }
         self.checkout.fetch_in_background();
-        let statuses = self.path_statuses(&self.with_files_of_folders(&place.writes))?;
-        if statuses.iter().all(|(_, one)| one.governing.is_empty() && one.reversed.is_empty()) {
+        let writes = self.with_files_of_folders(&place.writes);
+        let is_governed = |one: &PathStatus| !(one.governing.is_empty() && one.reversed.is_empty());
+        let has_rules = |source: Source| source.format().has_rules_for(self.checkout, &writes);
+        if writes.is_empty()
+            || !(self.path_statuses(&writes)?.iter().any(|(_, one)| is_governed(one))
+                || Source::all().any(has_rules))
+        {
             return self.before(call, place, None);
         }
         self.refreshed(Need::Write, |context| {

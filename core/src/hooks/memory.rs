@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Batches, ToolCall};
 use crate::RepoPath;
+use crate::git::ObjectId;
 
 /// Two starts this close together are one, fired twice.
 const ECHO: SignedDuration = SignedDuration::from_secs(1);
@@ -19,8 +20,11 @@ const MAX_UNMARKED_HOLDS: u8 = 2;
 pub(super) type Key = String;
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Session {
     pub began: Option<Timestamp>,
+    /// The commit that each work tree was at when the session first met it.
+    pub first_commits: BTreeMap<String, ObjectId>,
     /// By subagent id; the main agent's is empty.
     pub agents: BTreeMap<String, Agent>,
 }
@@ -76,6 +80,11 @@ pub(super) enum Attempt {
 impl Agent {
     pub fn was_told(&self, key: &Key) -> bool {
         self.told.contains(key)
+    }
+
+    /// What it was told before the current batch.
+    pub fn read_keys(&self) -> impl Iterator<Item = &Key> {
+        self.told.iter().filter(|key| self.unread.iter().all(|sent| !sent.keys.contains(key)))
     }
 
     pub fn was_ever_told(&self, key: &Key) -> bool {

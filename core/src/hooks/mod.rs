@@ -7,6 +7,7 @@ mod budget;
 mod context;
 mod event;
 mod fetch;
+mod listener;
 mod memory;
 mod places;
 mod prompt;

@@ -157,7 +157,7 @@ fn superproject_of(root: &Path) -> Option<&Path> {
 }
 
 /// `None` for git's own files.
-fn below(root: &Path, path: &Path) -> Option<RepoPath> {
+pub(super) fn below(root: &Path, path: &Path) -> Option<RepoPath> {
     let names = path.strip_prefix(root).ok()?.iter().map(|name| name.to_string_lossy());
     let names: Vec<_> = names.collect();
     names.iter().all(|name| name != ".git").then(|| RepoPath::new(names.join("/")))

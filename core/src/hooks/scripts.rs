@@ -18,8 +18,9 @@ use super::context::HookContext;
 use super::{Channel, SideEffects, ToolCall};
 use crate::activity::store::{Stored, open_creating};
 use crate::cache::digest;
+use crate::conventions::{Access, Step};
 use crate::git::ObjectId;
-use crate::{Decision, Error, RepoPath, Result, files};
+use crate::{Decision, Error, RepoPath, Result, Source, files};
 
 /// The look before a session's first script only sharpens the answer, and the call waits for it.
 const FIRST_LOOK: Duration = Duration::from_millis(500);
@@ -80,7 +81,7 @@ impl HookContext<'_> {
             watch.dirty.is_none()
         });
         if needs_a_look == Some(true) {
-            let dirty = self.checkout.repo().hurried(FIRST_LOOK, || self.dirty_under(|_| true));
+            let dirty = self.checkout.repo().hurried(FIRST_LOOK, || self.dirty_for_scripts());
             self.with_watch(|watch| watch.dirty = Some(dirty.unwrap_or_default()));
         }
     }
@@ -97,7 +98,7 @@ impl HookContext<'_> {
                 let index = watch.running.iter().rposition(|(command, _)| *command == key)?;
                 Some(watch.running.remove(index).1)
             })??;
-            let dirty = self.or_noted(self.dirty_under(|_| true))?;
+            let dirty = self.or_noted(self.dirty_for_scripts())?;
             let before = self.with_watch(|watch| watch.dirty.replace(dirty.clone())).flatten();
             self.or_noted(self.changed_since(mark, dirty, &before.unwrap_or_default()))
         };
@@ -113,7 +114,7 @@ impl HookContext<'_> {
             })??;
             // Only a deletion has no time of its own, and needs the last look to date it.
             before.retain(|_, look| look.is_none());
-            let dirty = self.or_noted(self.dirty_under(watched))?;
+            let dirty = self.or_noted(self.dirty_under(watched, Vec::new()))?;
             let mut changed = self.or_noted(self.changed_since(mark, dirty, &before))?;
             if !changed.is_empty() {
                 let theirs = self.written_by_other_sessions(mark.since);
@@ -158,13 +159,23 @@ impl HookContext<'_> {
         Some(Mark { since, at: self.now, head: self.checkout.tip() })
     }
 
-    fn dirty_under(&self, watched: impl Fn(&Decision) -> bool) -> Result<Looks> {
+    fn dirty_for_scripts(&self) -> Result<Looks> {
+        let occasion = self.occasion(Step::Touch { paths: &[], access: Access::ShellWrite });
+        let folders =
+            Source::all().flat_map(|one| one.format().watched_folders(self.checkout, &occasion));
+        self.dirty_under(|_| true, folders.collect())
+    }
+
+    fn dirty_under(
+        &self,
+        watched: impl Fn(&Decision) -> bool,
+        mut folders: Vec<RepoPath>,
+    ) -> Result<Looks> {
         let decisions = self.checkout.readable_decision_set()?.decisions.iter();
         let bound = decisions.filter(|one| one.status.has_bound() && watched(one));
         let roots: BTreeSet<_> = bound.flat_map(|one| one.scope.roots()).collect();
-        let roots: Vec<_> =
-            roots.into_iter().filter_map(|root| RepoPath::default().join(root)).collect();
-        Ok(self.look_at(self.checkout.repo().uncommitted(&roots)?))
+        folders.extend(roots.into_iter().filter_map(|root| RepoPath::default().join(root)));
+        Ok(self.look_at(self.checkout.repo().uncommitted(&folders)?))
     }
 
     fn look_at(&self, paths: Vec<RepoPath>) -> Looks {

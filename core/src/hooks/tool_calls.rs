@@ -25,6 +25,8 @@ struct CallFindings {
     reads: Vec<(RepoPath, PathStatus)>,
     writes: Vec<(RepoPath, PathStatus)>,
     advice: Vec<Advice>,
+    /// A read is never refused for it.
+    advice_on_reads: Vec<Advice>,
     /// Questions for the host's own permission prompt.
     questions: Vec<Advice>,
 }
@@ -46,11 +48,13 @@ impl HookContext<'_> {
         // Clearing away what git never had, such as a build's output, builds on no decision.
         writes
             .retain(|path| place.removals.binary_search(path).is_err() || self.was_committed(path));
+        let [advice_on_reads, on_writes] = self.advice_on_files(call, &place.reads, &writes);
+        advice.extend(on_writes);
         let can_ask = self.event.capabilities.has(Channel::Ask);
         let (questions, advice) =
             advice.into_iter().partition(|one| can_ask && one.force == Force::Ask);
         let (reads, judged) = (self.path_statuses(&place.reads)?, self.path_statuses(&writes)?);
-        let findings = CallFindings { reads, writes: judged, advice, questions };
+        let findings = CallFindings { reads, writes: judged, advice, advice_on_reads, questions };
 
         let Remembered { outcome, is_saved } =
             self.remembering(|state| self.answer_before(call, &findings, state, true));
@@ -87,6 +91,7 @@ impl HookContext<'_> {
         let held = self.reasons_to_refuse(&topics, &state);
         let reasons: BTreeSet<_> = held.keys().cloned().collect();
         topics.add_path_statuses(&findings.reads, &state);
+        topics.add_advice(&findings.advice_on_reads);
 
         let agent = state.agent;
         match agent.attempt(call, &reasons) {
@@ -134,7 +139,10 @@ impl HookContext<'_> {
                 Some(reversal.files.iter().map(|(file, _)| *file).collect())
             }
             Topic::Governing(_, files) if refuses_for_any_decision() => Some(files.clone()),
-            Topic::Advice(advice) if matches!(advice.force, Force::Interrupt | Force::Ask) => {
+            Topic::Advice(Advice { force, .. })
+                if matches!(force, Force::Hold | Force::Interrupt | Force::Ask)
+                    || (*force == Force::Govern && refuses_for_any_decision()) =>
+            {
                 Some(vec![&*WHOLE_CHECKOUT])
             }
             _ => None,
@@ -169,6 +177,7 @@ impl HookContext<'_> {
             let decisions = governing(&writes);
             advice = self.advice(Step::AfterChange { paths: &written, decisions: &decisions });
         }
+        advice.extend(self.advice_on_files(call, &read, &written).concat());
         self.record_touch(Touch::Read, &read);
         self.record_touch(Touch::Written, &written);
         let answer = self.remembering(|state| {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::context::SessionState;
 use super::memory::Key;
 use crate::cache::digest;
-use crate::conventions::Advice;
+use crate::conventions::{Advice, Force};
 use crate::staleness::{PathStatus, Reversed, Verdict};
 use crate::{Decision, Problem, RepoPath, Source};
 
@@ -36,7 +36,7 @@ impl Topic<'_> {
         match self {
             Self::Unreadable(problem) => format!("unreadable {:x}", digest(&problem.to_string())),
             Self::Reversal(reversal) => reversal_key(reversal.line()),
-            Self::Advice(Advice { key: Some(key), .. }) => format!("advice {key}"),
+            Self::Advice(Advice { key: Some(key), .. }) => advice_key(key),
             Self::Advice(advice) => format!("advice {:x}", digest(&advice.text)),
             Self::Governing(decision, _) | Self::Related(decision) => decision_key(decision),
         }
@@ -67,6 +67,10 @@ impl Topic<'_> {
 
 fn decision_key(decision: &Decision) -> Key {
     format!("{} {}", decision.source.id_space(), decision.id)
+}
+
+pub(super) fn advice_key(key: &str) -> Key {
+    format!("advice {key}")
 }
 
 pub(super) fn reversal_key(line: &Reversed) -> Key {
@@ -163,6 +167,7 @@ impl<'a> Topics<'a> {
                     )
                 }
                 Topic::Unreadable(_) => (2, None, None),
+                Topic::Advice(Advice { force: Force::Govern, .. }) => (u8::MAX, None, None),
                 Topic::Advice(_) => (3, None, None),
                 Topic::Governing(decision, paths) => {
                     let fits = paths.iter().filter_map(|path| decision.scope.specificity(path));

@@ -74,7 +74,7 @@ impl HookContext<'_> {
     /// What other sessions that were active since then have written in this work tree.
     pub(super) fn written_by_other_sessions(&self, since: SystemTime) -> BTreeSet<RepoPath> {
         let own = self.work_tree_file("files");
-        let kind = format!("{:x}.files", digest(self.checkout.root()));
+        let kind = format!("{}.files", self.work_tree_key());
         let all = std::fs::read_dir(own.with_file_name("")).into_iter().flatten().flatten();
         let others = all.map(|entry| entry.path()).filter(|file| {
             *file != own
@@ -91,6 +91,10 @@ impl HookContext<'_> {
 
     /// A state file of this session in this work tree.
     pub(super) fn work_tree_file(&self, kind: &str) -> PathBuf {
-        self.session_file().with_extension(format!("{:x}.{kind}", digest(self.checkout.root())))
+        self.session_file().with_extension(format!("{}.{kind}", self.work_tree_key()))
+    }
+
+    pub(super) fn work_tree_key(&self) -> String {
+        format!("{:x}", digest(self.checkout.root()))
     }
 }

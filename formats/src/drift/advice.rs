@@ -24,7 +24,7 @@ pub(super) fn advise(checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec
     let may_speak = match occasion.step {
         Step::Start | Step::Prompt(_) => true,
         Step::BeforeChange { paths, .. } => !paths.is_empty(),
-        Step::AfterChange { .. } | Step::TurnEnd(_) => false,
+        Step::Touch { .. } | Step::AfterChange { .. } | Step::TurnEnd(_) => false,
     };
     if !may_speak || !checkout.settings().sources.contains(&SOURCE) {
         return Ok(Vec::new());

@@ -9,5 +9,6 @@ mod edits;
 mod fetch;
 mod hosts;
 mod places;
+mod rule_files;
 mod session;
 mod shell;

@@ -20,6 +20,7 @@ pub static EVERY_CHANNEL: Capabilities = Capabilities {
         Channel::TurnEnd,
     ],
     batches: Batches::Marked,
+    loads: &[],
     max_bytes: 10_000,
 };
 
