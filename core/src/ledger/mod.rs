@@ -1,5 +1,6 @@
 //! The ledger: a YAML list of decisions, validations and goals, shared with trailstone.
 
+mod as_written;
 mod dates;
 pub(crate) mod displaced_lines;
 pub(crate) mod echoes;

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::layout::{Layout, is_conflict_marker};
 use super::row::{Record, Row};
-use super::{Fault, RUN_REPAIR, displaced_lines, echoes, edit, fields, quoting};
+use super::{Fault, RUN_REPAIR, as_written, displaced_lines, echoes, edit, fields, quoting};
 use crate::{Decision, Goal, Location, ProblemKind, Records, Source, Status, Validation, text};
 
 /// The parser's words for faults that a row may have only when it is read alone.
@@ -137,7 +137,8 @@ fn read_piece(text: &str) -> Option<Result<Rc<Row>, Fault>> {
     if displaced_lines::are_in(text) {
         return None;
     }
-    let (rows, unquoted) = match fields::read_alone(text) {
+    let as_written = as_written::read(text).map(|fields| Ok(vec![fields]));
+    let (rows, unquoted) = match as_written.unwrap_or_else(|| fields::read_alone(text)) {
         Ok(rows) => (rows, None),
         Err(fault) if fault.message.contains("aliases expand") => return None,
         Err(fault) => {
