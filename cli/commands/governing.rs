@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use forewarn_core::analysis::{Files, changed_since_fork};
+use forewarn_core::analysis::{Files, RelatedIndex, changed_since_fork};
 use forewarn_core::format::Tree;
 use forewarn_core::staleness::{Flag, Report};
 use forewarn_core::text::counted;
@@ -43,6 +43,9 @@ struct Governing {
     decisions: Vec<Decision>,
     /// The proposals, which bind nobody yet.
     proposed: Vec<Decision>,
+    /// The other records that the files cite, and then those that name them. A superseded one is
+    /// followed by its successors.
+    related: Vec<Decision>,
     flags: Vec<Flag>,
     behind: Vec<Flag>,
     /// Whether the history is too short to know the flags, so that both lists are empty.
@@ -85,6 +88,11 @@ impl Render for Governing {
         } else if self.paths.iter().any(|one| one.decisions.is_empty()) {
             new_paragraph(out);
             out.line(format!("ungoverned: {}", paths(&|one| one.decisions.is_empty())));
+        }
+        if !self.related.is_empty() {
+            new_paragraph(out);
+            out.line("related, by a citation or by name:");
+            self.related.iter().for_each(|one| out.line(format!("  {}", records::summary(one))));
         }
         if !self.flags.is_empty() || !self.behind.is_empty() {
             new_paragraph(out);
@@ -156,8 +164,15 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
         path,
         decisions: found.iter().map(|decision| decision.id.clone()).collect(),
     };
+    let decisions: Vec<Decision> = distinct(in_force.concat()).into_iter().cloned().collect();
+    let within =
+        files.all().iter().filter(|file| paths.iter().any(|path| file.is_within(path.as_str())));
+    let mut related =
+        RelatedIndex::of(&checkout)?.related_to_any(&checkout, paths.iter().chain(within))?;
+    related.retain(|one| !decisions.contains(one));
     let governing = Governing {
-        decisions: distinct(in_force.concat()).into_iter().cloned().collect(),
+        decisions,
+        related,
         proposed: proposed.into_iter().cloned().collect(),
         flags: report.flags,
         behind: report.behind,

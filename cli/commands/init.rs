@@ -10,6 +10,7 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::records::{self, Warned};
+use crate::review;
 use crate::ui::{Lines, Render, worded};
 
 /// Start a ledger in this repository
@@ -37,6 +38,8 @@ struct Initialised {
     sources: Vec<Source>,
     /// How many decisions are in force.
     in_force: usize,
+    /// How many of those, in formats other than the ledger, govern no file.
+    governing_nothing: usize,
     /// The goal, if one was given.
     goal: Option<Goal>,
     /// The files that are already flagged; null if the history cannot tell.
@@ -64,6 +67,10 @@ impl Render for Initialised {
                 counted(self.in_force, "decision")
             ));
         }
+        if self.governing_nothing > 0 {
+            let fact = review::govern_no_file(self.governing_nothing);
+            out.line(format!("{fact}. See `forewarn scope --suggest`."));
+        }
         if !self.changed.is_empty() {
             out.line("The ledger is as public as the repository; --private keeps a decision here.");
             out.line("Next: commit these files, run `forewarn install`, then `forewarn decide`.");
@@ -90,6 +97,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Initialised>, Failure
         changed,
         sources: checkout.settings().sources.clone(),
         in_force: checkout.decision_set()?.with_status(Status::Active).count(),
+        governing_nothing: review::governing_nothing(&checkout)?,
         goal,
         flags: records::all_flags(&checkout, &[], &mut warnings).map(|report| report.flags),
     };

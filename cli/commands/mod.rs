@@ -35,6 +35,7 @@ pub mod reverse;
 pub mod review;
 pub mod schema;
 pub mod scope;
+pub mod search;
 pub mod show;
 pub mod sources;
 pub mod stale;
@@ -92,6 +93,7 @@ commands! {
         Review in review,
     }
     "Look things up" {
+        Search in search,
         Show in show,
         History in history,
         Page in page,

@@ -1,3 +1,5 @@
+mod suggest;
+
 use forewarn_core::ops::{self, Draft};
 use forewarn_core::staleness::Flag;
 use forewarn_core::text::counted;
@@ -20,15 +22,23 @@ touched. A ledger decision gets a new row with the same text. The paths replace 
 The files that they add are flagged, unless they stand in for entries that matched no file.
 
 Examples:
+  forewarn scope --suggest
   forewarn scope adr:0007 src/storage/ migrations/
   forewarn scope d_6d0bf686 'src/**/*.sql'")]
 pub struct Args {
     /// The record: its id, or a piece of its text
-    #[arg(value_name = "REF", add = crate::records::decision_ids())]
-    reference: String,
+    #[arg(value_name = "REF", required_unless_present = "suggest", add = crate::records::decision_ids())]
+    reference: Option<String>,
     /// Files, directories or globs, from the current directory
-    #[arg(value_name = "PATH", required = true, value_hint = clap::ValueHint::AnyPath)]
+    #[arg(value_name = "PATH", required_unless_present = "suggest", value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<String>,
+    /// Propose scopes for the records that have none, or for REF, from the files that cite them,
+    /// that they name, and that were committed with them
+    #[arg(long, conflicts_with = "paths")]
+    suggest: bool,
+    /// Give the records those scopes
+    #[arg(long, requires = "suggest", conflicts_with = "paths")]
+    accept: bool,
     /// For an agent: your user has agreed to this
     #[arg(long)]
     user_approved: bool,
@@ -82,13 +92,20 @@ fn give_scope(
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("scope", schemars::schema_for!(Warned<Scoped>))]
+    vec![
+        ("scope", schemars::schema_for!(Warned<Scoped>)),
+        ("scope-suggest", schemars::schema_for!(Warned<suggest::Suggested>)),
+    ]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let (checkout, ui) = (context.checkout()?, context.ui);
+    let Some(reference) = args.reference.as_ref().filter(|_| !args.suggest) else {
+        let answer = || suggest::answer(&checkout, args.reference.as_deref(), args.accept);
+        return ui.while_busy("Looking for evidence", answer)?.show(ui);
+    };
     let decision_set = checkout.decision_set()?;
-    let record = records::resolve_in_force(decision_set, &args.reference)?;
+    let record = records::resolve_in_force(decision_set, reference)?;
     let scope = ops::scope_from(&checkout, &args.paths)?;
     let approval = ops::Approval::relayed_if(args.user_approved);
     if record.source.is_ledger() {

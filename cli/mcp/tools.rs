@@ -93,6 +93,15 @@ fn reading_tools() -> Vec<Tool> {
             vec![file()],
         ),
         tool(
+            "search",
+            "search",
+            "Find decisions by words anywhere in their text, best first. Ask before you choose something that the team may have decided.",
+            [Parameter::positional("words", "What to look for").required()]
+                .into_iter()
+                .chain(paging())
+                .collect(),
+        ),
+        tool(
             "stale",
             "stale",
             "List the files last changed without knowledge of a reversal. A flagged file may well be fine: check it against the decision in force, then fix it or call `validate`.",
@@ -192,7 +201,7 @@ fn recording_tools() -> Vec<Tool> {
 
 impl Tool {
     fn is_read_only(&self) -> bool {
-        matches!(self.command.last(), Some(&("list" | "governing" | "stale")))
+        matches!(self.command.last(), Some(&("list" | "search" | "governing" | "stale")))
     }
 
     /// `outputs` holds the schema of each command's answer.

@@ -1,7 +1,7 @@
 //! What is wrong with the records, in words and with the next step.
 
-use forewarn_core::analysis::{self, Check, DeadEntry, Lint};
-use forewarn_core::text::clipped;
+use forewarn_core::analysis::{self, Check, DeadEntry, Lint, OutdatedCitation};
+use forewarn_core::text::{clipped, counted};
 use forewarn_core::{Checkout, Decision, RepoPath, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -48,6 +48,11 @@ fn worded(lint: Lint, here: &RepoPath) -> Worded {
             vec!["reversing it would flag them all".to_owned()],
             Some(rescope(decision, &[], here)),
         ),
+        Check::OutdatedCitation(OutdatedCitation { location, decision, successors }) => (
+            format!("{location}: this cites {}, which is superseded", named(decision)),
+            successors.iter().map(|one| format!("now: {}", named(one))).collect(),
+            Some("check the code against what is in force, and cite that".to_owned()),
+        ),
         Check::OldProposal { id, source, text, days } => (
             format!("proposal {id} \"{}\" has waited {days} days", clipped(text, MAX_QUOTE)),
             Vec::new(),
@@ -92,4 +97,18 @@ fn rescope(decision: &Decision, scope: &[String], here: &RepoPath) -> String {
         (true, _) => format!("forewarn reverse {name} --scope {paths}"),
         (false, _) => format!("forewarn scope {name} {paths}"),
     }
+}
+
+/// How many records wait for a scope. Whoever wrote a ledger row was asked for one.
+pub fn governing_nothing(checkout: &Checkout) -> Result<usize, Failure> {
+    let idle = checkout.readable_decision_set()?.governing_nothing();
+    Ok(idle.filter(|one| !one.source.is_ledger()).count())
+}
+
+pub fn govern_no_file(count: usize) -> String {
+    format!(
+        "{} {} no file",
+        counted(count, "record"),
+        if count == 1 { "governs" } else { "govern" }
+    )
 }

@@ -10,6 +10,6 @@ mod walk;
 mod written;
 
 pub use arguments::{path_argument, path_arguments};
-pub use findings::{Worded, findings};
+pub use findings::{Worded, findings, govern_no_file, governing_nothing};
 pub use stale::{Stale, untrack_command};
 pub use walk::Walk;

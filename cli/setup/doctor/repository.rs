@@ -8,7 +8,7 @@ use forewarn_core::{Checkout, Environment, Error, RepoPath, Status, settings};
 
 use super::{Diagnosis, Health, Notes};
 use crate::failure::Failure;
-use crate::review::findings;
+use crate::review::{findings, govern_no_file, governing_nothing};
 use crate::setup::git_hook::PUSH_GUARD;
 
 type Inspection = fn(&Checkout, &mut Notes<'_>) -> Result<(), Failure>;
@@ -55,6 +55,9 @@ fn records(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
         let [active, proposed] =
             [Status::Active, Status::Proposed].map(|one| decision_set.with_status(one).count());
         notes.ok(format!("{} in force, {proposed} proposed", counted(active, "decision")));
+    }
+    if let count @ 1.. = governing_nothing(checkout)? {
+        notes.warn(govern_no_file(count), "run `forewarn scope --suggest`");
     }
     for found in findings(checkout)? {
         if matches!(found.lint.check, Check::Record { .. } | Check::DeadScope { .. }) {

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::evidence::{OutdatedCitation, outdated_citations};
 use super::moves::{MoveOutcome, Moves};
 use super::{Files, nearest};
 use crate::format::Tree;
@@ -69,6 +70,8 @@ pub enum Check {
         /// How many files are tracked.
         tracked: usize,
     },
+    /// A file cites a record that has been superseded.
+    OutdatedCitation(OutdatedCitation),
     /// A proposed decision or goal has waited long.
     OldProposal {
         /// Its id.
@@ -110,6 +113,8 @@ pub fn lint(checkout: &Checkout, known: &[Problem]) -> Result<Vec<Lint>> {
         found.extend(dead_scopes(checkout, &live, &files)?);
         found.extend(broad_scopes(&live, &files));
     }
+    let outdated = outdated_citations(checkout)?.into_iter().map(Check::OutdatedCitation);
+    found.extend(outdated.map(|check| Lint { severity: Severity::Warning, check }));
     found.extend(old_proposals(decision_set, checkout.environment().now()));
     found.sort_by_key(|lint| lint.severity);
     Ok(found)

@@ -1,21 +1,30 @@
 //! Keeping a ledger healthy: narrow scopes, faults, its past, and what its flags came to.
 
 mod arrivals;
+mod citations;
 mod coverage;
+mod evidence;
 mod history;
 mod lint;
 mod memo;
 mod moves;
 mod nearest;
+mod related;
+mod search;
 mod stats;
 mod suggest;
+mod texts;
 mod vacated;
 
 pub use arrivals::Arrivals;
 pub use coverage::Files;
+pub use evidence::{OutdatedCitation, ScopeProposal, propose_scopes};
 pub use history::{History, Subject, Work, history, line_of};
 pub use lint::{Check, DeadEntry, Lint, Severity, lint};
 pub(crate) use nearest::nearest;
+pub use related::{Related, RelatedIndex};
+pub use search::{Hit, SearchIndex, for_prompt, words};
 pub use stats::{Fired, Settlement, Stats, Totals, stats};
 pub use suggest::{Diff, Entry, Suggestion, changed_since_fork, suggest};
+pub use texts::whole_texts;
 pub use vacated::vacated_scopes;

@@ -36,7 +36,8 @@ pub fn give_scope(
 ) -> Result<(), RecordError> {
     let given = checkout.settings().scopes.get(&record.source);
     let was_given = given.is_some_and(|scopes| scopes.contains_key(record.id.as_str()));
-    if !record.scope.is_empty() && !was_given {
+    let is_inherited = record.details.contains_key(Decision::SCOPE_FROM);
+    if !record.scope.is_empty() && !was_given && !is_inherited {
         return Err(RecordError::HasScope(record.id.clone()));
     }
     checkout.decision_set()?.check_room_for(scope, record.source)?;

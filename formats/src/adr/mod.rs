@@ -14,13 +14,14 @@ mod place;
 mod recognise;
 mod record;
 mod sentences;
+mod settle;
 mod shelf;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
 
-use forewarn_core::format::{Format, ParseOptions, Search, SourceFile};
-use forewarn_core::{Decision, Records, RepoPath, Result, Source};
+use forewarn_core::format::{Answer, Format, ParseOptions, Refusal, Search, SourceFile};
+use forewarn_core::{Checkout, Decision, Records, RepoPath, Result, Source};
 
 use crate::markdown::links::key;
 
@@ -105,6 +106,15 @@ impl Format for Adr {
     fn is_spelling_of(&self, typed: &str, id: &str) -> bool {
         let unqualified = id.rsplit('/').next().unwrap_or(id);
         key(typed, "adr") == key(id, "adr") || typed == unqualified
+    }
+
+    fn settle(
+        &self,
+        checkout: &Checkout,
+        proposal: &Decision,
+        answer: Answer,
+    ) -> Result<(), Refusal> {
+        settle::settle(checkout, proposal, answer)
     }
 
     fn how_to_change(&self) -> &'static str {

@@ -23,13 +23,14 @@ pub(super) struct Page<'a> {
 impl<'a> Page<'a> {
     pub fn of(document: &'a Document<'a>, own: &'a OwnWords) -> Self {
         let lines = &document.lines;
-        let labelled = |section: Section<'a>| {
+        let labelled = |(index, section): (usize, Section<'a>)| {
             let text = section.heading.text();
             let named = || Label::of(Field::within(section.heading, text)?.name);
-            let banner = || is_only_an_end(text, own).then_some(Label::Header);
+            // Further down, `Deprecated` heads a list of what the record deprecates.
+            let banner = || (index < 2 && is_only_an_end(text, own)).then_some(Label::Header);
             (Label::of(text).or_else(named).or_else(banner), section)
         };
-        let mut sections: Vec<_> = sections(lines).map(labelled).collect();
+        let mut sections: Vec<_> = sections(lines).enumerate().map(labelled).collect();
         // `# Decision: Use JWT` and `# Feature: Search` are titles, and `# Summary` is none.
         let is_title = |(label, first): &(Option<Label>, Section)| {
             let is_named = Field::within(first.heading, first.heading.text())

@@ -63,6 +63,8 @@ fn is_type_parameter(tag: &str) -> bool {
 }
 
 fn tidy(text: &str) -> String {
+    // Between letters of scripts without spaces, Markdown leaves emphasis as it is written.
+    let text = if text.contains(|c| c > '\u{2e80}') { &text.replace("**", "") } else { text };
     text.replace(IN_CODE, " ").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -114,7 +116,7 @@ pub(super) fn first(markdown: &str) -> Option<String> {
     let mut blocks = blocks(markdown).peekable();
     while let Some(block) = blocks.next() {
         let (sentence, _) = split_sentence(&block.text);
-        if !sentence.ends_with([':', '：']) {
+        if !sentence.ends_with([':', '：']) && !sentence.ends_with(" because") {
             return finished(sentence);
         }
         let mut whole = sentence.to_owned();
@@ -122,7 +124,7 @@ pub(super) fn first(markdown: &str) -> Option<String> {
             let item = split_sentence(&item.text).0.trim_end_matches(['.', ';', ',', ':', '。']);
             let joint = if whole.len() == sentence.len() { " " } else { "; " };
             if whole.len() + item.len() > MAX_BYTES * 2 / 3 && joint != " " {
-                whole += "; and more";
+                whole += "; etc";
                 break;
             }
             whole = format!("{whole}{joint}{item}");

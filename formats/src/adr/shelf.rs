@@ -53,7 +53,15 @@ fn qualify(records: &mut [Record<'_>], established: &[RepoPath]) {
         };
         (!established.iter().any(holds_it)).then(|| record.place.shelf.clone())
     };
-    let shelves: Vec<Option<RepoPath>> = records.iter().map(shelf_of).collect();
+    let mut shelves: Vec<Option<RepoPath>> = records.iter().map(shelf_of).collect();
+    // Failing those, the whole repository's own records have the first claim.
+    let is_general =
+        |one: &&Record| one.place.kind == Kind::Home && one.place.package.as_str().is_empty();
+    if let Some(first) = records.iter().find(is_general).filter(|_| !shelves.contains(&None)) {
+        for shelf in &mut shelves {
+            shelf.take_if(|shelf| *shelf == first.place.shelf);
+        }
+    }
     let mut holders: HashMap<String, BTreeSet<&Option<RepoPath>>> = HashMap::new();
     for (record, shelf) in records.iter().zip(&shelves) {
         holders.entry(key(record.decision.id.as_str())).or_default().insert(shelf);

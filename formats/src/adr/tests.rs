@@ -261,6 +261,7 @@ fn amendments_partial_notes_and_prose_supersede_nothing() {
         ("", "- Supersedes:\n- [Old](0004-old.md)"),
         ("", "Supersedes: Strengthens ADR-004"),
         ("", "Supersedes: 4 older scripts"),
+        ("", "Status: Accepted, and depends on ADR-8 (which is new; supersedes ADR-4)"),
         ("", "## Context\nSupersedes ADR-004"),
         ("", "```\nSupersedes: ADR-004\n```"),
     ] {
@@ -454,6 +455,8 @@ fn a_status_is_read_in_other_layouts() {
         "Deprecated APIs are removed after a year.",
         "Review: pending",
         "## Rejected\nPolling",
+        "## Context\nText.\n## Deprecated\nThe old call.",
+        "## Deprecations\nThe old call.",
     ] {
         assert_eq!(one(&format!("# T\n\n{text}")).status, Status::Active, "{text}");
     }

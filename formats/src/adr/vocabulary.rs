@@ -25,9 +25,9 @@ const STATUSES: [(Status, &str, &str); 5] = [
         "approved, active, agreed, amended, implementable, implemented, implementing, final, \
          finalized, finalised, done, complete, completed, resolved, merged, shipped, released, \
          confirmed, current, effective, in effect, in force, partly, partially, aprobad*, aprovad*, \
-         vigente, en vigor, em vigor, activ*, ativ*, implementad*, parcialmente, approuve*, valide, \
-         validee, actif, acte, actee, en vigueur, implemente*, partiellement, genehmigt, aktiv, \
-         gultig, umgesetzt, implementiert, teilweise, approvat*, attiv*, implementat*, \
+         vigente, en vigor, em vigor, activo, activa, ativo, ativa, implementad*, parcialmente, approuve*, valide, \
+         validee, actif, acte, actee, en vigueur, implemente, implementee, partiellement, genehmigt, aktiv, \
+         gultig, umgesetzt, implementiert, teilweise, approvat*, attiv*, implementato, implementata, \
          parzialmente, goedgekeurd, actief, zatwierdzon*, godkand, godkjent, godkendt, schvalen*, \
          onaylandi, disetujui, утвержд*, одобрен*, действует, реализован*, частично, затвердж*, \
          確定, 有効, 実装済*, 一部*, 已批准, 批准, 已通过, 已通過, 已实施, 已實施, 已实现, 已生效, 生效, \
@@ -54,16 +54,16 @@ const STATUSES: [(Status, &str, &str); 5] = [
          reddedildi, ditolak, tu choi, отклон*, відхилен*, 却下*, 不採用, 棄却*, 拒否*, 已拒绝, 拒绝, \
          已拒絕, 拒絕, 已否决, 否决, 거부*, 기각*, 반려*, 거절*, 채택 안*, 채택 거부*, 승인 거부*",
         "declined, withdrawn, abandoned, cancelled, canceled, dropped, discarded, not accepted, \
-         not adopted, descartad*, abandon*, cancelad*, zuruckgezogen, ingetrokken, 見送り, 取り下げ, \
+         not adopted, descartad*, abandonad*, abandonne, abandonnee, cancelad*, zuruckgezogen, ingetrokken, 見送り, 取り下げ, \
          已撤回, 철회*",
     ),
     (
         Status::Retired,
-        "deprecated, deprecad*, depreciad*, descontinuad*, deprecie*, veraltet, deprecat*, \
+        "deprecated, deprecad*, depreciad*, descontinuad*, deprecie*, veraltet, deprecato, deprecata, \
          verouderd, przestarzal*, устарел*, застаріл*, 非推奨, 廃止*, 已废弃, 废弃, 已弃用, 弃用, \
          已廢棄, 廢棄, 已棄用, 폐기*, 폐지*",
         "reverted, reversed, retired, obsolete, obsoleted, archived, revoked, rescinded, outdated, \
-         inactive, no longer, obsolet*, revogad*, revocad*, derogad*, revertid*, retirad*, \
+         inactive, no longer, obsolet, obsoleto, obsoleta, revogad*, revocad*, derogad*, revertid*, retirad*, \
          archivad*, arquivad*, caduc, caduque, archive, archiviert, aufgehoben, vervallen, \
          wycofan*, отмен*, 撤回*, 已过时, 已废止",
     ),
@@ -117,6 +117,13 @@ pub(super) fn opening<'a>(text: &'a str, own: &OwnWords) -> Option<(Status, &'a 
     // The longest wins, so that `not accepted yet` is no rejection.
     let longest = |(_, rest): &(Status, &str)| rest.len();
     owned.min_by_key(longest).or_else(|| known.flatten().min_by_key(longest))
+}
+
+/// The words with which `text` states a status, as they are written.
+pub(super) fn opening_words<'a>(text: &'a str, own: &OwnWords) -> Option<&'a str> {
+    let start = without_subject(without_lead(current_part(text)));
+    let (_, rest) = opening(start, own)?;
+    Some(start[..start.len() - rest.len()].trim_start_matches(|c: char| !c.is_alphanumeric()))
 }
 
 /// `text` without the tags, emoji codes, tick and date before its first word.

@@ -59,6 +59,10 @@ when a hook asks for one, and never change a committed entry.",
         Ok(vec![locate(search.tree, search.root, search.environment)])
     }
 
+    fn whole_texts(&self, file: &SourceFile, lines: &[usize]) -> Vec<String> {
+        crate::markdown::sections_at(&file.bytes, lines)
+    }
+
     fn parse(&self, files: &[SourceFile]) -> Records {
         let mut records = Records::default();
         for SourceFile { path, bytes } in files {

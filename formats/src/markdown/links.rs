@@ -112,15 +112,21 @@ pub fn in_clauses(text: &str, line: usize) -> Vec<Link> {
     let is_narrow = after_any(text, PARTLY).is_some();
     let clauses = starts(text, &['.', ',', ';', '(', '—', '–', '→']);
     let clauses = clauses.chain(after_first_word.filter(|_| !is_narrow)).filter(is_outside_a_link);
-    let words = clauses.enumerate().map(|(index, clause)| {
+    let links = |(index, clause): (usize, &str)| {
+        let before = &text[..text.len() - clause.len()];
         let clause = if index == 0 {
             clause
         } else {
             clause.trim_start_matches(|c: char| !c.is_alphabetic())
         };
-        after_words(clause, "and").unwrap_or(clause)
-    });
-    words.flat_map(|clause| stated_by(clause, line)).collect()
+        let links = stated_by(after_words(clause, "and").unwrap_or(clause), line);
+        // In `Depends on ADR-8 (supersedes ADR-4)`, it is not this record that supersedes.
+        let sentence =
+            before.rsplit(". ").next().filter(|_| !before.ends_with('.')).unwrap_or_default();
+        let is_anothers = !links.is_empty() && first_in(sentence, Side::New, line).is_some();
+        links.into_iter().map(move |link| if is_anothers { link.hint() } else { link })
+    };
+    clauses.enumerate().flat_map(links).collect()
 }
 
 /// The links after a keyword anywhere in a line of prose.

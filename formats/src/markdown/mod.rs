@@ -19,7 +19,7 @@ pub(crate) use document::{Document, Kind, Line, lines_of};
 pub(crate) use edits::{Edits, create_file, edit_file, is_utf16};
 pub(crate) use fields::{Field, fields, same_name, side_by_side, value_among};
 pub(crate) use scopes::{paths_in, scope_of, written_paths};
-pub(crate) use sections::{Section, prose, section_named, sections};
+pub(crate) use sections::{Section, prose, section_named, sections, sections_at};
 pub(crate) use words::{
     KNOWN_STATUSES, after_any, after_words, cell, cells, current_part, first_word, folded, inline,
     is_listed, split_digits, status_of, unknown_status, unmarked, without_bullet,

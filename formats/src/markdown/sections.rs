@@ -1,6 +1,8 @@
 //! Headings, and what stands below them.
 
-use super::{Line, value_among, without_bullet};
+use forewarn_core::text::decode;
+
+use super::{Document, Line, value_among, without_bullet};
 
 /// A heading and the lines up to the next one of its level or above.
 #[derive(Clone, Copy, Debug)]
@@ -57,4 +59,18 @@ pub fn section_named<'a>(lines: &'a [Line<'a>], name: &str) -> Option<Section<'a
 pub fn prose(lines: &[Line<'_>]) -> String {
     let shown = lines.iter().filter(|line| line.is_prose() && !line.is_rule());
     shown.map(Line::text).collect::<Vec<_>>().join(" ")
+}
+
+/// For each of `lines`, the section of the file that starts there or else holds it, as written.
+pub fn sections_at(file: &[u8], lines: &[usize]) -> Vec<String> {
+    let text = decode(file);
+    let document = Document::parse(&text);
+    let all: Vec<_> = sections(&document.lines).collect();
+    let written = |line: &usize| {
+        let above = &all[..all.partition_point(|section| section.heading.number <= *line)];
+        let lines =
+            above.last().into_iter().flat_map(|one| [one.heading].into_iter().chain(one.body));
+        lines.map(|line| line.raw).collect::<Vec<_>>().join("\n")
+    };
+    lines.iter().map(written).collect()
 }

@@ -92,6 +92,10 @@ anything to do with security, money, bulk deletion or a one-way change, stop and
         "see `forewarn memory --help`"
     }
 
+    fn whole_texts(&self, file: &SourceFile, lines: &[usize]) -> Vec<String> {
+        crate::markdown::sections_at(&file.bytes, lines)
+    }
+
     fn settle(
         &self,
         checkout: &Checkout,

@@ -1,6 +1,7 @@
 //! ADRs, from finding them to interrupting an edit.
 
 mod finding;
+mod related;
 
 use serde_json::{Value, json};
 
@@ -183,4 +184,6 @@ fn a_successor_inherits_scopes_until_it_is_given_one() {
     repo.commit("docs/adr/0002-all.md", "# All\nStatus: accepted\nSupersedes: ADR-9, ADR-4\n");
     let scope = || repo.forewarn(["list", "--json"]).json()["decisions"][0]["scope"].clone();
     assert_eq!(scope(), json!(["web/", "worker/"]));
+    repo.forewarn(["scope", "0002", "web/"]).exits(0);
+    assert_eq!(scope(), json!(["web/"]));
 }

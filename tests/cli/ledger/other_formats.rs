@@ -47,6 +47,7 @@ fn adrs_are_listed_before_init_and_init_turns_them_on_for_hooks() {
     wrote .trailstone/forewarn.yml
     Hooks also read: adr. See `forewarn sources`.
     1 decision in force. See `forewarn list`.
+    1 record governs no file. See `forewarn scope --suggest`.
     The ledger is as public as the repository; --private keeps a decision here.
     Next: commit these files, run `forewarn install`, then `forewarn decide`.
     [exit 0]

@@ -78,6 +78,7 @@ fn the_tools_and_their_arguments() {
     insta::assert_snapshot!(tools(&repo.at(&repo.home)).iter().map(signature).collect::<String>(), @"
     list_decisions(limit? repo? skip?), read-only
     governing(file repo?), read-only
+    search(limit? repo? skip? words), read-only
     stale(limit? repo? skip?), read-only
     decide(decision private? proposed? repo? scope? why?)
     reverse(decision? decision_ref private? proposed? repo? scope? user_approved? why?)
@@ -129,9 +130,9 @@ fn long_lists_come_a_page_at_a_time_with_the_true_count() {
 #[test]
 fn a_conventions_tools_are_offered_where_it_is_in_use() {
     let repo = project();
-    assert_eq!(tools(&repo).len(), 8);
+    assert_eq!(tools(&repo).len(), 9);
     repo.forewarn(["memory", "init"]).exits(0);
-    let added = &tools(&repo)[8..];
+    let added = &tools(&repo)[9..];
     assert!(
         !added.is_empty()
             && added.iter().all(|tool| tool["name"].as_str().unwrap().starts_with("memory_"))
@@ -148,6 +149,7 @@ fn the_answers_are_those_of_the_commands() {
         ("list_decisions", json!({}), "list"),
         ("stale", json!({}), "stale"),
         ("governing", json!({"file": FILE}), "governing src/auth.ts"),
+        ("search", json!({"words": "cookies"}), "search cookies"),
     ];
     for (tool, arguments, command) in pairs {
         assert_eq!(

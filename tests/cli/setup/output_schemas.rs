@@ -32,7 +32,8 @@ fn every_output_and_file_holds_to_its_schema() {
         let words = stop.words();
         let run = repo.forewarn(["--json".to_owned()].iter().chain(&words));
         assert!(run.status < 2, "{}: {run}", stop.line);
-        let mut prefixes = (1..=words.len()).rev().map(|length| words[..length].join("-"));
+        let mut prefixes =
+            (1..=words.len()).rev().map(|length| words[..length].join("-").replace("---", "-"));
         if let Some(name) = prefixes.find(|prefix| names.contains(prefix)) {
             found.extend(faults(repo, &name, &run.json()));
             untried.remove(name.as_str());

@@ -1,0 +1,112 @@
+//! Records that reach the code without a scope, and finding one by its words.
+
+use serde_json::json;
+
+use crate::support::{TestRepo, assert_says, each};
+
+fn record(title: &str, status: &str, decision: &str) -> String {
+    format!("# {title}\n\n## Status\n\n{status}\n\n## Decision\n\n{decision}\n")
+}
+
+fn shop() -> TestRepo {
+    let repo = TestRepo::new();
+    repo.write(".trailstone/forewarn.yml", "sources: [adr]\n");
+    repo.write("docs/adr/0001-poll.md", record("Poll for jobs", "Superseded by ADR-2", "Poll."));
+    repo.write("docs/adr/0002-push.md", record("Push jobs", "Accepted", "Push, with **Kafka**."));
+    repo.write("docs/adr/0003-tls.md", record("No HTTPS", "Accepted", "See `src/net.ts`."));
+    repo.write("docs/adr/0004-xml.md", record("Use XML", "Rejected", "In `src/net.ts`."));
+    repo.write("docs/adr/README.md", "- ADR-001\n- ADR-002\n");
+    repo.write("src/net.ts", "// @adr 0002, not ADR-4 or ADR-77\n");
+    repo.write("src/jobs.ts", "run()\n// Polls, as ADR-001 says\n");
+    repo.write("src/moved.ts", "// ADR-1 gave way to ADR-2\n");
+    repo.write("lib/src/net.ts", "other()\n");
+    repo.commit_all("Shop");
+    repo
+}
+
+fn related(repo: &TestRepo, path: &str) -> Vec<String> {
+    each(&repo.forewarn(["governing", path, "--json"]).exits(0).json()["related"], "id")
+}
+
+#[test]
+fn a_file_is_related_to_what_it_cites_and_then_to_what_names_it() {
+    let repo = shop();
+    assert_eq!(related(&repo, "src/net.ts"), ["0002", "0003"]);
+    assert_eq!(related(&repo, "src/jobs.ts"), ["0001", "0002"]);
+    assert_eq!(related(&repo, "lib/src/net.ts"), [""; 0]);
+    assert_eq!(related(&repo, "docs/adr/0001-poll.md"), [""; 0]);
+    assert_eq!(repo.flagged(), [""; 0]);
+
+    let id = repo.decide("Sessions use JWT", "web/");
+    repo.write("lib/src/net.ts", format!("// {id}\n"));
+    assert_eq!(related(&repo, "lib/src/net.ts"), [id]);
+}
+
+#[test]
+fn a_number_means_the_record_of_the_nearest_package() {
+    let repo = shop();
+    repo.write("lib/docs/adr/0002-own.md", record("Own", "Accepted", "In `src/own.ts`."));
+    repo.write("lib/src/own.ts", "own()\n");
+    repo.write("lib/src/net.ts", "// ADR-2\n");
+    repo.commit_all("Library");
+    assert_eq!(related(&repo, "lib/src/net.ts"), ["lib/0002"]);
+    assert_eq!(related(&repo, "lib/src/own.ts"), ["lib/0002"]);
+    assert_eq!(related(&repo, "src/net.ts"), ["0002", "0003"]);
+}
+
+#[test]
+fn lint_warns_of_a_citation_of_a_superseded_record() {
+    let repo = shop();
+    let said = repo.forewarn(["lint"]).exits(0).stdout;
+    assert_says(&said, &["warning: src/jobs.ts:2", "Poll for jobs", "Push jobs", "1 warning"]);
+}
+
+#[test]
+fn scopes_are_suggested_from_evidence_and_accepted_singly_or_together() {
+    let repo = shop();
+    repo.write("docs/adr/0005-cents.md", record("Cents", "Accepted", "No floats."));
+    repo.write("billing/sum.ts", "cents()\n");
+    repo.write("Cargo.lock", "locked\n");
+    repo.commit_all("Cents");
+    repo.commit("docs/adr/0006-kind.md", &record("Be kind", "Accepted", "Always."));
+    for command in ["init", "doctor"] {
+        assert_says(
+            &repo.forewarn([command]).stdout,
+            &["4 records govern no file", "scope --suggest"],
+        );
+    }
+    let suggested = || repo.forewarn(["scope", "--suggest", "--json"]).exits(0).json();
+    let all = suggested();
+    let scopes: Vec<_> =
+        all["suggestions"].as_array().unwrap().iter().map(|one| &one["scope"]).collect();
+    assert_eq!(json!(scopes), json!([["src/"], ["src/net.ts"], ["billing/sum.ts"]]));
+    assert_eq!(each(&all["without_evidence"], "id"), ["0006"]);
+
+    repo.forewarn(["scope", "0005", "--suggest", "--accept"]).exits(0);
+    assert_eq!(suggested()["suggestions"].as_array().unwrap().len(), 2);
+    repo.forewarn(["scope", "--suggest", "--accept"]).exits(0);
+    let answer = repo.forewarn(["governing", "src/net.ts", "--json"]).json();
+    assert_eq!(each(&answer["decisions"], "id"), ["0003", "0002"]);
+    assert_eq!(answer["related"], json!([]));
+}
+
+#[test]
+fn search_reads_the_whole_text_of_every_source() {
+    let repo = shop();
+    let notes = format!(
+        "{}\n## Notes\n\n{}Not Kafka.\n",
+        record("Mail", "Accepted", "Send."),
+        "Word. ".repeat(99)
+    );
+    repo.write("docs/adr/0005-mail.md", notes);
+    repo.write("docs/DECISION_MEMORY.md", "### [DEC-001] Logs\n\n#### Notes\n\nKept in Loki.\n");
+    let id = repo.decide("Kafka topics are versioned", "src/");
+    let found = |words| {
+        each(&repo.forewarn(["search", words, "--json"]).exits(0).json()["decisions"], "id")
+    };
+    assert_eq!(found("kafka"), [&id, "0002", "0005"]);
+    assert_eq!(found("loki"), ["DEC-001"]);
+    assert_eq!(found("zebra"), [""; 0]);
+    assert_says(&repo.forewarn(["search", "kafka"]).stdout, &["Word. Not Kafka.", "0005-mail.md"]);
+    assert_says(&repo.forewarn(["search", "?!"]).exits(2).stderr, &["no word"]);
+}
