@@ -4,11 +4,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 fn main() -> std::io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    for entry in walkdir::WalkDir::new("src").sort_by_file_name() {
-        // A folder reads as nothing.
-        std::fs::read(entry?.path()).unwrap_or_default().hash(&mut hasher);
+    // Some memos hold what was parsed. Outside the workspace, the version pins that crate.
+    env!("CARGO_PKG_VERSION").hash(&mut hasher);
+    for folder in
+        ["src", "../syntax/src"].into_iter().filter(|one| std::path::Path::new(one).is_dir())
+    {
+        for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+            // A folder reads as nothing.
+            std::fs::read(entry?.path()).unwrap_or_default().hash(&mut hasher);
+        }
+        println!("cargo::rerun-if-changed={folder}");
     }
-    println!("cargo::rerun-if-changed=src");
     println!("cargo::rustc-env=FOREWARN_SOURCE_HASH={:x}", hasher.finish());
     Ok(())
 }

@@ -1,5 +1,5 @@
 use forewarn_core::analysis::{Diff, suggest};
-use forewarn_core::ops::{self, Coverage, Draft};
+use forewarn_core::ops::{self, Coverage, Draft, Word};
 use forewarn_core::staleness::Flag;
 use forewarn_core::text::counted;
 use forewarn_core::{Checkout, Decision, RepoPath, Scope, Source, Status};
@@ -9,11 +9,13 @@ use serde::Serialize;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::{self, DecisionArgs, Page, Paging, Warned};
+use crate::records::{self, DecisionArgs, Matches, Page, Paging, Warned};
 use crate::ui::{BOLD, GOOD, Lines, PLAIN, Render};
 
 /// Past this many files, most flags of a reversal would be beside the point.
 const BROAD_FROM_FILES: usize = 16;
+/// A reversal that flags more files than this is offered patterns.
+const MANY_FLAGS: usize = 20;
 const MAX_NAMED: usize = 3;
 
 /// Record a decision, and the files that it governs
@@ -21,6 +23,9 @@ const MAX_NAMED: usize = 3;
 #[command(after_help = "\
 Examples:
   forewarn decide \"Sessions use JWT, not cookies\" --scope src/auth/ --why \"no cookie jar\"
+  forewarn decide \"No floats in prices\" --scope billing/ '!billing/legacy/' --forbid-regex 'float\\(.*price'
+  forewarn decide \"Only login verifies tokens\" --scope src/api/ --forbid-code 'jwt.verify($$$)'
+  forewarn decide \"Totals round half up\" --scope 'src/cart.py#Cart.total'
   forewarn decide \"Money is integer cents, not floats\" --from-diff
   forewarn decide \"Retries live in the client\" --scope 'src/**/*.{ts,tsx}' --proposed")]
 pub struct Args {
@@ -42,6 +47,10 @@ pub struct Recorded {
     covered: usize,
     /// The files that it flags; null if the history cannot tell.
     flags: Option<Vec<Flag>>,
+    /// What its patterns match, if it has any.
+    matches: Option<Matches>,
+    /// For a reversal that flags many files: words of the old rule that could serve as a pattern.
+    suggested_words: Vec<Word>,
     /// Whether nothing was written.
     dry_run: bool,
     /// Which of the flags are listed, if not all were asked for.
@@ -58,7 +67,7 @@ impl Recorded {
 
 impl Render for Recorded {
     fn render(&self, out: &mut Lines) {
-        let Self { decision, covered, flags, dry_run, page } = self;
+        let Self { decision, covered, flags, matches, suggested_words, dry_run, page } = self;
         let replaced: Vec<String> = decision.supersedes.iter().map(ToString::to_string).collect();
         let remarks = [
             (!replaced.is_empty()).then(|| format!(" (supersedes {})", replaced.join(", "))),
@@ -74,6 +83,7 @@ impl Render for Recorded {
         if !decision.scope.is_empty() {
             out.line(format!("  scope: {} (covers {})", decision.scope, counted(*covered, "file")));
         }
+        matches.as_ref().inspect(|matches| matches.render(out, &decision.patterns));
         match flags.as_deref() {
             _ if decision.status == Status::Proposed && !dry_run => {
                 out.line(format!(
@@ -91,6 +101,7 @@ impl Render for Recorded {
                     ));
                 }
             }
+            _ if matches.is_some() => {}
             Some([]) if !replaced.is_empty() => out.line("  It flags no file."),
             None | Some([]) => {}
             Some(flags) if *dry_run => {
@@ -101,6 +112,7 @@ impl Render for Recorded {
             }
             Some(flags) => render_raised(out, flags),
         }
+        records::render_words(out, decision, suggested_words, !dry_run);
     }
 }
 
@@ -117,7 +129,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
             .with_hint("give --scope; `forewarn suggest` can propose one for past commits"));
         }
         let others = changed.entries().filter(|entry| scope.entries().all(|own| own != *entry));
-        scope = Scope::new(scope.entries().chain(others));
+        scope = Scope::new(scope.shown().chain(others.map(str::to_owned)));
     }
     let draft = draft(&checkout, &args.entry, &words, scope, &args.entry.supersedes)?;
     record(&checkout, &draft, args.entry.dry_run)
@@ -139,6 +151,7 @@ pub fn draft(
         why: entry.why.clone(),
         scope,
         supersedes: supersedes.collect::<Result<_, _>>()?,
+        forbid: entry.forbid.given(),
         proposed: entry.proposed,
         private: entry.private,
         approval: ops::Approval::relayed_if(entry.user_approved),
@@ -156,18 +169,38 @@ pub fn record(
     let coverage = ops::coverage(checkout, &plan.decision().scope)?;
     let mut warnings = warnings_about(checkout, draft, plan.decision(), &coverage)?;
 
+    let mut matches = None;
+    if !plan.decision().patterns.is_empty() {
+        let binding = Decision { status: Status::Active, ..plan.decision().clone() };
+        let supposed = checkout.supposing(binding.clone())?;
+        matches = raised_by(&supposed, &binding, &mut Vec::new())
+            .map(|flags| Matches::of(&supposed, &flags));
+    }
+
     let decision = if dry_run { plan.decision().clone() } else { plan.record(checkout)? };
     // The dry run of a proposal shows what it would flag once it is ratified.
     let status = if dry_run { Status::Active } else { decision.status };
     let judged = Decision { status, ..decision.clone() };
-    let after = match (judged.supersedes.is_empty(), dry_run) {
+    let after = match (judged.supersedes.is_empty() && judged.patterns.is_empty(), dry_run) {
         (true, _) => None,
         (false, true) => Some(checkout.supposing(judged.clone())?),
         (false, false) => Some(checkout.reopen()?),
     };
     let after = after.as_ref().unwrap_or(checkout);
     let flags = raised_by(after, &judged, &mut warnings);
-    let recorded = Recorded { decision, covered: coverage.files.len(), flags, dry_run, page: None };
+    let is_broad = decision.patterns.is_empty()
+        && flags.as_ref().is_some_and(|flags| flags.len() > MANY_FLAGS);
+    let suggested_words =
+        is_broad.then(|| ops::suggest_words(after, &decision).ok()).flatten().unwrap_or_default();
+    let recorded = Recorded {
+        decision,
+        covered: coverage.files.len(),
+        flags,
+        matches,
+        suggested_words,
+        dry_run,
+        page: None,
+    };
     Warned::new(after, recorded, warnings)
 }
 
@@ -190,7 +223,10 @@ fn warnings_about(
     let before = before.collect::<Result<Vec<_>, _>>()?;
     // A scope that only follows its files is as broad as it was.
     let follows_a_move = draft.text.is_none() && before.iter().any(|old| !old.unmatched.is_empty());
-    warnings.extend(breadth_warning(draft, &planned.scope, coverage).filter(|_| !follows_a_move));
+    let flags_all = planned.patterns.is_empty() || planned.scope.is_empty();
+    warnings.extend(
+        breadth_warning(draft, &planned.scope, coverage).filter(|_| flags_all && !follows_a_move),
+    );
     warnings.extend(before.into_iter().filter_map(|old| narrowing_warning(old, coverage)));
     Ok(warnings)
 }
@@ -201,7 +237,9 @@ pub fn raised_by(
     decision: &Decision,
     warnings: &mut Vec<String>,
 ) -> Option<Vec<Flag>> {
-    if decision.supersedes.is_empty() || !decision.status.has_bound() {
+    if decision.supersedes.is_empty() && decision.patterns.is_empty()
+        || !decision.status.has_bound()
+    {
         return Some(Vec::new());
     }
     records::flags_against(checkout, &[decision], warnings)
@@ -226,8 +264,9 @@ pub fn held_back(draft: &Draft, planned: &Decision) -> Option<String> {
 /// One warning for each entry that matches no file.
 pub fn scope_warnings(coverage: &Coverage) -> Vec<String> {
     let warning = |dead: &ops::Unmatched| {
-        let nearest = dead.nearest.as_ref().map(|path| format!("; the nearest path is {path}"));
-        format!("the scope {} matches no file{}", dead.entry, nearest.unwrap_or_default())
+        let (sought, kind) = if dead.is_symbol { ("definition", "name") } else { ("file", "path") };
+        let nearest = dead.nearest.as_ref().map(|near| format!("; the nearest {kind} is {near}"));
+        format!("the scope {} matches no {sought}{}", dead.entry, nearest.unwrap_or_default())
     };
     coverage.unmatched.iter().map(warning).collect()
 }

@@ -1,11 +1,11 @@
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use forewarn_core::analysis::{Files, RelatedIndex, changed_since_fork};
 use forewarn_core::format::Tree;
 use forewarn_core::staleness::{Flag, Report};
 use forewarn_core::text::counted;
-use forewarn_core::{Checkout, Decision, DecisionId, RepoPath, Status, View};
+use forewarn_core::{Checkout, Decision, DecisionId, Place, RepoPath, Scope, Status, View, ops};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -22,11 +22,12 @@ const MAX_NAMED: usize = 8;
 #[command(after_help = "\
 Examples:
   forewarn governing src/auth/login.ts
+  forewarn governing 'src/cart.py#Cart.total' src/cart.py:42
   forewarn governing src/auth docs/not-written-yet.md
   forewarn governing --changed origin/main")]
 pub struct Args {
-    /// Files or directories, which need not exist yet
-    #[arg(value_name = "PATH", required_unless_present = "changed")]
+    /// Files or directories, which need not exist yet; or a place, as `FILE#NAME` or `FILE:LINE`
+    #[arg(value_name = "PATH", required_unless_present = "changed", add = records::paths_and_symbols())]
     paths: Vec<PathBuf>,
     /// For a reviewer: the files that this branch changed since it left BASE. Leaves out private
     /// decisions
@@ -58,6 +59,8 @@ struct Governing {
 #[derive(Serialize, JsonSchema)]
 struct Governed {
     path: RepoPath,
+    /// `#NAME` or `:LINE`, if only that was asked about.
+    place: Option<String>,
     decisions: Vec<DecisionId>,
 }
 
@@ -102,18 +105,62 @@ impl Render for Governing {
 }
 
 fn named(paths: &[&Governed]) -> String {
-    let names: Vec<String> = paths.iter().take(MAX_NAMED).map(|one| one.path.to_string()).collect();
+    let names: Vec<String> = paths
+        .iter()
+        .take(MAX_NAMED)
+        .map(|one| format!("{}{}", one.path, one.place.as_deref().unwrap_or_default()))
+        .collect();
     match paths.len().saturating_sub(MAX_NAMED) {
         0 => names.join(", "),
         rest => format!("{} and {}", names.join(", "), counted(rest, "other")),
     }
 }
 
+/// The file and the place in it that `typed` means. What exists under that very name is a path.
+fn place_in(typed: &Path, cwd: &Path) -> (PathBuf, Option<Place>) {
+    let split = typed.to_str().filter(|_| !cwd.join(typed).exists()).and_then(|text| {
+        let line = || {
+            text.rsplit_once(':')
+                .and_then(|(file, line)| Some((file, Place::Line(line.parse().ok()?))))
+        };
+        Scope::split_symbol(text)
+            .map(|(file, name)| (file, Place::Symbol(name.to_owned())))
+            .or_else(line)
+    });
+    let split =
+        split.filter(|(file, _)| Path::new(file).extension().is_some() || cwd.join(file).is_file());
+    split.map_or((typed.to_owned(), None), |(file, place)| (file.into(), Some(place)))
+}
+
+fn unknown_names(
+    checkout: &Checkout,
+    paths: &[RepoPath],
+    places: &[Option<Place>],
+) -> Result<Vec<String>, Failure> {
+    let mut warnings = Vec::new();
+    for (path, place) in paths.iter().zip(places) {
+        if let Some(Place::Symbol(name)) = place {
+            let asked = ops::coverage(
+                checkout,
+                &Scope::new([format!("{}#{name}", Scope::entry_for(path.as_str()))]),
+            )?;
+            warnings.extend(
+                super::decide::scope_warnings(&asked)
+                    .into_iter()
+                    .filter(|_| !asked.files.is_empty()),
+            );
+        }
+    }
+    Ok(warnings)
+}
+
 fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> {
     let view = if args.changed.is_some() { View::PUBLIC } else { View::COMMAND };
     let checkout = args.as_of.checkout(context, view)?;
     let decision_set = checkout.decision_set()?;
-    let mut paths = repo_paths(&checkout, &args.paths)?;
+    let (typed, mut places): (Vec<_>, Vec<_>) =
+        args.paths.iter().map(|typed| place_in(typed, &context.environment.cwd)).unzip();
+    let mut paths = repo_paths(&checkout, &typed)?;
     let mut warnings = Vec::new();
     if checkout.view() == View::COMMAND && checkout.is_opted_in() {
         warnings.extend(refresh(&checkout));
@@ -125,24 +172,29 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
         let base = checkout.repo().resolve(base)?;
         let changed = checkout.tip().map(|tip| changed_since_fork(&checkout, base, tip));
         paths = changed.transpose()?.into_iter().flatten().filter(is_asked_for).collect();
+        places = vec![None; paths.len()];
     }
 
     // What a branch changed are files, and there may be thousands.
     let may_be_folders = args.changed.is_none();
     let files = Files::in_folders(&checkout, if may_be_folders { &paths } else { &[] })?;
-    let bearing = |path: &RepoPath, status| {
+    let bearing = |(path, place): (&RepoPath, &Option<Place>), status| {
         let mut found = decision_set.covering(path, status);
         if may_be_folders {
             found.extend(
                 decision_set.with_status(status).filter(|one| files.reaches(&one.scope, path)),
             );
         }
+        found.retain(|one| {
+            !one.scope.covers(path) || checkout.governs(&one.scope, path, place.as_ref())
+        });
         distinct(found)
     };
     let in_force: Vec<Vec<&Decision>> =
-        paths.iter().map(|path| bearing(path, Status::Active)).collect();
-    let proposed =
-        distinct(paths.iter().flat_map(|path| bearing(path, Status::Proposed)).collect());
+        paths.iter().zip(&places).map(|asked| bearing(asked, Status::Active)).collect();
+    let proposed = distinct(
+        paths.iter().zip(&places).flat_map(|asked| bearing(asked, Status::Proposed)).collect(),
+    );
     if args.changed.is_none() {
         let tree = checkout.tree();
         let unknown = paths
@@ -151,6 +203,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
             .filter(|(path, found)| found.is_empty() && !tree.exists(path));
         warnings
             .extend(unknown.map(|(path, _)| format!("{path} does not exist; check the spelling")));
+        warnings.extend(unknown_names(&checkout, &paths, &places)?);
     }
 
     let report = if paths.is_empty() {
@@ -159,10 +212,17 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
         records::all_flags(&checkout, &paths, &mut warnings)
     };
     let cannot_tell = report.is_none();
-    let report = report.unwrap_or_default();
-    let governed = |(path, found): (RepoPath, &Vec<&Decision>)| Governed {
-        path,
-        decisions: found.iter().map(|decision| decision.id.clone()).collect(),
+    let mut report = report.unwrap_or_default();
+    // A place has only the flags of what governs it.
+    let bears = |flag: &Flag| {
+        let mut asked = paths
+            .iter()
+            .zip(&places)
+            .zip(&in_force)
+            .filter(|((path, _), _)| flag.path.is_within(path.as_str()));
+        asked.any(|((_, place), found)| {
+            place.is_none() || found.iter().any(|one| one.id == flag.now.id)
+        })
     };
     let decisions: Vec<Decision> = distinct(in_force.concat()).into_iter().cloned().collect();
     let within =
@@ -170,6 +230,15 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
     let mut related =
         RelatedIndex::of(&checkout)?.related_to_any(&checkout, paths.iter().chain(within))?;
     related.retain(|one| !decisions.contains(one));
+    if places.iter().any(Option::is_some) {
+        report.flags.retain(bears);
+    }
+    let governed =
+        |((path, place), found): ((RepoPath, Option<Place>), &Vec<&Decision>)| Governed {
+            path,
+            place: place.as_ref().map(ToString::to_string),
+            decisions: found.iter().map(|decision| decision.id.clone()).collect(),
+        };
     let governing = Governing {
         decisions,
         related,
@@ -177,7 +246,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
         flags: report.flags,
         behind: report.behind,
         cannot_tell,
-        paths: paths.into_iter().zip(&in_force).map(governed).collect(),
+        paths: paths.into_iter().zip(places).zip(&in_force).map(governed).collect(),
     };
     Warned::new(&checkout, governing, warnings)
 }

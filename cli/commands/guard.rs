@@ -213,11 +213,19 @@ impl Push {
         if !verdict.blocking.is_empty() {
             let (style, verb) =
                 if is_refused { (BAD, "refuses") } else { (NOTABLE, "lets through") };
-            out.styled(style, format!("forewarn {verb} {branch}: files were last changed without knowledge of a reversal."));
+            let cause = records::flag_cause(&verdict.blocking);
+            out.styled(
+                style,
+                format!(
+                    "forewarn {verb} {branch}: files {}{cause}.",
+                    if cause.starts_with("last") { "were " } else { "are " }
+                ),
+            );
             out.blank();
             records::render_flags(&mut out, &verdict.blocking, &[]);
             out.blank();
         }
+        records::render_waivers(&mut out, &verdict.waivers);
         if is_refused {
             out.line(format!("Commit the fixes and validations to {branch}, then push again."));
             out.line(format!("To get an urgent reversal out first: {WAY_OUT}"));

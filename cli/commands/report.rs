@@ -1,5 +1,5 @@
 use forewarn_core::analysis::{Fired, Settlement, Totals};
-use forewarn_core::staleness::Flag;
+use forewarn_core::staleness::{Flag, Migration};
 use forewarn_core::text::{self, counted};
 use forewarn_core::{Checkout, DecisionSet, RepoPath, Source, Status, View};
 use schemars::JsonSchema;
@@ -50,6 +50,28 @@ struct Summary {
     recent: Vec<Recent>,
     /// The flags at HEAD. Null if the history is too short to tell.
     stale: Option<Vec<Flagged>>,
+    /// One for each decision with patterns.
+    migrations: Vec<Left>,
+}
+
+/// What is left to change under one decision.
+#[derive(Serialize, JsonSchema)]
+struct Left {
+    id: Option<String>,
+    rule: Option<String>,
+    files: usize,
+    lines: usize,
+    /// Further lines that match, and are waived or validated.
+    accepted: usize,
+    /// At some commits since the last before the decision, wherever the counts changed.
+    progress: Vec<Step>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Step {
+    date: String,
+    files: usize,
+    lines: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -104,6 +126,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         fires: stats.totals,
         recent: recent.iter().map(|fire| args.recent(fire)).collect(),
         stale,
+        migrations: checkout.migrations()?.iter().map(|one| args.left(one)).collect(),
     })?;
     Ok(Outcome::Done)
 }
@@ -125,6 +148,22 @@ impl Args {
     fn recent(&self, fire: &Fired) -> Recent {
         let date = fire.at.strftime("%F").to_string();
         Recent { date, file: self.file(&fire.path), how: fire.outcome }
+    }
+
+    fn left(&self, Migration { decision, flags, accepted, progress, .. }: &Migration) -> Left {
+        let steps = progress.iter().map(|one| Step {
+            date: one.at.strftime("%F").to_string(),
+            files: one.files,
+            lines: one.lines,
+        });
+        Left {
+            id: self.quoted(decision.id.as_str()),
+            rule: self.quoted(&decision.text),
+            files: flags.len(),
+            lines: flags.iter().map(|flag| flag.lines.len()).sum(),
+            accepted: *accepted,
+            progress: steps.collect(),
+        }
     }
 
     fn flagged(&self, flag: &Flag) -> Flagged {
@@ -183,6 +222,22 @@ impl Render for Summary {
             out.line(format!("  {}  {:7}  {}", recent.date, word(&recent.how), recent.file));
         }
         out.blank();
+        for Left { rule, files, lines, accepted, progress, .. } in &self.migrations {
+            out.styled(
+                BOLD,
+                format!("Migration: {}", rule.as_deref().unwrap_or("a decision with patterns")),
+            );
+            let (lines, files) = (counted(*lines, "line"), counted(*files, "file"));
+            out.line(format!("  {lines} left in {files}; {accepted} more waived or validated"));
+            for Step { date, files, lines } in progress {
+                out.line(format!(
+                    "  {date}  {} in {}",
+                    counted(*lines, "line"),
+                    counted(*files, "file")
+                ));
+            }
+            out.blank();
+        }
         let Some(stale) = &self.stale else {
             return out.line("Flagged now: unknown, since history is missing; `forewarn stale` says how to fetch it.");
         };
@@ -193,7 +248,9 @@ impl Render for Summary {
             let times = if run.len() > 1 { format!(" ({})", run.len()) } else { String::new() };
             out.line(format!("  {}{times}", flagged.file));
             if let (Some(was), Some(now)) = (&flagged.was, &flagged.now) {
-                out.line(format!("    was: {was}"));
+                if was != now {
+                    out.line(format!("    was: {was}"));
+                }
                 out.line(format!("    now: {now}"));
             }
         }

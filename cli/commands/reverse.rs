@@ -12,10 +12,11 @@ use crate::records::{DecisionArgs, Paging, Warned};
     override_usage = "forewarn reverse [OPTIONS] <REF> [TEXT]...",
     after_help = "\
 Without --scope the old scope is kept. Without a text only the scope changes, and only the files
-that it adds are flagged.
+that it adds are flagged. With a pattern, only the files that match it are flagged.
 
 Examples:
   forewarn reverse JWT \"Sessions use a signed cookie, not JWT\" --why \"tokens can be replayed\"
+  forewarn reverse moment \"Dates use date-fns\" --forbid moment
   forewarn reverse d_6d0bf686 \"Sessions are kept on the server\" --dry-run
   forewarn reverse d_6d0bf686 --scope src/auth/ src/session/
   forewarn reverse d_41c7e9a2 --keep d_9c2f07b1"

@@ -11,10 +11,11 @@ use crate::records::{self, AsOf, Paging, Warned};
 use crate::review::Stale;
 use crate::review::annotations::{self, Format};
 
-/// List files last changed without knowledge of a reversal
+/// List files that hold forbidden lines or missed a reversal
 #[derive(clap::Args)]
 #[command(after_help = "\
-Files with uncommitted changes are left out, except by --format: they are being worked on.
+Files with uncommitted changes are left out, except by --format: they are being worked on. One
+that a pattern flags stays while it matches. With --changed, only a rise in its matches counts.
 Many files are summed up by folder, unless a PATH or --limit is given.
 The exit status is 0 if nothing is flagged, 1 if something is, and 2 if the history cannot tell.
 
@@ -29,6 +30,9 @@ pub struct Args {
     /// Judge only what this branch has changed or reversed since it left BASE
     #[arg(long, value_name = "BASE")]
     changed: Option<String>,
+    /// Also list the files under a reversal with a pattern that do not match it
+    #[arg(long, conflicts_with_all = ["changed", "format"])]
+    all: bool,
     #[command(flatten)]
     as_of: AsOf,
     #[command(flatten)]
@@ -80,7 +84,8 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
     if args.format.is_none() {
         checkout.leave_out_uncommitted(&mut report)?;
     }
-    let flagged = report.flags.len();
+    let (flagged, cause) = (report.flags.len(), records::flag_cause(&report.flags));
+    let unmatched = args.all.then(|| checkout.unmatched(&report.flags, &selection)).transpose()?;
     let page = args.paging.of(flagged + report.behind.len());
     page.cut(&mut report.flags, 0);
     page.cut(&mut report.behind, flagged);
@@ -89,6 +94,8 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
         being_edited: at_head - flagged,
         page,
         flagged,
+        cause,
+        unmatched: unmatched.unwrap_or_default(),
         checked: !checkout.decision_set()?.sources.is_empty(),
         report,
         private_ledger_is_tracked: tracks_private_ledger(&checkout)?,

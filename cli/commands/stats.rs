@@ -16,8 +16,8 @@ const MAX_LISTED: usize = 20;
 Hooks, the push guard and MCP tools log each flag that they show, in the git folder that all work
 trees share. The log never leaves this machine.
 
-A flag is open until its file is redone by someone who knew of the reversal, is validated (holds),
-is marked as a false flag (wrong), or is deleted or moved (gone).
+A flag is open until its file gets the change that it needed (redone), is validated or waived and so
+held as it was (holds), is marked as a false flag (wrong), or is deleted or moved (gone).
 
 Example:
   forewarn stats")]
@@ -99,7 +99,8 @@ fn render_fires(totals: &Totals, out: &mut Lines) {
     out.line(format!("  outcome:   {}", outcomes.collect::<Vec<_>>().join(", ")));
     out.line(match totals.precision {
         Some(percent) => {
-            format!("  precision: {percent}% of the settled flags were not marked wrong")
+            let Totals { redone, holds, wrong, .. } = totals;
+            format!("  precision: {percent}% ({redone} needed a change, {holds} held as it was, {wrong} marked wrong)")
         }
         None => "  precision: no flag is settled yet".to_owned(),
     });

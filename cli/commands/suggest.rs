@@ -47,15 +47,19 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         context.ui.while_busy("Reading the diff", || analysis::suggest(&checkout, &diff))?;
     context.ui.show(&suggestion)?;
     if !context.ui.json && !suggestion.entries.is_empty() {
+        let here = checkout.path(".".as_ref())?;
         let scope = if diff == Diff::Uncommitted {
             "--from-diff".to_owned()
         } else {
-            let here = checkout.path(".".as_ref())?;
             format!("--scope {}", path_arguments(suggestion.scope().entries(), &here))
         };
         let mut next = Lines::default();
         next.blank();
         next.line(format!("Record it: forewarn decide \"X, not Y\" {scope}"));
+        if !suggestion.symbols.is_empty() {
+            let symbols = path_arguments(suggestion.symbols.iter().map(String::as_str), &here);
+            next.line(format!("Or only for what changed in there: --scope {symbols}"));
+        }
         context.ui.print(&next)?;
     }
     Ok(Outcome::Done)

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use forewarn_core::format::Tree;
-use forewarn_core::staleness::{Explanation, Finding, JudgedChange, Selection, Verdict};
+use forewarn_core::staleness::{Explanation, Finding, Flag, JudgedChange, Selection, Verdict};
 use forewarn_core::text::shell_word;
 use forewarn_core::{Decision, Error, RepoPath, Status};
 use jiff::Timestamp;
@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::{self, Warned};
+use crate::records::{self, Matches, Warned};
 use crate::ui::{BAD, BOLD, DIM, GOOD, Lines, NOTABLE, PLAIN, Render};
 
 /// Explain why a file is or is not flagged
@@ -36,6 +36,10 @@ struct Why {
     decisions: Vec<Decision>,
     /// One for each reversal that reaches it.
     reversals: Vec<Explanation>,
+    /// One for each decision whose patterns it matches.
+    flags: Vec<Flag>,
+    /// The lines of those.
+    matches: Matches,
     /// The path as a word of a command that is run from the same folder.
     #[serde(skip)]
     typed: String,
@@ -45,9 +49,16 @@ impl Render for Why {
     fn render(&self, out: &mut Lines) {
         let (style, verdict) = worded(self.verdict);
         out.spans(&[(BOLD, self.path.as_str()), (PLAIN, ": "), (style, verdict)]);
-        if self.reversals.is_empty() {
+        if !self.flags.is_empty() {
+            self.matches.render(out, &[]);
+            out.blank();
+            records::render_flags(out, &self.flags, &[]);
+        } else if self.reversals.is_empty() {
             out.line(match self.decisions.len() {
                 0 => "No decision governs it, and no reversal reaches it.",
+                _ if self.decisions.iter().any(|one| !one.patterns.is_empty()) => {
+                    "No committed line matches a pattern, unless waived or validated. It is governed by:"
+                }
                 _ => "No reversal reaches it. It is governed by:",
             });
             self.decisions.iter().for_each(|one| out.line(format!("  {}", records::summary(one))));
@@ -56,7 +67,7 @@ impl Render for Why {
             out.blank();
             self.render_explanation(out, explanation);
         }
-        if self.uncommitted && self.verdict == Verdict::Flagged {
+        if self.uncommitted && self.verdict == Verdict::Flagged && self.flags.is_empty() {
             out.blank();
             out.line("It has uncommitted changes, so `forewarn stale` leaves it out for now.");
         }
@@ -183,8 +194,20 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Why>, Failure> {
     let missing = (!checkout.tree().exists(&path))
         .then(|| format!("{path} does not exist; check the spelling"));
     let lead = if args.path.to_string_lossy().starts_with('-') { "." } else { "" };
+    let mut flags = Vec::new();
+    if decision_set.decisions.iter().any(|one| !one.patterns.is_empty()) {
+        flags =
+            checkout.stale(&Selection { within: paths.to_vec(), ..Selection::default() })?.flags;
+        flags.retain(|flag| !flag.lines.is_empty());
+    }
     let why = Why {
-        verdict: verdict.unwrap_or(Verdict::Clear),
+        verdict: if flags.is_empty() {
+            verdict.unwrap_or(Verdict::Clear)
+        } else {
+            Verdict::Flagged
+        },
+        matches: Matches::of(&checkout, &flags),
+        flags,
         uncommitted: !checkout.repo().uncommitted(paths)?.is_empty(),
         decisions: decision_set.covering(&path, Status::Active).into_iter().cloned().collect(),
         typed: shell_word(&Path::new(lead).join(&args.path).to_string_lossy()).into_owned(),

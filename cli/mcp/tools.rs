@@ -104,10 +104,19 @@ fn reading_tools() -> Vec<Tool> {
         tool(
             "stale",
             "stale",
-            "List the files last changed without knowledge of a reversal. A flagged file may well be fine: check it against the decision in force, then fix it or call `validate`.",
+            "List the files that hold forbidden lines, or were last changed without knowledge of a reversal. One of the latter may well be fine: check it against the decision in force, then fix it or call `validate`.",
             paging(),
         ),
     ]
+}
+
+fn forbid(name: &str) -> Parameter {
+    let help = match name {
+        "forbid_regex" => "The same as Rust regexes, tried on each line",
+        "forbid_code" => "The same as ast-grep patterns, such as `jwt.verify($$$)`",
+        _ => "Whole words or texts that its files may not hold. Only exact ones: they block writes",
+    };
+    Parameter::new(name, List, help)
 }
 
 fn recording_tools() -> Vec<Tool> {
@@ -141,8 +150,11 @@ fn recording_tools() -> Vec<Tool> {
                 Parameter::positional("decision", "The rule, best as \"X, not Y\"").required(),
                 why(),
                 scope(
-                    "The fewest files, folders or globs that it governs, from the repository root",
+                    "The fewest files, folders, globs or symbols (FILE#NAME) that it governs, from the repository root. `!` excludes",
                 ),
+                forbid("forbid"),
+                forbid("forbid_regex"),
+                forbid("forbid_code"),
                 proposed(),
                 private(),
             ],
@@ -161,6 +173,9 @@ fn recording_tools() -> Vec<Tool> {
                 scope(
                     "What it governs, from the repository root; by default, what the old one did",
                 ),
+                forbid("forbid"),
+                forbid("forbid_regex"),
+                forbid("forbid_code"),
                 proposed(),
                 private(),
                 approved(),

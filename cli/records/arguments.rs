@@ -14,6 +14,8 @@ pub struct DecisionArgs {
     pub why: Option<String>,
     #[command(flatten)]
     pub scope: ScopeArgs,
+    #[command(flatten)]
+    pub forbid: super::ForbidArgs,
     /// Only propose it: it binds nobody until a person runs `forewarn ratify`
     #[arg(long, action = ArgAction::Set, default_value_t = false, hide_default_value = true)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -58,7 +60,8 @@ impl ScopeArgs {
     /// The words and the paths. Trailing values are words only while fewer than `needed` are given.
     pub fn sort(&self, words: &[String], needed: usize, cwd: &Path) -> (Vec<String>, Vec<String>) {
         let is_path = |value: &String| {
-            let is_spelt_so = value.contains(['/', '\\']) || Scope::is_glob(value);
+            let is_spelt_so =
+                value.contains(['/', '\\', '#']) || value.starts_with('!') || Scope::is_glob(value);
             words.len() >= needed
                 || cwd.join(value).exists()
                 || (is_spelt_so && !value.contains(char::is_whitespace))
@@ -71,9 +74,15 @@ impl ScopeArgs {
 
 impl clap::Args for ScopeArgs {
     fn augment_args(command: clap::Command) -> clap::Command {
-        let help = "Files, directories or globs, from the current directory; commas separate too";
+        let help = "Files, directories, globs or symbols (FILE#NAME), from the current directory; `!` excludes, and commas separate too";
         let scope = Arg::new("scope").long("scope").value_name("PATH").help(help);
-        command.arg(scope.num_args(1..).action(ArgAction::Append).value_hint(ValueHint::AnyPath))
+        command.arg(
+            scope
+                .num_args(1..)
+                .action(ArgAction::Append)
+                .value_hint(ValueHint::AnyPath)
+                .add(super::paths_and_symbols()),
+        )
     }
 
     fn augment_args_for_update(command: clap::Command) -> clap::Command {

@@ -1,9 +1,11 @@
-//! Decision ids, for a shell that is completing a command.
+//! Decision ids and symbols, for a shell that is completing a command.
 
-use std::ffi::OsString;
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use clap_complete::{ArgValueCandidates, CompletionCandidate};
+use clap_complete::engine::ValueCompleter;
+use clap_complete::{ArgValueCandidates, ArgValueCompleter, CompletionCandidate, PathCompleter};
 use forewarn_core::{Checkout, Decision, Environment, Status, View, text};
 
 const HELP_CHARACTERS: usize = 70;
@@ -13,13 +15,35 @@ pub fn decision_ids() -> ArgValueCandidates {
     ArgValueCandidates::new(|| candidates().unwrap_or_default())
 }
 
-fn candidates() -> Option<Vec<CompletionCandidate>> {
-    let words: Vec<OsString> = std::env::args_os().collect();
-    let directory = words.iter().skip_while(|word| *word != "-C").nth(1).map(PathBuf::from);
-    let environment = Environment::of_process();
-    let start = environment.cwd.join(directory.unwrap_or_default());
-    let checkout = Checkout::discover(&start, &environment, View::COMMAND).ok()?;
+/// Completes a path, and after a `#` the names that its file defines.
+pub fn paths_and_symbols() -> ArgValueCompleter {
+    ArgValueCompleter::new(|typed: &OsStr| {
+        symbols(typed).unwrap_or_else(|| PathCompleter::any().complete(typed))
+    })
+}
 
+fn symbols(typed: &OsStr) -> Option<Vec<CompletionCandidate>> {
+    let typed = typed.to_str()?;
+    let hash = typed.match_indices('#').map(|(at, _)| at).find(|&at| !typed[at..].contains('/'))?;
+    let (file, start, checkout) = (&typed[..hash], &typed[hash + 1..], checkout()?);
+    let names =
+        checkout.definitions(&checkout.path(file.as_ref()).ok()?).into_iter().map(|one| one.name);
+    let names: BTreeSet<_> =
+        names.filter(|name| name.starts_with(start) && text::shell_word(name) == *name).collect();
+    (!names.is_empty()).then(|| {
+        names.iter().map(|name| CompletionCandidate::new(format!("{file}#{name}"))).collect()
+    })
+}
+
+fn checkout() -> Option<Checkout> {
+    let directory = std::env::args_os().skip_while(|word| word != "-C").nth(1).map(PathBuf::from);
+    let mut environment = Environment::of_process();
+    environment.cwd.extend(directory);
+    Checkout::discover(&environment.cwd, &environment, View::COMMAND).ok()
+}
+
+fn candidates() -> Option<Vec<CompletionCandidate>> {
+    let (words, checkout): (Vec<OsString>, _) = (std::env::args_os().collect(), checkout()?);
     let typed = |command: &str| words.iter().any(|word| word == command);
     let fits = |decision: &&Decision| match decision.status {
         status if typed("ratify") || typed("reject") => status == Status::Proposed,

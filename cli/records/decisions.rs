@@ -29,6 +29,7 @@ pub fn render_decision(out: &mut Lines, decision: &Decision) {
     } else if !decision.scope.is_empty() {
         out.line(format!("  scope: {}", decision.scope));
     }
+    super::patterns::render_patterns(out, &decision.patterns);
     let ids = |label: &str, ids: &[DecisionId]| {
         let ids: Vec<&str> = ids.iter().map(DecisionId::as_str).collect();
         (!ids.is_empty()).then(|| format!("{label} {}", ids.join(", ")))

@@ -23,6 +23,9 @@ impl From<RecordError> for Failure {
                 "a proposal binds nobody: run `forewarn reject {}`, then record what you want instead",
                 named(id)
             ),
+            RecordError::BadPattern(_) => {
+                "correct it; `forewarn help decide` describes each kind".into()
+            }
             RecordError::NotInForce { .. } => "record a new one with `forewarn decide`".into(),
             RecordError::NothingChanged(_) => "give a new text, or a new scope with --scope".into(),
             RecordError::NotInLedger { kept_in, .. } => where_to_change(kept_in).into(),

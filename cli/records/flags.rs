@@ -7,6 +7,7 @@ use forewarn_core::text::{clipped, counted};
 use forewarn_core::{Checkout, Decision, RepoPath, Source};
 
 use super::folders::MAX_LISTED;
+use super::patterns::with_lines;
 use super::{by_folder, reference};
 use crate::failure::Failure;
 use crate::ui::{BAD, BOLD, DIM, Lines, NOTABLE, PLAIN};
@@ -79,13 +80,17 @@ fn render_groups(out: &mut Lines, flags: &[Flag], behind: &[Flag], sums_up: bool
         if index > 0 {
             out.blank();
         }
-        render_cited(out, "was: ", &flag.was);
+        if flag.was != flag.now {
+            render_cited(out, "was: ", &flag.was);
+        }
         render_cited(out, "now: ", &flag.now);
         for (label, paths) in [((BAD, "  flagged  "), flagged), ((NOTABLE, "  behind   "), behind)]
         {
-            let paths = paths.iter().copied();
-            let lines =
-                if sums_up { by_folder(paths) } else { paths.map(ToString::to_string).collect() };
+            let lines = if sums_up && paths.len() > MAX_LISTED {
+                by_folder(paths.iter().map(|flag| &flag.path))
+            } else {
+                paths.iter().copied().map(with_lines).collect()
+            };
             for line in lines {
                 out.spans(&[label, (PLAIN, &line)]);
             }
@@ -93,7 +98,12 @@ fn render_groups(out: &mut Lines, flags: &[Flag], behind: &[Flag], sums_up: bool
         if sums_up && flagged.len().max(behind.len()) > MAX_LISTED {
             out.styled(DIM, "  `forewarn stale FOLDER` names each file.");
         }
-        if !flagged.is_empty() {
+        if !flag.lines.is_empty() {
+            let name = reference(flag.now.source, &flag.now.id);
+            out.styled(DIM, format!("  Change those lines. To keep one, write `forewarn:allow {name}` on it or above it;"));
+            out.styled(DIM, "  to keep all that a file has now:");
+            out.line(format!("    forewarn validate {name} PATH..."));
+        } else if !flagged.is_empty() {
             render_next_steps(out, &flag.now, None);
         }
         if !behind.is_empty() {
@@ -105,8 +115,8 @@ fn render_groups(out: &mut Lines, flags: &[Flag], behind: &[Flag], sums_up: bool
 /// The files under one reversal.
 struct Group<'a> {
     first: &'a Flag,
-    flagged: Vec<&'a RepoPath>,
-    behind: Vec<&'a RepoPath>,
+    flagged: Vec<&'a Flag>,
+    behind: Vec<&'a Flag>,
 }
 
 /// In the order in which the reversals first come up.
@@ -120,7 +130,7 @@ fn grouped<'a>(flags: &'a [Flag], behind: &'a [Flag]) -> Vec<Group<'a>> {
         });
         let group = &mut groups[position];
         let list = if index < flags.len() { &mut group.flagged } else { &mut group.behind };
-        list.push(&flag.path);
+        list.push(flag);
     }
     groups
 }

@@ -9,11 +9,12 @@ mod flags;
 mod folders;
 mod lookup;
 mod page;
+mod patterns;
 mod warnings;
 
 pub use arguments::{DecisionArgs, ScopeArgs, free_text};
 pub use as_of::AsOf;
-pub use completion::decision_ids;
+pub use completion::{decision_ids, paths_and_symbols};
 pub use decisions::{
     byline, checked_files, column_width, render_decision, render_decisions, render_goal, summary,
 };
@@ -24,4 +25,5 @@ pub use flags::{
 pub use folders::by_folder;
 pub use lookup::{reference, repository_name, resolve, resolve_in_force, resolve_preferring};
 pub use page::{Page, Paging};
+pub use patterns::{ForbidArgs, Matches, flag_cause, render_waivers, render_words};
 pub use warnings::{Warned, problems_beyond_the_decision_set, warn_of_problems};

@@ -5,13 +5,14 @@ use forewarn_core::text::shell_word;
 
 /// `entry`, which starts at the repository root, as one shell word for a command run in `here`.
 pub fn path_argument(entry: &str, here: &RepoPath) -> String {
+    let (sign, entry) = entry.strip_prefix('!').map_or(("", entry), |excluded| ("!", excluded));
     let (mut folder, mut climb) = (here.clone(), String::new());
     while !RepoPath::new(entry).is_within(folder.as_str()) {
         (folder, climb) = (folder.parent(), climb + "../");
     }
     let path = climb + entry[folder.as_str().len()..].trim_start_matches('/');
     let start = if path.is_empty() || path.starts_with('-') { "./" } else { "" };
-    shell_word(&format!("{start}{path}")).into_owned()
+    shell_word(&format!("{sign}{start}{path}")).into_owned()
 }
 
 /// `entries` as a list of such words.

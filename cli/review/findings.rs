@@ -2,7 +2,7 @@
 
 use forewarn_core::analysis::{self, Check, DeadEntry, Lint, OutdatedCitation};
 use forewarn_core::text::{clipped, counted};
-use forewarn_core::{Checkout, Decision, RepoPath, Status};
+use forewarn_core::{Checkout, Decision, RepoPath, Scope, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -35,8 +35,10 @@ fn worded(lint: Lint, here: &RepoPath) -> Worded {
         Check::DeadScope { decision, entries, suggested_scope } => {
             let is_whole = entries.len() == decision.scope.entries().count();
             let part = if is_whole { "the scope" } else { "part of the scope" };
+            let are_symbols = entries.iter().all(|one| Scope::split_symbol(&one.entry).is_some());
+            let sought = if are_symbols { "definition" } else { "file" };
             let message =
-                format!("{}{part} of {} matches no file", place(decision), named(decision));
+                format!("{}{part} of {} matches no {sought}", place(decision), named(decision));
             (
                 message,
                 entries.iter().map(fate).collect(),

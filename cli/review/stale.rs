@@ -1,7 +1,7 @@
 //! The answer of `forewarn stale`, which the annotations spell in other ways.
 
 use forewarn_core::ledger;
-use forewarn_core::staleness::Report;
+use forewarn_core::staleness::{Flag, Report};
 use forewarn_core::text::{counted, shell_word};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -16,6 +16,8 @@ use crate::ui::{BAD, BOLD, GOOD, Lines, Render};
 pub struct Stale {
     #[serde(flatten)]
     pub report: Report,
+    /// With `--all`, the other files under reversals that have patterns. They are not flagged.
+    pub unmatched: Vec<Flag>,
     /// How many flags are left out because their files have uncommitted changes.
     pub being_edited: usize,
     /// False if there are no records, so that nothing could be checked.
@@ -27,6 +29,8 @@ pub struct Stale {
     /// How many flags there are on all pages.
     #[serde(skip)]
     pub flagged: usize,
+    #[serde(skip)]
+    pub cause: &'static str,
     #[serde(skip)]
     pub is_past: bool,
     #[serde(skip)]
@@ -49,7 +53,7 @@ impl Stale {
         let flagged = match self.flagged {
             0 => "No file is flagged".to_owned(),
             count => {
-                format!("{}: last changed without knowledge of a reversal", counted(count, "flag"))
+                format!("{}: {}", counted(count, "flag"), self.cause)
             }
         };
         match self.page.total - self.flagged {
@@ -65,13 +69,21 @@ pub fn untrack_command(path: &str) -> String {
 
 impl Render for Stale {
     fn render(&self, out: &mut Lines) {
-        let Report { flags, behind } = &self.report;
+        let Report { flags, behind, waivers } = &self.report;
         let render =
             if self.names_each_file { records::render_each_flag } else { records::render_flags };
         render(out, flags, behind);
         if !flags.is_empty() || !behind.is_empty() {
             out.blank();
         }
+        for group in self.unmatched.chunk_by(|one, other| one.now == other.now) {
+            records::render_cited(out, "Not flagged, under: ", &group[0].now);
+            for one in group {
+                out.line(format!("  no match  {}", one.path));
+            }
+            out.blank();
+        }
+        records::render_waivers(out, waivers);
         out.styled(if self.flagged == 0 && self.checked { GOOD } else { BOLD }, self.summary());
         self.page.render(out);
         if self.being_edited > 0 {

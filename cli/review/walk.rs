@@ -298,7 +298,9 @@ fn render_flag(
     now: &Decision,
     written: &Written,
 ) {
-    records::render_cited(out, "  was: ", &flag.was);
+    if flag.was != flag.now {
+        records::render_cited(out, "  was: ", &flag.was);
+    }
     records::render_cited(out, "  now: ", &flag.now);
     now.why.as_ref().inspect(|why| out.line(format!("  why: {why}")));
     if let Some(commit) = &written.commit {

@@ -25,12 +25,20 @@ pub struct Written {
 impl Written {
     /// One for each of `flags`.
     pub fn of_all(checkout: &Checkout, flags: &[Flag]) -> Result<Vec<Self>> {
-        if flags.is_empty() {
-            return Ok(Vec::new());
-        }
-        let paths: Vec<RepoPath> = flags.iter().map(|flag| flag.path.clone()).collect();
-        let reasons = checkout.explain(&paths)?;
-        Ok(flags.iter().zip(reasons).map(|(flag, why)| Self::of(checkout, flag, &why)).collect())
+        let by_history = flags.iter().filter(|flag| flag.lines.is_empty());
+        let paths: Vec<RepoPath> = by_history.map(|flag| flag.path.clone()).collect();
+        let mut reasons = (!paths.is_empty())
+            .then(|| checkout.explain(&paths))
+            .transpose()?
+            .into_iter()
+            .flatten();
+        let written = |flag: &Flag| {
+            if flag.lines.is_empty() {
+                return Self::of(checkout, flag, &reasons.next().unwrap_or_default());
+            }
+            Self { commit: None, lines: flag.lines.iter().map(|&line| line..=line).collect() }
+        };
+        Ok(flags.iter().map(written).collect())
     }
 
     fn of(checkout: &Checkout, flag: &Flag, reasons: &[Explanation]) -> Self {
@@ -41,7 +49,10 @@ impl Written {
         let changes = of_this_flag.flat_map(|reason| &reason.changes);
         let unaware: Vec<_> = changes.filter(|change| change.finding.flags()).collect();
         let newest = unaware.iter().map(|change| &change.commit).max_by_key(|one| one.authored);
-        let lines = lines_of(checkout, &flag.path, &unaware).unwrap_or_default();
+        let lines = match checkout.flagged_symbols(flag) {
+            Some(symbols) => checkout.symbol_lines(&flag.path, &symbols),
+            None => lines_of(checkout, &flag.path, &unaware).unwrap_or_default(),
+        };
         Self { commit: newest.cloned(), lines }
     }
 

@@ -18,7 +18,7 @@ fn the_demo_tells_its_story_and_leaves_nothing_behind() {
     let run = scratch.forewarn(["demo"]).exits(0);
     let (_, held) = run.stdout.split_once("The edit is held").unwrap();
     let (notice, rest) = held.split_once("Its next edit lands").unwrap();
-    assert!(notice.contains("a JWT header") && notice.contains("a signed cookie"), "{run}");
+    assert!(notice.contains("refresh.ts:1: ") && notice.contains("a signed cookie"), "{run}");
     assert!(rest.contains("setSignedCookie") && rest.contains("src/auth/session.ts"), "{run}");
     assert_eq!(fs::read_dir(scratch.sibling("temp")).unwrap().count(), 0);
     assert_eq!(scratch.git(["status", "--porcelain", "--ignored"]), "");

@@ -52,6 +52,7 @@ mod model;
 pub mod ops;
 pub mod settings;
 pub mod staleness;
+mod symbols;
 
 // These serve the `forewarn` binaries, and may change in any release.
 #[doc(hidden)]
@@ -74,3 +75,4 @@ pub use decisions::DecisionSet;
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use model::*;
+pub use symbols::Place;

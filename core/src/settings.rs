@@ -161,20 +161,29 @@ pub struct Forbidden {
     /// Regular expressions.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     forbid_regex: Vec<String>,
+    /// Structural patterns.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    forbid_code: Vec<String>,
 }
 
 impl Forbidden {
     pub(crate) fn patterns(&self) -> Vec<Pattern> {
-        let lists = PatternKind::KEYS.into_iter().zip([&self.forbid, &self.forbid_regex]);
+        let lists = PatternKind::KEYS.into_iter().zip([
+            &self.forbid,
+            &self.forbid_regex,
+            &self.forbid_code,
+        ]);
         lists
             .flat_map(|((kind, _), texts)| texts.iter().map(move |text| Pattern::new(kind, text)))
             .collect()
     }
 
     pub(crate) fn add(&mut self, patterns: &[Pattern]) {
-        for ((kind, _), texts) in
-            PatternKind::KEYS.into_iter().zip([&mut self.forbid, &mut self.forbid_regex])
-        {
+        for ((kind, _), texts) in PatternKind::KEYS.into_iter().zip([
+            &mut self.forbid,
+            &mut self.forbid_regex,
+            &mut self.forbid_code,
+        ]) {
             for pattern in patterns.iter().filter(|one| one.kind == kind) {
                 if !texts.contains(&pattern.text) {
                     texts.push(pattern.text.clone());

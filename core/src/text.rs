@@ -107,6 +107,21 @@ pub fn without_fenced_code(markdown: &str) -> String {
     prose
 }
 
+/// `text` less whitespace, quotes, commas, semicolons and parentheses. A change of quotes also
+/// adds or drops the backslash before one.
+pub(crate) fn without_formatting(text: &[u8]) -> impl Iterator<Item = u8> {
+    let is_quote = |byte: &u8| matches!(byte, b'\'' | b'"' | b'`');
+    let is_formatting = move |at: usize, byte: &u8| match byte {
+        b',' | b';' | b'(' | b')' => true,
+        b'\\' => text.get(at + 1).is_some_and(is_quote),
+        _ => byte.is_ascii_whitespace() || is_quote(byte),
+    };
+    text.iter()
+        .enumerate()
+        .filter(move |(at, byte)| !is_formatting(*at, byte))
+        .map(|(_, byte)| *byte)
+}
+
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -9,6 +9,7 @@ use crate::sandbox::{self, Sandbox};
 
 const LOGIN: &str = "src/auth/login.ts";
 const SESSION: &str = "src/auth/session.ts";
+const REFRESH: &str = "src/auth/refresh.ts";
 const OLD: &str = "Sessions use a JWT header";
 const NEW: &str = "Sessions use a signed cookie";
 
@@ -20,17 +21,21 @@ pub fn tell(sandbox: &mut Sandbox) -> Result<Vec<Scene>, Failure> {
 
     let decided = set_up(sandbox)?;
     sandbox.add_worktree(&codex.checkout).map_err(sandbox::failure)?;
-    let reverse = ["reverse", "JWT", NEW, "--why", "a stolen token can be replayed"];
+    let reverse =
+        ["reverse", "JWT", NEW, "--why", "a stolen token can be replayed", "--forbid", "issueJwt"];
     Ok(vec![
         scene("You record a decision, with the files that it governs.", vec![decided]),
         scene("An agent opens one of those files.", vec![claude.read(sandbox, LOGIN)?]),
-        scene("You change your mind.", vec![forewarn(sandbox, &reverse, 0)?]),
         scene(
-            "An agent in another worktree, which has not seen that, is about to build on the old rule.",
-            held_once(sandbox, &codex)?,
+            "You change your mind, and say what the old way looks like.",
+            vec![forewarn(sandbox, &reverse, 0)?],
         ),
         scene(
-            "Files written under the old rule stay flagged until they are fixed or checked.",
+            "An agent in another worktree, which has not seen that, is about to build on the old rule.",
+            held(sandbox, &codex)?,
+        ),
+        scene(
+            "A file stays flagged while it holds the old way, unless you accept that.",
             settle(sandbox)?,
         ),
     ])
@@ -39,7 +44,10 @@ pub fn tell(sandbox: &mut Sandbox) -> Result<Vec<Scene>, Failure> {
 fn set_up(sandbox: &mut Sandbox) -> Result<Event, Failure> {
     sandbox.init().map_err(sandbox::failure)?;
     files::replace(&sandbox.repo.join(LOGIN), b"export const login = () => issueJwt();\n")?;
-    files::replace(&sandbox.repo.join(SESSION), b"export const lifetime = 3600;\n")?;
+    files::replace(
+        &sandbox.repo.join(SESSION),
+        b"export const renewOldClient = () => issueJwt();\n",
+    )?;
     sandbox.commit_all().map_err(sandbox::failure)?;
     forewarn(sandbox, &["init"], 0)?;
     let decided = forewarn(sandbox, &["decide", OLD, "--scope", "src/auth/"], 0)?;
@@ -47,17 +55,19 @@ fn set_up(sandbox: &mut Sandbox) -> Result<Event, Failure> {
     Ok(decided)
 }
 
-fn held_once(sandbox: &mut Sandbox, agent: &Agent) -> Result<Vec<Event>, Failure> {
-    let first = agent.patch(sandbox, LOGIN, "export const login = () => issueJwt({ refresh });")?;
+fn held(sandbox: &mut Sandbox, agent: &Agent) -> Result<Vec<Event>, Failure> {
+    let first = agent.patch(sandbox, REFRESH, "export const refresh = () => issueJwt();")?;
     sandbox.advance(5);
-    let second = agent.patch(sandbox, LOGIN, "export const login = () => setSignedCookie();")?;
+    let second =
+        agent.patch(sandbox, REFRESH, "export const refresh = () => setSignedCookie();")?;
     if !first.refused || second.refused {
-        return Err(unexpected(format!("{} did not hold the edit exactly once", agent.shim)));
+        return Err(unexpected(format!("{} did not hold just the forbidden edit", agent.shim)));
     }
-    let content = std::fs::read_to_string(agent.checkout.join(LOGIN)).map_err(sandbox::failure)?;
+    let content =
+        std::fs::read_to_string(agent.checkout.join(REFRESH)).map_err(sandbox::failure)?;
     Ok(vec![
         Event {
-            action: format!("{} edits {LOGIN}. The edit is held, and it is told:", agent.name),
+            action: format!("{} writes {REFRESH}. The edit is held, and it is told:", agent.name),
             output: first.text,
         },
         Event { action: "Its next edit lands. The file now reads:".into(), output: content },

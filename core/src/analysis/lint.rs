@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::evidence::{OutdatedCitation, outdated_citations};
 use super::moves::{MoveOutcome, Moves};
-use super::{Files, nearest};
+use super::symbols::follow;
+use super::{Files, is_undefined, nearest, nearest_symbol};
 use crate::format::Tree;
 use crate::git::ObjectId;
 use crate::{
@@ -152,6 +153,7 @@ fn dead_scopes(checkout: &Checkout, live: &[&Decision], files: &Files) -> Result
         parts.extend(decision.scope.entries().map(str::to_owned).zip(decision.scope.parts()));
     }
     let tree = checkout.tree();
+    let symbols = dead_symbols(checkout, &parts, files)?;
     parts.retain(|entry, part| {
         files.matches(part).next().is_none() && !is_out_of_sight(entry, part, files, &tree)
     });
@@ -163,17 +165,62 @@ fn dead_scopes(checkout: &Checkout, live: &[&Decision], files: &Files) -> Result
     let untracked = checkout.repo().uncommitted(&roots)?;
     let untracked = Files::new(untracked.into_iter().filter(|path| tree.exists(path)).collect());
     parts.retain(|_, part| untracked.matches(part).next().is_none());
-    if parts.is_empty() {
+    if parts.is_empty() && symbols.is_empty() {
         return Ok(Vec::new());
     }
 
     let roots = Files::new(roots);
     let roots: Vec<&str> = roots.all().iter().map(RepoPath::as_str).collect();
     let moves = Moves::find(checkout, &roots, files)?;
-    let is_dead = |entry: &str| parts.contains_key(entry);
     let mut guesses = 0..MAX_GUESSES;
     let mut guess = |entry: &str| guesses.next().and_then(|_| nearest(entry, files));
-    Ok(live.iter().filter_map(|one| dead_scope(one, is_dead, &mut guess, &moves, files)).collect())
+    let mut fate = |entry: &str, since| {
+        if let Some(dead) = symbols.get(entry) {
+            return Some(dead.clone());
+        }
+        let (path, symbol) = parts.get(entry)?.symbols().next().unwrap_or((entry, ""));
+        let (moved_to, deleted_in) = match moves.fate(path, since, files) {
+            MoveOutcome::Moved(to) if symbol.is_empty() => (to, None),
+            MoveOutcome::Moved(to) => {
+                (to.iter().map(|file| format!("{file}#{symbol}")).collect(), None)
+            }
+            MoveOutcome::Deleted(commit) => (Vec::new(), Some(commit)),
+            MoveOutcome::Unknown => (Vec::new(), None),
+        };
+        let is_unknown = moved_to.is_empty() && deleted_in.is_none();
+        let nearest = is_unknown.then(|| guess(path)).flatten();
+        Some(DeadEntry { entry: entry.to_owned(), moved_to, deleted_in, nearest })
+    };
+    Ok(live.iter().filter_map(|one| dead_scope(one, &mut fate)).collect())
+}
+
+/// The entries whose symbol is in none of their files, or has left a file that is gone.
+fn dead_symbols(
+    checkout: &Checkout,
+    parts: &HashMap<String, Scope>,
+    files: &Files,
+) -> Result<HashMap<String, DeadEntry>> {
+    let mut dead = HashMap::new();
+    for (entry, part) in parts {
+        let Some((path, symbol)) = part.symbols().next() else { continue };
+        let holders = files.covered_by(part);
+        if !is_undefined(checkout, &holders, symbol) {
+            continue;
+        }
+        let file = Scope::path_of(path).filter(|_| !symbol.contains('*'));
+        let moved_to =
+            Vec::from_iter(file.map(|file| follow(checkout, &file, symbol)).transpose()?.flatten());
+        if !holders.is_empty() || !moved_to.is_empty() {
+            let nearest =
+                moved_to.is_empty().then(|| nearest_symbol(checkout, &holders, symbol)).flatten();
+            let nearest = nearest.map(|name| format!("{path}#{name}"));
+            dead.insert(
+                entry.clone(),
+                DeadEntry { entry: entry.clone(), moved_to, deleted_in: None, nearest },
+            );
+        }
+    }
+    Ok(dead)
 }
 
 /// Whether `entry` names what git does not list: an ignored file, or a path in a submodule or link.
@@ -188,26 +235,17 @@ fn is_out_of_sight(entry: &str, part: &Scope, files: &Files, tree: &impl Tree) -
 
 fn dead_scope(
     decision: &Decision,
-    is_dead: impl Fn(&str) -> bool,
-    guess: &mut impl FnMut(&str) -> Option<String>,
-    moves: &Moves,
-    files: &Files,
+    fate: &mut impl FnMut(&str, Option<Timestamp>) -> Option<DeadEntry>,
 ) -> Option<Lint> {
     let (mut entries, mut suggested_scope) = (Vec::new(), Vec::new());
     for entry in decision.scope.entries() {
-        if !is_dead(entry) {
-            suggested_scope.push(entry.to_owned());
-            continue;
+        match fate(entry, decision.at) {
+            None => suggested_scope.push(entry.to_owned()),
+            Some(dead) => {
+                suggested_scope.extend(dead.moved_to.iter().cloned());
+                entries.push(dead);
+            }
         }
-        let (moved_to, deleted_in) = match moves.fate(entry, decision.at, files) {
-            MoveOutcome::Moved(to) => (to, None),
-            MoveOutcome::Deleted(commit) => (Vec::new(), Some(commit)),
-            MoveOutcome::Unknown => (Vec::new(), None),
-        };
-        let is_unknown = moved_to.is_empty() && deleted_in.is_none();
-        let nearest = is_unknown.then(|| guess(entry)).flatten();
-        suggested_scope.extend(moved_to.iter().cloned());
-        entries.push(DeadEntry { entry: entry.to_owned(), moved_to, deleted_in, nearest });
     }
     if entries.is_empty() {
         return None;
@@ -216,6 +254,9 @@ fn dead_scope(
     suggested_scope.dedup();
     let has_lost_files =
         suggested_scope.is_empty() || entries.iter().any(|one| !one.moved_to.is_empty());
+    if !suggested_scope.is_empty() {
+        suggested_scope.extend(decision.scope.exclusions());
+    }
     let is_error = has_lost_files && decision.status == Status::Active;
     let severity = if is_error { Severity::Error } else { Severity::Warning };
     Some(Lint {
@@ -228,7 +269,8 @@ fn broad_scopes(live: &[&Decision], files: &Files) -> Vec<Lint> {
     let tracked = files.all().len();
     let is_broad = |count: usize| count >= BROAD_FROM_FILES && count > tracked / 2;
     let mut counts: HashMap<String, usize> = HashMap::new();
-    let candidates = live.iter().filter(|decision| is_broad(files.at_most(&decision.scope)));
+    let candidates =
+        live.iter().filter(|one| one.patterns.is_empty() && is_broad(files.at_most(&one.scope)));
     let broad = candidates.filter_map(|&decision| {
         let count = counts.entry(decision.scope.to_string());
         let covered = *count.or_insert_with(|| files.covered_by(&decision.scope).len());

@@ -13,6 +13,7 @@ mod related;
 mod search;
 mod stats;
 mod suggest;
+mod symbols;
 mod texts;
 mod vacated;
 
@@ -26,5 +27,6 @@ pub use related::{Related, RelatedIndex};
 pub use search::{Hit, SearchIndex, for_prompt, words};
 pub use stats::{Fired, Settlement, Stats, Totals, stats};
 pub use suggest::{Diff, Entry, Suggestion, changed_since_fork, suggest};
+pub(crate) use symbols::{is_undefined, nearest_symbol};
 pub use texts::whole_texts;
 pub use vacated::vacated_scopes;

@@ -16,9 +16,9 @@ use crate::{Checkout, Decision, DecisionId, DecisionSet, RepoPath, Result, Sourc
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Settlement {
-    /// The file was changed by someone who knew of the reversal.
+    /// It needed a change: its matches are gone, or someone who knew of the reversal changed it.
     Redone,
-    /// It was validated.
+    /// It held as it was: it was validated, or its matches were waived.
     Holds,
     /// It was marked as a false flag.
     Wrong,
@@ -55,9 +55,9 @@ pub struct Totals {
     pub by_surface: BTreeMap<Surface, usize>,
     /// Of those, how many interrupted an agent.
     pub interrupted: usize,
-    /// Changed since by someone who knew.
+    /// Needed a change, and got it.
     pub redone: usize,
-    /// Validated.
+    /// Held as they were.
     pub holds: usize,
     /// Marked as false flags.
     pub wrong: usize,
@@ -67,7 +67,7 @@ pub struct Totals {
     pub gone: usize,
     /// The history is too short to tell.
     pub unknown: usize,
-    /// (redone + holds) / (redone + holds + wrong), as a whole percentage.
+    /// The share that needed a change: redone / (redone + holds + wrong), as a whole percentage.
     pub precision: Option<usize>,
     /// Files that were not flagged, but for which an agent was told of a recent reversal.
     pub told_early: usize,
@@ -108,8 +108,8 @@ pub fn stats(checkout: &Checkout) -> Result<Stats> {
         let (path, reversal) = (first.path.clone(), first.reversal.clone());
         fires.push(Fired { at: first.at, surface: first.surface, path, reversal, outcome });
     }
-    let right = totals.redone + totals.holds;
-    totals.precision = (100 * right).checked_div(right + totals.wrong);
+    totals.precision =
+        (100 * totals.redone).checked_div(totals.redone + totals.holds + totals.wrong);
     Ok(Stats { totals, fires, flags: report.map(|report| report.flags) })
 }
 
@@ -129,7 +129,7 @@ fn reversal_of<'a>(
 ) -> Option<(&'a Decision, &'a Decision)> {
     let (was, reversal) =
         (decision_set.get(fire.source, &fire.was)?, decision_set.get(fire.source, &fire.reversal)?);
-    (!was.says_the_same_as(reversal)).then_some((was, reversal))
+    (!was.says_the_same_as(reversal) || was.id == reversal.id).then_some((was, reversal))
 }
 
 impl Totals {
@@ -207,6 +207,7 @@ impl<'a> Judge<'a> {
             Some(false) => Settlement::Holds,
             None if tracked()?.named(path.as_str()).is_none() => Settlement::Gone,
             None if self.unsettled.is_none() => Settlement::Unknown,
+            None if line.iter().any(|one| self.checkout.has_waiver(one, path)) => Settlement::Holds,
             None => Settlement::Redone,
         })
     }

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Files;
+use super::symbols::{MAX_SUGGESTED, changed_symbols};
 use crate::format::Tree;
 use crate::git::ObjectId;
 use crate::{Checkout, Error, RepoPath, Result, Scope, ledger};
@@ -30,6 +31,8 @@ pub struct Suggestion {
     pub deleted: usize,
     /// Sorted by path.
     pub entries: Vec<Entry>,
+    /// A narrower scope, if the diff stays within a few symbols.
+    pub symbols: Vec<String>,
 }
 
 /// One file or folder of a [`Suggestion`].
@@ -65,16 +68,41 @@ pub fn suggest(checkout: &Checkout, diff: &Diff) -> Result<Suggestion> {
         touched.into_iter().partition(|path| files.named(path.as_str()).is_some());
     let changed = Files::new(kept);
     let entries = narrowest(&changed, &files);
-    Ok(Suggestion { changed: changed.all().len(), deleted: deleted.len(), entries })
+    let symbols = symbols_of(checkout, diff, changed.all()).unwrap_or_default();
+    Ok(Suggestion { changed: changed.all().len(), deleted: deleted.len(), entries, symbols })
+}
+
+fn symbols_of(checkout: &Checkout, diff: &Diff, changed: &[RepoPath]) -> Option<Vec<String>> {
+    let (base, tip) = match diff {
+        Diff::Range(range) => {
+            let (base, tip) = ends(checkout, range).ok()?;
+            (checkout.repo().merge_base(base, tip).ok()??, Some(tip))
+        }
+        _ => (checkout.tip()?, None),
+    };
+    let mut entries = Vec::new();
+    for path in changed.iter().take(MAX_SUGGESTED + 1) {
+        let text =
+            tip.map_or_else(|| checkout.working_text(path), |tip| checkout.text_at(tip, path))?;
+        let symbols = changed_symbols(checkout, path, base, &text)?;
+        entries.extend(
+            symbols.iter().map(|symbol| format!("{}#{symbol}", Scope::entry_for(path.as_str()))),
+        );
+    }
+    (entries.len() <= MAX_SUGGESTED).then_some(entries)
+}
+
+fn ends(checkout: &Checkout, range: &str) -> Result<(ObjectId, ObjectId)> {
+    let ends = range.split_once("...").or_else(|| range.split_once(".."));
+    let (base, tip) = ends.unwrap_or((range, ""));
+    let resolve = |name: &str| checkout.repo().resolve(if name.is_empty() { "HEAD" } else { name });
+    Ok((resolve(base)?, resolve(tip)?))
 }
 
 /// The paths that `range` touches, and the files at its end.
 fn committed(checkout: &Checkout, range: &str) -> Result<(Vec<RepoPath>, Files)> {
     let repo = checkout.repo();
-    let ends = range.split_once("...").or_else(|| range.split_once(".."));
-    let (base, tip) = ends.unwrap_or((range, ""));
-    let resolve = |name: &str| repo.resolve(if name.is_empty() { "HEAD" } else { name });
-    let (base, tip) = (resolve(base)?, resolve(tip)?);
+    let (base, tip) = ends(checkout, range)?;
     let files = Files::new(repo.files(tip, &RepoPath::default())?);
     Ok((changed_since_fork(checkout, base, tip)?, files))
 }

@@ -7,6 +7,12 @@ use super::{ObjectId, Repo, failed};
 use crate::{Error, RepoPath, Result};
 
 impl Repo {
+    /// Checking the index's own checksum would take longer than all that it is read for.
+    pub(super) fn unchecked_index(&self) -> Option<gix::index::File> {
+        let options = gix::index::decode::Options::default();
+        gix::index::File::at(self.gix.index_path(), self.gix.object_hash(), true, options).ok()
+    }
+
     /// Leaves out those of `files` that are staged as `head` has them and untouched since.
     pub(super) fn maybe_modified(
         &self,
@@ -21,10 +27,7 @@ impl Repo {
         if !path.exists() {
             return Ok(Vec::new());
         }
-        // Checking the index's own checksum would take longer than all the rest.
-        let options = gix::index::decode::Options::default();
-        let index = gix::index::File::at(&path, self.gix.object_hash(), true, options);
-        let index = index.map_err(|_| Error::DamagedIndex(path))?;
+        let index = self.unchecked_index().ok_or(Error::DamagedIndex(path))?;
         let (tree, options) = (self.root_tree(head)?, self.gix.stat_options().map_err(failed)?);
         let is_nothing_staged =
             index.tree().is_some_and(|root| root.num_entries.is_some() && root.id == tree.0);

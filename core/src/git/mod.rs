@@ -19,6 +19,7 @@ mod reflog;
 mod refs;
 mod repo;
 mod requests;
+mod search;
 mod spelling;
 mod tree;
 
@@ -32,6 +33,7 @@ pub(crate) use reflog::{Origin, RefsStamp};
 pub use refs::Worktree;
 pub use repo::{Repo, work_tree_of};
 pub(crate) use requests::{Request, WantedRequest};
+pub(crate) use search::{ChangedBlob, is_binary};
 pub(crate) use tree::TreeEntry;
 
 use crate::Error;

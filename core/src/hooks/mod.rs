@@ -3,6 +3,7 @@
 //! [`respond`] is the way in. It finds the checkouts that an [`Event`] concerns, and visits each:
 //! a visit gathers topics, drops those that the agent has heard, and words the rest.
 
+mod breaches;
 mod budget;
 mod context;
 mod event;
@@ -11,8 +12,10 @@ mod listener;
 mod memory;
 mod places;
 mod prompt;
+mod rewrites;
 mod scripts;
 mod start;
+mod symbols;
 mod tool_calls;
 mod topics;
 mod touches;

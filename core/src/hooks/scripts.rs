@@ -173,7 +173,7 @@ impl HookContext<'_> {
     ) -> Result<Looks> {
         let decisions = self.checkout.readable_decision_set()?.decisions.iter();
         let bound = decisions.filter(|one| one.status.has_bound() && watched(one));
-        let roots: BTreeSet<_> = bound.flat_map(|one| one.scope.roots()).collect();
+        let roots: BTreeSet<_> = bound.flat_map(Decision::roots).collect();
         folders.extend(roots.into_iter().filter_map(|root| RepoPath::default().join(root)));
         Ok(self.look_at(self.checkout.repo().uncommitted(&folders)?))
     }

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use super::breaches::Breach;
 use super::context::{HookContext, Remembered, SessionState};
 use super::memory::{Agent, Attempt, Key};
 use super::places::TouchedCheckout;
+use super::rewrites::Rewrites;
 use super::topics::{Topic, Topics};
 use super::touches::Touch;
 use super::wording::Frame;
@@ -21,7 +23,8 @@ use crate::{Decision, RepoPath, Result};
 static WHOLE_CHECKOUT: LazyLock<RepoPath> = LazyLock::new(RepoPath::default);
 
 /// What bears on a call that is about to run.
-struct CallFindings {
+struct CallFindings<'a> {
+    breaches: &'a [Breach],
     reads: Vec<(RepoPath, PathStatus)>,
     writes: Vec<(RepoPath, PathStatus)>,
     advice: Vec<Advice>,
@@ -54,7 +57,18 @@ impl HookContext<'_> {
         let (questions, advice) =
             advice.into_iter().partition(|one| can_ask && one.force == Force::Ask);
         let (reads, judged) = (self.path_statuses(&place.reads)?, self.path_statuses(&writes)?);
-        let findings = CallFindings { reads, writes: judged, advice, advice_on_reads, questions };
+        let rewrites = Rewrites::new(self, call);
+        let foreseen =
+            self.or_noted(self.foresee(call, &writes, &judged, &rewrites)).unwrap_or_default();
+        let (reads, judged) = (self.for_reading(reads), self.for_writing(judged, &rewrites));
+        let findings = CallFindings {
+            breaches: &foreseen.breaches,
+            reads,
+            writes: judged,
+            advice,
+            advice_on_reads,
+            questions,
+        };
 
         let Remembered { outcome, is_saved } =
             self.remembering(|state| self.answer_before(call, &findings, state, true));
@@ -68,6 +82,7 @@ impl HookContext<'_> {
         if !matches!(response, Response::Interrupt(_)) {
             self.record_touch(Touch::Read, &place.reads);
             self.record_touch(Touch::Attempted, &writes);
+            self.note_matches(call, foreseen, matches!(response, Response::Ask(_)));
             if place.runs_commands {
                 self.watch_script(call);
             }
@@ -79,7 +94,7 @@ impl HookContext<'_> {
     fn answer_before(
         &self,
         call: &ToolCall,
-        findings: &CallFindings,
+        findings: &CallFindings<'_>,
         state: SessionState<'_>,
         may_refuse: bool,
     ) -> Option<Response> {
@@ -89,7 +104,10 @@ impl HookContext<'_> {
         topics.add_path_statuses(&findings.writes, &state);
         topics.add_advice(&findings.advice);
         let held = self.reasons_to_refuse(&topics, &state);
-        let reasons: BTreeSet<_> = held.keys().cloned().collect();
+        // Having been told does not let a forbidden line through.
+        let forbidden = findings.breaches.iter().map(|breach| &breach.key);
+        let reasons: BTreeSet<_> = held.keys().chain(forbidden).cloned().collect();
+        topics.add_breaches(findings.breaches);
         topics.add_path_statuses(&findings.reads, &state);
         topics.add_advice(&findings.advice_on_reads);
 
@@ -100,7 +118,8 @@ impl HookContext<'_> {
             Attempt::First if may_refuse && capabilities.has(Channel::Interrupt) => {
                 topics.retain(|key| reasons.contains(key) || !agent.was_told(key));
                 let is_shell = !call.action.commands.is_empty();
-                let is_follower = reasons.iter().all(|key| agent.was_told(key));
+                let is_follower =
+                    findings.breaches.is_empty() && reasons.iter().all(|key| agent.was_told(key));
                 let frame = Frame::Refusal { is_shell, is_follower };
                 let notice = self.notice(frame, surface_of(call), topics)?;
                 agent.tell_during(call, notice.keys);
@@ -112,9 +131,13 @@ impl HookContext<'_> {
             }
             Attempt::First | Attempt::Repeat => {}
         }
-        if !findings.questions.is_empty() {
+        if !findings.questions.is_empty()
+            || !findings.breaches.is_empty() && capabilities.has(Channel::Ask)
+        {
             // The user reads this text and the model does not, so the rest waits for the result.
-            return Some(Response::Ask(self.writer().question(&findings.questions)));
+            return Some(Response::Ask(
+                self.writer().question(findings.breaches, &findings.questions),
+            ));
         }
         if !capabilities.has(Channel::BeforeTool) {
             return Some(Response::Silent);
@@ -135,7 +158,12 @@ impl HookContext<'_> {
             can_inform == [false; 2] || self.checkout.settings().interrupt == Interrupt::Governed
         };
         let files_held_by = |topic: &Topic<'a>| match topic {
-            Topic::Reversal(reversal) => {
+            // Under a pattern the text is judged, so only news is worth a refusal.
+            Topic::Reversal(reversal)
+                if reversal.line().now.patterns.is_empty()
+                    || state.finds_new(reversal.line())
+                    || refuses_for_any_decision() =>
+            {
                 Some(reversal.files.iter().map(|(file, _)| *file).collect())
             }
             Topic::Governing(_, files) if refuses_for_any_decision() => Some(files.clone()),
@@ -172,6 +200,9 @@ impl HookContext<'_> {
         written.dedup();
 
         let (reads, writes) = (self.path_statuses(&read)?, self.path_statuses(&written)?);
+        let breaches =
+            self.or_noted(self.breaches_after(call, &written, &writes)).unwrap_or_default();
+        let (reads, writes) = (self.for_reading(reads), self.as_written(writes));
         let mut advice = Vec::new();
         if !written.is_empty() {
             let decisions = governing(&writes);
@@ -186,6 +217,7 @@ impl HookContext<'_> {
                 return Response::Silent;
             }
             let mut topics = Topics::default();
+            topics.add_breaches(&breaches);
             topics.add_path_statuses(&writes, &state);
             topics.add_path_statuses(&reads, &state);
             topics.add_advice(&advice);

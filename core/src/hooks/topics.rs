@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::breaches::Breach;
 use super::context::SessionState;
 use super::memory::Key;
 use crate::cache::digest;
@@ -12,6 +13,7 @@ use crate::{Decision, Problem, RepoPath, Source};
 
 pub(super) enum Topic<'a> {
     Unreadable(&'a Problem),
+    Breach(&'a Breach),
     Reversal(Reversal<'a>),
     Advice(&'a Advice),
     Governing(&'a Decision, Vec<&'a RepoPath>),
@@ -35,6 +37,7 @@ impl Topic<'_> {
     pub fn key(&self) -> Key {
         match self {
             Self::Unreadable(problem) => format!("unreadable {:x}", digest(&problem.to_string())),
+            Self::Breach(breach) => breach.key.clone(),
             Self::Reversal(reversal) => reversal_key(reversal.line()),
             Self::Advice(Advice { key: Some(key), .. }) => advice_key(key),
             Self::Advice(advice) => format!("advice {:x}", digest(&advice.text)),
@@ -46,6 +49,7 @@ impl Topic<'_> {
     pub fn keys_told(&self) -> Vec<Key> {
         match self {
             Self::Reversal(reversal) => vec![self.key(), decision_key(&reversal.line().now)],
+            Self::Breach(breach) => vec![self.key(), decision_key(&breach.decision)],
             Self::Advice(Advice { key: None, .. }) => Vec::new(),
             _ => vec![self.key()],
         }
@@ -54,6 +58,7 @@ impl Topic<'_> {
     /// The decision in force that it quotes.
     pub fn decision(&self) -> Option<&Decision> {
         match self {
+            Self::Breach(breach) => Some(&breach.decision),
             Self::Reversal(reversal) => Some(&reversal.line().now),
             Self::Governing(decision, _) | Self::Related(decision) => Some(decision),
             Self::Unreadable(_) | Self::Advice(_) => None,
@@ -110,6 +115,12 @@ impl<'a> Topics<'a> {
         self.add(Topic::Reversal(Reversal { files: vec![(path, line)] }));
     }
 
+    pub fn add_breaches(&mut self, breaches: &'a [Breach]) {
+        for breach in breaches {
+            self.add(Topic::Breach(breach));
+        }
+    }
+
     pub fn add_advice(&mut self, advice: impl IntoIterator<Item = &'a Advice>) {
         for one in advice {
             self.add(Topic::Advice(one));
@@ -128,7 +139,11 @@ impl<'a> Topics<'a> {
                 self.add(Topic::Unreadable(problem));
             }
             for line in &path_status.reversed {
-                if line.verdict != Verdict::Clear || state.finds_new(line) {
+                // A pattern finds only some of what was built on the old rule.
+                if line.verdict != Verdict::Clear
+                    || !line.now.patterns.is_empty()
+                    || state.finds_new(line)
+                {
                     self.add_reversal(path, line);
                 }
             }
@@ -146,10 +161,11 @@ impl<'a> Topics<'a> {
         self.0.retain(|key, _| keep(key));
     }
 
-    /// Reversals first, then the most specific scope, then the newest. A decision that a
+    /// Forbidden lines and reversals first, then the most specific scope, then the newest. A decision that a
     /// reversal already quotes is dropped.
     pub fn ranked(self) -> Vec<Topic<'a>> {
         let quoted = self.iter().filter_map(|topic| match topic {
+            Topic::Breach(breach) => Some(decision_key(&breach.decision)),
             Topic::Reversal(reversal) => Some(decision_key(&reversal.line().now)),
             _ => None,
         });
@@ -166,6 +182,7 @@ impl<'a> Topics<'a> {
                         line.made,
                     )
                 }
+                Topic::Breach(_) => (0, None, None),
                 Topic::Unreadable(_) => (2, None, None),
                 Topic::Advice(Advice { force: Force::Govern, .. }) => (u8::MAX, None, None),
                 Topic::Advice(_) => (3, None, None),
@@ -175,7 +192,7 @@ impl<'a> Topics<'a> {
                 }
                 Topic::Related(_) => (5, None, None),
             };
-            (kind, Reverse((fit, at)), *order)
+            (!matches!(topic, Topic::Breach(_)), kind, Reverse((fit, at)), *order)
         });
         topics.into_iter().map(|(_, topic)| topic).collect()
     }

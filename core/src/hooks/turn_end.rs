@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::breaches::Breach;
 use super::context::{HookContext, Remembered, SessionState};
 use super::memory::{Agent, Key};
 use super::topics::{Topic, Topics, reversal_key};
@@ -23,6 +24,8 @@ struct Changes {
     /// Watched files that changed in this turn though no hook saw how: by a background job or an
     /// unknown tool, or perhaps by a person.
     unseen: BTreeSet<RepoPath>,
+    /// The forbidden lines that all of these have gained in this turn.
+    breaches: Vec<Breach>,
 }
 
 impl Changes {
@@ -51,6 +54,9 @@ impl Changes {
     }
 
     fn stays_flagged(&self, path: &RepoPath, line: &Reversed) -> bool {
+        if !line.now.patterns.is_empty() {
+            return false;
+        }
         if self.dirty.contains(path) {
             return !line.commit_would_clear;
         }
@@ -82,21 +88,29 @@ impl HookContext<'_> {
         // A subagent cannot be told from the others that work beside it.
         if self.event.agent.is_none() {
             unseen.extend(self.changed_in_turn(|one: &Decision| {
-                !(one.supersedes.is_empty() && one.superseded_by.is_empty())
+                !(one.supersedes.is_empty()
+                    && one.superseded_by.is_empty()
+                    && one.patterns.is_empty())
             }));
             unseen.retain(|path| {
                 files.get(path).is_none_or(|file| file.this_turn <= Some(Touch::Read))
             });
         }
         let all: BTreeSet<_> = files.keys().chain(&unseen).collect();
-        let path_statuses = self.reversal_path_statuses(&all.iter().copied())?;
+        let path_statuses = self.as_written(self.reversal_path_statuses(&all.iter().copied())?);
+        let of_this_turn = all.iter().filter(|path| {
+            files.get(**path).is_some_and(|file| file.this_turn > Some(Touch::Read))
+                || unseen.contains(**path)
+        });
+        let of_this_turn: Vec<_> = of_this_turn.map(|&path| path.clone()).collect();
+        let breaches = self.or_noted(self.breaches_in("end", &of_this_turn)).unwrap_or_default();
         let unconfirmed = files.iter().filter(|(_, file)| file.this_turn == Some(Touch::Attempted));
         let reached =
             path_statuses.iter().map(|(path, _)| path).filter(|path| files.contains_key(*path));
         let doubtful: Vec<_> = unconfirmed.map(|(path, _)| path).chain(reached).cloned().collect();
         // If git cannot say in time, each is taken to be as the agent left it.
         let dirty = self.or_noted(self.checkout.repo().uncommitted(&doubtful)).unwrap_or(doubtful);
-        Ok((Changes { files, dirty: dirty.into_iter().collect(), unseen }, path_statuses))
+        Ok((Changes { files, dirty: dirty.into_iter().collect(), unseen, breaches }, path_statuses))
     }
 
     fn review(&self, files: BTreeMap<RepoPath, Touched>) -> Result<Response> {
@@ -107,6 +121,7 @@ impl HookContext<'_> {
             advice = self.advice(Step::TurnEnd(&paths));
             advice.retain(|one| one.force == Force::Continue);
             advice.extend(self.capture_request(&paths));
+            self.forget_matches();
             self.close_turn(&changes.files);
         }
         let Remembered { outcome, is_saved } = self
@@ -124,6 +139,7 @@ impl HookContext<'_> {
     ) -> Option<String> {
         let mut topics = Topics::default();
         topics.add_advice(advice.iter().filter(|one| one.key.is_some() || !state.agent.prolonged));
+        topics.add_breaches(&changes.breaches);
         topics.retain(|key| !state.agent.was_told(key));
         let mut settled: Vec<(Key, Key)> = Vec::new();
         for (path, path_status) in path_statuses {

@@ -97,6 +97,7 @@ impl TrailstoneView {
             at,
             by: decision.by.clone(),
             wrong: false,
+            matches: std::collections::BTreeMap::new(),
             note: None,
             source: decision.source,
             head: decision.commits.first().cloned(),

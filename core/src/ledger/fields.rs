@@ -15,7 +15,7 @@ const MAX_ALIASED_BYTES: usize = 16 << 20;
 const VALUE_OVERHEAD: usize = 32;
 
 /// The keys that mean something to us. Others are left alone.
-pub(super) const KEYS: [&str; 19] = [
+pub(super) const KEYS: [&str; 24] = [
     "kind",
     "id",
     "at",
@@ -32,6 +32,11 @@ pub(super) const KEYS: [&str; 19] = [
     "note",
     "agent",
     "head",
+    "forbid",
+    "forbidRegex",
+    "forbidCode",
+    "ownPatterns",
+    "matches",
     "retires",
     "mendsScope",
     "echoes",
@@ -182,7 +187,8 @@ impl<'de> Visitor<'de> for RowFields<'_> {
                 continue;
             };
             let value = if self.scalars
-                && !matches!(name, "scope" | "supersedes" | "alsoSupersedes")
+                && !matches!(name, "scope" | "supersedes" | "alsoSupersedes" | "matches")
+                && !name.starts_with("forbid")
             {
                 Value::Text(self.spend(map.next_value::<Option<String>>()?.unwrap_or_default())?)
             } else {

@@ -1,5 +1,7 @@
 //! What one row means.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 
 use super::dates::timestamp;
@@ -7,7 +9,10 @@ use super::fields::{Fields, KEYS, Value};
 use super::layout::key_lines;
 use super::{Fault, MAX_TEXT_BYTES, RUN_REPAIR};
 use crate::text::clipped;
-use crate::{Decision, DecisionId, Goal, Revision, Scope, Source, Status, Validation};
+use crate::{
+    Decision, DecisionId, Goal, Pattern, PatternKind, RepoPath, Revision, Scope, Source, Status,
+    Validation,
+};
 
 pub(crate) const RATIFIED_BY: &str = ", ratified by ";
 pub(super) const REJECTED_BY: &str = ", rejected by ";
@@ -114,7 +119,18 @@ impl Reading<'_> {
             Decision { revision: Some(Revision::Retires(supersedes)), ..rule }
         } else {
             let revision = self.is_set("mendsScope").then_some(Revision::MendsScope);
-            Decision { supersedes, revision, scope: self.scope()?, ..rule }
+            let own = self
+                .is_set("ownPatterns")
+                .then(|| (Decision::OWN_PATTERNS.to_owned(), "true".to_owned()));
+            let (scope, patterns) = (self.scope()?, self.patterns()?);
+            Decision {
+                supersedes,
+                revision,
+                scope,
+                patterns,
+                details: own.into_iter().collect(),
+                ..rule
+            }
         }))
     }
 
@@ -157,6 +173,7 @@ impl Reading<'_> {
             decision: DecisionId::new(decision.trim()),
             decision_source,
             scope: self.scope()?,
+            matches: self.matches(),
             at,
             by: self.fields.text("by"),
             wrong: self.is_set("wrong"),
@@ -197,7 +214,9 @@ impl Reading<'_> {
 
     fn check_sizes(&self) -> Result<(), Fault> {
         let is_long = |key: &&str| self.fields.texts(key).any(|text| text.len() > MAX_TEXT_BYTES);
-        let Some(key) = KEYS.into_iter().filter(|key| *key != "scope").find(is_long) else {
+        let Some(key) =
+            KEYS.into_iter().filter(|key| !matches!(*key, "scope" | "matches")).find(is_long)
+        else {
             return Ok(());
         };
         let message = format!("`{key}` is past the limit of {} KiB", MAX_TEXT_BYTES >> 10);
@@ -248,6 +267,39 @@ impl Reading<'_> {
             }
             None => Ok(Scope::new(entries)),
         }
+    }
+
+    fn patterns(&self) -> Result<Vec<Pattern>, Fault> {
+        let mut patterns = Vec::new();
+        for (kind, key) in PatternKind::KEYS {
+            // Unlike a path, a lone pattern is not split at its commas.
+            let texts = match self.fields.all(key).next() {
+                None => continue,
+                Some(Value::List(items)) => items.clone(),
+                Some(Value::Text(_)) => self.fields.text(key).into_iter().collect(),
+            };
+            let earlier = patterns.len();
+            patterns.extend(texts.into_iter().map(|text| Pattern::new(kind, text)));
+            let unchecked = if patterns.len() > Pattern::MAX_PER_DECISION { 0 } else { earlier };
+            if let Some(fault) = Pattern::fault_among(&patterns[unchecked..]) {
+                return Err(Fault::new(
+                    self.line_of(key),
+                    fault,
+                    "correct the pattern, or remove it",
+                ));
+            }
+        }
+        Ok(patterns)
+    }
+
+    /// Each item is a path, a colon, and fingerprints with `+` between them.
+    fn matches(&self) -> BTreeMap<RepoPath, Vec<u32>> {
+        let item = |item: &String| {
+            let (path, lines) = item.rsplit_once(':')?;
+            let lines = lines.split('+').filter_map(|line| u32::from_str_radix(line, 16).ok());
+            Some((RepoPath::new(path), lines.collect()))
+        };
+        self.list("matches").iter().filter_map(item).collect()
     }
 
     fn list(&self, key: &str) -> Vec<String> {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::FIRST_WORDING;
 use super::quoting::{quoted, scalar};
-use crate::{Decision, DecisionId, Goal, Revision, Scope, Status, Validation};
+use crate::{Decision, DecisionId, Goal, PatternKind, Revision, Scope, Status, Validation};
 
 const MAX_SHARED_RUN: usize = 3;
 /// Starts the last line of a row.
@@ -40,6 +40,7 @@ impl NewRow {
             .text("decision", Some(text))
             .text("why", decision.why.as_deref())
             .scope(&decision.scope)
+            .patterns(decision)
             .at(decision.at)
             .text("by", decision.by.as_deref())
             .text("supersedes", replaced.next())
@@ -53,11 +54,16 @@ impl NewRow {
 
     pub fn validation(validation: &Validation, by_agent: bool) -> Self {
         let other_source = Some(validation.decision_source).filter(|source| !source.is_ledger());
+        let matches = validation.matches.iter().map(|(path, lines)| {
+            let lines: Vec<_> = lines.iter().map(|line| format!("{line:08x}")).collect();
+            format!("{path}:{}", lines.join("+"))
+        });
         Self::new(&validation.id)
             .text("kind", Some("validation"))
             .text("decisionId", Some(validation.decision.as_str()))
             .text("decisionSource", other_source.map(crate::Source::name))
             .scope(&validation.scope)
+            .list("matches", matches)
             .at(Some(validation.at))
             .text("by", validation.by.as_deref())
             .text("note", validation.note.as_deref())
@@ -128,13 +134,23 @@ impl NewRow {
     }
 
     /// trailstone splits a list at every comma that a space precedes, even within quotes.
-    fn list<'a>(self, key: &str, items: impl Iterator<Item = &'a str>) -> Self {
-        let items: Vec<String> = items.map(quoted).collect();
+    fn list(self, key: &str, items: impl Iterator<Item = impl AsRef<str>>) -> Self {
+        let items: Vec<String> = items.map(|item| quoted(item.as_ref())).collect();
         self.line(key, (!items.is_empty()).then(|| format!("[{}]", items.join(","))).as_deref())
     }
 
     fn scope(self, scope: &Scope) -> Self {
-        self.list("scope", scope.entries())
+        self.list("scope", scope.shown())
+    }
+
+    fn patterns(self, decision: &Decision) -> Self {
+        let listed = PatternKind::KEYS.into_iter().fold(self, |row, (kind, key)| {
+            row.list(
+                key,
+                decision.patterns.iter().filter(|one| one.kind == kind).map(|one| &one.text),
+            )
+        });
+        listed.flag("ownPatterns", decision.details.contains_key(Decision::OWN_PATTERNS))
     }
 
     fn flag(self, key: &str, is_set: bool) -> Self {

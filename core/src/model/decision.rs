@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Pattern, Problem, Scope, Source};
+use super::{Pattern, Problem, RepoPath, Scope, Source};
 
 /// Names a record within its source, such as `d_6d0bf686`. Other formats keep their spelling.
 #[derive(
@@ -206,6 +206,11 @@ impl Decision {
         self.id.stated_in(self.source)
     }
 
+    /// Paths that every file which it governs, or which its patterns judge, lies within.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = &str> {
+        self.scope.roots().chain(self.patterns.iter().flat_map(|one| one.roots(&self.scope)))
+    }
+
     /// Adds those of `patterns` that it lacks.
     pub fn forbid(&mut self, patterns: impl IntoIterator<Item = Pattern>) {
         for pattern in patterns {
@@ -240,6 +245,8 @@ pub struct Validation {
     pub decision_source: Source,
     /// The files checked. Empty means all.
     pub scope: Scope,
+    /// The lines that a pattern matched then, as fingerprints by file. Only these are accepted.
+    pub matches: BTreeMap<RepoPath, Vec<u32>>,
     /// When they were checked.
     #[schemars(with = "String")]
     pub at: Timestamp,

@@ -26,6 +26,8 @@ pub enum PatternKind {
     Text,
     /// A regular expression in Rust's syntax, tried on each line.
     Regex,
+    /// Code in ast-grep's notation, matched in any layout and never in a comment or a string.
+    Code,
     /// mneme's `FORBID_LITERAL`: as `Text`, but a hyphen is part of a word, and where the record
     /// has no scope it is for every file.
     Literal,
@@ -33,8 +35,8 @@ pub enum PatternKind {
 
 impl PatternKind {
     /// The kinds that a row can hold, each with its key.
-    pub const KEYS: [(Self, &'static str); 2] =
-        [(Self::Text, "forbid"), (Self::Regex, "forbidRegex")];
+    pub const KEYS: [(Self, &'static str); 3] =
+        [(Self::Text, "forbid"), (Self::Regex, "forbidRegex"), (Self::Code, "forbidCode")];
 }
 
 impl Pattern {
@@ -46,6 +48,16 @@ impl Pattern {
     /// A pattern for the whole scope of its decision.
     pub fn new(kind: PatternKind, text: impl Into<String>) -> Self {
         Self { kind, text: text.into(), scope: Scope::default() }
+    }
+
+    /// Whether it is for every file, in a decision that has `scope`.
+    pub(crate) fn is_global(&self, scope: &Scope) -> bool {
+        self.kind == PatternKind::Literal && self.scope.is_empty() && scope.is_empty()
+    }
+
+    /// Where it reaches besides that `scope`.
+    pub(crate) fn roots(&self, scope: &Scope) -> impl Iterator<Item = &str> + use<'_> {
+        self.scope.roots().chain(self.is_global(scope).then_some(""))
     }
 
     /// Why one decision cannot have all of `patterns`, if so.
@@ -68,6 +80,8 @@ impl Pattern {
             return Some(format!("it is longer than {} bytes", Self::MAX_BYTES));
         } else if self.text.trim().is_empty() {
             "it is empty or blank"
+        } else if self.kind == PatternKind::Code {
+            forewarn_syntax::fixed_parts(&self.text).is_empty().then_some("it matches any code")?
         } else if self.text.contains(['\n', '\r']) {
             SPANS_LINES
         } else if self.kind == PatternKind::Regex {
@@ -112,6 +126,7 @@ impl fmt::Display for Pattern {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind {
             PatternKind::Text | PatternKind::Literal => write!(formatter, "`{}`", self.text)?,
+            PatternKind::Code => write!(formatter, "code `{}`", self.text)?,
             PatternKind::Regex => write!(formatter, "regex `{}`", self.text)?,
         }
         if self.scope.is_empty() { Ok(()) } else { write!(formatter, " in {}", self.scope) }

@@ -9,7 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::RepoPath;
 use super::glob::{self, Glob};
 
-/// Files, directories and globs, from the repository root. In JSON, a list of strings.
+/// Files, directories and globs, from the repository root. An entry that starts with `!` excludes,
+/// and one such as `cart.py#Cart.total` takes in only that symbol. In JSON, a list of strings.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scope(Vec<ScopeEntry>);
 
@@ -17,6 +18,8 @@ pub struct Scope(Vec<ScopeEntry>);
 struct ScopeEntry {
     text: String,
     excludes: bool,
+    /// Where the path ends: at the `#` of a symbol, or with the text.
+    path_length: usize,
     /// This many leading bytes name a real path, so their brackets are no character class.
     literal_length: usize,
     #[serde(skip)]
@@ -31,12 +34,33 @@ impl PartialEq for ScopeEntry {
 
 impl ScopeEntry {
     fn new(text: String, excludes: bool) -> Self {
-        Self { text, excludes, literal_length: 0, glob: OnceLock::new() }
+        let has_extension =
+            |file: &str| file.rsplit('/').next().is_some_and(|name| name.contains('.'));
+        let file = Scope::split_symbol(&text)
+            .map(|(file, _)| file)
+            .filter(|file| !excludes && has_extension(file));
+        let path_length = file.map_or(text.len(), str::len);
+        Self { text, excludes, path_length, literal_length: 0, glob: OnceLock::new() }
+    }
+
+    fn written(text: String) -> Self {
+        match text.strip_prefix('!').filter(|excluded| !excluded.is_empty()) {
+            Some(excluded) => Self::new(excluded.to_owned(), true),
+            None => Self::new(text, false),
+        }
+    }
+
+    fn path(&self) -> &str {
+        self.text[..self.path_length].trim_start_matches("./")
+    }
+
+    fn symbol(&self) -> Option<&str> {
+        self.text.get(self.path_length + 1..)
     }
 
     /// The text without the `./` and the closing `/` that people type.
     fn pattern(&self) -> &str {
-        let pattern = self.text.trim_start_matches("./").trim_end_matches('/');
+        let pattern = self.path().trim_end_matches('/');
         if pattern == "." { "" } else { pattern }
     }
 
@@ -47,7 +71,7 @@ impl ScopeEntry {
             return (pattern, "");
         };
         let fixed = &pattern[..self.literal_length + wildcard];
-        let whole = self.text.trim_start_matches("./");
+        let whole = self.path();
         fixed.rfind('/').map_or(("", whole), |slash| (&whole[..slash], &whole[slash + 1..]))
     }
 
@@ -79,22 +103,75 @@ impl Scope {
 
     /// A scope of these entries. Blank ones are dropped.
     pub fn new<S: Into<String>>(entries: impl IntoIterator<Item = S>) -> Self {
-        Self::default().extended(entries, false)
+        let texts = entries.into_iter().map(Into::into).filter(|text| !text.trim().is_empty());
+        Self(texts.map(ScopeEntry::written).collect())
     }
 
     /// Takes the files that match `entries` out of the scope.
-    pub fn excluding<S: Into<String>>(self, entries: impl IntoIterator<Item = S>) -> Self {
-        self.extended(entries, true)
+    pub fn excluding<S: Into<String>>(mut self, entries: impl IntoIterator<Item = S>) -> Self {
+        let texts = entries.into_iter().map(Into::into).filter(|text| !text.trim().is_empty());
+        self.0.extend(texts.map(|text| ScopeEntry::new(text, true)));
+        self
     }
 
-    fn extended<S: Into<String>>(
-        mut self,
-        texts: impl IntoIterator<Item = S>,
-        excludes: bool,
-    ) -> Self {
-        let texts = texts.into_iter().map(Into::into).filter(|text| !text.trim().is_empty());
-        self.0.extend(texts.map(|text| ScopeEntry::new(text, excludes)));
-        self
+    /// The scope of all that any of `scopes` takes in. An exclusion stays unless another of them
+    /// has files there.
+    pub fn union(scopes: &[&Self]) -> Self {
+        let is_wanted = |entry: &ScopeEntry| {
+            let root = RepoPath::new(entry.split().0);
+            let overrules = |other: &Self| {
+                !other.0.contains(entry)
+                    && other.roots().any(|own| {
+                        root.is_within(own) || RepoPath::new(own).is_within(root.as_str())
+                    })
+            };
+            !entry.excludes || !scopes.iter().copied().any(overrules)
+        };
+        let mut seen = std::collections::HashSet::new();
+        let all = scopes.iter().flat_map(|scope| &scope.0);
+        Self(
+            all.filter(|entry| seen.insert((&entry.text, entry.excludes)) && is_wanted(entry))
+                .cloned()
+                .collect(),
+        )
+    }
+
+    /// What stands before and after the `#` of `entry`, if the latter is spelt as a symbol is.
+    pub fn split_symbol(entry: &str) -> Option<(&str, &str)> {
+        let name_start = entry.rfind('/').map_or(0, |slash| slash + 1);
+        let (file, symbol) = entry.split_at(name_start + entry[name_start..].find('#')?);
+        let is_name = |level: &str| {
+            level.starts_with(|c: char| !c.is_ascii_digit())
+                && level.chars().all(|c| c.is_alphanumeric() || "_$*#?!=~-".contains(c))
+        };
+        symbol[1..].split('.').all(is_name).then(|| (file, &symbol[1..]))
+    }
+
+    /// The symbols of `path` that `scopes` take in, if they take in some of it and not all.
+    pub fn symbols_in<'a>(
+        scopes: impl IntoIterator<Item = &'a Self> + Clone,
+        path: &RepoPath,
+    ) -> Option<Vec<&'a str>> {
+        scopes.clone().into_iter().flat_map(|scope| &scope.0).find_map(ScopeEntry::symbol)?;
+        let entries =
+            scopes.into_iter().filter(|scope| scope.covers(path)).flat_map(|scope| &scope.0);
+        let fitting = entries.filter(|entry| !entry.excludes && entry.fit(path).is_some());
+        let mut symbols: Vec<_> = fitting.map(ScopeEntry::symbol).collect::<Option<_>>()?;
+        symbols.sort_unstable();
+        symbols.dedup();
+        (!symbols.is_empty()).then_some(symbols)
+    }
+
+    /// Whether it takes in, of `path`, all that `other` does of `theirs`. Both must cover them.
+    pub(crate) fn has_symbols_of(&self, path: &RepoPath, other: &Self, theirs: &RepoPath) -> bool {
+        let Some(own) = Self::symbols_in([self], path) else { return true };
+        let is_own = |name: &&str| own.iter().any(|symbol| forewarn_syntax::names(symbol, name));
+        Self::symbols_in([other], theirs).is_some_and(|names| names.iter().all(is_own))
+    }
+
+    /// The entries that name a symbol, each as its files and that symbol.
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().filter_map(|entry| Some((&entry.text[..entry.path_length], entry.symbol()?)))
     }
 
     /// Splits a comma-separated list, leaving the commas of `{a,b}` alone.
@@ -104,6 +181,9 @@ impl Scope {
 
     /// The entry that covers one existing path and no other, although its name has wildcards.
     pub fn entry_for(path: &str) -> String {
+        if path.starts_with('!') {
+            return Self::entry_for(&format!("./{path}"));
+        }
         // These stay as they are for trailstone; see `resolve_brackets`.
         if !Self::is_glob(&path.replace(['[', '{'], "_")) {
             return path.to_owned();
@@ -115,7 +195,8 @@ impl Scope {
     /// The path that `entry` is the [`entry_for`](Self::entry_for), if any.
     pub(crate) fn path_of(entry: &str) -> Option<RepoPath> {
         let unescaped = |path: String, c| path.replace(&format!("[{c}]"), &String::from(c));
-        let paths = ["*?{}([".chars().fold(entry.to_owned(), unescaped), entry.to_owned()];
+        let path = entry.trim_start_matches("./");
+        let paths = ["*?{}([".chars().fold(path.to_owned(), unescaped), path.to_owned()];
         paths.into_iter().find(|path| Self::entry_for(path) == entry).map(RepoPath::new)
     }
 
@@ -145,6 +226,11 @@ impl Scope {
     /// The entries that take files in, as they were written.
     pub fn entries(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter(|entry| !entry.excludes).map(|entry| entry.text.as_str())
+    }
+
+    /// The entries that take files out, each with its `!`.
+    pub fn exclusions(&self) -> impl Iterator<Item = String> {
+        self.0.iter().filter(|entry| entry.excludes).map(|entry| format!("!{}", entry.text))
     }
 
     /// Each entry that takes files in, as a scope of its own.
@@ -188,9 +274,14 @@ impl Scope {
         self.0.iter().map(|entry| (entry.excludes, entry.split().0, entry.split().1))
     }
 
-    /// Makes brackets literal where they name a path that `exists`, as in `app/[id]/**`.
+    /// Makes brackets, or a `#`, literal where they name a path that `exists`, as in `app/[id]/**`.
     pub fn resolve_brackets(&mut self, mut exists: impl FnMut(&RepoPath) -> bool) {
-        for entry in self.0.iter_mut().filter(|entry| entry.text.contains(['[', '{'])) {
+        for entry in self.0.iter_mut().filter(|entry| entry.text.contains(['[', '{', '#'])) {
+            if entry.symbol().is_some()
+                && exists(&RepoPath::new(entry.text.trim_start_matches("./")))
+            {
+                entry.path_length = entry.text.len();
+            }
             let pattern = entry.pattern();
             let ends = pattern.match_indices('/').map(|(end, _)| end).chain([pattern.len()]);
             let names_a_path = |&end: &usize| {
@@ -203,7 +294,8 @@ impl Scope {
         }
     }
 
-    fn shown(&self) -> impl Iterator<Item = String> {
+    /// Every entry, as [`new`](Self::new) takes it.
+    pub fn shown(&self) -> impl Iterator<Item = String> {
         self.0
             .iter()
             .map(|entry| format!("{}{}", if entry.excludes { "!" } else { "" }, entry.text))
@@ -231,11 +323,7 @@ impl<'de> Deserialize<'de> for Scope {
         if !deserializer.is_human_readable() {
             return Vec::deserialize(deserializer).map(Self);
         }
-        let entry = |shown: String| match shown.strip_prefix('!') {
-            Some(excluded) => ScopeEntry::new(excluded.to_owned(), true),
-            None => ScopeEntry::new(shown, false),
-        };
-        Ok(Self(Vec::deserialize(deserializer)?.into_iter().map(entry).collect()))
+        Vec::<String>::deserialize(deserializer).map(Self::new)
     }
 }
 

@@ -14,6 +14,8 @@ pub enum RecordError {
     EmptyText,
     #[error("cannot use the scope `{entry}`: {fault}")]
     BadScope { entry: String, fault: String },
+    #[error("{0}")]
+    BadPattern(String),
     #[error("{id} was already superseded by {by}")]
     AlreadySuperseded { id: DecisionId, by: DecisionId },
     #[error("{id} is not in force: its status is {status}")]

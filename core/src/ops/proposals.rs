@@ -55,7 +55,7 @@ fn overtake_goals(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordErro
 fn overtake_rescopes(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordError> {
     let decision_set = checkout.decision_set()?;
     let Some(ratified) = decision_set.get(Source::Ledger, id) else { return Ok(()) };
-    let (mut supersedes, mut entries) = (Vec::new(), Vec::new());
+    let (mut supersedes, mut scopes) = (Vec::new(), Vec::new());
     let mut has_own_scope = false;
     for old in decision_set.replaced_by(ratified) {
         has_own_scope |= old.scope != ratified.scope;
@@ -67,14 +67,14 @@ fn overtake_rescopes(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordE
                 && !supersedes.contains(head)
             {
                 supersedes.push(head.clone());
-                entries.extend(head.scope.entries());
+                scopes.push(&head.scope);
             }
         }
     }
     if supersedes.is_empty() {
         return Ok(());
     }
-    let scope = if has_own_scope { ratified.scope.clone() } else { Scope::new(entries) };
+    let scope = if has_own_scope { ratified.scope.clone() } else { Scope::union(&scopes) };
     supersedes.push(ratified.clone());
     let approval = Approval::Relayed;
     decide(checkout, &Draft { scope, supersedes, approval, ..Draft::default() }).map(drop)

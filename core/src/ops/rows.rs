@@ -6,7 +6,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::approval::is_a_persons;
-use super::{Approval, Coverage, RecordError, coverage, store};
+use super::scopes::narrowed;
+use super::{Approval, Coverage, Forbid, RecordError, coverage, store};
 use crate::ledger::write::{NewRow, random_id};
 use crate::ledger::{self, FIRST_WORDING, MAX_TEXT_BYTES, row_files};
 use crate::{
@@ -28,6 +29,8 @@ pub struct Draft {
     pub why: Option<String>,
     /// The files that it governs. A reversal without a scope keeps the old one.
     pub scope: Scope,
+    /// What its files may not hold. A re-scope keeps the old patterns, and a reversal does not.
+    pub forbid: Forbid,
     /// The ledger decisions in force that it replaces. Their twins are replaced too.
     pub supersedes: Vec<Decision>,
     /// Whether it waits for a person before it binds.
@@ -117,8 +120,8 @@ pub fn plan(checkout: &Checkout, draft: &Draft) -> Result<Plan, RecordError> {
     let why = draft.why.as_deref().or(kept.and_then(|old| old.why.as_deref()));
     let mut decision = new_row(checkout, draft, &replaced, text, why)?;
     decision.supersedes = replaced.iter().map(|old| old.id.clone()).collect();
-    decision.scope =
-        if draft.scope.is_empty() { joint_scope(&replaced) } else { draft.scope.clone() };
+    decision.scope = narrowed(&joint_scope(&replaced), &draft.scope)?;
+    draft.forbid.apply(checkout, &mut decision, &replaced)?;
     for old in &replaced {
         let Some(first) = old.details.get(FIRST_WORDING) else { continue };
         if decision.says_the_same_as(old) {
@@ -129,7 +132,8 @@ pub fn plan(checkout: &Checkout, draft: &Draft) -> Result<Plan, RecordError> {
     }
     if let [old] = &replaced[..]
         && decision.says_the_same_as(old)
-        && (&decision.scope, &decision.why) == (&old.scope, &old.why)
+        && (&decision.scope, &decision.why, &decision.patterns)
+            == (&old.scope, &old.why, &old.patterns)
     {
         return Err(RecordError::NothingChanged(old.id.clone()));
     }
@@ -250,9 +254,7 @@ fn check_replaceable(
 }
 
 fn joint_scope(decisions: &[&Decision]) -> Scope {
-    let mut seen = HashSet::new();
-    let entries = decisions.iter().flat_map(|decision| decision.scope.entries());
-    Scope::new(entries.filter(|entry| seen.insert(*entry)))
+    Scope::union(&decisions.iter().map(|decision| &decision.scope).collect::<Vec<_>>())
 }
 
 /// Records the project's goal. From an agent's shell it is only proposed.

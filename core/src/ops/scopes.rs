@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::RecordError;
-use crate::analysis::{Files, nearest};
+use crate::analysis::{Files, is_undefined, nearest, nearest_symbol};
 use crate::format::Tree;
 use crate::text::clipped;
 use crate::{Checkout, Error, RepoPath, Result, Scope};
@@ -35,17 +35,36 @@ pub fn scope_from(checkout: &Checkout, typed: &[impl AsRef<str>]) -> Result<Scop
             return Err(RecordError::BadScope { entry: list.into(), fault: "it is empty".into() });
         }
         for part in if exists(list) { vec![list] } else { parts } {
-            let part = if exists(part) { part.to_owned() } else { part.replace('\\', "/") };
+            let excluded = part.strip_prefix('!').filter(|_| !exists(part));
+            let (sign, part) = excluded.map_or(("", part), |part| ("!", part));
+            let whole = if exists(part) { part.to_owned() } else { part.replace('\\', "/") };
+            let refusal =
+                |fault| RecordError::BadScope { entry: clipped(&whole, 60).into(), fault };
+            let is_symbol = |(file, _): &(&str, &str)| {
+                !exists(&whole) && (file.contains('.') || Scope::is_glob(file) || exists(file))
+            };
+            let (part, symbol) = match Scope::split_symbol(&whole).filter(is_symbol) {
+                Some(_) if excluded.is_some() => {
+                    return Err(refusal("only whole files can be excluded".into()));
+                }
+                Some((file, symbol)) => {
+                    (readable(file).map_err(refusal)?.to_owned(), format!("#{symbol}"))
+                }
+                None if whole.is_empty() => return Err(refusal("it excludes nothing".into())),
+                None => (whole.clone(), String::new()),
+            };
             if let Some(fault) = Scope::fault_in(&part) {
-                return Err(RecordError::BadScope { entry: clipped(&part, 60).into(), fault });
+                return Err(refusal(fault));
             }
             match checkout.path(Path::new(&part))?.as_str() {
                 // `**` leaves out dot files, and trailstone does not understand `.`.
-                "" => entries.extend([".".to_owned(), "**".to_owned()]),
+                "" => entries.extend([format!("{sign}."), format!("{sign}**")]),
                 path => {
                     let entry =
                         if exists(&part) { Scope::entry_for(path) } else { path.to_owned() };
-                    entries.push(if part.ends_with('/') { entry + "/" } else { entry });
+                    let start = if entry.starts_with('!') { "./" } else { "" };
+                    let end = if part.ends_with('/') { "/" } else { &symbol };
+                    entries.push(format!("{sign}{start}{entry}{end}"));
                 }
             }
         }
@@ -57,6 +76,38 @@ pub fn scope_from(checkout: &Checkout, typed: &[impl AsRef<str>]) -> Result<Scop
         return Err(Error::Limit { what: "the scope".into(), limit }.into());
     }
     Ok(resolved(checkout, Scope::new(entries)))
+}
+
+/// `files`, if each extension that it spells is of a language whose symbols are known.
+fn readable(files: &str) -> Result<&str, String> {
+    let spellings = Scope::without_braces(files).unwrap_or_default();
+    if spellings.iter().all(|file| forewarn_syntax::Language::of(file).is_some()) {
+        return Ok(files);
+    }
+    Err(format!(
+        "a symbol needs files with a known extension, as in `src/**/*.go#Handle*`; {}",
+        crate::symbols::languages()
+    ))
+}
+
+/// The scope that `given` means for a record that has the scope `old`: itself, or if it only
+/// excludes, what is left of the old one.
+pub fn narrowed(old: &Scope, given: &Scope) -> Result<Scope, RecordError> {
+    match given.exclusions().next().filter(|_| old.is_empty()) {
+        _ if !given.is_empty() => Ok(given.clone()),
+        Some(entry) => Err(RecordError::BadScope {
+            entry,
+            fault: "no entry takes files in; add one, such as `.`".into(),
+        }),
+        None => {
+            let more = given.shown().filter(|entry| old.exclusions().all(|known| known != *entry));
+            Ok(if *given == Scope::default() {
+                old.clone()
+            } else {
+                Scope::new(old.shown().chain(more))
+            })
+        }
+    }
 }
 
 fn resolved(checkout: &Checkout, mut scope: Scope) -> Scope {
@@ -81,6 +132,8 @@ pub struct Unmatched {
     pub entry: String,
     /// The file or folder that is spelt most like it.
     pub nearest: Option<String>,
+    /// Whether its files are there, and only lack its symbol. `nearest` is then a symbol too.
+    pub is_symbol: bool,
 }
 
 /// What `scope` covers in this checkout.
@@ -103,7 +156,22 @@ pub fn coverage(checkout: &Checkout, scope: &Scope) -> Result<Coverage> {
         if dead.is_empty() { Files::default() } else { Files::new(checkout.repo().tracked()?) };
     let unmatched = dead.iter().flat_map(Scope::entries).enumerate().map(|(index, entry)| {
         let nearest = (index < MAX_SUGGESTIONS).then(|| nearest(entry, &all)).flatten();
-        Unmatched { entry: entry.to_owned(), nearest }
+        Unmatched { entry: entry.to_owned(), nearest, is_symbol: false }
     });
-    Ok(Coverage { files: files.into_iter().cloned().collect(), unmatched: unmatched.collect() })
+    let mut unmatched: Vec<_> = unmatched.collect();
+    for part in scope.parts() {
+        for (file, symbol) in part.symbols() {
+            let holders = [tracked.covered_by(&part), untracked.covered_by(&part)].concat();
+            if !holders.is_empty() && is_undefined(checkout, &holders, symbol) {
+                let nearest =
+                    nearest_symbol(checkout, &holders, symbol).map(|name| format!("{file}#{name}"));
+                unmatched.push(Unmatched {
+                    entry: format!("{file}#{symbol}"),
+                    nearest,
+                    is_symbol: true,
+                });
+            }
+        }
+    }
+    Ok(Coverage { files: files.into_iter().cloned().collect(), unmatched })
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::RecordError;
 use super::store::edit_text;
+use super::{Approval, Forbid};
 use crate::ledger::layout::{has_content, indent_of, uncommented};
 use crate::settings::{self, Settings};
 use crate::{Checkout, Decision, Error, RepoPath, Scope, Source, files};
@@ -43,6 +44,28 @@ pub fn give_scope(
     checkout.decision_set()?.check_room_for(scope, record.source)?;
     set_setting(checkout, &["scopes", record.source.name(), record.id.as_str()], scope)?;
     turn_on(checkout, record.source).map(drop)
+}
+
+/// Gives patterns to a record of another format, and has hooks read that format.
+pub fn give_patterns(
+    checkout: &Checkout,
+    record: &Decision,
+    forbid: &Forbid,
+    approval: Approval,
+) -> Result<(), RecordError> {
+    let (source, id) = (record.source, record.id.as_str());
+    if forbid.replace || record.patterns.is_empty() && !record.supersedes.is_empty() {
+        // Either would clear flags.
+        approval.require(checkout, "change what a record is judged by")?;
+    }
+    forbid.check(checkout, record)?;
+    change_setting(checkout, &["patterns", source.name(), id], |settings| {
+        let known = settings.patterns.get(&source).and_then(|ids| ids.get(id));
+        let mut all = known.filter(|_| !forbid.replace).cloned().unwrap_or_default();
+        all.add(&forbid.patterns);
+        json!(all)
+    })?;
+    turn_on(checkout, source).map(drop)
 }
 
 fn change_setting(

@@ -115,6 +115,7 @@ fn plan(
     check: &Check,
 ) -> Result<Vec<Validation>, RecordError> {
     let decision_set = checkout.decision_set()?;
+    super::scopes::narrowed(&Scope::default(), &check.scope)?;
     let note = tidy("the note", check.note.as_deref())?;
     let (mut validations, mut named) = (Vec::new(), HashSet::new());
     for &decision in decisions {
@@ -129,6 +130,7 @@ fn plan(
                 decision: target.id.clone(),
                 decision_source,
                 scope: check.scope.clone(),
+                matches: checkout.present_matches(target, &check.scope)?,
                 at: now(checkout),
                 by: Some(author(checkout)),
                 wrong: check.wrong,

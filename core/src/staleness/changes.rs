@@ -7,6 +7,8 @@ use std::rc::Rc;
 use super::index::{DeepSearch, History, Node, Steps, Window};
 use crate::cache::Cache;
 use crate::git::{ObjectId, Person, TreeEntry};
+use crate::symbols::Extent;
+use crate::text::without_formatting;
 use crate::{RepoPath, Result, text};
 
 pub(super) const IGNORED_REVISIONS: &str = ".git-blame-ignore-revs";
@@ -47,6 +49,12 @@ enum Provenance {
     /// A merge that matches none of these parents.
     Blended(Vec<Node>),
     Added,
+}
+
+/// The symbols of a file whose changes alone count.
+pub(super) struct Focus<'a> {
+    pub symbols: Vec<&'a str>,
+    pub cache: &'a Cache,
 }
 
 type Moves = Rc<BTreeMap<RepoPath, RepoPath>>;
@@ -91,6 +99,7 @@ impl<'a> Tracer<'a> {
         &self,
         (window, start): (&Window<'_>, Node),
         path: &RepoPath,
+        focus: Option<&Focus<'_>>,
         may_stop: &dyn Fn(Node) -> Result<bool>,
     ) -> Result<Vec<LastChange>> {
         let mut changes = Vec::new();
@@ -102,8 +111,8 @@ impl<'a> Tracer<'a> {
             }
             let is_exact =
                 !self.history.header(node)?.is_cut && (window.contains(node) || !may_stop(node)?);
-            let step = || self.stepped_over(node, path);
-            let next = match &self.steps {
+            let step = || self.stepped_over(node, path, focus);
+            let next = match self.steps.as_ref().filter(|_| focus.is_none()) {
                 _ if !is_exact => Vec::new(),
                 Some(steps) => steps.memoised(self.history, (node, path), step)?,
                 None => step()?,
@@ -181,14 +190,21 @@ impl<'a> Tracer<'a> {
     }
 
     /// Where to look next, or nothing if this commit changed what the file says.
-    fn stepped_over(&self, node: Node, path: &RepoPath) -> Result<Vec<(Node, RepoPath)>> {
+    fn stepped_over(
+        &self,
+        node: Node,
+        path: &RepoPath,
+        focus: Option<&Focus<'_>>,
+    ) -> Result<Vec<(Node, RepoPath)>> {
         let here = |parent| (parent, path.clone());
         Ok(match self.provenance(node, path)? {
             Provenance::Inherited(parent) => vec![here(parent)],
             _ if !self.history.honors(node).is_empty() => Vec::new(),
             Provenance::Moved(parent, from) => vec![(parent, from)],
             Provenance::Edited { parent, old, new }
-                if self.is_ignored(node)? || self.say_the_same(old, new)? =>
+                if self.is_ignored(node)?
+                    || self.say_the_same(old, new)?
+                    || self.spare(focus, path, [old, new])? =>
             {
                 vec![here(parent)]
             }
@@ -279,6 +295,35 @@ impl<'a> Tracer<'a> {
         Ok(ignored.contains(&self.history.id(node)) || is_dependency_bot(&author))
     }
 
+    /// What `focus` takes up in a version of a file, if that can be told.
+    pub fn extent(
+        &self,
+        focus: &Focus<'_>,
+        path: &RepoPath,
+        file: TreeEntry,
+    ) -> Result<Option<Extent>> {
+        let bytes = file
+            .is_regular_file()
+            .then(|| self.history.repo.bounded_blob(file.id))
+            .transpose()?
+            .flatten();
+        Ok(bytes.and_then(|bytes| {
+            Extent::of(Some(focus.cache), path, &super::as_text(&bytes)?, &focus.symbols)
+        }))
+    }
+
+    /// Whether the symbols in `focus` have the same code in two versions.
+    fn spare(
+        &self,
+        focus: Option<&Focus<'_>>,
+        path: &RepoPath,
+        [old, new]: [TreeEntry; 2],
+    ) -> Result<bool> {
+        let Some(focus) = focus else { return Ok(false) };
+        let (old, new) = (self.extent(focus, path, old)?, self.extent(focus, path, new)?);
+        Ok(old.zip(new).is_some_and(|(old, new)| old.code == new.code))
+    }
+
     /// Whether two versions differ in nothing but mode and what a formatter changes.
     fn say_the_same(&self, old: TreeEntry, new: TreeEntry) -> Result<bool> {
         if old.id == new.id || !old.is_regular_file() || !new.is_regular_file() {
@@ -287,21 +332,6 @@ impl<'a> Tracer<'a> {
         let (old, new) = (self.history.repo.object(old.id)?, self.history.repo.object(new.id)?);
         Ok(without_formatting(&old).eq(without_formatting(&new)) && !old.contains(&0))
     }
-}
-
-/// `text` less whitespace, quotes, commas, semicolons and parentheses. A change of quotes also
-/// adds or drops the backslash before one.
-fn without_formatting(text: &[u8]) -> impl Iterator<Item = u8> {
-    let is_quote = |byte: &u8| matches!(byte, b'\'' | b'"' | b'`');
-    let is_formatting = move |at: usize, byte: &u8| match byte {
-        b',' | b';' | b'(' | b')' => true,
-        b'\\' => text.get(at + 1).is_some_and(is_quote),
-        _ => byte.is_ascii_whitespace() || is_quote(byte),
-    };
-    text.iter()
-        .enumerate()
-        .filter(move |(at, byte)| !is_formatting(*at, byte))
-        .map(|(_, byte)| *byte)
 }
 
 /// Each is spelt in several ways, such as `renovate[bot]`, `Renovate Bot` and `renovate-bot`.

@@ -2,7 +2,7 @@
 
 use once_cell::unsync::OnceCell;
 
-use super::changes::{LastChange, Tracer};
+use super::changes::{Focus, LastChange, Tracer};
 use super::index::Node;
 use super::knowledge::{Covering, Knowledge, Question};
 use super::reversals::{Reach, ReversalId, Reversals};
@@ -10,7 +10,7 @@ use super::rewrites::{Judged, Rewrites};
 use super::timeline::Timeline;
 use super::{Finding, Verdict};
 use crate::ledger;
-use crate::{Error, RepoPath, Result};
+use crate::{Error, RepoPath, Result, Scope};
 
 /// One path against one reversal that reaches it.
 pub(super) struct Case<'a> {
@@ -87,10 +87,29 @@ impl<'a> Judge<'a> {
         let names: Vec<_> = [path].into_iter().chain(former.iter().map(|(name, _)| name)).collect();
         let covering: Vec<_> =
             cases.iter().map(|case| self.knowledge.covering(case.reversal, &names)).collect();
-        let changes = self.deciding_changes(tracer, path, &covering)?;
-        for (case, covering) in cases.iter_mut().zip(&covering) {
-            let question = Question { reversal: case.reversal, names: &names, covering };
-            for change in &changes {
+        let of_the_file = OnceCell::new();
+        for (case, own) in cases.iter_mut().zip(&covering) {
+            let focus = self.focus(case, path);
+            let of_symbols;
+            let changes = match (&focus, self.timeline.history.file(tracer.tip, path)?) {
+                (Some(focus), Some(file)) => {
+                    if tracer.extent(focus, path, file)?.is_some_and(|found| found.lines.is_empty())
+                    {
+                        continue;
+                    }
+                    of_symbols = self.deciding_changes(tracer, path, Some(focus), &covering)?;
+                    &of_symbols
+                }
+                _ => of_the_file
+                    .get_or_try_init(|| self.deciding_changes(tracer, path, None, &covering))?,
+            };
+            let question = Question {
+                reversal: case.reversal,
+                names: &names,
+                covering: own,
+                focus: focus.as_ref(),
+            };
+            for change in changes {
                 case.changes.extend(self.rewrites.judge(tracer, change, &question)?);
             }
             let findings = || case.changes.iter().map(|judged| &judged.finding);
@@ -103,12 +122,20 @@ impl<'a> Judge<'a> {
         Ok(cases)
     }
 
+    /// `None` unless the reversal is only about some symbols of the file.
+    fn focus(&self, case: &Case<'a>, path: &RepoPath) -> Option<Focus<'a>> {
+        let scopes = [&case.reach.was.scope, &self.timeline.reversals[case.reversal].new.scope];
+        let symbols = Scope::symbols_in(scopes, case.reach.former_path.as_ref().unwrap_or(path))?;
+        Some(Focus { symbols, cache: self.timeline.checkout.cache() })
+    }
+
     /// Outside the window no change knew, so the walk goes on only while it matters which it was:
     /// a validation may have seen it, or another change may have built on it.
     fn deciding_changes(
         &self,
         tracer: &Tracer<'_>,
         path: &RepoPath,
+        focus: Option<&Focus<'_>>,
         covering: &[Vec<Covering<'_>>],
     ) -> Result<Vec<LastChange>> {
         let is_decided = |node| {
@@ -120,13 +147,13 @@ impl<'a> Judge<'a> {
             Ok(tracer.deep.is_none())
         };
         let from = (&self.timeline.window, tracer.tip);
-        let changes = tracer.latest_changes(from, path, &is_decided)?;
+        let changes = tracer.latest_changes(from, path, focus, &is_decided)?;
         let exact: Vec<_> =
             changes.iter().filter(|change| change.is_exact).map(|change| change.node).collect();
         if exact.is_empty() || exact.len() == changes.len() {
             return Ok(changes);
         }
-        tracer.latest_changes(from, path, &|node| {
+        tracer.latest_changes(from, path, focus, &|node| {
             for &other in &exact {
                 if self.timeline.is_ancestor(node, other)? {
                     return Ok(true);

@@ -26,6 +26,7 @@ pub(super) struct Question<'a> {
     /// The file's name, then its former ones.
     pub names: &'a [&'a RepoPath],
     pub covering: &'a [Covering<'a>],
+    pub focus: Option<&'a super::changes::Focus<'a>>,
 }
 
 impl<'a> Knowledge<'a, 'a> {
@@ -55,7 +56,7 @@ impl<'a> Knowledge<'a, '_> {
 
     /// What to make of one change. `None` if a shallow clone hides the answer.
     pub fn finding(self, change: &LastChange, question: &Question<'_>) -> Result<Option<Finding>> {
-        let Question { reversal, names, covering } = *question;
+        let Question { reversal, names, covering, .. } = *question;
         if let Some(finding) = self.knew(change, reversal)? {
             return Ok(Some(finding));
         }

@@ -13,6 +13,7 @@ mod index;
 mod judge;
 mod knowledge;
 mod one_path;
+mod patterns;
 mod push;
 mod records;
 mod report;
@@ -22,4 +23,6 @@ mod survey;
 mod timeline;
 mod versions;
 
+pub(crate) use patterns::{Departed, Hit, Rules, as_text, risen};
+pub use patterns::{Migration, Remainder, Rule};
 pub use report::*;

@@ -18,13 +18,15 @@ impl Checkout {
     pub fn path_status(&self, path: &RepoPath) -> Result<PathStatus> {
         let answer = self.memoised(PATH_STATUSES, path, || {
             let decision_set = self.readable_decision_set()?;
-            let (reversed, dependencies) = match self.reversed(decision_set, path) {
+            let (mut reversed, dependencies) = match self.reversed(decision_set, path) {
                 Ok((reversed, rests_on)) if !self.is_damaged() => {
                     (reversed, self.tip().and(Some(rests_on)))
                 }
                 // No failure in reading history may hide what governs the path.
                 _ => (reversed_by_name(decision_set, path, Verdict::CannotTell), None),
             };
+            let rules = super::Rules::of(self)?;
+            reversed.extend(rules.reversed(path));
             let covering =
                 |status| decision_set.covering(path, status).into_iter().cloned().collect();
             let unreadable =
@@ -37,6 +39,7 @@ impl Checkout {
                     governing,
                     proposed,
                     reversed,
+                    rules: rules.covering(path).map(|(_, rule)| rule.clone()).collect(),
                     unreadable: unreadable.cloned().collect(),
                 },
                 dependencies,

@@ -14,17 +14,22 @@ impl Checkout {
         let mut pushed = self.viewed(view)?.on_branch(branch);
         let since = |changed_since| Selection { changed_since, ..Selection::default() };
         let published = self.published_tip();
-        let mut blocking = pushed.stale(&since(published.filter(|_| guard != Guard::All)))?.flags;
+        let mut report = pushed.stale(&since(published.filter(|_| guard != Guard::All)))?;
+        // With nothing to compare with, no match is known to be new.
+        report
+            .flags
+            .retain(|flag| flag.lines.is_empty() || published.is_some() || guard == Guard::All);
         let mut branch = branch.to_owned();
-        if let Some(published) = published.filter(|_| !blocking.is_empty())
+        if let Some(published) = published.filter(|_| !report.flags.is_empty())
             && let Some((base, name)) = self.nearer_base(tip, published, &branch)?
         {
             if self.settings().is_independent(&name) {
                 pushed = self.viewed(view)?.on_branch(&name);
                 branch = name;
             }
-            blocking = pushed.stale(&since(Some(base).filter(|_| guard != Guard::All)))?.flags;
+            report = pushed.stale(&since(Some(base).filter(|_| guard != Guard::All)))?;
         }
+        let (blocking, waivers) = (report.flags, report.waivers);
 
         // What is only mentioned is no reason to fail.
         let working = self.reopen()?.on_branch(&branch);
@@ -35,7 +40,7 @@ impl Checkout {
         let key = |flag: &Flag| (flag.path.clone(), flag.now.source, flag.now.id.clone());
         let mut seen: HashSet<_> = blocking.iter().map(key).collect();
         mentioned.retain(|flag| seen.insert(key(flag)));
-        Ok(PushVerdict { blocking, mentioned, removed: pushed.removed_reversals()? })
+        Ok(PushVerdict { blocking, mentioned, waivers, removed: pushed.removed_reversals()? })
     }
 
     /// The newest commit that the remote's default branch is known to have.

@@ -36,17 +36,30 @@ impl From<&Decision> for Cited {
     }
 }
 
-/// A file that was last changed without knowledge of a reversal.
+/// A file that holds what a decision forbids, or was last changed without knowledge of a reversal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Flag {
     /// The file.
     pub path: RepoPath,
-    /// The decision that it was written under.
+    /// The decision that it was written under. Where a pattern replaced no rule, the same as `now`.
     pub was: Cited,
     /// The decision in force now. A validation that names it settles the flag.
     pub now: Cited,
     /// The earliest reversal in that line which the file missed.
     pub reversal: DecisionId,
+    /// The lines that a pattern matches, counted from 1. Empty if history raised the flag.
+    pub lines: Vec<usize>,
+}
+
+/// A matching line that `forewarn:allow` lets stand.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Waiver {
+    /// The file.
+    pub path: RepoPath,
+    /// The matching line.
+    pub line: usize,
+    /// The decision that forbids it.
+    pub decision: Cited,
 }
 
 /// The flags of one commit.
@@ -56,6 +69,8 @@ pub struct Report {
     pub flags: Vec<Flag>,
     /// Files that the default branch has settled or deleted, and that only wait for a merge.
     pub behind: Vec<Flag>,
+    /// Where a change is judged, the waivers that it adds.
+    pub waivers: Vec<Waiver>,
 }
 
 /// Which files to judge.
@@ -69,6 +84,12 @@ pub struct Selection {
     pub leading_to: Vec<DecisionId>,
     /// Also files with uncommitted changes, which are otherwise left out.
     pub include_uncommitted: bool,
+}
+
+impl Selection {
+    pub(super) fn holds(&self, path: &RepoPath) -> bool {
+        self.within.is_empty() || self.within.iter().any(|folder| path.is_within(folder.as_str()))
+    }
 }
 
 /// Where a path stands against one line of decisions. The worst of several is the greatest.
@@ -111,7 +132,7 @@ impl Reversed {
     /// This line as a flag on `path`.
     pub fn flag(&self, path: &RepoPath) -> Flag {
         let (was, now) = (Cited::from(&self.was), Cited::from(&self.now));
-        Flag { path: path.clone(), was, now, reversal: self.reversal.clone() }
+        Flag { path: path.clone(), was, now, reversal: self.reversal.clone(), lines: Vec::new() }
     }
 }
 
@@ -124,6 +145,8 @@ pub struct PathStatus {
     pub proposed: Vec<Decision>,
     /// The lines of decisions whose reversals reach it, under this name or a former one.
     pub reversed: Vec<Reversed>,
+    /// The patterns that its text is judged by.
+    pub rules: Vec<super::Rule>,
     /// Ledgers and settings that could not be read.
     pub unreadable: Vec<Problem>,
 }
@@ -208,6 +231,8 @@ pub struct PushVerdict {
     pub blocking: Vec<Flag>,
     /// Other flags, and those from uncommitted or private reversals.
     pub mentioned: Vec<Flag>,
+    /// The waivers that it adds.
+    pub waivers: Vec<Waiver>,
     /// Reversals that the branch has taken out, and that still bind.
     pub removed: Vec<Problem>,
 }

@@ -129,8 +129,12 @@ impl<'a> Reversals<'a> {
 
 impl<'a> Reversal<'a> {
     /// The decisions in force that its line ends in: one, unless people reversed it differently.
+    /// One with patterns does not count, since it judges by those.
     pub fn heads(&self) -> impl Iterator<Item = &'a Decision> {
-        self.line.iter().copied().filter(|one| one.status == Status::Active)
+        self.line
+            .iter()
+            .copied()
+            .filter(|one| one.status == Status::Active && one.patterns.is_empty())
     }
 
     /// When it was made, in seconds. No commit is after a reversal that has no date yet.
@@ -216,8 +220,10 @@ impl<'a> Reversal<'a> {
         let name = name_in(self.new, self.second())?;
         // Nor has one that was taken in by mistake, and left out again.
         self.heads().find_map(|head| name_in(head, self.second()))?;
-        let was_under =
-            |old: &&Decision| name_in(old, old.at.map_or(i64::MIN, Timestamp::as_second)).is_some();
+        let was_under = |old: &&Decision| {
+            let former = name_in(old, old.at.map_or(i64::MIN, Timestamp::as_second));
+            former.is_some_and(|former| old.scope.has_symbols_of(&former, &self.new.scope, &name))
+        };
         (!kept.iter().any(was_under))
             .then(|| reach(changed.first().copied().unwrap_or(self.old[0]), name))
     }

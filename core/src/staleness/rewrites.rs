@@ -137,7 +137,7 @@ impl<'a> Rewrites<'a> {
             return Ok(None);
         }
         let mut own = Vec::new();
-        for change in tracer.latest_changes((&window, head), path, &|_| Ok(true))? {
+        for change in tracer.latest_changes((&window, head), path, question.focus, &|_| Ok(true))? {
             if !knowledge.is_ancestor(change.node, *node)? {
                 let mut judged = as_it_stands(knowledge, &change, question)?;
                 if self.may_differ(knowledge, &judged, question)? {

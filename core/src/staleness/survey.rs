@@ -30,21 +30,26 @@ impl Checkout {
         Ok(report)
     }
 
-    /// Takes the files with uncommitted changes out of `report`: they are being worked on.
+    /// Takes the files with uncommitted changes out of `report`: they are being worked on. One
+    /// that a pattern flags stays while it matches.
     pub fn leave_out_uncommitted(&self, report: &mut Report) -> Result<()> {
         let Some(head) = self.tip().filter(|_| self.view().commit.is_none()) else { return Ok(()) };
         let mut paths: Vec<_> =
             report.flags.iter().chain(&report.behind).map(|flag| &flag.path).collect();
         paths.dedup();
         let modified = self.repo().modified(head, &paths)?;
-        report.flags.retain(|flag| modified.binary_search(&flag.path).is_err());
+        report.flags.retain_mut(|flag| {
+            modified.binary_search(&flag.path).is_err() || self.still_matches(flag)
+        });
         report.behind.retain(|flag| modified.binary_search(&flag.path).is_err());
         Ok(())
     }
 
-    /// As [`survey`](Self::survey), remembered.
+    /// By history, which is remembered, and by content.
     pub(super) fn flags_at(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<Report> {
-        Ok(self.surveyed(tip, selection)?.0)
+        let (mut report, _) = self.surveyed(tip, selection)?;
+        tip.map(|tip| self.judge_content(tip, selection, &mut report)).transpose()?;
+        Ok(report)
     }
 
     /// Fetches the pull requests that squashes and rebases among the selected files came from, so
@@ -126,9 +131,7 @@ impl Checkout {
             candidates.insert(path, selected.clone());
         }
         for (path, reversals) in candidates {
-            if !selection.within.is_empty()
-                && !selection.within.iter().any(|folder| path.is_within(folder.as_str()))
-            {
+            if !selection.holds(&path) {
                 continue;
             }
             let cases = judge.cases(&path, &reversals)?;
@@ -143,7 +146,7 @@ impl Checkout {
                 };
                 let (was, now) = (Cited::from(line.decisive.reach.was), Cited::from(line.now));
                 let reversal = timeline.reversals[line.decisive.reversal].new.id.clone();
-                list.push(Flag { path: path.clone(), was, now, reversal });
+                list.push(Flag { path: path.clone(), was, now, reversal, lines: Vec::new() });
             }
         }
         judged_whole.iter().try_for_each(|reversal| judge.require_history_since(*reversal))?;

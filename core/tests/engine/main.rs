@@ -4,5 +4,7 @@
 
 mod flags;
 mod notices;
+mod patterns;
 mod recording;
 mod support;
+mod symbols;

@@ -39,7 +39,8 @@ fn any_text_comes_back_as_it_was_recorded() {
 
     let outcome = runner.run(&(starts, rows), |(start, (text, why, scope, proposed))| {
         repo.write(LEDGER, start);
-        let scope = Scope::new(scope);
+        // A scope that only excludes is refused.
+        let scope = Scope::new(scope.first().map(|_| "src".to_owned()).into_iter().chain(scope));
         let draft = Draft { text: Some(text.clone()), why, scope, proposed, ..Draft::default() };
         let recorded = ops::decide(&checkout, &draft).unwrap();
         let written = repo.read(LEDGER);

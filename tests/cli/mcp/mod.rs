@@ -80,8 +80,8 @@ fn the_tools_and_their_arguments() {
     governing(file repo?), read-only
     search(limit? repo? skip? words), read-only
     stale(limit? repo? skip?), read-only
-    decide(decision private? proposed? repo? scope? why?)
-    reverse(decision? decision_ref private? proposed? repo? scope? user_approved? why?)
+    decide(decision forbid? forbid_code? forbid_regex? private? proposed? repo? scope? why?)
+    reverse(decision? decision_ref forbid? forbid_code? forbid_regex? private? proposed? repo? scope? user_approved? why?)
     amend(decision decision_ref proposed? repo? user_approved? why?)
     retire(decision_ref proposed? repo? user_approved? why?)
     validate(decision_ref file note? repo? user_approved? wrong?)

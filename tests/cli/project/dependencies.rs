@@ -41,6 +41,7 @@ fn every_dependency_is_named_by_the_code_that_declares_it() {
             let folders: &[&str] =
                 match (package["name"] == "forewarn", dependency["kind"] == "dev") {
                     (false, _) if package["name"] == "forewarn-core" => &["core"],
+                    (false, _) if package["name"] == "forewarn-syntax" => &["syntax"],
                     (false, _) => &["formats"],
                     (true, false) => &["cli", "shims", "conformance/runner"],
                     (true, true) => &["cli", "shims", "conformance", "tests", "benches"],

@@ -6,9 +6,11 @@ mod annotations;
 mod guard;
 mod history;
 mod lint;
+mod patterns;
 mod stale;
 mod stats;
 mod suggest;
+mod symbols;
 #[cfg(target_os = "linux")]
 mod terminal;
 

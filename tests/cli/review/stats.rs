@@ -28,7 +28,7 @@ fn each_flag_counts_once_with_what_became_of_it() {
 
     let expected = json!({
         "total": 5, "by_surface": { "guard": 5 }, "interrupted": 0, "told_early": 0,
-        "redone": 1, "holds": 1, "wrong": 1, "open": 1, "gone": 1, "unknown": 0, "precision": 66,
+        "redone": 1, "holds": 1, "wrong": 1, "open": 1, "gone": 1, "unknown": 0, "precision": 33,
     });
     assert_eq!(repo.forewarn(["stats", "--json"]).exits(0).json()["totals"], expected);
     let report = repo.forewarn(["report", "--json"]).exits(0).json();
@@ -37,7 +37,10 @@ fn each_flag_counts_once_with_what_became_of_it() {
         report["stale"],
         json!([{ "file": "src/auth/open.ts", "was": OLD_RULE, "now": NEW_RULE }])
     );
-    assert_says(&repo.forewarn(["stats"]).stdout, &["5 flags shown", "66%"]);
+    assert_says(
+        &repo.forewarn(["stats"]).stdout,
+        &["5 flags shown", "33% (1 needed a change, 1 held as it was"],
+    );
 }
 
 #[test]

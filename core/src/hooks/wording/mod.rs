@@ -7,6 +7,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use super::breaches::Breach;
 use super::budget::Budget;
 use super::fetch::OutdatedView;
 use super::memory::Key;
@@ -105,7 +106,7 @@ impl Writer<'_> {
         });
         let closing = match frame {
             Frame::Refusal { .. } if waits => Some(WAIT.to_owned()),
-            _ => self.closing(frame, has_decisions, is_in_ledger),
+            _ => self.closing(frame, first, has_decisions, is_in_ledger),
         };
         let lines = (opening(frame, first, has_decisions).into_iter())
             .chain(body)
@@ -127,6 +128,7 @@ impl Writer<'_> {
         let mut paths: Vec<_> = (cut.iter())
             .filter_map(|topic| match topic {
                 Topic::Reversal(reversal) => Some(reversal.files[0].0),
+                Topic::Breach(breach) => Some(&breach.path),
                 Topic::Governing(_, paths) => paths.first().copied(),
                 _ => None,
             })
@@ -142,7 +144,13 @@ impl Writer<'_> {
             .then(|| format!("Not shown: {count}. See `{} {command}`.", self.program()))
     }
 
-    fn closing(&self, frame: Frame, has_decisions: bool, is_in_ledger: bool) -> Option<String> {
+    fn closing(
+        &self,
+        frame: Frame,
+        first: &Topic<'_>,
+        has_decisions: bool,
+        is_in_ledger: bool,
+    ) -> Option<String> {
         let retry = "This notice comes once: repeating the same call will work.";
         let reverse = format!("`{} reverse ID \"new rule\"`", self.program());
         let user_first = if is_in_ledger {
@@ -150,7 +158,17 @@ impl Writer<'_> {
         } else {
             USER_FIRST.to_owned()
         };
+        let is_breach = matches!(first, Topic::Breach(_));
         match (frame, has_decisions) {
+            (Frame::Refusal { .. }, _) if is_breach => Some(format!(
+                "Next: make the change without those lines. Only if the user wants them all the \
+                 same, repeat the same call: it is then put to them, or reported at the end of the \
+                 turn. {user_first}"
+            )),
+            _ if is_breach => Some(format!(
+                "Next: take those lines out again, unless the user wants them, and tell the user \
+                 of any that stay. {user_first}"
+            )),
             (Frame::Refusal { is_follower: true, .. }, _) | (Frame::Refusal { .. }, false) => {
                 Some(retry.to_owned())
             }
@@ -177,7 +195,12 @@ impl Writer<'_> {
         lines.extend(summary.goal.map(|goal| format!("Goal: {}", quoted(&goal.text, 500))));
         for (decision, files) in summary.flagged.iter().take(MAX_SUMMARISED) {
             let (files, rule) = (counted(*files, "file"), cited(decision, 200));
-            lines.push(format!("Flagged: {files} last changed without knowing of {rule}."));
+            let cause = if decision.patterns.is_empty() {
+                "last changed without knowing of"
+            } else {
+                "with lines forbidden by"
+            };
+            lines.push(format!("Flagged: {files} {cause} {rule}."));
         }
         if let Some(more) = summary.flagged.get(MAX_SUMMARISED..).filter(|more| !more.is_empty()) {
             let flags = counted(more.iter().map(|(_, files)| files).sum(), "more flag");
@@ -211,8 +234,12 @@ impl Writer<'_> {
     }
 
     /// The reason shown in the host's permission prompt.
-    pub fn question(&self, advice: &[Advice]) -> String {
-        let texts: Vec<_> = advice.iter().take(self.budget.decisions()).map(unsigned).collect();
+    pub fn question(&self, breaches: &[Breach], advice: &[Advice]) -> String {
+        let breaches = breaches
+            .iter()
+            .map(|one| format!("The agent repeats a refused write. {}", paragraphs::breach(one)));
+        let texts = breaches.chain(advice.iter().map(|one| unsigned(one).to_owned()));
+        let texts: Vec<_> = texts.take(self.budget.decisions()).collect();
         escape_tags(&format!("{SIGNATURE} {}", texts.join("\n")))
     }
 }
@@ -252,6 +279,7 @@ fn opening(frame: Frame, first: &Topic<'_>, has_decisions: bool) -> Option<Strin
             let call = if is_shell { "this command was not run" } else { "this edit was not made" };
             let cause = match first {
                 _ if is_follower => "You issued it before you could read this notice",
+                Topic::Breach(_) => "It adds what a decision forbids",
                 Topic::Reversal(_) => "A decision that governs it was reversed",
                 _ => "Read this first",
             };

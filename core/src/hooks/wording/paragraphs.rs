@@ -2,12 +2,15 @@
 
 use super::quoting::{bounded, cited, fitting, listed, minute, quoted, reference, word};
 use super::{Frame, Writer, unsigned};
+use crate::hooks::breaches::Breach;
 use crate::hooks::topics::{Reversal, Topic};
 use crate::staleness::{Reversed, Verdict};
-use crate::{Decision, Problem};
+use crate::text::counted;
+use crate::{Decision, Problem, RepoPath, Scope};
 
 const RULE_BYTES: usize = 700;
 const ASIDE_BYTES: usize = 400;
+const MAX_LINES: usize = 5;
 
 impl Writer<'_> {
     /// The lines for `topic`, and the command that the notice should end with.
@@ -21,16 +24,21 @@ impl Writer<'_> {
             (Topic::Reversal(reversal), _) => {
                 return (self.reversal(reversal, frame), self.settlement(reversal, frame));
             }
+            (Topic::Breach(one), _) => breach(one),
             (Topic::Unreadable(problem), _) => unreadable(problem),
             (Topic::Advice(advice), _) => unsigned(advice).to_owned(),
             (Topic::Governing(decision, paths), Some(Topic::Governing(_, same)))
                 if paths == same =>
             {
-                rule(decision)
+                rule(decision) + &symbols(&[&decision.scope], paths[0])
             }
             (Topic::Governing(decision, paths), _) => {
                 let files = listed(paths.iter().copied(), ASIDE_BYTES);
-                format!("In force for {files}:\n{}", rule(decision))
+                format!(
+                    "In force for {files}:\n{}{}",
+                    rule(decision),
+                    symbols(&[&decision.scope], paths[0])
+                )
             }
             (Topic::Related(decision), Some(Topic::Related(_))) => scoped_rule(decision),
             (Topic::Related(decision), _) => {
@@ -54,7 +62,11 @@ impl Writer<'_> {
         } else {
             vec![format!("Reversed, for {files}:"), format!("  was: {}", cited(was, ASIDE_BYTES))]
         };
-        lines.push(format!("  now: {}", cited(now, RULE_BYTES)));
+        lines.push(format!(
+            "  now: {}{}",
+            cited(now, RULE_BYTES),
+            symbols(&[&was.scope, &now.scope], reversal.files[0].0)
+        ));
         if !matches!(frame, Frame::Refusal { is_follower: true, .. }) {
             lines.extend(asides(now));
             lines.extend(provenance(reversal.line()));
@@ -68,7 +80,10 @@ impl Writer<'_> {
 
     fn standing(&self, reversal: &Reversal<'_>) -> Option<String> {
         let any = |verdict| reversal.files.iter().any(|(_, line)| line.verdict == verdict);
-        if any(Verdict::Behind) {
+        if !reversal.line().now.patterns.is_empty() {
+            any(Verdict::Flagged)
+                .then(|| "  Flagged: it still has forbidden lines. Add no more.".into())
+        } else if any(Verdict::Behind) {
             let branch = self.default_branch.map_or_else(|| "the default branch".into(), word);
             Some(format!(
                 "  Behind: {branch} has already settled this. Merge it in before you edit."
@@ -88,7 +103,7 @@ impl Writer<'_> {
         let files =
             reversal.files.iter().filter(|(_, one)| !one.commit_would_clear || is_flagged(one));
         let (paths, left_over) = fitting(files.map(|(path, _)| *path), self.room_for_paths(frame));
-        if paths.is_empty() {
+        if paths.is_empty() || !line.now.patterns.is_empty() {
             return None;
         }
         let occasion = if line.commit_would_clear {
@@ -100,6 +115,28 @@ impl Writer<'_> {
         let (program, id, paths) = (self.program(), reference(&line.now), paths.join(" "));
         Some(format!("{occasion}{more}, run: {program} validate {id} {paths}"))
     }
+}
+
+pub(super) fn breach(Breach { decision, path, lines, has_waiver, .. }: &Breach) -> String {
+    let (count, path) = (counted(lines.len(), "new line"), word(path.as_str()));
+    let mut text = vec![format!("Forbidden, {count}:")];
+    text.extend(lines.iter().take(MAX_LINES).map(|(number, line)| {
+        let number = number.map(|number| format!(":{number}")).unwrap_or_default();
+        format!("  {path}{number}: {}", quoted(line, ASIDE_BYTES / 2))
+    }));
+    text.push(format!("  rule: {}", cited(decision, RULE_BYTES)));
+    text.extend(asides(decision));
+    text.extend(
+        has_waiver
+            .then(|| "  A waiver counts as the line itself: only the user gives one.".to_owned()),
+    );
+    text.join("\n")
+}
+
+/// A further line, if `scopes` take in only some symbols of `path`.
+fn symbols(scopes: &[&Scope], path: &RepoPath) -> String {
+    let symbols = Scope::symbols_in(scopes.iter().copied(), path).map(|names| names.join(", "));
+    symbols.map(|names| format!("\n  only in: {}", quoted(&names, ASIDE_BYTES))).unwrap_or_default()
 }
 
 fn rule(decision: &Decision) -> String {
@@ -123,7 +160,10 @@ fn asides(decision: &Decision) -> impl Iterator<Item = String> {
     let is_title = decision.source.format().text_is_a_title();
     let substance = decision.details.get("decision").filter(|_| is_title);
     let file = decision.location.as_ref().filter(|_| is_title);
+    let patterns: Vec<_> = decision.patterns.iter().map(ToString::to_string).collect();
     [
+        (!patterns.is_empty())
+            .then(|| format!("  forbids: {}", quoted(&patterns.join(", "), ASIDE_BYTES))),
         substance.map(|words| format!("  says: {}", quoted(words, ASIDE_BYTES))),
         decision.why.as_ref().map(|why| format!("  why: {}", quoted(why, ASIDE_BYTES))),
         file.map(|location| format!("  in full: {}", word(&location.file))),

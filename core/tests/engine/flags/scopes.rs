@@ -26,7 +26,7 @@ fn entries_match_as_trailstones_do() {
         ("v[12]/a", &["v1/a"], &["v3/a"]),
         ("+(a|b).js", &["a.js", "abba.js"], &[".js", "c.js"]),
         ("src/!(test).js", &["src/app.js"], &["src/test.js"]),
-        ("!src", &["!src/a"], &["lib/a", "src/a"]),
+        ("./!src", &["!src/a"], &["lib/a", "src/a"]),
     ];
     for (entry, inside, outside) in cases {
         for path in inside {

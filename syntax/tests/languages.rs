@@ -1,0 +1,179 @@
+//! One sample for each language, with its definitions and matches worked out by hand.
+#![expect(clippy::unwrap_used, reason = "a test may panic")]
+
+use std::rc::Rc;
+
+use forewarn_syntax::{CodePattern, LANGUAGES, Language, Parsed, fixed_parts, names};
+
+/// A file name, its text, each definition as `name:first-last`, and patterns with their lines.
+type Sample =
+    (&'static str, &'static str, &'static str, &'static [(&'static str, &'static [usize])]);
+
+const SCRIPT: &str = "\
+export class Cart {
+  total() {
+    const sum = jwt
+      .verify(a, b,); // jwt.verify(c)
+    return 'jwt.verify(d)';
+  }
+}
+export const login = async () => {
+  require(\"moment\");
+};
+Cart.prototype.clear = function () {};
+";
+const SCRIPT_NAMES: &str = "Cart:1-7 Cart.total:2-6 login:8-10 Cart.clear:11-11";
+const SCRIPT_PATTERNS: &[(&str, &[usize])] = &[
+    ("jwt.verify($$$)", &[3]),
+    ("$A.verify($B, $C);", &[4]),
+    ("jwt.verify($A)", &[]),
+    ("require('moment')", &[9]),
+];
+
+const SAMPLES: &[Sample] = &[
+    ("a.ts", SCRIPT, SCRIPT_NAMES, SCRIPT_PATTERNS),
+    ("a.js", SCRIPT, SCRIPT_NAMES, SCRIPT_PATTERNS),
+    (
+        "a.tsx",
+        "interface Props {\n  go(): void\n}\nexport default function App(p: Props) {\n  return <b>{p as any} p as any</b>\n}\n",
+        "Props:1-3 Props.go:2-2 App:4-6",
+        &[("$A as any", &[5]), ("<b>$$$</b>", &[5])],
+    ),
+    (
+        "a.py",
+        "RATE = 2\nclass Cart:\n    @property\n    def total(self):\n        x = float(\n            1)  # float(2)\n        return 'float(3)'\n",
+        "RATE:1-1 Cart:2-7 Cart.total:3-7",
+        &[("float($$$)", &[5]), ("return \"float(3)\"", &[7])],
+    ),
+    (
+        "a.go",
+        "package a\ntype Cart[T any] struct{}\nfunc (c *Cart[T]) Total() {\n\tfmt.Println(x) // fmt.Println(y)\n\tdefer f(\"fmt.Println(z)\")\n}\nfunc HandleA() {}\nconst Max = 1\n",
+        "Cart:2-2 Cart.Total:3-6 HandleA:7-7 Max:8-8",
+        &[("fmt.Println($A)", &[4]), ("fmt.Println($$$)", &[4]), ("defer $F($$$)", &[5])],
+    ),
+    (
+        "a.rs",
+        "#[derive(Debug)]\nstruct Cart<T>(T);\nimpl<T> Sum for &a::Cart<T> {\n    fn total() {\n        a.b()\n            .unwrap(); // c.unwrap()\n        println!(\"d.unwrap()\");\n    }\n}\nuse a::b;\n",
+        "Cart:1-2 Cart:3-9 Cart.total:4-8",
+        &[("$A.unwrap()", &[6]), ("println!($$$)", &[7]), ("use a::$B", &[10])],
+    ),
+    (
+        "A.java",
+        "import java.util.Date;\nclass Cart {\n  int size = 1;\n  @Override\n  int total() {\n    Date d = new Date(); // new Date()\n    throw new Oops(\"new Date()\");\n  }\n}\n",
+        "Cart:2-9 Cart.size:3-3 Cart.total:4-8",
+        &[
+            ("new Date()", &[6]),
+            ("throw new Oops($$$)", &[7]),
+            ("import java.util.Date", &[1]),
+            ("@Override", &[4]),
+        ],
+    ),
+    (
+        "A.cs",
+        "namespace Shop {\nclass Cart {\n  int size = 1;\n  int Total() {\n    var a = Console.Read(1); // Console.Read(2)\n  }\n}\n}\n",
+        "Cart:2-7 Cart.size:3-3 Cart.Total:4-6",
+        &[("Console.Read($$$)", &[5])],
+    ),
+    (
+        "a.c",
+        "struct cart { int n; };\nstatic char *total(struct cart *c) {\n  strcpy(a, b); /* strcpy(c, d) */\n  free(a);\n}\n",
+        "cart:1-1 total:2-5",
+        &[("strcpy($$$)", &[3]), ("free($A)", &[4])],
+    ),
+    (
+        "a.cpp",
+        "namespace shop {\nclass Cart { int total(); };\ntemplate <class T>\nint &Cart::total() {\n  std::rand(); // std::rand()\n}\n}\n",
+        "Cart:2-2 Cart.total:2-2 Cart.total:3-6",
+        &[("std::rand()", &[5])],
+    ),
+    (
+        "a.rb",
+        "class Shop::Cart\n  def empty?\n    Time.now # Time.now\n  end\n  def self.make; end\nend\n",
+        "Shop.Cart:1-6 Shop.Cart.empty?:2-4 Shop.Cart.make:5-5",
+        &[("Time.now", &[3])],
+    ),
+    (
+        "a.kt",
+        "class Cart {\n  val size = 1\n  fun total() {\n    println(1) // println(2)\n  }\n}\nfun Cart.clear() {}\n",
+        "Cart:1-6 Cart.size:2-2 Cart.total:3-5 Cart.clear:7-7",
+        &[("println($$$)", &[4])],
+    ),
+    (
+        "a.php",
+        "<?php\nnamespace Shop;\nclass Cart {\n  private $size;\n  function total() {\n    md5($a); // md5($b)\n  }\n}\n",
+        "Cart:3-8 Cart.size:4-4 Cart.total:5-7",
+        &[("md5($A)", &[6]), ("md5($a)", &[6]), ("md5($b)", &[])],
+    ),
+];
+
+fn parsed(file: &str, text: &str) -> Rc<Parsed> {
+    Parsed::new(Language::of(file).unwrap(), text).unwrap()
+}
+
+fn selected(file: &str, text: &str, symbol: &str) -> Option<Vec<String>> {
+    Some(parsed(file, text).select(&[symbol])?.into_iter().map(|one| one.name).collect())
+}
+
+#[test]
+fn each_language_gives_its_definitions_and_matches() {
+    let mut wrong = Vec::new();
+    for language in LANGUAGES {
+        let is_its = |sample: &&Sample| Language::of(sample.0).unwrap().name == language.name;
+        let &(file, text, expected, patterns) = SAMPLES.iter().find(is_its).unwrap();
+        for text in [text.to_owned(), text.replace('\n', "\r\n")] {
+            let file_syntax = parsed(file, &text);
+            let found = file_syntax.definitions().into_iter();
+            let found =
+                found.map(|one| format!("{}:{}-{}", one.name, one.lines.start(), one.lines.end()));
+            let found = found.collect::<Vec<_>>().join(" ");
+            wrong.extend((found != expected).then(|| format!("{file}: {found}")));
+            for &(pattern, lines) in patterns {
+                let found =
+                    CodePattern::new(language, pattern).map(|one| one.lines_in(&file_syntax));
+                wrong.extend(
+                    (found.as_deref() != Some(lines))
+                        .then(|| format!("{file}: {pattern}: {found:?}")),
+                );
+            }
+        }
+    }
+    assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+fn a_symbol_takes_in_its_methods_and_a_star_stays_in_its_level() {
+    assert!(
+        names("Cart", "Cart.total") && names("*.t*t*l", "Cart.total") && names("Handle*", "Handle")
+    );
+    assert!(
+        !names("total", "Cart.total") && !names("Cart", "Carts") && !names("C*l", "Cart.total")
+    );
+    let (file, text, ..) = SAMPLES.iter().find(|sample| sample.0 == "a.go").unwrap();
+    assert_eq!(selected(file, text, "Cart").unwrap(), ["Cart", "Cart.Total"]);
+    assert_eq!(selected("a.ts", SCRIPT, "Cart").unwrap(), ["Cart", "Cart.clear"]);
+    assert_eq!(selected("a.cs", "namespace A.B;\nclass C {}", "A.B.C").unwrap(), ["C"]);
+}
+
+#[test]
+fn an_error_leaves_a_symbol_in_doubt_only_if_it_may_concern_it() {
+    let text = "function a() { return 1 }\nfunction b() { return ) }\n";
+    assert_eq!(selected("a.ts", text, "a").unwrap(), ["a"]);
+    assert_eq!(selected("a.ts", text, "b"), None);
+    assert_eq!(selected("a.ts", text, "other").unwrap(), [""; 0]);
+    assert_eq!(selected("a.py", "class (:\n  def total(:\n", "Cart.total"), None);
+}
+
+#[test]
+fn code_leaves_out_comments_and_keeps_strings() {
+    let file = parsed("a.rs", "/// Doc.\nfn a() { /* b */ \"/* c */\" }");
+    assert_eq!(file.code(&file.definitions()[0]), "fn a() {  \"/* c */\" }");
+}
+
+#[test]
+fn a_pattern_is_one_whole_piece_of_code() {
+    for pattern in ["jwt.verify(", "a(); b()", "// note", ")"] {
+        assert!(CodePattern::new(Language::of("a.ts").unwrap(), pattern).is_none(), "{pattern}");
+    }
+    assert_eq!(fixed_parts("jwt.verify($$$ARGS, $b)"), ["verify", "jwt", ".", "(", "b", "$", ")"]);
+    assert_eq!(fixed_parts("$A"), [""; 0]);
+}
