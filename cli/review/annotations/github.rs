@@ -1,9 +1,29 @@
 //! Workflow commands, one to a line.
 
-use super::Annotation;
+use forewarn_core::staleness::Waiver;
+use forewarn_core::text::counted;
 
-pub fn document(annotations: &[Annotation], summary: &str) -> String {
-    annotations.iter().map(command).chain([format!("forewarn: {summary}\n")]).collect()
+use super::{Annotation, quoted};
+
+pub fn document(annotations: &[Annotation], waivers: &[Waiver], summary: &str) -> String {
+    let notices = waivers.iter().map(|Waiver { path, line, decision }| {
+        format!(
+            "::notice file={},line={line},title=A new waiver::{}\n",
+            property(path.as_str()),
+            data(&format!("Waived: {}", quoted(decision)))
+        )
+    });
+    let waived = if waivers.is_empty() {
+        String::new()
+    } else {
+        format!(" {}.", counted(waivers.len(), "new waiver"))
+    };
+    annotations
+        .iter()
+        .map(command)
+        .chain(notices)
+        .chain([format!("forewarn: {summary}{waived}\n")])
+        .collect()
 }
 
 fn command(annotation: &Annotation) -> String {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use forewarn_core::ledger::PRIVATE_PATH;
+use forewarn_core::staleness::Waiver;
 use forewarn_core::text::{clipped, counted, printable};
 
 use super::{Flagged, PRIVATE, quoted, reaffirm_command, supersede_command};
@@ -19,6 +20,23 @@ pub fn document(stale: &Stale, flagged: &[Flagged<'_>]) -> String {
     if stale.private_ledger_is_tracked {
         blocks.push(format!("**{}.** {} Untrack it:", PRIVATE.title, PRIVATE.description));
         blocks.push(fenced(&[untrack_command(PRIVATE_PATH)]));
+    }
+    let waivers = &stale.report.waivers;
+    if !waivers.is_empty() {
+        let item = |one: &Waiver| {
+            format!(
+                "- {}, line {}: {}\n",
+                escaped(one.path.as_str()),
+                one.line,
+                escaped(&quoted(&one.decision))
+            )
+        };
+        let items: String = waivers.iter().take(MAX_ROWS).map(item).collect();
+        blocks.push(format!(
+            "### {}\n\n{}",
+            counted(waivers.len(), "new waiver"),
+            items.trim_end()
+        ));
     }
     let mut groups: BTreeMap<_, Vec<&Flagged<'_>>> = BTreeMap::new();
     for one in flagged {
@@ -49,12 +67,25 @@ fn section(group: &[&Flagged<'_>]) -> String {
     commands.extend(["# The new rule is wrong:".to_owned(), supersede_command(flag)]);
     let mut blocks = vec![
         format!("### {} under {}", counted(group.len(), "file"), escaped(flag.now.id.as_str())),
-        format!("- Was: {}\n- Now: {}", escaped(&quoted(&flag.was)), escaped(&quoted(&flag.now))),
+        if flag.was == flag.now {
+            format!("- Rule: {}", escaped(&quoted(&flag.now)))
+        } else {
+            format!(
+                "- Was: {}\n- Now: {}",
+                escaped(&quoted(&flag.was)),
+                escaped(&quoted(&flag.now))
+            )
+        },
         format!("| File | Lines | Last change |\n| --- | --- | --- |\n{}", rows.join("\n")),
     ];
     blocks.extend((shown.len() < group.len()).then(|| more(group.len() - shown.len())));
     blocks.extend([
-        "Fix each file on a branch that has merged the reversal, or settle its flag:".to_owned(),
+        if flag.lines.is_empty() {
+            "Fix each file on a branch that has merged the reversal, or settle its flag:".to_owned()
+        } else {
+            let id = escaped(flag.now.id.as_str());
+            format!("Those lines are forbidden. Change them, waive one with forewarn:allow {id}, or settle a file's flag:")
+        },
         fenced(&commands),
     ]);
     blocks.join("\n\n")

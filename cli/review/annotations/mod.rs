@@ -18,6 +18,8 @@ use crate::ui::escape_workflow_commands;
 
 /// The most characters of a decision that an annotation quotes.
 const MAX_QUOTE: usize = 500;
+/// The most lines of one file that get an annotation each.
+const MAX_LINES: usize = 50;
 
 /// A document for a CI system. None holds a private decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -41,7 +43,9 @@ impl Format {
         let annotations = || annotations(stale, &flagged);
         let json = |value: serde_json::Value| printable_json(&format!("{value:#}\n"));
         Ok(escape_workflow_commands(&match self {
-            Self::Github => github::document(&annotations(), &stale.summary()),
+            Self::Github => {
+                github::document(&annotations(), &stale.report.waivers, &stale.summary())
+            }
             Self::Sarif => json(sarif::document(&annotations())),
             Self::Gitlab => json(gitlab::document(&annotations())),
             Self::Markdown => markdown::document(stale, &flagged),
@@ -87,6 +91,11 @@ const REVERSED: Rule = Rule {
     description: "The file was last changed without knowledge of a reversal that governs it. \
                   That does not mean that it is broken: fix it, or record that it still holds.",
 };
+const FORBIDDEN: Rule = Rule {
+    id: "forbidden-pattern",
+    title: "A decision forbids this",
+    description: "The line matches a pattern that a decision in force forbids in this file.",
+};
 const PRIVATE: Rule = Rule {
     id: "private-ledger-tracked",
     title: "The private ledger is tracked",
@@ -104,7 +113,30 @@ fn annotations(stale: &Stale, flagged: &[Flagged<'_>]) -> Vec<Annotation> {
             format!("Untrack it: {}", untrack_command(PRIVATE_PATH)),
         ],
     });
-    leak.into_iter().chain(flagged.iter().map(annotation)).collect()
+    leak.into_iter()
+        .chain(flagged.iter().flat_map(|one| {
+            if one.flag.lines.is_empty() { vec![annotation(one)] } else { on_each_line(one.flag) }
+        }))
+        .collect()
+}
+
+fn on_each_line(flag: &Flag) -> Vec<Annotation> {
+    let (now, name) = (&flag.now, reference(flag.now.source, &flag.now.id));
+    let message = [
+        format!("Forbidden by: {}", quoted(now)),
+        format!(
+            "Change the line, or keep it with a comment on it or above it: forewarn:allow {name}"
+        ),
+        format!("To keep all that the file has now: {}", reaffirm_command(flag)),
+    ];
+    let annotation = |(number, &line): (usize, &usize)| Annotation {
+        rule: FORBIDDEN,
+        path: flag.path.to_string(),
+        written: Written { commit: None, lines: vec![line..=line] },
+        fingerprint: format!("{}:{}:{}:{number}", now.source, now.id, flag.path),
+        message: message.iter().map(|line| printable(line).into_owned()).collect(),
+    };
+    flag.lines.iter().take(MAX_LINES).enumerate().map(annotation).collect()
 }
 
 fn annotation(Flagged { flag, written }: &Flagged<'_>) -> Annotation {

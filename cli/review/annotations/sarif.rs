@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
 
-use super::{Annotation, PRIVATE, REVERSED, Rule};
+use super::{Annotation, FORBIDDEN, PRIVATE, REVERSED, Rule};
 
 const MAX_RELATED_LOCATIONS: usize = 20;
 
@@ -12,7 +12,7 @@ pub fn document(annotations: &[Annotation]) -> Value {
     let driver = json!({
         "name": "forewarn",
         "version": env!("CARGO_PKG_VERSION"),
-        "rules": ([REVERSED, PRIVATE].map(rule)),
+        "rules": ([REVERSED, PRIVATE, FORBIDDEN].map(rule)),
     });
     let results: Value = annotations.iter().map(result).collect();
     json!({

@@ -141,10 +141,10 @@ fn stale_lists_the_other_files_only_on_request_and_annotates_each_line() {
         &["no match  src/b.ts"],
     );
 
-    assert_says(
-        &repo.forewarn(["stale", "--format", "github"]).exits(1).stdout,
-        &["file=src/a.ts,line=1,"],
-    );
+    let github = repo.forewarn(["stale", "--format", "github"]).exits(1).stdout;
+    assert_says(&github, &["file=src/a.ts,line=1,endLine=1", "file=src/a.ts,line=3,endLine=3"]);
+    let sarif = repo.forewarn(["stale", "--format", "sarif"]).json();
+    assert_eq!(sarif["runs"][0]["results"][1]["ruleId"], "forbidden-pattern");
 }
 
 #[test]
@@ -162,10 +162,11 @@ fn the_guard_stops_a_new_match_and_lists_a_waiver() {
     let waived =
         push(&format!("moment(1)\nmoment(2)\nmoment(3) // forewarn:allow {id}\n")).exits(0);
     assert_says(&waived.stderr, &["1 new waiver", "src/a.ts:3"]);
-    assert_says(
-        &repo.forewarn(["stale", "--changed", "origin/main"]).exits(0).stdout,
-        &["1 new waiver"],
-    );
+    for format in [&[][..], &["--format", "markdown"], &["--format", "github"]] {
+        let run =
+            repo.forewarn(["stale", "--changed", "origin/main"].iter().chain(format)).exits(0);
+        assert_says(&run.stdout, &["1 new waiver", "src/a.ts"]);
+    }
 }
 
 #[test]
