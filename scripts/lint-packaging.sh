@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 git ls-files -z '*.sh' '*/run' | xargs -0 shellcheck --external-sources
-actionlint .github/workflows/*.yml
-ruff format --no-cache --check scripts
-ruff check --no-cache scripts
-mypy --strict --cache-dir /dev/null scripts
+actionlint .github/workflows/*.yml examples/shim/conformance.yml
+ruff format --no-cache --check scripts examples/shim
+ruff check --no-cache scripts examples/shim
+mypy --strict --cache-dir /dev/null scripts examples/shim

@@ -22,10 +22,14 @@ pub struct Call<'a> {
     pub environment: &'a Environment,
 }
 
-/// A payload lacks what its host always sends.
+/// A payload is not what its host always sends.
 #[derive(Debug, thiserror::Error)]
-#[error("the payload has no {0}")]
-pub struct DecodeError(pub &'static str);
+pub enum DecodeError {
+    #[error("the payload has no {0}")]
+    Missing(&'static str),
+    #[error("{0}")]
+    Invalid(String),
+}
 
 /// The kinds of tool that matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +55,7 @@ pub enum Tool<'a> {
 impl Call<'_> {
     /// A string that the payload must have.
     pub fn required(&self, key: &'static str) -> Result<String, DecodeError> {
-        self.payload.text(key).ok_or(DecodeError(key))
+        self.payload.text(key).ok_or(DecodeError::Missing(key))
     }
 
     /// The folder that the host names, or else the one that it started us in.
@@ -68,7 +72,7 @@ impl Call<'_> {
         folder: &Path,
         id_key: &str,
     ) -> Result<ToolCall, DecodeError> {
-        let no_path = DecodeError("file path");
+        let no_path = DecodeError::Missing("file path");
         let in_shell = |language| {
             let command = input.first_text(&["command", "command_line"]).unwrap_or_default();
             let mut action = shell::action(&command, language, folder, self.environment.home());

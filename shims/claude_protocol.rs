@@ -11,7 +11,7 @@ pub(crate) fn event_kind(
     tool_call: impl FnOnce() -> Result<Option<ToolCall>, DecodeError>,
 ) -> Result<Option<EventKind>, DecodeError> {
     let payload = &call.payload;
-    Ok(match call.required("hook_event_name")?.as_str() {
+    Ok(match event_name(call).ok_or(DecodeError::Missing("hook_event_name"))?.as_str() {
         "SessionStart" => Some(match payload.text("source").as_deref() {
             Some("compact" | "clear") => EventKind::Restart,
             _ => EventKind::Start,
@@ -34,13 +34,27 @@ pub(crate) fn event_kind(
     })
 }
 
+/// VS Code's manual has the second spelling, and its source the first.
+pub(crate) fn event_name(call: &Call<'_>) -> Option<String> {
+    call.payload.first_text(&["hook_event_name", "hookEventName"])
+}
+
 /// Adds `text` to the model's context.
 pub(crate) fn context(call: &Call<'_>, text: &str) -> Reply {
-    let event = call.payload.text("hook_event_name");
+    let event = event_name(call);
     Reply::json(&json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}))
 }
 
 /// Refuses the event: a tool call does not run, and a turn does not end.
 pub(crate) fn block(text: &str) -> Reply {
     Reply::json(&json!({"decision": "block", "reason": text}))
+}
+
+/// Answers a tool that is about to run with `deny` or `ask`.
+pub(crate) fn permission(decision: &str, reason: &str) -> Reply {
+    Reply::json(&json!({"hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": decision,
+        "permissionDecisionReason": reason,
+    }}))
 }

@@ -11,7 +11,7 @@ pub struct HostSpec {
     pub name: &'static str,
     /// As its makers write it.
     pub title: &'static str,
-    /// The shim.
+    /// The shim, or `forewarn` if a plugin calls `forewarn hook`.
     pub binary: &'static str,
     /// Programs whose presence on the `PATH` shows that the host is installed.
     pub programs: &'static [&'static str],
@@ -22,8 +22,8 @@ pub struct HostSpec {
     pub moved_by: Option<(&'static str, &'static str)>,
     /// The first is installed by default, the others when they are named.
     pub dialects: &'static [Dialect],
-    /// Where it looks for MCP servers.
-    pub mcp: Mcp,
+    /// Where it looks for MCP servers, if that is in a form that we can write.
+    pub mcp: Option<Mcp>,
     /// The file of standing instructions that it reads in a project.
     pub rules_file: RulesFile,
     /// Variables that are set only in the shell that it gives an agent.
@@ -38,8 +38,6 @@ pub struct HostSpec {
     pub trust: fn(&dyn HostConfigReader, &Installation) -> Vec<TrustStatus>,
     /// The name of our plugin, if its settings enable one.
     pub enabled_plugin: fn(&dyn HostConfigReader) -> Option<String>,
-    /// How its behaviour is known.
-    pub evidence: Evidence,
 }
 
 /// One hook protocol of a host, with its config.
@@ -57,6 +55,8 @@ pub struct Dialect {
     pub user: HookFile,
     /// An event of the config, and a payload for it that edits a file under `{{repo}}/src/`.
     pub sample_edit: (&'static str, &'static str),
+    /// How its behaviour is known.
+    pub evidence: Evidence,
 }
 
 /// Where a host finds standing instructions.
@@ -70,7 +70,7 @@ pub enum RulesFile {
     Own(&'static str),
 }
 
-/// A JSON file that holds hooks.
+/// A JSON file that holds hooks, or a plugin that is ours as a whole.
 #[derive(Clone, Copy, Debug)]
 pub struct HookFile {
     /// With `/` between names.
@@ -87,6 +87,11 @@ impl HookFile {
     /// Strict JSON with the events under `hooks`.
     pub const fn at(path: &'static str) -> Self {
         Self { path, key: Some("hooks"), allows_comments: false, allows_byte_order_mark: true }
+    }
+
+    /// Whether it is a plugin, which names the program in a line `const PROGRAM = "forewarn";`.
+    pub fn is_plugin(&self) -> bool {
+        std::path::Path::new(self.path).extension().is_some_and(|end| end != "json")
     }
 
     /// The same, for a host that accepts comments.

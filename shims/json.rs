@@ -36,6 +36,11 @@ impl<'a> Json<'a> {
         Self::object(raw).unwrap_or(Self { raw, fields: Vec::new() })
     }
 
+    /// The value as it was sent.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.raw
+    }
+
     /// The values in this list.
     pub fn items(&self) -> impl Iterator<Item = Self> + use<'a> {
         let mut rest = self.raw.strip_prefix(b"[").unwrap_or_default().trim_ascii_start();

@@ -8,6 +8,7 @@ mod claude_protocol;
 mod host_spec;
 pub mod hosts;
 mod json;
+pub mod neutral;
 pub mod patch;
 mod record;
 mod reply;
@@ -24,7 +25,7 @@ pub use host_spec::{Dialect, Evidence, HookFile, HostSpec, Mcp, RulesFile, comma
 pub use hosts::HOSTS;
 pub use json::Json;
 pub use reply::Reply;
-pub use serve::{serve, serve_for_launcher};
+pub use serve::{serve, serve_any_host, serve_for_launcher};
 pub use trust::{Holder, HookEntry, HostConfigReader, Installation, TrustStatus};
 
 /// An agent host. It only translates.
@@ -41,5 +42,10 @@ pub trait Host: Sync {
     /// The reply that changes nothing, for when there is no payload to go by.
     fn silence(&self) -> Reply {
         Reply::default()
+    }
+
+    /// The same, for a payload that cannot be read. Hosts would show the cause to the model.
+    fn failure(&self, _cause: &str) -> Reply {
+        self.silence()
     }
 }

@@ -30,6 +30,9 @@ const NAME_KEYS: [&str; 12] = [
     "timestamp",
     "version",
 ];
+/// The keys of the names in an event for `forewarn hook`.
+const NEUTRAL_KEYS: [&str; 9] =
+    ["agent", "batches", "channels", "event", "host", "kind", "on", "places", "session"];
 const PATH_KEYS: [&str; 7] = ["path", "cwd", "dir", "directory", "roots", "files", "filename"];
 
 /// Writes `EVENT.TOOL.N.json` into `folder`.
@@ -45,13 +48,14 @@ pub(crate) fn save(
         let named = named.unwrap_or_else(|| "none".into());
         named
             .chars()
-            .filter(|&c| c.is_ascii_alphanumeric() || c == '_')
+            .filter(|&c| c.is_ascii_alphanumeric() || "_-".contains(c))
             .take(60)
             .collect::<String>()
     };
-    let event = call.payload.first_text(&["hook_event_name", "agent_action_name"]);
+    let event = call.payload.first_text(&["hook_event_name", "agent_action_name", "event"]);
     let event = name(event.or(call.argument.map(str::to_owned)));
-    let tool = name(call.payload.first_text(&["tool_name", "toolName"]));
+    let tool = call.payload.first_text(&["tool_name", "toolName"]);
+    let tool = name(tool.or_else(|| call.payload.get("tool").text("name")));
 
     fs::create_dir_all(folder)?;
     let create = |n| File::create_new(Path::new(folder).join(format!("{event}.{tool}.{n}.json")));
@@ -105,7 +109,9 @@ impl Scrubber {
             patch::frame(text)
         } else if matches!(key, "command" | "commandline") {
             without_documents(text).map_or(REMOVED.to_owned(), |code| without_quoted_prose(&code))
-        } else if NAME_KEYS.iter().chain(&PATH_KEYS).any(|ending| key.ends_with(ending)) {
+        } else if NEUTRAL_KEYS.contains(&key)
+            || NAME_KEYS.iter().chain(&PATH_KEYS).any(|ending| key.ends_with(ending))
+        {
             text.to_owned()
         } else {
             REMOVED.to_owned()

@@ -7,17 +7,26 @@ use std::process::ExitCode;
 use forewarn_core::Environment;
 use forewarn_core::hooks::{self, Response};
 
-use crate::{Call, HOSTS, Host, Json, Reply, record, stdin};
+use crate::{Call, HOSTS, Host, Json, Reply, neutral, record, stdin};
 
 /// Answers the hook call on standard input. This is the whole `main` of a shim built elsewhere.
 pub fn serve(host: &'static dyn Host) -> ExitCode {
     serve_with(host, std::env::args_os().nth(1))
 }
 
-/// Answers as one of our own hook programs, if that has handed over with `--as=ITS-NAME`.
+/// Answers the host-neutral event on standard input. This is `forewarn hook`.
+pub fn serve_any_host() -> ExitCode {
+    serve_with(&neutral::Plugin(&neutral::ANY_HOST), None)
+}
+
+/// Answers as one of our own hook programs, if that has handed over with `--as=ITS-NAME`, or as
+/// `forewarn hook`. Neither waits for a parser of the whole command line.
 pub fn serve_for_launcher() -> Option<ExitCode> {
     let mut args = std::env::args_os().skip(1);
     let first = args.next()?;
+    if first == "hook" && args.len() == 0 && !io::stdin().is_terminal() {
+        return Some(serve_any_host());
+    }
     let name = first.to_str()?.strip_prefix("--as=")?;
     // A launcher that another version left behind must not break an edit.
     let host = HOSTS.iter().find(|host| host.spec().binary == name);
@@ -35,7 +44,7 @@ fn serve_with(host: &'static dyn Host, argument: Option<OsString>) -> ExitCode {
     } else {
         answer(host, argument.as_deref(), &environment).unwrap_or_else(|cause| {
             hooks::note_failure(host.spec().name, &environment.cwd, &environment, &cause);
-            sent(host.silence())
+            sent(host.failure(&cause))
         })
     };
     std::thread::sleep(reply.linger);
@@ -60,13 +69,17 @@ fn answer(
         let folder = call.folder(call.payload.text("cwd").as_deref());
         hooks::note_failure(host.spec().name, &folder, environment, &cause.to_string());
     };
-    let event = host.decode(&call).inspect_err(|error| note(error)).unwrap_or_default();
+    let event = host.decode(&call).inspect_err(|error| note(error));
+    let failure = event.as_ref().err().map(|error| host.failure(&error.to_string()));
+    let event = event.unwrap_or_default();
     if let Some(folder) = environment.option("RECORD")
         && let Err(error) = record::save(folder, &bytes, &call, event.as_ref())
     {
         note(&format!("cannot record the payload in {folder}: {error}"));
     }
-    let Some(event) = event else { return Ok(sent(host.encode(&call, &Response::Silent))) };
+    let Some(event) = event else {
+        return Ok(sent(failure.unwrap_or_else(|| host.encode(&call, &Response::Silent))));
+    };
     let mut reply = host.silence();
     hooks::respond_via(&event, environment, |response| {
         reply = host.encode(&call, response);

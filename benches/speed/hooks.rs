@@ -19,8 +19,9 @@ fn shim(
     payload: &Value,
     expected: Option<&str>,
 ) -> Duration {
+    let program = if args == ["hook"] { "forewarn".to_owned() } else { format!("forewarn-{host}") };
     let (elapsed, _, reply) =
-        bench.timed(&bench.binaries.join(format!("forewarn-{host}")), args, &payload.to_string());
+        bench.timed(&bench.binaries.join(program), args, &payload.to_string());
     let is_as_expected =
         expected.is_none_or(|text| reply.contains(text) && text.is_empty() == reply.is_empty());
     assert!(is_as_expected, "{payload} -> {reply}");
@@ -99,6 +100,12 @@ pub fn other_hosts<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>
         let payload = match host {
             "codex" => common("PreToolUse", "apply_patch", json!({"command": patch})),
             "gemini" => common("BeforeTool", "write_file", json!({"file_path": file})),
+            "qwen" => common("PreToolUse", "write_file", json!({"file_path": file})),
+            "forewarn hook" => json!({
+                "version": 1, "host": "bench", "capabilities": {"channels": ["after-tool", "interrupt"]},
+                "event": "before-tool", "session": id, "cwd": cwd,
+                "tool": {"kind": "write", "input": {"path": file}},
+            }),
             "windsurf" => common("PreToolUse", "edit", json!({"file_path": file})),
             "copilot" => {
                 json!({"sessionId": id, "cwd": cwd, "timestamp": 1, "toolName": "edit", "toolArgs": {"path": file}})
@@ -110,7 +117,11 @@ pub fn other_hosts<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>
         shim(
             bench,
             host,
-            if host == "copilot" { &["preToolUse"] } else { &[] },
+            match host {
+                "copilot" => &["preToolUse"],
+                "forewarn hook" => &["hook"],
+                _ => &[],
+            },
             &payload,
             Some("reversed"),
         )
@@ -120,8 +131,9 @@ pub fn other_hosts<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>
             flagged_edit(host)
         })
     };
-    let mut calls: Vec<_> =
-        ["codex", "gemini", "copilot", "windsurf"].map(|host| call(host, "", WARM_HOOK)).into();
+    let mut calls: Vec<_> = ["codex", "gemini", "copilot", "windsurf", "qwen", "forewarn hook"]
+        .map(|host| call(host, "", WARM_HOOK))
+        .into();
     calls.push(call("cursor", " with its pause", Target::None));
     calls
 }

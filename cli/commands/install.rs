@@ -74,7 +74,9 @@ fn install(args: &Args, site: Site<'_>, context: &Context) -> Result<Outcome, Fa
     let mut hosts = Target::hooks_among(&args.targets);
     let is_for_agents = args.targets.is_empty() || !hosts.is_empty();
     if args.targets.is_empty() {
-        let is_found = |one: &Hooks| one.is_default() && site.uses(one.host) || installer.has(*one);
+        let is_found = |one: &Hooks| {
+            one.is_default() && site.uses(one.host) || !one.is_guest() && installer.has(*one)
+        };
         hosts = Hooks::all().filter(is_found).collect();
     }
     if is_for_agents {

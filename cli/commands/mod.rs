@@ -16,6 +16,7 @@ pub mod goal;
 pub mod governing;
 pub mod guard;
 pub mod history;
+pub mod hook;
 pub mod init;
 pub mod install;
 pub mod journal;
@@ -114,6 +115,7 @@ commands! {
         Demo in demo,
         Guard in guard,
         Mcp in mcp,
+        Hook in hook,
         Uninstall in uninstall,
         Conformance in conformance,
         Schema in schema,

@@ -44,9 +44,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     };
     let is_everything = args.targets.is_empty();
     let is_named = |wanted: Target| args.targets.iter().any(|one| one.name() == wanted.name());
-    // Naming a host takes out all of its dialects.
+    // Naming a host takes out all of its dialects, and naming a dialect those that share its file.
+    let named = Target::hooks_among(&args.targets);
     let is_leaving = |hooks: &Hooks| {
         is_everything
+            || named.iter().any(|one| one.dialect.project.path == hooks.dialect.project.path)
             || args.targets.iter().any(|one| [hooks.name(), hooks.host.name].contains(&one.name()))
     };
     let mut installer = Installer::new(site);

@@ -129,7 +129,7 @@ impl<'a> Installer<'a> {
 
     pub fn add_server(&mut self, hooks: Hooks) {
         // A host declares the MCP config of its first dialect only.
-        if !hooks.is_default() {
+        if !hooks.is_default() || hooks.host.mcp.is_none() {
             return self.leave_to_do(format!(
                 "Add `forewarn mcp` to the MCP settings of {}.",
                 hooks.name()

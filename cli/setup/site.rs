@@ -91,13 +91,15 @@ impl<'a> Site<'a> {
 
     /// The MCP config of `host`, and our part of it.
     pub fn mcp_config(self, host: &HostSpec) -> Result<(PathBuf, Box<dyn Part>), Failure> {
-        let path = if self.checkout().is_some() { host.mcp.project } else { host.mcp.user };
+        let mcp =
+            host.mcp.ok_or_else(|| Failure::new(format!("{} has no MCP config", host.title)))?;
+        let path = if self.checkout().is_some() { mcp.project } else { mcp.user };
         let file = self.file(host, path)?;
         let command = self.server_command();
         if toml::is_named(path) {
             return Ok((file, Box::new(InToml { command })));
         }
-        Ok((file, Box::new(InJson { command, names_transport: host.mcp.names_transport })))
+        Ok((file, Box::new(InJson { command, names_transport: mcp.names_transport })))
     }
 
     /// Claude Desktop's config, which only a user has, and our part of it.
@@ -144,6 +146,9 @@ impl<'a> Site<'a> {
 
 /// Why the host would skip a config that we can read, such as one with a comment.
 pub fn objection(file: HookFile, bytes: &[u8]) -> Option<String> {
+    if file.is_plugin() {
+        return None;
+    }
     let is_marked = !file.allows_byte_order_mark && bytes.starts_with(BYTE_ORDER_MARK.as_bytes());
     json::objection(&text::decode(bytes), file.allows_comments)
         .or_else(|| is_marked.then(|| "It starts with a byte order mark".to_owned()))

@@ -20,6 +20,11 @@ impl Hooks {
         self.host.dialects.first().is_some_and(|first| first.name == self.dialect.name)
     }
 
+    /// Whether it runs the entries of its host's first dialect.
+    pub fn is_guest(self) -> bool {
+        !self.is_default() && self.host.dialects[0].project.path == self.dialect.project.path
+    }
+
     /// As it is typed after `install`.
     pub fn name(self) -> &'static str {
         if self.is_default() { self.host.name } else { self.dialect.name }

@@ -47,6 +47,10 @@ fn exact_replies(report: &Value) -> String {
 fn assert_config_asks_for_what_was_answered(report: &Value, host: &str) {
     let mut dialects = HOSTS.iter().flat_map(|host| host.spec().dialects);
     let dialect = dialects.find(|dialect| dialect.name == host).unwrap();
+    // A plugin chooses its own events, and VS Code renames Copilot CLI's and ignores matchers.
+    if dialect.project.is_plugin() || host == "vscode" {
+        return;
+    }
     let config: Value = serde_json::from_str(dialect.config).unwrap();
     let events = dialect.project.key.map_or(&config, |key| &config[key]);
 
@@ -119,10 +123,43 @@ fn copilot() {
 }
 
 #[test]
+fn vscode() {
+    conforms("forewarn-copilot", "vscode");
+}
+
+#[test]
+fn qwen() {
+    conforms("forewarn-qwen", "qwen");
+}
+
+#[test]
+fn opencode() {
+    conforms("forewarn", "opencode");
+}
+
+#[test]
+fn pi() {
+    conforms("forewarn", "pi");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_example_shim_is_short_and_conforms() {
+    let shim = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/shim/shim.py");
+    assert!(std::fs::read_to_string(shim).unwrap().lines().count() < 40);
+    let passed = |shim| with_verdict(&passing_report(shim, "claude-code", &[]), "passed");
+    assert_eq!(passed(shim), passed("forewarn-claude-code"));
+}
+
+#[test]
 fn a_host_that_also_runs_claude_codes_hooks_hears_one_voice() {
     let scenarios = ["governed", "retry", "parallel-calls", "read-then-held", "late-reversal"];
     let chosen = scenarios.map(|name| ["--scenario", name]).concat();
-    for (host, own) in [("cursor", "forewarn-cursor"), ("devin", "forewarn-windsurf")] {
+    for (host, own) in [
+        ("cursor", "forewarn-cursor"),
+        ("devin", "forewarn-windsurf"),
+        ("vscode", "forewarn-copilot"),
+    ] {
         for [first, second] in [[own, "forewarn-claude-code"], ["forewarn-claude-code", own]] {
             let report =
                 passing_report(first, host, &[&chosen[..], &["--beside", second]].concat());

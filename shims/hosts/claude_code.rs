@@ -46,8 +46,9 @@ static SPEC: HostSpec = HostSpec {
             "PreToolUse",
             include_str!("../../conformance/payloads/claude-code/PreToolUse.Edit.plain.json"),
         ),
+        evidence: Evidence::Run("2.1.358"),
     }],
-    mcp: Mcp { project: ".mcp.json", user: ".claude.json", names_transport: true },
+    mcp: Some(Mcp { project: ".mcp.json", user: ".claude.json", names_transport: true }),
     rules_file: RulesFile::Preferred("CLAUDE.md"),
     shell_marks: &["CLAUDECODE"],
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
@@ -57,7 +58,6 @@ static SPEC: HostSpec = HostSpec {
     after_user_install: &[],
     trust,
     enabled_plugin,
-    evidence: Evidence::Run("2.1.358"),
 };
 
 pub struct ClaudeCode;
@@ -99,13 +99,6 @@ impl Host for ClaudeCode {
     }
 
     fn encode(&self, call: &Call<'_>, response: &Response) -> Reply {
-        let permission = |decision: &str, reason: &str| {
-            Reply::json(&json!({"hookSpecificOutput": {
-                "hookEventName": "PreToolUse",
-                "permissionDecision": decision,
-                "permissionDecisionReason": reason,
-            }}))
-        };
         match response {
             // Cursor logs a hook that prints nothing as failed.
             Response::Silent if call.payload.has("cursor_version") => Reply::json(&json!({})),
@@ -113,8 +106,8 @@ impl Host for ClaudeCode {
             Response::Inform(text) | Response::Continue(text) => {
                 claude_protocol::context(call, text)
             }
-            Response::Interrupt(text) => permission("deny", text),
-            Response::Ask(text) => permission("ask", text),
+            Response::Interrupt(text) => claude_protocol::permission("deny", text),
+            Response::Ask(text) => claude_protocol::permission("ask", text),
         }
     }
 }

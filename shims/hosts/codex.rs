@@ -47,8 +47,9 @@ static SPEC: HostSpec = HostSpec {
             "PreToolUse",
             include_str!("../../conformance/payloads/codex/PreToolUse.apply_patch.update.json"),
         ),
+        evidence: Evidence::Run("0.177.4"),
     }],
-    mcp: Mcp { project: CONFIG, user: CONFIG, names_transport: false },
+    mcp: Some(Mcp { project: CONFIG, user: CONFIG, names_transport: false }),
     rules_file: RulesFile::Shared,
     shell_marks: &["CODEX_SANDBOX", "CODEX_THREAD_ID"],
     session_variable: Some("CODEX_SESSION_ID"),
@@ -60,7 +61,6 @@ static SPEC: HostSpec = HostSpec {
     ],
     trust,
     enabled_plugin,
-    evidence: Evidence::Run("0.177.4"),
 };
 
 pub struct Codex;

@@ -1,4 +1,4 @@
-//! GitHub Copilot CLI.
+//! GitHub Copilot CLI, whose hooks VS Code's agent runs too.
 
 use std::path::Path;
 
@@ -10,6 +10,7 @@ use forewarn_core::hooks::Channel::{
 use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response, ToolCall};
 use serde_json::json;
 
+use super::vscode;
 use crate::trust::{Holder, HostConfigReader, Installation, TrustStatus};
 use crate::{Call, DecodeError, Json, Reply, Tool, claude_protocol};
 use crate::{Dialect, Evidence, HookFile, Host, HostSpec, Mcp, RulesFile};
@@ -26,6 +27,19 @@ static CAPABILITIES: Capabilities = Capabilities {
     loads: LOADS,
 };
 
+const CLI: Dialect = Dialect {
+    name: "copilot",
+    capabilities: &CAPABILITIES,
+    config: include_str!("../../hook-configs/copilot/forewarn.json"),
+    project: HookFile::at(".github/hooks/forewarn.json").without_mark(),
+    user: HookFile::at(".copilot/hooks/forewarn.json").without_mark(),
+    sample_edit: (
+        "preToolUse",
+        include_str!("../../conformance/payloads/copilot/preToolUse.edit.basic.json"),
+    ),
+    evidence: Evidence::Run("1.0.102"),
+};
+
 static SPEC: HostSpec = HostSpec {
     name: "copilot",
     title: "Copilot CLI",
@@ -33,18 +47,26 @@ static SPEC: HostSpec = HostSpec {
     programs: &["copilot"],
     traces: &[".copilot", ".github/hooks", ".github/copilot"],
     moved_by: Some(("COPILOT_HOME", ".copilot")),
-    dialects: &[Dialect {
-        name: "copilot",
-        capabilities: &CAPABILITIES,
-        config: include_str!("../../hook-configs/copilot/forewarn.json"),
-        project: HookFile::at(".github/hooks/forewarn.json").without_mark(),
-        user: HookFile::at(".copilot/hooks/forewarn.json").without_mark(),
-        sample_edit: (
-            "preToolUse",
-            include_str!("../../conformance/payloads/copilot/preToolUse.edit.basic.json"),
-        ),
-    }],
-    mcp: Mcp { project: ".mcp.json", user: ".copilot/mcp-config.json", names_transport: false },
+    dialects: &[
+        CLI,
+        Dialect {
+            name: "vscode",
+            capabilities: &vscode::CAPABILITIES,
+            sample_edit: (
+                "preToolUse",
+                include_str!(
+                    "../../conformance/payloads/vscode/PreToolUse.replace_string_in_file.plain.json"
+                ),
+            ),
+            evidence: Evidence::Read,
+            ..CLI
+        },
+    ],
+    mcp: Some(Mcp {
+        project: ".mcp.json",
+        user: ".copilot/mcp-config.json",
+        names_transport: false,
+    }),
     rules_file: RulesFile::Shared,
     shell_marks: &["COPILOT_CLI"],
     session_variable: None,
@@ -52,7 +74,6 @@ static SPEC: HostSpec = HostSpec {
     after_user_install: &[],
     trust,
     enabled_plugin: |_| None,
-    evidence: Evidence::Run("1.0.102"),
 };
 
 pub struct Copilot;
@@ -63,9 +84,15 @@ impl Host for Copilot {
     }
 
     fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
+        if vscode::has_sent(call) {
+            return vscode::decode(SPEC.name, call);
+        }
         let payload = &call.payload;
         let folder = call.folder(payload.text("cwd").as_deref());
-        let kind = match call.argument.ok_or(DecodeError("event: name it in the hook's command"))? {
+        let kind = match call
+            .argument
+            .ok_or(DecodeError::Missing("event: name it in the hook's command"))?
+        {
             "sessionStart" | "subagentStart" => Some(EventKind::Start),
             "userPromptSubmitted" => {
                 Some(EventKind::Prompt(payload.text("prompt").unwrap_or_default()))
@@ -88,7 +115,10 @@ impl Host for Copilot {
         }))
     }
 
-    fn encode(&self, _call: &Call<'_>, response: &Response) -> Reply {
+    fn encode(&self, call: &Call<'_>, response: &Response) -> Reply {
+        if vscode::has_sent(call) {
+            return vscode::encode(call, response);
+        }
         match response {
             Response::Silent => Reply::default(),
             Response::Inform(text) => Reply::json(&json!({"additionalContext": text})),

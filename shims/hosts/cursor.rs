@@ -41,8 +41,9 @@ static SPEC: HostSpec = HostSpec {
             "preToolUse",
             include_str!("../../conformance/payloads/cursor/preToolUse.Write.existing.json"),
         ),
+        evidence: Evidence::Read,
     }],
-    mcp: Mcp { project: ".cursor/mcp.json", user: ".cursor/mcp.json", names_transport: true },
+    mcp: Some(Mcp { project: ".cursor/mcp.json", user: ".cursor/mcp.json", names_transport: true }),
     rules_file: RulesFile::Shared,
     shell_marks: &["CURSOR_AGENT"],
     session_variable: None,
@@ -50,7 +51,6 @@ static SPEC: HostSpec = HostSpec {
     after_user_install: &[],
     trust: |_, _| Vec::new(),
     enabled_plugin: |_| None,
-    evidence: Evidence::Read,
 };
 
 pub struct Cursor;

@@ -44,8 +44,9 @@ static SPEC: HostSpec = HostSpec {
             "BeforeTool",
             include_str!("../../conformance/payloads/gemini/BeforeTool.replace.basic.json"),
         ),
+        evidence: Evidence::Run("0.72.0"),
     }],
-    mcp: Mcp { project: SETTINGS, user: SETTINGS, names_transport: false },
+    mcp: Some(Mcp { project: SETTINGS, user: SETTINGS, names_transport: false }),
     rules_file: RulesFile::Own("GEMINI.md"),
     shell_marks: &["GEMINI_CLI"],
     session_variable: None,
@@ -53,7 +54,6 @@ static SPEC: HostSpec = HostSpec {
     after_user_install: &["Trust each folder in Gemini CLI: elsewhere it runs no hook."],
     trust,
     enabled_plugin: |_| None,
-    evidence: Evidence::Run("0.72.0"),
 };
 
 pub struct Gemini;

@@ -5,9 +5,14 @@ pub mod codex;
 pub mod copilot;
 pub mod cursor;
 pub mod gemini;
+pub mod opencode;
+pub mod pi;
+pub mod qwen;
+mod vscode;
 pub mod windsurf;
 
 use crate::Host;
+use crate::neutral::Plugin;
 
 /// Every host.
 pub static HOSTS: &[&dyn Host] = &[
@@ -17,4 +22,7 @@ pub static HOSTS: &[&dyn Host] = &[
     &windsurf::Windsurf,
     &gemini::Gemini,
     &copilot::Copilot,
+    &qwen::Qwen,
+    &Plugin(&opencode::SPEC),
+    &Plugin(&pi::SPEC),
 ];

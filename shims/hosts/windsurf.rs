@@ -44,6 +44,7 @@ static SPEC: HostSpec = HostSpec {
                 "PreToolUse",
                 include_str!("../../conformance/payloads/devin/PreToolUse.edit.governed.json"),
             ),
+            evidence: Evidence::Read,
         },
         Dialect {
             name: "cascade",
@@ -57,13 +58,14 @@ static SPEC: HostSpec = HostSpec {
                     "../../conformance/payloads/cascade/pre_write_code.none.governed.json"
                 ),
             ),
+            evidence: Evidence::Read,
         },
     ],
-    mcp: Mcp {
+    mcp: Some(Mcp {
         project: ".devin/mcp_config.json",
         user: ".config/devin/mcp_config.json",
         names_transport: false,
-    },
+    }),
     rules_file: RulesFile::Shared,
     shell_marks: &[],
     session_variable: None,
@@ -71,7 +73,6 @@ static SPEC: HostSpec = HostSpec {
     after_user_install: &["Start a new session in Windsurf or Devin: hooks are read at its start."],
     trust: |_, _| Vec::new(),
     enabled_plugin: |_| None,
-    evidence: Evidence::Read,
 };
 
 pub struct Windsurf;

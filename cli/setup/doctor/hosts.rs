@@ -23,6 +23,12 @@ pub fn check(sites: &[Site<'_>], diagnosis: &mut Diagnosis) {
     for hooks in Hooks::all() {
         let mut notes = diagnosis.on(hooks.name());
         let settings = HostSettings { host: hooks.host, nearest };
+        if hooks.is_guest() {
+            for &site in sites {
+                check_guest(hooks, site, &mut notes);
+            }
+            continue;
+        }
         let mut is_set_up = false;
         for &site in sites {
             match check_config(hooks, site, &settings, &mut notes) {
@@ -86,7 +92,8 @@ fn check_config(
         notes.ok(format!("{name} has the hooks"));
     } else {
         let events = entries.outdated(&config).join(", ");
-        notes.warn(format!("the hooks in {name} differ from this version's: {events}"), &reinstall);
+        let finding = format!("the hooks in {name} differ from this version's: {events}");
+        notes.warn(finding.trim_end_matches([':', ' ']), &reinstall);
     }
     if let Some(old) = installed.iter().find(|entry| is_posix_only(&entry.command)) {
         let command = text::clipped(&old.command, 200);
@@ -102,6 +109,15 @@ fn check_config(
     }
     check_shim(hooks, site, &entries, &edit, notes);
     Ok(true)
+}
+
+/// Its entries were checked for the dialect that owns them, which leaves the trial of its payload.
+fn check_guest(hooks: Hooks, site: Site<'_>, notes: &mut Notes<'_>) {
+    let Ok((file, entries)) = site.hook_config(hooks) else { return };
+    let config = site.plan().content(&file).unwrap_or_default();
+    if let Some(edit) = edit_command(hooks, &entries.installed(&text::decode(&config))) {
+        check_shim(hooks, site, &entries, &edit, notes);
+    }
 }
 
 /// Returns whether our plugin is enabled. It holds the same entries as a project's config.

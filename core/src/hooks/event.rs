@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::conventions::Loading;
 
@@ -232,7 +233,7 @@ impl Capabilities {
 }
 
 /// A way in which text reaches the model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Channel {
     /// Context at the start of a session.
@@ -254,15 +255,15 @@ pub enum Channel {
 }
 
 /// How a host shows which calls came from one model answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Batches {
-    /// It sends [`EventKind::BatchEnd`] after the last.
+    /// It sends the end of the batch, as an event, after the last.
     Marked,
     /// The same, unless its version or its user keeps it from doing so. Until the first mark of a
-    /// session it counts as [`Self::Unmarked`].
+    /// session it counts as unmarked.
     MarkedIfSent,
-    /// They share one [`ToolCall::id`].
+    /// They share one id.
     SharedId,
     /// It does not, so a batch lasts until a refused call is repeated or a new prompt comes.
     Unmarked,

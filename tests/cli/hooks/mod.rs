@@ -8,6 +8,7 @@ mod deadlines;
 mod edits;
 mod fetch;
 mod hosts;
+mod neutral;
 mod places;
 mod rule_files;
 mod session;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use forewarn_core::Environment;
 use forewarn_core::hooks::{Batches, Channel};
-use forewarn_shims::{Dialect, Evidence, HOSTS, HostSpec};
+use forewarn_shims::{Dialect, Evidence, HOSTS, HostSpec, Mcp};
 
 use crate::support::TestRepo;
 
@@ -76,7 +76,7 @@ fn the_command_reference_is_current() {
 #[test]
 fn the_published_schemas_are_current() {
     let repo = TestRepo::new();
-    for name in ["ledger", "settings"] {
+    for name in ["ledger", "settings", "hook-event", "hook-response"] {
         let schema = repo.forewarn(["schema", name]).exits(0).stdout;
         assert_current(&format!("docs/schemas/{name}.json"), &schema);
     }
@@ -115,7 +115,7 @@ fn table(columns: &[(&str, Cell<'_>)]) -> String {
 
 fn evidence_table() -> String {
     table(&[
-        ("how it is known", &|host, _| match host.evidence {
+        ("how it is known", &|_, dialect| match dialect.evidence {
             Evidence::Run(version) => {
                 format!("**run**: version {version}, on Linux, with a scripted model")
             }
@@ -156,8 +156,9 @@ fn channel_table() -> String {
 
 fn file_table() -> String {
     let is_first = |host: &HostSpec, dialect: &Dialect| host.dialects[0].name == dialect.name;
-    let server = |host: &HostSpec, dialect: &Dialect, path: &str| {
-        if is_first(host, dialect) { format!("`{path}`") } else { "by hand".to_owned() }
+    let server = |host: &HostSpec, dialect: &Dialect, path: fn(Mcp) -> String| {
+        let mcp = host.mcp.filter(|_| is_first(host, dialect));
+        mcp.map_or_else(|| "by hand".to_owned(), |mcp| format!("`{}`", path(mcp)))
     };
     table(&[
         ("`forewarn install …`", &|host, dialect| {
@@ -165,8 +166,8 @@ fn file_table() -> String {
         }),
         ("hooks", &|_, dialect| format!("`{}`", dialect.project.path)),
         ("hooks, `--user`", &|_, dialect| format!("`~/{}`", dialect.user.path)),
-        ("`--mcp`", &|host, dialect| server(host, dialect, host.mcp.project)),
-        ("`--mcp --user`", &|host, dialect| server(host, dialect, &format!("~/{}", host.mcp.user))),
+        ("`--mcp`", &|host, dialect| server(host, dialect, |mcp| mcp.project.to_owned())),
+        ("`--mcp --user`", &|host, dialect| server(host, dialect, |mcp| format!("~/{}", mcp.user))),
         ("moved by", &|host, _| {
             host.moved_by.map(|(name, _)| format!("`{name}`")).unwrap_or_default()
         }),

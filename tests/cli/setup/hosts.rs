@@ -57,7 +57,7 @@ fn with_no_host_in_sight_it_says_how_to_name_one() {
     Changed 2 files.
 
     Left to do:
-    - No agent host was found. Run `forewarn install HOST` with any of claude-code, codex, cursor, windsurf, cascade, gemini, copilot.
+    - No agent host was found. Run `forewarn install HOST` with any of claude-code, codex, cursor, windsurf, cascade, gemini, copilot, vscode, qwen, opencode, pi.
     [exit 0]
     ");
 }

@@ -9,6 +9,7 @@ mod hosts;
 mod manners;
 mod other_tools;
 mod output_schemas;
+mod plugin_files;
 mod plugins;
 mod round_trip;
 mod rules;

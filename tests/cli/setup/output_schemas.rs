@@ -27,6 +27,8 @@ fn every_output_and_file_holds_to_its_schema() {
     let mut untried: BTreeSet<_> = names.iter().map(String::as_str).collect();
     // These end only when they are interrupted.
     untried.retain(|name| !name.ends_with("-watch"));
+    // These have tests of their own, as no stop of the tour has standard input.
+    untried.retain(|name| !name.starts_with("hook-"));
     let mut found = Vec::new();
     tour::follow(&repo, |repo, stop| {
         let words = stop.words();

@@ -72,8 +72,8 @@ fn every_command_works_in(shell: &str, options: &[&str]) {
             }
             for command in commands(&config, is_powershell) {
                 let run = run(&command, false, &sample);
-                // Cursor and Windsurf refuse on status 2 alone, and Gemini CLI shows what is printed.
-                let may_fail = ["cursor", "windsurf"].contains(&host.name);
+                // Some hosts refuse on status 2 alone, and Gemini CLI shows what is printed.
+                let may_fail = ["cursor", "windsurf", "qwen"].contains(&host.name);
                 assert!(run.status == 0 || (may_fail && run.status != 2), "{command}: {run}");
                 assert!(
                     run.stdout.is_empty() && (host.name != "gemini" || run.stderr.is_empty()),

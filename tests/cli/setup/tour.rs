@@ -6,8 +6,16 @@ use crate::support::TestRepo;
 
 const TOUR: &str = include_str!("tour.txt");
 /// These need a terminal, a client, a commit or a shell, or never end. Each has tests of its own.
-const LEFT_OUT: [&str; 7] =
-    ["review", "mcp", "trail gate run", "completions", "trail watch", "page watch", "guard"];
+const LEFT_OUT: [&str; 8] = [
+    "review",
+    "mcp",
+    "hook",
+    "trail gate run",
+    "completions",
+    "trail watch",
+    "page watch",
+    "guard",
+];
 
 /// One run of forewarn.
 pub struct Stop {

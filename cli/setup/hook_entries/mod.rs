@@ -1,5 +1,7 @@
 //! A host's hook entries, merged into a config that holds other things too.
 
+mod plugin;
+
 use std::path::Path;
 
 use forewarn_shims::{Dialect, HookEntry, HookFile, command_at};
@@ -25,6 +27,11 @@ pub struct HookEntries {
 impl HookEntries {
     /// Our entries in the config `text`.
     pub fn installed(&self, text: &str) -> Vec<HookEntry> {
+        if self.file.is_plugin() {
+            let event = self.dialect.sample_edit.0.to_owned();
+            let entry = |command| HookEntry { event, position: (0, 0), command };
+            return Vec::from_iter(plugin::command_in(text).map(entry));
+        }
         let config = json::read(text).unwrap_or_default();
         let events = self.file.key.map_or(&config, |key| &config[key]);
         let is_ours = self.recogniser();
@@ -57,6 +64,9 @@ impl HookEntries {
 
     /// The commands of the config that projects commit.
     pub fn commands(&self) -> Vec<String> {
+        if self.file.is_plugin() {
+            return Vec::from_iter(plugin::command_in(self.dialect.config));
+        }
         let config = json::read(self.dialect.config).unwrap_or_default();
         let events = self.dialect.project.key.map_or(&config, |key| &config[key]);
         handlers(events).into_iter().map(|one| one.command).collect()
@@ -111,6 +121,9 @@ impl HookEntries {
 
 impl Part for HookEntries {
     fn add(&self, text: &str) -> Result<String, String> {
+        if self.file.is_plugin() {
+            return plugin::updated(text, self.dialect.config, self.program.as_deref());
+        }
         let events_of = |document: &Document, key: Option<&str>| {
             key.map_or_else(|| Ok(document.top.clone()), |key| json::object_at(&document.top, key))
         };
@@ -135,6 +148,13 @@ impl Part for HookEntries {
     }
 
     fn remove(&self, text: &str) -> Result<String, String> {
+        if self.file.is_plugin() {
+            return Ok(if plugin::command_in(text).is_some() {
+                String::new()
+            } else {
+                text.to_owned()
+            });
+        }
         if !text.contains(self.binary) {
             return Ok(text.to_owned());
         }
