@@ -18,6 +18,8 @@ fn main() -> io::Result<()> {
     // At a fixed address, a program has no pointers to adjust when it starts. Otherwise every hook
     // would pay for those of the command line, the MCP server and the grammars.
     println!("cargo::rustc-link-arg-bins=-no-pie");
+    // With the unwinder linked in, there is one shared library less to load.
+    println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     println!("cargo::rustc-cfg=bare_launcher");
     for entry in fs::read_dir("shims/bin")? {
         if let Some(host) = entry?.file_name().to_string_lossy().strip_suffix(".rs") {
