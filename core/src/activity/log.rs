@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::store::{append, appended, is_younger, open_creating};
+use super::store::{is_younger, open_creating};
 use crate::staleness::Flag;
 use crate::{Checkout, DecisionId, RepoPath, Source, text};
 
@@ -114,12 +114,21 @@ impl Checkout {
         if fs::metadata(&log).is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
             fs::rename(&log, log.with_file_name(OLDER_LOG)).ok();
         }
-        append(&log, fires);
+        // One write, so that racing writers do not interleave. Each line opens with a break, which
+        // keeps it apart from a torn one.
+        let lines = fires.iter().filter_map(|record| serde_json::to_string(record).ok());
+        let lines = lines.fold(String::new(), |all, line| all + "\n" + &line);
+        if !lines.is_empty() {
+            let file = open_creating(&log, File::options().append(true));
+            file.and_then(|mut file| file.write_all(lines.as_bytes())).ok();
+        }
     }
 
     /// The logged fires, oldest first. One file and reversal may appear many times.
     pub fn logged_notices(&self) -> Vec<NoticeRecord> {
-        [OLDER_LOG, LOG].iter().flat_map(|name| appended(&self.state_folder().join(name))).collect()
+        let logs = [OLDER_LOG, LOG].map(|name| fs::read(self.state_folder().join(name)).unwrap_or_default());
+        let lines = logs.iter().flat_map(|log| log.split(|&byte| byte == b'\n'));
+        lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()
     }
 
     /// What the hook of `host` has done in this repository.

@@ -12,7 +12,6 @@ use super::context::HookContext;
 use super::memory::Key;
 use super::rewrites::Rewrites;
 use super::{SideEffects, ToolCall};
-use crate::activity::store;
 use crate::cache::digest;
 use crate::git::ObjectId;
 use crate::staleness::{Departed, Hit, PathStatus, Rule, Rules, risen};
@@ -137,7 +136,7 @@ impl HookContext<'_> {
             self.or_noted(self.note_script(&mut notes));
         }
         if !notes.is_empty() {
-            store::append(&self.work_tree_file("matches"), &notes);
+            self.work_tree_entry("matches").append(&notes);
         }
     }
 
@@ -165,11 +164,11 @@ impl HookContext<'_> {
     }
 
     fn noted_matches(&self) -> Vec<Note> {
-        store::appended(&self.work_tree_file("matches"))
+        self.work_tree_entry("matches").read()
     }
 
     pub(super) fn forget_matches(&self) {
-        std::fs::remove_file(self.work_tree_file("matches")).ok();
+        self.work_tree_entry("matches").clear();
     }
 
     /// The breaches that `call` has left in `written`, where they could not be foreseen.
@@ -182,7 +181,7 @@ impl HookContext<'_> {
         if written.len() == statuses.len() && statuses.iter().all(|(_, one)| one.rules.is_empty()) {
             return Ok(Vec::new());
         }
-        store::append(&self.work_tree_file("matches"), &[Note::Ran(call.fingerprint)]);
+        self.work_tree_entry("matches").append(&[Note::Ran(call.fingerprint)]);
         if call.action.commands.is_empty() && !call.action.edits.is_empty() {
             return Ok(Vec::new());
         }

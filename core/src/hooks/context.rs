@@ -2,7 +2,6 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use jiff::Timestamp;
 
@@ -11,7 +10,7 @@ use super::memory::{Agent, Key, Session};
 use super::topics::{Topic, Topics};
 use super::wording::{Frame, Notice, Writer};
 use super::{Event, Response};
-use crate::activity::store::Stored;
+use crate::activity::store::{self, Entry, Stored};
 use crate::activity::{NoticeRecord, Surface};
 use crate::staleness::{PathStatus, Verdict};
 use crate::{Checkout, Decision, Error, RepoPath, Result};
@@ -47,16 +46,21 @@ impl<'a> HookContext<'a> {
         Self { event, checkout, now: checkout.environment().now(), budget, snapshot, known }
     }
 
-    pub fn session_file(&self) -> PathBuf {
-        self.checkout.state_folder().join("sessions").join(self.event.session_key())
+    /// What the session keeps of one `kind`, on a `subject` that may be empty.
+    pub fn entry(&self, kind: &str, subject: &str) -> Entry {
+        let folder = self.checkout.state_folder().join("sessions");
+        Entry::new(&folder, kind, &self.event.session_key(), subject)
     }
 
     /// Runs `step` on the agent's memory, or on an empty one if that cannot be opened.
     pub fn remembering<T>(&self, step: impl FnOnce(SessionState<'_>) -> T) -> Remembered<T> {
-        let file = self.session_file();
-        let unsent = self.budget.unsent.borrow_mut().remove(&file);
+        let entry = self.entry("told", "");
+        if self.budget.unsent.borrow().is_empty() {
+            store::prune_beside(&entry);
+        }
+        let unsent = self.budget.unsent.borrow_mut().remove(&entry);
         self.budget.has_new_notice.set(unsent.is_some());
-        let mut stored = unsent.map_or_else(|| Stored::<Session>::open(&file), Ok);
+        let mut stored = unsent.map_or_else(|| Stored::<Session>::open(&entry), Ok);
         let mut blank = Session::default();
         let session = stored.as_mut().map_or(&mut blank, |stored| &mut stored.value);
         let began = *session.began.get_or_insert(self.now);
@@ -68,10 +72,10 @@ impl<'a> HookContext<'a> {
         let outcome = step(SessionState { agent, began });
         let saved = stored.and_then(|mut stored| {
             if !self.budget.has_new_notice.take() {
-                return stored.save().map_err(Error::io("write", &file));
+                return stored.save().map_err(Error::io("write", &entry.file));
             }
-            stored.reserve().map_err(Error::io("write", &file))?;
-            self.budget.unsent.borrow_mut().insert(file.clone(), stored);
+            stored.reserve().map_err(Error::io("write", &entry.file))?;
+            self.budget.unsent.borrow_mut().insert(entry.clone(), stored);
             Ok(())
         });
         Remembered { outcome, is_saved: self.or_noted(saved).is_some() }

@@ -5,7 +5,6 @@ use super::context::HookContext;
 use super::memory::{Agent, Session};
 use super::topics::advice_key;
 use super::touches::Touch;
-use crate::activity::store;
 use crate::conventions::{Access, Advice, Listener, Occasion, Step};
 use crate::files::real_path;
 use crate::git::ObjectId;
@@ -45,9 +44,9 @@ impl HookContext<'_> {
         })
     }
 
-    /// Read without the lock. At worst a format words again what is then dropped as told.
+    /// The lock is not kept. At worst a format words again what is then dropped as told.
     fn snapshot(&self) -> &Session {
-        self.snapshot.get_or_init(|| store::peek(&self.session_file()))
+        self.snapshot.get_or_init(|| self.entry("told", "").read().pop().unwrap_or_default())
     }
 
     fn remembered_agent(&self) -> Option<&Agent> {

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 
 use super::{Action, Event, EventKind, prompt};
-use crate::activity::store;
+use crate::activity::store::{self, Entry};
 use crate::files::{self, real_path};
 use crate::git::work_tree_of;
 use crate::{Checkout, Environment, RepoPath, text};
@@ -97,7 +97,7 @@ pub(super) fn concerned(
             }
         }
     } else {
-        let elsewhere = pointer_file(event, environment).map(|file| store::appended(&file));
+        let elsewhere = visited(event, environment).map(|entry| entry.read());
         for folder in event.folders.iter().chain(&elsewhere.unwrap_or_default()) {
             found.add_folder(&environment.cwd.join(folder));
         }
@@ -145,15 +145,16 @@ pub(super) fn open(root: &Path, environment: &Environment, deadline: Instant) ->
 
 /// The work tree that has `root` as a submodule.
 fn superproject_of(root: &Path) -> Option<&Path> {
-    let parent = work_tree_of(root.parent()?)?;
-    let modules = files::read(&parent.join(".gitmodules")).ok()??;
+    let modules_in = |parent: &Path| files::read(&parent.join(".gitmodules")).ok()?;
+    let (parent, modules) = root.ancestors().skip(1).find_map(|one| Some((one, modules_in(one)?)))?;
     let path = below(parent, root)?;
     let names_it = |line: &str| {
         line.split_once('=').is_some_and(|(key, value)| {
             key.trim() == "path" && value.trim().trim_matches('"') == path.as_str()
         })
     };
-    text::decode(&modules).lines().any(names_it).then_some(parent)
+    let is_named = text::decode(&modules).lines().any(names_it);
+    (is_named && work_tree_of(parent) == Some(parent)).then_some(parent)
 }
 
 /// `None` for git's own files.
@@ -182,17 +183,17 @@ pub(super) fn remember(event: &Event, checkout: &Checkout) {
     let root = checkout.root();
     let is_its_own = |home: &PathBuf| home == root || work_tree_of(&real_path(home)) == Some(root);
     if !event.folders.last().is_some_and(is_its_own)
-        && let Some(file) = pointer_file(event, checkout.environment())
-        && !store::appended::<PathBuf>(&file).iter().any(|known| known == root)
+        && let Some(entry) = visited(event, checkout.environment())
+        && !entry.read::<PathBuf>().iter().any(|known| known == root)
     {
-        store::append(&file, &[root]);
-        store::prune_beside(&file);
+        entry.append(&[root]);
+        store::prune_beside(&entry);
     }
 }
 
 /// In the user's cache, because the session's folder need not be a repository at all.
-fn pointer_file(event: &Event, environment: &Environment) -> Option<PathBuf> {
+fn visited(event: &Event, environment: &Environment) -> Option<Entry> {
     let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].iter().find_map(|name| environment.var(name));
     let cache = named.map(PathBuf::from).or_else(|| Some(environment.home()?.join(".cache")))?;
-    cache.is_absolute().then(|| cache.join("forewarn/sessions").join(event.session_key()))
+    cache.is_absolute().then(|| Entry::new(&cache.join("forewarn/sessions"), "visited", &event.session_key(), ""))
 }

@@ -143,10 +143,10 @@ impl HookContext<'_> {
 
     /// No step may start git: parallel hooks wait for this lock.
     fn with_watch<T>(&self, step: impl FnOnce(&mut Watch) -> T) -> Option<T> {
-        let file = self.work_tree_file("watch");
-        let mut stored = self.or_noted(Stored::<Watch>::open(&file))?;
+        let entry = self.work_tree_entry("watch");
+        let mut stored = self.or_noted(Stored::<Watch>::open(&entry))?;
         let outcome = step(&mut stored.value);
-        self.or_noted(stored.save().map_err(Error::io("write", &file)));
+        self.or_noted(stored.save().map_err(Error::io("write", &entry.file)));
         Some(outcome)
     }
 

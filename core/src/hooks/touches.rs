@@ -2,14 +2,13 @@
 //! cost does not grow with it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use super::context::HookContext;
 use crate::RepoPath;
-use crate::activity::store;
+use crate::activity::store::Entry;
 use crate::cache::digest;
 
 /// How far an agent went with a file.
@@ -38,7 +37,7 @@ impl HookContext<'_> {
     pub(super) fn record_touch(&self, touch: Touch, paths: &[RepoPath]) {
         if !paths.is_empty() {
             let entry = TouchedPath::Files(self.event.agent.clone(), touch, paths.to_vec());
-            store::append(&self.work_tree_file("files"), &[entry]);
+            self.work_tree_entry("files").append(&[entry]);
         }
     }
 
@@ -46,7 +45,7 @@ impl HookContext<'_> {
     pub(super) fn close_turn(&self, touched: &BTreeMap<RepoPath, Touched>) {
         let has_changes = touched.values().any(|file| file.this_turn > Some(Touch::Read));
         if has_changes && self.event.agent.is_none() {
-            store::append(&self.work_tree_file("files"), &[TouchedPath::TurnEnd]);
+            self.work_tree_entry("files").append(&[TouchedPath::TurnEnd]);
         }
     }
 
@@ -54,7 +53,7 @@ impl HookContext<'_> {
     pub(super) fn touched(&self) -> BTreeMap<RepoPath, Touched> {
         let mut files = BTreeMap::new();
         let mut is_this_turn = true;
-        for entry in store::appended(&self.work_tree_file("files")).into_iter().rev() {
+        for entry in self.work_tree_entry("files").read().into_iter().rev() {
             let TouchedPath::Files(agent, touch, paths) = entry else {
                 is_this_turn = false;
                 continue;
@@ -71,30 +70,22 @@ impl HookContext<'_> {
         files
     }
 
-    /// What other sessions that were active since then have written in this work tree.
+    /// What other sessions have written in this work tree since then.
     pub(super) fn written_by_other_sessions(&self, since: SystemTime) -> BTreeSet<RepoPath> {
-        let own = self.work_tree_file("files");
-        let kind = format!("{}.files", self.work_tree_key());
-        let all = std::fs::read_dir(own.with_file_name("")).into_iter().flatten().flatten();
-        let others = all.map(|entry| entry.path()).filter(|file| {
-            *file != own
-                && file.to_string_lossy().ends_with(&kind)
-                && file.metadata().and_then(|file| file.modified()).is_ok_and(|at| at >= since)
+        let entries = self.work_tree_entry("files").read_others(since).into_iter();
+        let written = entries.flat_map(|entry| match entry {
+            TouchedPath::Files(_, Touch::Attempted | Touch::Written, paths) => paths,
+            _ => Vec::new(),
         });
-        let written =
-            others.flat_map(|file| store::appended(&file)).flat_map(|entry| match entry {
-                TouchedPath::Files(_, Touch::Attempted | Touch::Written, paths) => paths,
-                _ => Vec::new(),
-            });
         written.collect()
     }
 
-    /// A state file of this session in this work tree.
-    pub(super) fn work_tree_file(&self, kind: &str) -> PathBuf {
-        self.session_file().with_extension(format!("{}.{kind}", self.work_tree_key()))
+    /// What the session keeps of one `kind` for this work tree.
+    pub(super) fn work_tree_entry(&self, kind: &str) -> Entry {
+        self.entry(kind, &self.work_tree_key())
     }
 
     pub(super) fn work_tree_key(&self) -> String {
-        format!("{:x}", digest(self.checkout.root()))
+        format!("{:x}", digest(self.checkout.root()) >> 80)
     }
 }

@@ -95,3 +95,16 @@ fn a_compaction_does_not_make_finished_work_news_again() {
     agent.send(EventKind::Restart);
     agent.stops().is_silent();
 }
+
+#[test]
+fn sessions_share_files_and_each_keeps_its_own_memory() {
+    let (repo, _) = governed();
+    let agents: Vec<_> = (0..600).map(|number| Agent::new(&repo).in_session(&number.to_string())).collect();
+    for agent in &agents {
+        agent.reads(LOGIN).informs(OLD);
+    }
+    for agent in &agents {
+        agent.reads(SESSION).is_silent();
+    }
+    assert!(fs::read_dir(repo.root.join(".git/forewarn/sessions")).unwrap().count() < 600);
+}
