@@ -89,7 +89,7 @@ impl Matchers {
             let glob = builder.backslash_escape(false).empty_alternates(true).build().ok()?;
             GlobSet::builder().add(glob).build().ok()
         };
-        let needs_matcher = text != "*" && first_wildcard(text).is_some();
+        let needs_matcher = first_wildcard(text).is_some();
         let wanted = needs_matcher.then(|| compile(false)).flatten();
         let unwanted = text.contains("!(").then(|| compile(true)).flatten();
         Self { wanted, unwanted }
@@ -101,12 +101,18 @@ impl NamePattern {
         if name == self.text {
             return true;
         }
+        let is_hidden = name.starts_with('.') && !self.text.starts_with('.');
+        // Most are like `*.ts`, and compiling one would take a tenth of a hook's time.
+        if let Some((start, end)) = self.text.split_once('*')
+            && [start, end].iter().all(|part| first_wildcard(part).is_none() && !part.contains(['(', '}']))
+        {
+            return !is_hidden && name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
+        }
         let Matchers { wanted, unwanted } =
             &**self.matchers.get_or_init(|| Box::new(Matchers::new(&self.text)));
         let bytes = one_byte_each(name, &self.text);
         let is_in = |set: &Option<GlobSet>| set.as_ref().is_some_and(|set| set.is_match(&*bytes));
-        let is_hidden = name.starts_with('.') && !self.text.starts_with('.');
-        !is_hidden && (self.text == "*" || is_in(wanted)) && !is_in(unwanted)
+        !is_hidden && is_in(wanted) && !is_in(unwanted)
     }
 }
 
