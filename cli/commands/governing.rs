@@ -6,6 +6,7 @@ use forewarn_core::format::Tree;
 use forewarn_core::staleness::{Flag, Report};
 use forewarn_core::text::counted;
 use forewarn_core::{Checkout, Decision, DecisionId, Place, RepoPath, Scope, Status, View, ops};
+use forewarn_formats::rule_files::{self, Listed, RuleFile};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -13,7 +14,7 @@ use crate::Outcome;
 use crate::context::{Context, repo_paths};
 use crate::failure::Failure;
 use crate::records::{self, AsOf, Warned};
-use crate::ui::{Lines, Render};
+use crate::ui::{Lines, Render, worded};
 
 const MAX_NAMED: usize = 8;
 
@@ -47,6 +48,8 @@ struct Governing {
     /// The other records that the files cite, and then those that name them. A superseded one is
     /// followed by its successors.
     related: Vec<Decision>,
+    /// The files of rules for agents that apply. They never raise a flag.
+    rule_files: Vec<Listed>,
     flags: Vec<Flag>,
     behind: Vec<Flag>,
     /// Whether the history is too short to know the flags, so that both lists are empty.
@@ -62,6 +65,13 @@ struct Governed {
     /// `#NAME` or `:LINE`, if only that was asked about.
     place: Option<String>,
     decisions: Vec<DecisionId>,
+    rule_files: Vec<RepoPath>,
+}
+
+impl Governed {
+    fn is_ungoverned(&self) -> bool {
+        self.decisions.is_empty() && self.rule_files.is_empty()
+    }
 }
 
 impl Render for Governing {
@@ -86,11 +96,17 @@ impl Render for Governing {
                 ));
             }
         }
+        if !self.rule_files.is_empty() {
+            new_paragraph(out);
+        }
+        for file in &self.rule_files {
+            out.line(format!("{}  rule file, for {}", file.path, file.reach()));
+        }
         if self.paths.is_empty() {
             out.line("This branch changes no such file.");
-        } else if self.paths.iter().any(|one| one.decisions.is_empty()) {
+        } else if self.paths.iter().any(Governed::is_ungoverned) {
             new_paragraph(out);
-            out.line(format!("ungoverned: {}", paths(&|one| one.decisions.is_empty())));
+            out.line(format!("ungoverned: {}", paths(&Governed::is_ungoverned)));
         }
         if !self.related.is_empty() {
             new_paragraph(out);
@@ -233,8 +249,15 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
     if places.iter().any(Option::is_some) {
         report.flags.retain(bears);
     }
+    let rules = rule_files_for(&checkout, &paths, &files, &mut warnings)?;
+    let rules_for = |path: &RepoPath| {
+        let applying =
+            rules.iter().filter(|one| one.covers(path) || files.reaches(&one.scope, path));
+        applying.map(|one| one.path.clone()).collect()
+    };
     let governed =
         |((path, place), found): ((RepoPath, Option<Place>), &Vec<&Decision>)| Governed {
+            rule_files: rules_for(&path),
             path,
             place: place.as_ref().map(ToString::to_string),
             decisions: found.iter().map(|decision| decision.id.clone()).collect(),
@@ -242,6 +265,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
     let governing = Governing {
         decisions,
         related,
+        rule_files: rules.iter().map(Listed::from).collect(),
         proposed: proposed.into_iter().cloned().collect(),
         flags: report.flags,
         behind: report.behind,
@@ -249,6 +273,31 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
         paths: paths.into_iter().zip(places).zip(&in_force).map(governed).collect(),
     };
     Warned::new(&checkout, governing, warnings)
+}
+
+/// Warns of those that cannot be read, and of those that the default branch has since changed.
+fn rule_files_for(
+    checkout: &Checkout,
+    paths: &[RepoPath],
+    files: &Files,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<RuleFile>, Failure> {
+    let mut found = rule_files::covering(checkout, paths);
+    if paths.iter().any(|path| checkout.root().join(path.as_str()).is_dir()) {
+        let mut below = rule_files::all(checkout)?;
+        below.retain(|one| paths.iter().any(|path| files.reaches(&one.scope, path)));
+        below.retain(|one| found.iter().all(|known| known.path != one.path));
+        found.extend(below);
+    }
+    warnings.extend(found.iter().filter_map(|file| file.problem.as_ref().map(worded)));
+    for change in rule_files::missed_changes(checkout).unwrap_or_default() {
+        if paths.iter().any(|path| change.covers(path)) {
+            let (path, command) = (&change.path, change.command());
+            warnings.push(format!("the default branch has changed {path}; see `{command}`"));
+        }
+    }
+    found.retain(RuleFile::has_rules);
+    Ok(found)
 }
 
 /// For an agent without hooks, nothing else fetches the team's reversals. Returns a warning if

@@ -126,7 +126,8 @@ impl Checkout {
 
     /// The logged fires, oldest first. One file and reversal may appear many times.
     pub fn logged_notices(&self) -> Vec<NoticeRecord> {
-        let logs = [OLDER_LOG, LOG].map(|name| fs::read(self.state_folder().join(name)).unwrap_or_default());
+        let logs = [OLDER_LOG, LOG]
+            .map(|name| fs::read(self.state_folder().join(name)).unwrap_or_default());
         let lines = logs.iter().flat_map(|log| log.split(|&byte| byte == b'\n'));
         lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()
     }

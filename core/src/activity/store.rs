@@ -80,13 +80,19 @@ impl Entry {
     /// What other sessions have appended for the same subject since then.
     pub fn read_others<T: DeserializeOwned>(&self, since: SystemTime) -> Vec<T> {
         let is_wanted = |line: &Line<'_>| {
-            line.key != self.key && line.key.get(16..) == self.key.get(16..) && line.seconds >= seconds(since)
+            line.key != self.key
+                && line.key.get(16..) == self.key.get(16..)
+                && line.seconds >= seconds(since)
         };
         let name = self.file.file_name().unwrap_or_default().to_string_lossy();
         let kind = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let files = (0..FILES_PER_KIND).map(|number| self.file.with_file_name(format!("{kind}{number}")));
+        let files =
+            (0..FILES_PER_KIND).map(|number| self.file.with_file_name(format!("{kind}{number}")));
         let age = since.elapsed().unwrap_or_default() + Duration::from_secs(1);
-        files.filter(|file| is_younger(file, age)).flat_map(|file| items_in(&file, is_wanted)).collect()
+        files
+            .filter(|file| is_younger(file, age))
+            .flat_map(|file| items_in(&file, is_wanted))
+            .collect()
     }
 
     pub fn clear(&self) {
@@ -159,7 +165,9 @@ impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
     fn rewrite(&mut self, own: &str) -> io::Result<()> {
         let mut others = lines(&self.text).filter(|line| line.key != self.entry.key).peekable();
         let mut kept = 0;
-        let is_next = |kept: usize, line: &Line<'_>| self.text[kept..].strip_prefix('\n').is_some_and(|rest| rest.starts_with(line.whole));
+        let is_next = |kept: usize, line: &Line<'_>| {
+            self.text[kept..].strip_prefix('\n').is_some_and(|rest| rest.starts_with(line.whole))
+        };
         while let Some(line) = others.next_if(|line| is_next(kept, line)) {
             kept += line.whole.len() + 1;
         }
@@ -195,7 +203,8 @@ pub(crate) fn prune_beside(entry: &Entry) {
     }
     let files = fs::read_dir(stamp.with_file_name("")).into_iter().flatten().flatten();
     for file in files.map(|file| file.path()) {
-        let number = file.to_string_lossy().rsplit_once('-').and_then(|(_, end)| end.parse::<u8>().ok());
+        let number =
+            file.to_string_lossy().rsplit_once('-').and_then(|(_, end)| end.parse::<u8>().ok());
         if !is_younger(&file, KEPT_FOR) {
             fs::remove_file(file).ok();
         } else if number.is_some() {

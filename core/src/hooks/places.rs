@@ -146,7 +146,8 @@ pub(super) fn open(root: &Path, environment: &Environment, deadline: Instant) ->
 /// The work tree that has `root` as a submodule.
 fn superproject_of(root: &Path) -> Option<&Path> {
     let modules_in = |parent: &Path| files::read(&parent.join(".gitmodules")).ok()?;
-    let (parent, modules) = root.ancestors().skip(1).find_map(|one| Some((one, modules_in(one)?)))?;
+    let (parent, modules) =
+        root.ancestors().skip(1).find_map(|one| Some((one, modules_in(one)?)))?;
     let path = below(parent, root)?;
     let names_it = |line: &str| {
         line.split_once('=').is_some_and(|(key, value)| {
@@ -195,5 +196,7 @@ pub(super) fn remember(event: &Event, checkout: &Checkout) {
 fn visited(event: &Event, environment: &Environment) -> Option<Entry> {
     let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].iter().find_map(|name| environment.var(name));
     let cache = named.map(PathBuf::from).or_else(|| Some(environment.home()?.join(".cache")))?;
-    cache.is_absolute().then(|| Entry::new(&cache.join("forewarn/sessions"), "visited", &event.session_key(), ""))
+    cache
+        .is_absolute()
+        .then(|| Entry::new(&cache.join("forewarn/sessions"), "visited", &event.session_key(), ""))
 }

@@ -104,7 +104,9 @@ impl NamePattern {
         let is_hidden = name.starts_with('.') && !self.text.starts_with('.');
         // Most are like `*.ts`, and compiling one would take a tenth of a hook's time.
         if let Some((start, end)) = self.text.split_once('*')
-            && [start, end].iter().all(|part| first_wildcard(part).is_none() && !part.contains(['(', '}']))
+            && [start, end]
+                .iter()
+                .all(|part| first_wildcard(part).is_none() && !part.contains(['(', '}']))
         {
             return !is_hidden && name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
         }

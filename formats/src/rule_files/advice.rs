@@ -280,9 +280,7 @@ fn difference(change: &Change, files: &str, branch: &str, has_room: bool) -> Str
     } else {
         format!("Not shown: {}. ", counted(left_out, "more line"))
     };
-    let (from, to) = (change.from.short(), change.to.short());
-    let path = format!(":/{}", change.path);
-    words + &format!("\n  {more}In full: `git diff {from} {to} -- {}`", shell_word(&path))
+    words + &format!("\n  {more}In full: `{}`", change.command())
 }
 
 fn name(path: &RepoPath) -> String {

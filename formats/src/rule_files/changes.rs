@@ -52,6 +52,12 @@ impl Change {
         self.scopes.iter().any(|scope| super::file::covers(scope, path))
     }
 
+    /// The command that shows it in full, from any folder of the checkout.
+    pub fn command(&self) -> String {
+        let (from, to, path) = (self.from.short(), self.to.short(), format!(":/{}", self.path));
+        format!("git diff {from} {to} -- {}", forewarn_core::text::shell_word(&path))
+    }
+
     /// Leaves out the lines that the branch at `tip` has changed in the same way, as it has when
     /// it was squashed into the default branch.
     pub(super) fn leave_out_work_of(&mut self, checkout: &Checkout, tip: ObjectId) {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::agent::*;
-use crate::support::{TestRepo, assert_says};
+use crate::support::{TestRepo, assert_says, paths_in};
 
 const API: &str = "api/users.ts";
 const RULES: &str = "# API\n\n- Return errors as JSON.\n- Paginate with offsets.\n";
@@ -58,6 +58,7 @@ fn a_session_starts_with_what_its_branch_has_missed() {
     assert_says(&side.in_folder("web").run("sh", ["-c", command], b"").stdout, &["+- Paginate"]);
     assert!(!agent.edits(API).text().unwrap_or_default().contains("cursors"));
     side.forewarn(["stale"]).exits(0);
+    assert_says(&side.forewarn(["governing", API]).exits(0).stderr, &[command]);
 }
 
 #[test]
@@ -164,4 +165,19 @@ fn an_unreadable_rule_file_is_reported_once_and_the_rest_still_apply() {
     assert_says(&agent.edits(API).informs("offsets"), &[".cursor/rules/a.mdc: no `---` closes"]);
     agent.edits("web/page.ts").is_silent();
     assert_says(&repo.forewarn(["sources"]).exits(0).stdout, &["rule-files", "a.mdc: no `---`"]);
+}
+
+#[test]
+fn commands_show_rule_files_unless_the_settings_turn_them_off() {
+    let repo = team(&[("api/GEMINI.md", RULES)]);
+    let governing =
+        |path| paths_in(&repo.forewarn(["governing", path, "--json"]).json()["rule_files"]);
+    assert_eq!([API, "api", ".", "web"].map(|path| governing(path).len()), [1, 1, 1, 0]);
+    insta::assert_snapshot!(repo.forewarn(["governing", API]), @r"
+    api/GEMINI.md  rule file, for api/
+    [exit 0]
+    ");
+    repo.write(".trailstone/forewarn.yml", "rule_files: false\n");
+    assert_eq!(governing(API), [""; 0]);
+    Agent::new(&repo).edits(API).is_silent();
 }

@@ -99,7 +99,8 @@ fn a_compaction_does_not_make_finished_work_news_again() {
 #[test]
 fn sessions_share_files_and_each_keeps_its_own_memory() {
     let (repo, _) = governed();
-    let agents: Vec<_> = (0..600).map(|number| Agent::new(&repo).in_session(&number.to_string())).collect();
+    let agents: Vec<_> =
+        (0..600).map(|number| Agent::new(&repo).in_session(&number.to_string())).collect();
     for agent in &agents {
         agent.reads(LOGIN).informs(OLD);
     }
