@@ -22,6 +22,8 @@ pub struct Row {
     pub status: Option<String>,
     #[serde(rename = "decisionId")]
     pub validates: Option<String>,
+    /// Such a row is only for trailstone.
+    echoes: Option<String>,
 }
 
 impl Row {
@@ -74,9 +76,27 @@ pub struct Oracle {
     working: Vec<(String, Vec<Row>)>,
 }
 
-fn rows_in(text: &str) -> Vec<Row> {
+fn holds_rows(path: &str) -> bool {
+    path == LEDGER || path.starts_with(".trailstone/decisions.d/")
+}
+
+/// The rows of the ledger and its row files. Of two copies, the ratified one counts.
+fn rows_in(files: &BTreeMap<String, String>) -> Vec<Row> {
+    let texts = files.iter().filter(|(path, _)| holds_rows(path)).map(|(_, text)| text);
     // The reflogs also keep merges that damaged the ledger and were taken back.
-    serde_yaml::from_str(text).unwrap_or_default()
+    let mut rows: Vec<Row> =
+        texts.flat_map(|text| serde_yaml::from_str::<Vec<Row>>(text).unwrap_or_default()).collect();
+    let ratified: BTreeSet<String> =
+        rows.iter().filter(|row| row.status.is_none()).map(|row| row.id.clone()).collect();
+    rows.retain(|row| row.echoes.is_none() && (row.status.is_none() || !ratified.contains(&row.id)));
+    rows
+}
+
+fn working_rows(repo: &TestRepo) -> Vec<Row> {
+    let folder = std::fs::read_dir(repo.root.join(".trailstone/decisions.d"));
+    let names = folder.into_iter().flatten().map(|entry| entry.unwrap().file_name());
+    let paths = names.map(|name| format!(".trailstone/decisions.d/{}", name.display()));
+    rows_in(&paths.chain([LEDGER.to_owned()]).map(|path| (path.clone(), repo.read(&path))).collect())
 }
 
 impl Oracle {
@@ -98,7 +118,7 @@ impl Oracle {
                     committed: committed.parse().unwrap(),
                     request: subject.split_once("(#").map(|(_, number)| number.replace(')', "")),
                     honors: (!honors.is_empty()).then(|| honors.to_owned()),
-                    rows: files.get(LEDGER).map(|text| rows_in(text)).unwrap_or_default(),
+                    rows: rows_in(&files),
                     files,
                 };
                 self.commits.insert(id.to_owned(), commit);
@@ -112,7 +132,7 @@ impl Oracle {
         self.requests = requests.map(|(number, head)| (number.into(), head.into())).collect();
         user.clone_into(&mut self.user);
         self.working = [(&self.head, here), (&self.main, main)]
-            .map(|(tip, repo)| (tip.clone(), rows_in(&repo.read(LEDGER))))
+            .map(|(tip, repo)| (tip.clone(), working_rows(repo)))
             .into();
         self.rows.clear();
         for row in
@@ -141,7 +161,7 @@ impl Oracle {
         let (mut flagged, mut behind) = (BTreeSet::new(), BTreeSet::new());
         let is_main_ahead = !self.ancestors(&self.head).contains(self.main.as_str());
         for (path, content) in
-            self.commits[&self.head].files.iter().filter(|(path, _)| *path != LEDGER)
+            self.commits[&self.head].files.iter().filter(|(path, _)| !holds_rows(path))
         {
             for reversal in
                 self.reversals().filter(|reversal| self.is_flagged(&self.head, path, reversal))
