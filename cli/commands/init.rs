@@ -2,7 +2,7 @@ use forewarn_core::ledger;
 use forewarn_core::ops;
 use forewarn_core::staleness::Flag;
 use forewarn_core::text::counted;
-use forewarn_core::{Goal, RepoPath, Source, Status};
+use forewarn_core::{Goal, RepoPath, Source, Status, settings};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -27,6 +27,9 @@ pub struct Args {
     /// Only propose the goal
     #[arg(long, requires = "goal")]
     proposed: bool,
+    /// Give each row that is written off the default branch a file of its own, as a new ledger does
+    #[arg(long)]
+    row_files: bool,
 }
 
 /// A repository that has opted in.
@@ -81,7 +84,12 @@ impl Render for Initialised {
 
 fn answer(args: &Args, context: &Context) -> Result<Warned<Initialised>, Failure> {
     let checkout = context.checkout()?;
-    let changed = ops::init(&checkout)?;
+    let mut changed = ops::init(&checkout)?;
+    let has_opted_in = args.row_files && ops::set_setting(&checkout, &["row_files"], &true)?;
+    let settings = RepoPath::new(settings::PATH);
+    if has_opted_in && !changed.contains(&settings) {
+        changed.push(settings);
+    }
     let decision_set = checkout.decision_set()?;
     let would_wait = args.proposed || context.environment.is_agent();
     let waiting =
@@ -92,7 +100,12 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Initialised>, Failure
     let goal = new_goal.map(|text| ops::set_goal(&checkout, text, args.proposed)).transpose()?;
 
     let checkout = checkout.reopen()?;
-    let mut warnings = ops::damaged_rows(&checkout)?.iter().map(worded).collect();
+    let mut warnings: Vec<_> = ops::damaged_rows(&checkout)?.iter().map(worded).collect();
+    if has_opted_in {
+        let needs = "teammates must upgrade: an older forewarn stops at `row_files`, and trailstone \
+                     sees a row file's row only after `forewarn fold`";
+        warnings.push(needs.into());
+    }
     let initialised = Initialised {
         changed,
         sources: checkout.settings().sources.clone(),

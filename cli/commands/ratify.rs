@@ -50,6 +50,10 @@ impl Render for Settled {
             let verdict = if status == Status::Rejected { " rejected: " } else { " ratified: " };
             out.spans(&[(BOLD, id.as_str()), (PLAIN, verdict), (PLAIN, text)]);
         }
+        super::decide::render_row_file(
+            out,
+            self.decision.as_ref().and_then(|one| one.location.as_ref()),
+        );
         if let Some(revision) = self.decision.as_ref().and_then(|one| one.revision.as_ref()) {
             out.line(format!("  {revision}"));
         }

@@ -61,6 +61,7 @@ impl Render for Revised {
             let done = if is_amended { " amended: " } else { " retired: " };
             out.spans(&[(BOLD, revised.id.as_str()), (GOOD, done), (PLAIN, &revised.text)]);
         }
+        super::decide::render_row_file(out, decision.location.as_ref());
     }
 }
 

@@ -66,12 +66,13 @@ impl Render for Validated {
         if self.validations.is_empty() {
             out.line("No file is flagged, so nothing was recorded.");
         }
-        for Validation { id, decision, wrong, .. } in &self.validations {
+        for Validation { id, decision, wrong, location, .. } in &self.validations {
             let what = format!(
                 " ({} {decision})",
                 if *wrong { "a false flag of" } else { "checked against" }
             );
             out.spans(&[(BOLD, id.as_str()), (GOOD, " recorded"), (PLAIN, &what)]);
+            super::decide::render_row_file(out, location.as_ref());
         }
         for flag in &self.cleared {
             out.spans(&[(GOOD, "  cleared  "), (PLAIN, flag.path.as_str())]);

@@ -43,6 +43,9 @@ impl From<RecordError> for Failure {
             RecordError::NeedsApproval(_) => {
                 "ask your user; if they agree, run it again with --user-approved".into()
             }
+            RecordError::NoRowFiles => {
+                "run `forewarn init --row-files`, once every teammate has upgraded".into()
+            }
             RecordError::Layout(_) => {
                 "edit it by hand, or lay it out as one `key: value` a line, with no aliases".into()
             }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use schemars::JsonSchema;
-use serde::de::{self, DeserializeOwned, IntoDeserializer, Visitor};
+use serde::de::{self, DeserializeOwned, IgnoredAny, IntoDeserializer, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::model::GlobLoad;
@@ -16,10 +16,12 @@ pub const PATH: &str = ".trailstone/forewarn.yml";
 
 /// Settings that a team shares. Every one is optional.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
+#[schemars(deny_unknown_fields)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a switch")]
 pub struct Settings {
     /// The formats that hooks read besides the ledgers. Commands read all that they find.
-    #[serde(deserialize_with = "sources_in_any_case")]
+    #[serde(deserialize_with = "known_sources")]
     pub sources: Vec<Source>,
     /// Whether AGENTS.md, its like and the hosts' rule folders are read.
     pub rule_files: bool,
@@ -29,6 +31,9 @@ pub struct Settings {
     pub remote: Option<String>,
     /// Branches that do not follow the default branch's decisions, as globs.
     pub independent_branches: Vec<String>,
+    /// Whether a row written off the default branch gets a file of its own, so that pull
+    /// requests do not conflict. trailstone and older versions do not read those files.
+    pub row_files: bool,
     /// Which flags stop a push.
     #[serde(deserialize_with = "in_any_case")]
     pub guard: Guard,
@@ -46,10 +51,13 @@ pub struct Settings {
     #[serde(deserialize_with = "statuses_by_word")]
     pub adr_statuses: BTreeMap<String, Status>,
     /// Scopes for records that have none, by source and then by id.
+    #[serde(deserialize_with = "known_entries")]
     pub scopes: BTreeMap<Source, BTreeMap<String, Vec<String>>>,
     /// Patterns for records of other formats, by source and then by id.
+    #[serde(deserialize_with = "known_entries")]
     pub patterns: BTreeMap<Source, BTreeMap<String, Forbidden>>,
     /// Paths and commands for which an agent must ask its user first.
+    #[serde(deserialize_with = "known_entries")]
     pub stop_triggers: BTreeMap<StopCategory, StopTrigger>,
     /// Whether hooks fill in the files and decisions of the decision memory's session log.
     pub session_log: bool,
@@ -65,6 +73,7 @@ impl Default for Settings {
             default_branch: None,
             remote: None,
             independent_branches: vec!["release/*".into(), "release-*".into()],
+            row_files: false,
             guard: Guard::default(),
             interrupt: Interrupt::default(),
             capture: false,
@@ -81,7 +90,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Reads a settings file.
+    /// Reads a settings file. Keys and sources that this version does not know are left out.
     pub fn parse(bytes: &[u8]) -> Result<Self, Box<Problem>> {
         let problem = |cause: String, line| {
             let problem = Problem::new(Source::Ledger, ProblemKind::Unreadable, cause);
@@ -153,7 +162,8 @@ impl Settings {
 
 /// The patterns of one record, under the keys that a ledger's row has for them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(deny_unknown_fields)]
 pub struct Forbidden {
     /// Literal texts.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -212,12 +222,96 @@ fn in_any_case<'de, D: Deserializer<'de>, T: DeserializeOwned>(word: D) -> Resul
     word.deserialize_str(Lowered(PhantomData))
 }
 
-fn sources_in_any_case<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<Source>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(transparent)]
-    struct Named(#[serde(deserialize_with = "in_any_case")] Source);
+fn known_sources<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<Source>, D::Error> {
+    Ok(Vec::<String>::deserialize(list)?.iter().filter_map(|name| Source::named(name)).collect())
+}
 
-    Ok(Vec::<Named>::deserialize(list)?.into_iter().map(|Named(source)| source).collect())
+fn known<K: DeserializeOwned>(name: &str) -> Option<K> {
+    serde_json::from_value(name.to_lowercase().into()).ok()
+}
+
+fn known_entries<'de, D, K, V>(map: D) -> Result<BTreeMap<K, V>, D::Error>
+where
+    D: Deserializer<'de>,
+    K: DeserializeOwned + Ord,
+    V: Deserialize<'de>,
+{
+    struct Known<K, V>(BTreeMap<K, V>);
+
+    impl<'de, K: DeserializeOwned + Ord, V: Deserialize<'de>> Visitor<'de> for Known<K, V> {
+        type Value = BTreeMap<K, V>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("a map")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self::Value, A::Error> {
+            while let Some(name) = map.next_key::<String>()? {
+                if let Some(key) = known(&name) {
+                    self.0.insert(key, map.next_value()?);
+                } else {
+                    map.next_value::<IgnoredAny>()?;
+                }
+            }
+            Ok(self.0)
+        }
+    }
+
+    map.deserialize_map(Known(BTreeMap::new()))
+}
+
+/// A warning for each key and source that [`Settings::parse`] leaves out. It may be a slip, or
+/// come from a teammate's newer version.
+pub(crate) fn unknown_names(bytes: &[u8]) -> Vec<Problem> {
+    use serde_json::json;
+    use serde_yaml::Value;
+
+    fn names_in(value: &Value) -> impl Iterator<Item = &str> {
+        let keys = value.as_mapping().into_iter().flat_map(|map| map.keys());
+        keys.chain(value.as_sequence().into_iter().flatten()).filter_map(Value::as_str)
+    }
+
+    let yaml = text::decode(bytes);
+    let settings: Value = crate::yaml::read(&yaml).unwrap_or_default();
+    let keys_of = |all: serde_json::Value| -> Vec<String> {
+        all.as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect()
+    };
+    let mut problems = Vec::new();
+    let mut check = |what: &str, within: &Value, choices: &[String], is_known: fn(&str) -> bool| {
+        for name in names_in(within)
+            .filter(|name| !is_known(name) && !choices.iter().any(|one| one == name))
+        {
+            let name = text::clipped(name, 60);
+            let nearest = choices.iter().min_by_key(|one| strsim::osa_distance(one, &name));
+            let nearest = nearest.map_or("", String::as_str);
+            let message =
+                format!("the {what} `{name}` is unknown, and ignored; the nearest is `{nearest}`");
+            let has_it = |line: &str| {
+                let words = crate::ledger::layout::uncommented(line)
+                    .split([' ', ':', ',', '[', ']', '{', '}', '"', '\'']);
+                words.into_iter().any(|word| word == name)
+            };
+            let line = yaml.lines().position(has_it).map(|index| index + 1);
+            let problem = Problem::new(Source::Ledger, ProblemKind::Malformed, message);
+            problems.push(problem.at(PATH, line).fix("correct it, or upgrade forewarn"));
+        }
+    };
+    check("key", &settings, &keys_of(json!(Settings::default())), |_| false);
+    let sources: Vec<_> = Source::all().map(|source| source.name().to_owned()).collect();
+    for key in ["sources", "scopes", "patterns"] {
+        check("source", &settings[key], &sources, |name| Source::named(name).is_some());
+    }
+    let categories = ["security", "destructive", "irreversible", "financial"].map(String::from);
+    let triggers = &settings["stop_triggers"];
+    check("key", triggers, &categories, |name| known::<StopCategory>(name).is_some());
+    for name in names_in(triggers).filter(|name| known::<StopCategory>(name).is_some()) {
+        check("key", &triggers[name], &keys_of(json!(StopTrigger::default())), |_| false);
+    }
+    let by_id = settings["patterns"].as_mapping().into_iter().flat_map(|sources| sources.values());
+    for given in by_id.filter_map(Value::as_mapping).flat_map(|ids| ids.values()) {
+        check("key", given, &PatternKind::KEYS.map(|(_, key)| key.to_owned()), |_| false);
+    }
+    problems
 }
 
 fn statuses_by_word<'de, D: Deserializer<'de>>(
@@ -290,7 +384,8 @@ pub enum StopCategory {
 
 /// What falls in one [`StopCategory`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
+#[schemars(deny_unknown_fields)]
 pub struct StopTrigger {
     /// Files, directories or globs, matched as a scope is.
     pub paths: Vec<String>,
@@ -322,6 +417,23 @@ mod tests {
             let problem = Settings::parse(yaml.as_bytes()).unwrap_err().to_string();
             let place = format!("yml:{}: cannot use `{glob}`", yaml.lines().count());
             assert!(problem.contains(&place), "{problem}");
+        }
+    }
+
+    #[test]
+    fn an_unknown_key_or_source_is_named_and_the_rest_holds() {
+        let yaml = "gaurd: all\nsources: [trailer, trailers]\nscopes:\n  wiki: 7\nstop_triggers:\n  \
+                    legal: [x]\n  security:\n    path: [a]\n    commands: [b]\ncapture: true\n";
+        let known =
+            "sources: [trailers]\nstop_triggers: {security: {commands: [b]}}\ncapture: true";
+        assert_eq!(Settings::parse(yaml.as_bytes()), Settings::parse(known.as_bytes()));
+        assert_eq!(unknown_names(known.as_bytes()), []);
+
+        let problems = unknown_names(yaml.as_bytes());
+        let lines: Vec<_> = problems.iter().filter_map(|one| one.location.as_ref()?.line).collect();
+        assert_eq!(lines, [1, 2, 4, 6, 8]);
+        for (position, nearest) in [(0, "`guard`"), (1, "`trailers`"), (4, "`paths`")] {
+            assert!(problems[position].message.contains(nearest), "{problems:?}");
         }
     }
 

@@ -3,6 +3,7 @@
 mod hosts;
 mod replay;
 mod repository;
+mod row_files;
 mod settings;
 
 use forewarn_core::text::counted;

@@ -14,11 +14,12 @@ use crate::setup::git_hook::PUSH_GUARD;
 type Inspection = fn(&Checkout, &mut Notes<'_>) -> Result<(), Failure>;
 
 pub fn check(checkout: &Checkout, diagnosis: &mut Diagnosis) {
-    let inspections: [(_, Inspection); 7] = [
+    let inspections: [(_, Inspection); 8] = [
         ("ledger", records),
         ("ledger", tracking),
         ("ledger", ignored),
         ("ledger", history),
+        ("ledger", super::row_files::check),
         ("sources", sources),
         ("guard", guard),
         ("fetch", fetch),

@@ -2,6 +2,7 @@
 
 mod memos;
 mod paths;
+mod private;
 mod replicas;
 mod team_settings;
 mod view;
@@ -44,6 +45,7 @@ impl Checkout {
     /// Opens the checkout that holds `path`, which need not exist.
     pub fn discover(path: &Path, environment: &Environment, view: View) -> Result<Self> {
         Self::open(Rc::new(Repo::discover(path, environment)?), view)
+            .inspect(Self::carry_private_rows_over)
     }
 
     /// For a hook, which waits neither for the network nor past `deadline`.
@@ -54,7 +56,7 @@ impl Checkout {
     ) -> Result<Self> {
         let repo = Repo::discover(path, environment)?;
         repo.set_deadline(deadline);
-        Self::open(Rc::new(repo), View::HOOK)
+        Self::open(Rc::new(repo), View::HOOK).inspect(Self::carry_private_rows_over)
     }
 
     fn open(repo: Rc<Repo>, mut view: View) -> Result<Self> {
@@ -89,6 +91,9 @@ impl Checkout {
         if checkout.is_opted_in() && checkout.leave_upstream_unless_behind() {
             checkout.settings = checkout.settings_in(checkout.own_places());
             checkout.adopt_the_teams_settings();
+        }
+        if checkout.settings.is_none() && checkout.has_private_ledger() {
+            checkout.settings = Some(Settings::default());
         }
         Ok(checkout)
     }
@@ -171,7 +176,14 @@ impl Checkout {
         (!branch.is_some_and(|branch| self.settings().is_independent(branch))).then_some(default)
     }
 
-    /// Whether there is a `.trailstone/` here or on the default branch.
+    /// Whether a default branch is known, and something else is checked out.
+    pub fn is_off_default_branch(&self) -> bool {
+        self.default_branch
+            .as_ref()
+            .is_some_and(|default| Some(&default.name) != self.branch.as_ref())
+    }
+
+    /// Whether there is a `.trailstone/` here or on the default branch, or a private ledger.
     pub fn is_opted_in(&self) -> bool {
         self.settings.is_some()
     }

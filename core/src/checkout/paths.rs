@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use super::Checkout;
 use crate::decisions::working_file;
-use crate::ledger;
 use crate::{Error, RepoPath, Result, files};
 
 impl Checkout {
@@ -35,21 +34,5 @@ impl Checkout {
             return Err(Error::NoRepository(self.root().to_owned()));
         }
         working_file(self.root(), path)
-    }
-
-    /// The private ledger's file, which may not exist.
-    pub fn private_ledger(&self) -> Result<PathBuf> {
-        let (folder, path) = self.private_place();
-        files::inside(&folder, &path)
-    }
-
-    pub(super) fn private_place(&self) -> (PathBuf, RepoPath) {
-        if let Some(chosen) = &self.environment().options.private_ledger {
-            let file = files::real_path(&self.environment().cwd.join(chosen));
-            let name = RepoPath::new(file.file_name().unwrap_or_default().to_string_lossy());
-            return (file.parent().unwrap_or(&file).to_owned(), name);
-        }
-        let folder = self.repo.main_root().unwrap_or_else(|| self.repo.common_dir().to_owned());
-        (folder, RepoPath::new(ledger::PRIVATE_PATH))
     }
 }

@@ -124,8 +124,9 @@ impl Checkout {
             loader.add(place, Some(origin));
         }
         if self.view.private && self.view.commit.is_none() {
-            let (folder, path) = self.private_place();
-            loader.add_private(folder, path);
+            for (folder, path) in self.private_places() {
+                loader.add_private(folder, path);
+            }
         }
         loader
     }

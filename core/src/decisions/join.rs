@@ -39,7 +39,7 @@ pub(super) struct Joined {
 }
 
 impl<'a> Join<'a> {
-    /// `recorders` has one for each copy, and then one for the private ledger.
+    /// `recorders` has one for each copy, and then one for each file of private rows.
     pub fn run(loader: &'a DecisionLoader<'a>, recorders: &'a [Recorder<'a>]) -> Result<Joined> {
         let mut join = Self {
             loader,
@@ -92,7 +92,12 @@ impl<'a> Join<'a> {
                 continue;
             };
             match Settings::parse(&bytes) {
-                Ok(theirs) => self.settings.absorb(theirs),
+                Ok(theirs) => {
+                    self.settings.absorb(theirs);
+                    if replica.origin.is_none() {
+                        self.union.decision_set.problems.extend(settings::unknown_names(&bytes));
+                    }
+                }
                 Err(problem) if replica.origin.is_none() => {
                     self.union.decision_set.problems.push(*problem);
                 }
@@ -216,13 +221,14 @@ impl<'a> Join<'a> {
     }
 
     fn read_private(&mut self) {
-        let Some(((_, path), tree)) = self.loader.private.as_ref().zip(self.recorders.last())
-        else {
-            return;
-        };
-        if let Some(bytes) = self.read_file(tree, path, Source::Private, None) {
-            self.union.decision_set.sources.push(Source::Private);
-            self.union.add(ledger::parse(&bytes, Source::Private, path.as_str()), None, false);
+        let trees = &self.recorders[self.loader.replicas.len()..];
+        for ((folder, path), tree) in self.loader.private.iter().zip(trees) {
+            if let Some(bytes) = self.read_file(tree, path, Source::Private, None) {
+                let name =
+                    crate::files::shown(&folder.join(path.as_str()), self.loader.repo.root());
+                self.union.decision_set.sources.push(Source::Private);
+                self.union.add(ledger::parse(&bytes, Source::Private, &name), None, false);
+            }
         }
     }
 

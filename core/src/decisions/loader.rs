@@ -31,8 +31,8 @@ pub(crate) struct DecisionLoader<'a> {
     pub(super) replicas: Vec<Replica>,
     /// The commits whose history may hold trailers, each with its origin.
     pub(super) tips: Vec<(ObjectId, Option<String>)>,
-    /// The private ledger: a folder, and its path from there.
-    pub(super) private: Option<(PathBuf, RepoPath)>,
+    /// The files of private rows: each a folder, and a path from there.
+    pub(super) private: Vec<(PathBuf, RepoPath)>,
 }
 
 /// What was read to join a decision set.
@@ -76,7 +76,7 @@ impl<'a> DecisionLoader<'a> {
         sources: Sources,
         tips: Vec<(ObjectId, Option<String>)>,
     ) -> Self {
-        Self { repo, cache, sources, tips, replicas: Vec::new(), private: None }
+        Self { repo, cache, sources, tips, replicas: Vec::new(), private: Vec::new() }
     }
 
     pub fn add(&mut self, place: TreeSource, origin: Option<String>) {
@@ -86,7 +86,7 @@ impl<'a> DecisionLoader<'a> {
     }
 
     pub fn add_private(&mut self, folder: PathBuf, path: RepoPath) {
-        self.private = Some((folder, path));
+        self.private.push((folder, path));
     }
 
     /// The key that [`load`](Self::load) would give, if nothing has changed since it last ran.

@@ -92,8 +92,12 @@ impl Tree for OpenTree<'_> {
 /// As [`files::inside`]. The ledger may be behind no link at all, since commits are read too.
 pub(crate) fn working_file(root: &Path, path: &RepoPath) -> Result<PathBuf> {
     let file = files::inside(root, path)?;
-    let is_linked = || [ledger::FOLDER, ledger::PATH].iter().any(|one| root.join(one).is_symlink());
-    if path.as_str() == ledger::PATH && is_linked() { Err(Error::LinkedLedger) } else { Ok(file) }
+    let is_ledger = path.as_str() == ledger::PATH || path.is_within(ledger::ROW_FOLDER);
+    let is_linked = || {
+        let mut steps = path.and_parents().filter(|step| !step.as_str().is_empty());
+        file != root.join(path.as_str()) && steps.any(|step| root.join(step.as_str()).is_symlink())
+    };
+    if is_ledger && is_linked() { Err(Error::LinkedLedger) } else { Ok(file) }
 }
 
 /// A name in a folder, and whether it is itself a folder. A link to one is not.

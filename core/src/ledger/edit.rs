@@ -1,5 +1,7 @@
 //! Changing a ledger's text while every other byte stays as it is.
 
+use std::collections::HashMap;
+
 use super::fields::{self, Fields};
 use super::layout::{KeyLine, Layout, has_content, indent_of, key_lines, row_id, uncommented};
 use super::quoting::{self, scalar};
@@ -44,6 +46,58 @@ fn append_with(text: &str, rows: impl FnOnce(&str, &str) -> String) -> Option<St
         edited += line_end;
     }
     Some(edited + &rows(&indent, line_end) + &after.concat())
+}
+
+/// `text` with the rows and comments of the ledgers `others`. A row that it has already is left
+/// out, or takes the place of its copy if that is still a proposal.
+pub(crate) fn absorb(text: &str, others: &[&str]) -> Option<String> {
+    let (ours, mut added) = (Layout::of(text)?, Vec::<String>::new());
+    let mut rows: Vec<String> = ours.pieces.iter().map(|piece| piece.text.to_owned()).collect();
+    let own_rows = rows.len();
+    let mut positions: HashMap<&str, usize> =
+        ours.pieces.iter().zip(0..).filter_map(|(row, at)| Some((row_id(row.text)?, at))).collect();
+    let laid_out = |lines: &str, indent: &str| {
+        reindented(lines, indent, ours.indent, line_end(text.as_bytes()))
+    };
+    for other in others {
+        let theirs = Layout::of(other)?;
+        let preamble = &other[..theirs.pieces.first().map_or(other.len(), |first| first.start)];
+        let is_new_comment = |line: &&str| line.starts_with('#') && !text.contains(line.trim_end());
+        let comments: String = preamble.split_inclusive('\n').filter(is_new_comment).collect();
+        let mut comments = laid_out(&comments, "");
+        for piece in &theirs.pieces {
+            let row = laid_out(piece.text, theirs.indent);
+            match row_id(piece.text).map(|id| *positions.entry(id).or_insert(rows.len())) {
+                Some(at) if at < rows.len() && outdoes(&rows[at], &row) => {}
+                Some(at) if at < rows.len() && outdoes(&row, &rows[at]) => {
+                    rows[at] = with_comments_of(&row, &rows[at]);
+                }
+                _ => {
+                    added.push(std::mem::take(&mut comments));
+                    rows.push(row);
+                }
+            }
+        }
+    }
+    let preamble = &text[..ours.pieces.first().map_or(text.len(), |first| first.start)];
+    let added = added.iter().zip(&rows[own_rows..]).flat_map(|(comments, row)| [&**comments, row]);
+    append_with(&(preamble.to_owned() + &rows[..own_rows].concat()), |_, _| added.collect())
+}
+
+/// The row `id`, as a file of its own would hold it.
+pub(crate) fn row_alone(text: &str, id: &str) -> Option<String> {
+    let layout = Layout::of(text)?;
+    let piece = layout.pieces.iter().find(|piece| row_id(piece.text) == Some(id))?;
+    Some(reindented(piece.text, layout.indent, "", line_end(text.as_bytes())))
+}
+
+pub(crate) fn reindented(lines: &str, from: &str, to: &str, line_end: &str) -> String {
+    let lines = lines.lines().filter(|line| !matches!(line.trim_end(), "---" | "..."));
+    let moved = |line| match str::strip_prefix(line, from) {
+        Some(rest) if !rest.is_empty() => [to, rest, line_end],
+        _ => ["", line, line_end],
+    };
+    lines.flat_map(moved).collect()
 }
 
 /// Whether `copy` says nothing that `row` does not, other than that it was once a proposal.

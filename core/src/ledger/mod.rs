@@ -7,6 +7,7 @@ pub(crate) mod echoes;
 pub(crate) mod edit;
 pub(crate) mod fields;
 pub(crate) mod layout;
+mod merge;
 pub(crate) mod quoting;
 mod reader;
 mod row;
@@ -17,6 +18,7 @@ pub(crate) mod write;
 use crate::format::{Format, Search, SourceFile};
 use crate::{Problem, ProblemKind, Records, RepoPath, Result, Source};
 
+pub use merge::merge;
 pub(crate) use reader::Versions;
 pub use reader::parse;
 pub(crate) use row::{RATIFIED_BY, verdict_in};
@@ -29,7 +31,7 @@ pub const FOLDER: &str = ".trailstone";
 pub const PATH: &str = ".trailstone/decisions.yml";
 /// The folder of the public ledger's row files.
 pub const ROW_FOLDER: &str = ".trailstone/decisions.d";
-/// The private ledger, in the main checkout.
+/// Where private rows wait in a work tree, until they can be carried over to the git folder.
 pub const PRIVATE_PATH: &str = ".trailstone/private.yml";
 /// The most bytes that a decision, a reason, a goal or a note may have.
 pub const MAX_TEXT_BYTES: usize = 256 << 10;

@@ -42,10 +42,7 @@ pub(super) fn parse(files: &[SourceFile]) -> Records {
     }
     let mut more: Vec<Records> = row_files.into_iter().map(read).collect();
     // Their names are random.
-    more.sort_by_key(|records| {
-        let decided = records.decisions.first().and_then(|one| one.at);
-        decided.or(records.validations.first().map(|one| one.at))
-    });
+    more.sort_by_key(written_at);
     for mut records in more {
         all.decisions.append(&mut records.decisions);
         all.validations.append(&mut records.validations);
@@ -66,6 +63,21 @@ pub(super) fn parse(files: &[SourceFile]) -> Records {
     unite(&mut all.decisions, |one| &one.id, |first, copy| problems.extend(join(first, copy)));
     all.problems.append(&mut problems);
     all
+}
+
+/// When the first row of a file was written.
+pub(crate) fn written_at(records: &Records) -> Option<jiff::Timestamp> {
+    let decided = records.decisions.first().and_then(|one| one.at);
+    decided
+        .or(records.validations.first().map(|one| one.at))
+        .or(records.goals.first().and_then(|one| one.at))
+}
+
+/// Whether `problem` is of a row file that contradicts another copy of its row.
+pub(crate) fn is_disagreement(problem: &Problem) -> bool {
+    let is_in_row_file =
+        problem.location.as_ref().is_some_and(|at| is_row_file(&RepoPath::new(&at.file)));
+    is_in_row_file && (problem.kind == ProblemKind::Duplicate || problem.message == DISPUTED.0)
 }
 
 /// Keeps the first of each id, and has `join` take in its copies.

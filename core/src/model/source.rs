@@ -15,7 +15,7 @@ use crate::format::{self, Format};
 pub enum Source {
     /// `.trailstone/decisions.yml`.
     Ledger,
-    /// `.trailstone/private.yml`, which stays on this machine.
+    /// The private ledger, which stays on this machine.
     Private,
     /// Commit trailers.
     Trailers,
@@ -136,7 +136,7 @@ impl JsonSchema for Source {
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         let choice = |source: Self| {
             let description = match source {
-                Self::Private => "`.trailstone/private.yml`, which stays on this machine.",
+                Self::Private => "The private ledger, which stays on this machine.",
                 _ => source.format().description(),
             };
             json_schema!({"description": description, "type": "string", "const": source.name()})

@@ -36,6 +36,8 @@ pub enum RecordError {
     NeedsFiles,
     #[error("this is the wording that {0} had before it was amended")]
     FirstWording(DecisionId),
+    #[error("this ledger has not opted in to row files")]
+    NoRowFiles,
     #[error("cannot change {0} without rewriting how it is laid out")]
     Layout(String),
     #[error("cannot change {0}: it is written as JSON, in brackets or with CR line ends")]

@@ -2,6 +2,7 @@
 
 mod approval;
 mod error;
+mod fold;
 mod opt_in;
 mod patterns;
 mod proposals;
@@ -16,6 +17,7 @@ mod validations;
 
 pub use approval::Approval;
 pub use error::RecordError;
+pub use fold::{fold, unfold};
 pub use opt_in::init;
 pub use patterns::{Forbid, Word, suggest_words};
 pub use proposals::{answer, ratify, reject};

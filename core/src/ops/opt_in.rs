@@ -1,12 +1,12 @@
 //! The files around a ledger: what makes git merge the public one and ignore the private one.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
 use super::store::Store;
-use super::{RecordError, turn_on};
+use super::{RecordError, set_setting, turn_on};
+use crate::git::DefaultBranch;
 use crate::ledger::{self, edit};
 use crate::{Checkout, Error, RepoPath, Result, Source, files, settings, text};
 
@@ -30,12 +30,30 @@ pub fn init(checkout: &Checkout) -> Result<Vec<RepoPath>, RecordError> {
         (ATTRIBUTES, add_lines(&file(ATTRIBUTES)?, &[&union_rule(ledger::PATH)])?),
         (IGNORE, add_lines(&file(IGNORE)?, &[ledger::PRIVATE_PATH])?),
     ];
+    if is_new_here(checkout)? {
+        changes.push((settings::PATH, set_setting(checkout, &["row_files"], &true)?));
+    }
     for source in found {
         changes.push((settings::PATH, turn_on(checkout, *source)?));
     }
     changes.retain(|(_, changed)| *changed);
     changes.dedup();
     Ok(changes.into_iter().map(|(path, _)| RepoPath::new(path)).collect())
+}
+
+/// Whether nobody can be using a ledger or settings here yet. A teammate's older version would
+/// stop at a key that it does not know, and miss the rows in row files.
+fn is_new_here(checkout: &Checkout) -> Result<bool> {
+    let tips =
+        checkout.default_branch().into_iter().flat_map(DefaultBranch::tips).map(|(tip, _)| tip);
+    for tip in tips.chain(checkout.tip()) {
+        for path in [ledger::PATH, settings::PATH] {
+            if checkout.repo().read(tip, &RepoPath::new(path))?.is_some() {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(!checkout.decision_set()?.sources.contains(&Source::Ledger))
 }
 
 /// For a ledger that a first row creates. On a branch that is older than the team's ledger, the
@@ -54,17 +72,17 @@ fn union_rule(pattern: &str) -> String {
     format!("{pattern} merge=union")
 }
 
-/// Makes git ignore the private ledger, on every branch and from every worktree.
+/// Makes git ignore a file of private rows in a work tree, on every branch and from every worktree.
 pub(super) fn keep_private(checkout: &Checkout, store: &Store) -> Result<(), RecordError> {
     let repo = checkout.repo();
+    if store.file.starts_with(files::real_path(repo.common_dir())) {
+        return Ok(());
+    }
     let worktrees = repo.worktrees()?;
-    let holder = worktrees.iter().map(|one| &one.root).filter(|root| store.file.starts_with(root));
-    let Some(root) = holder.max() else { return Ok(()) };
+    let roots = worktrees.iter().map(|one| one.root.as_path()).chain([checkout.root()]);
+    let Some(root) = roots.filter(|root| store.file.starts_with(root)).max() else { return Ok(()) };
     let below = store.file.strip_prefix(root).unwrap_or(&store.file);
-    let listing = ["--literal-pathspecs", "ls-files", "--"].map(OsStr::new);
-    let in_holder = [OsStr::new("-C"), root.as_os_str()].into_iter().chain(listing);
-    let is_public = store.file == Store::of(checkout, Source::Ledger)?.file;
-    if is_public || !repo.run(in_holder.chain([below.as_os_str()]))?.is_empty() {
+    if store.is_public_ledger() || checkout.tracks(root, below)? {
         return Err(RecordError::PrivateTracked(store.name.clone()));
     }
 
@@ -77,7 +95,10 @@ pub(super) fn keep_private(checkout: &Checkout, store: &Store) -> Result<(), Rec
         // git does not follow a link that stands for an ignore file.
         return Err(Error::UnsafeLink(beside).into());
     }
-    let mut rules = vec![literal_rule(path.name()), format!("{}*", files::UNFINISHED)];
+    // An editor's copies are called `private.yml.bak`, `.private.yml.swp` or `#private.yml#`.
+    let name = literal_rule(path.name());
+    let copies = [format!("{name}*"), format!("/[.#]{}*", &name[1..])];
+    let mut rules = [&copies[..], &[format!("{}*", files::UNFINISHED)]].concat();
     if folder.as_str() == ledger::FOLDER && !ignore.exists() {
         // Ignoring itself, it stays when the branch changes and leaves the checkout clean.
         rules.insert(0, literal_rule(IGNORE));

@@ -1,11 +1,11 @@
 //! Ratifying and rejecting: the only edits of an existing row.
 
 use super::rows::{Draft, add_goal, answerer, decide};
-use super::store::{Store, count};
+use super::store::{self, Store, count};
 use super::{Approval, RecordError};
 use crate::format::Answer;
-use crate::ledger::edit;
-use crate::{Checkout, Decision, DecisionId, Records, Scope, Source, Status};
+use crate::ledger::{edit, row_files};
+use crate::{Checkout, Decision, DecisionId, Error, Records, Scope, Source, Status};
 
 /// Ratifies or rejects the proposal `id` of any source.
 pub fn answer(
@@ -94,32 +94,77 @@ fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), R
     else {
         return Err(RecordError::NotProposed(id.clone()));
     };
-    let person = answerer(checkout);
-    let elsewhere = || {
+    let answer = Reply { id, verdict, person: answerer(checkout) };
+    // The files that hold the row, with its status in each.
+    let mut copies = Vec::new();
+    for store in Store::all_of(checkout, source)? {
+        let text = store.text()?;
+        if text.contains(id.as_str()) {
+            copies.extend(status_in(&store.parse(&text), id).map(|status| (store, text, status)));
+        }
+    }
+    let Some((home, text, _)) = copies.first() else {
         let origin = decision.and_then(|one| one.origin.clone());
         let origin = origin.unwrap_or_else(|| "the default branch".into());
-        RecordError::Elsewhere { id: id.clone(), origin }
+        return Err(RecordError::Elsewhere { id: id.clone(), origin });
     };
-    let store = Store::of(checkout, source)?;
-    if !store.file.exists() {
-        // Taking the lock would create the folder that opts this branch in.
-        return Err(elsewhere());
+    let answered: Vec<_> =
+        copies.iter().filter(|(.., status)| *status != Status::Proposed).collect();
+    if answered.iter().any(|(.., status)| *status != verdict) && answered.len() > 1 {
+        // Two branches answered in different ways, and those that lost must give way.
+        let mut overruled = answered.into_iter().filter(|(.., status)| *status != verdict);
+        return overruled.try_for_each(|(store, _, status)| answer.give_in(store, *status));
     }
-    let change = |text: &str, records: &Records| match status_in(records, id) {
-        Some(Status::Proposed) => Ok(edit::settle(text, id.as_str(), verdict, &person)),
-        Some(_) => Err(RecordError::NotProposed(id.clone())),
-        None => Err(elsewhere()),
+    let copy = || {
+        let row = edit::row_alone(text, id.as_str());
+        let row = row.and_then(|row| edit::settle(&row, id.as_str(), verdict, &answer.person));
+        row.ok_or_else(|| RecordError::Layout(home.name.clone()))
     };
-    let is_intended = |old: &Records, new: &Records| {
-        let is_kept = |(old, new): (&Decision, &Decision)| {
-            (&old.text, &old.scope, &old.supersedes) == (&new.text, &new.scope, &new.supersedes)
-                && (old.status == new.status || old.id == *id)
+    if !answered.is_empty() {
+        return Err(RecordError::NotProposed(id.clone()));
+    }
+    if source == Source::Ledger && store::uses_row_files(checkout) {
+        return store::write_row_file(checkout, &row_files::path_for_copy(id.as_str()), &copy()?);
+    }
+    match answer.give_in(home, Status::Proposed) {
+        // In a sandbox, the answer waits beside the private rows that were written there.
+        Err(RecordError::Engine(Error::Io { .. })) if source == Source::Private => {
+            let row = copy()?;
+            let add = |text: &str, _: &Records| Ok(edit::absorb(text, &[&row]));
+            let is_there = |_: &Records, new: &Records| status_in(new, id) == Some(verdict);
+            store::write_private(checkout, |store| store.change(add, &[], is_there))
+        }
+        outcome => outcome,
+    }
+}
+
+struct Reply<'a> {
+    id: &'a DecisionId,
+    verdict: Status,
+    person: String,
+}
+
+impl Reply<'_> {
+    /// Edits the row in `store`, if it still has the status `expected`.
+    fn give_in(&self, store: &Store, expected: Status) -> Result<(), RecordError> {
+        let &Self { id, verdict, .. } = self;
+        let change = |text: &str, records: &Records| {
+            if status_in(records, id) != Some(expected) {
+                return Err(RecordError::NotProposed(id.clone()));
+            }
+            Ok(edit::settle(text, id.as_str(), verdict, &self.person))
         };
-        status_in(new, id) == Some(verdict)
-            && count(old) == count(new)
-            && old.decisions.iter().zip(&new.decisions).all(is_kept)
-    };
-    store.change(change, &[id.as_str()], is_intended)
+        let is_intended = |old: &Records, new: &Records| {
+            let is_kept = |(old, new): (&Decision, &Decision)| {
+                (&old.text, &old.scope, &old.supersedes) == (&new.text, &new.scope, &new.supersedes)
+                    && (old.status == new.status || old.id == *id)
+            };
+            status_in(new, id) == Some(verdict)
+                && count(old) == count(new)
+                && old.decisions.iter().zip(&new.decisions).all(is_kept)
+        };
+        store.change(change, &[id.as_str()], is_intended)
+    }
 }
 
 fn status_in(records: &Records, id: &DecisionId) -> Option<Status> {

@@ -70,7 +70,10 @@ impl Plan {
             ended.try_for_each(|old| check_replaceable(decision_set, old, decision.source))
         };
         store::append(checkout, decision.source, &[NewRow::decision(&decision)], is_first)?;
-        Ok(decision)
+        Ok(Decision {
+            location: store::row_file_of(checkout, decision.source, &decision.id),
+            ..decision
+        })
     }
 
     /// The row as a file, for someone else to save.

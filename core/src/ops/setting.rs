@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::RecordError;
 use super::store::edit_text;
-use super::{Approval, Forbid};
+use super::{Approval, Forbid, RecordError};
 use crate::ledger::layout::{has_content, indent_of, uncommented};
 use crate::settings::{self, Settings};
 use crate::{Checkout, Decision, Error, RepoPath, Scope, Source, files};
@@ -18,14 +17,20 @@ pub fn set_setting(
     keys: &[&str],
     value: &impl Serialize,
 ) -> Result<bool, RecordError> {
-    change_setting(checkout, keys, |_| json!(value))
+    change_setting(checkout, keys, |_, _| json!(value))
 }
 
 /// Has hooks read `source`. Returns whether they did not before.
 pub fn turn_on(checkout: &Checkout, source: Source) -> Result<bool, RecordError> {
-    change_setting(checkout, &["sources"], |settings| {
-        let missing = (!settings.sources.contains(&source)).then_some(&source);
-        json!(settings.sources.iter().chain(missing).collect::<Vec<_>>())
+    change_setting(checkout, &["sources"], |_, text| {
+        // As they are written, since a newer version may know more of them.
+        let written: serde_yaml::Value = crate::yaml::read(text).unwrap_or_default();
+        let names = written["sources"].as_sequence().into_iter().flatten();
+        let mut names: Vec<&str> = names.filter_map(serde_yaml::Value::as_str).collect();
+        if names.iter().all(|name| Source::named(name) != Some(source)) {
+            names.push(source.name());
+        }
+        json!(names)
     })
 }
 
@@ -59,7 +64,7 @@ pub fn give_patterns(
         approval.require(checkout, "change what a record is judged by")?;
     }
     forbid.check(checkout, record)?;
-    change_setting(checkout, &["patterns", source.name(), id], |settings| {
+    change_setting(checkout, &["patterns", source.name(), id], |settings, _| {
         let known = settings.patterns.get(&source).and_then(|ids| ids.get(id));
         let mut all = known.filter(|_| !forbid.replace).cloned().unwrap_or_default();
         all.add(&forbid.patterns);
@@ -71,20 +76,23 @@ pub fn give_patterns(
 fn change_setting(
     checkout: &Checkout,
     keys: &[&str],
-    value: impl FnOnce(&Settings) -> Value,
+    value: impl FnOnce(&Settings, &str) -> Value,
 ) -> Result<bool, RecordError> {
     let refusal = || RecordError::Layout(settings::PATH.to_owned());
     edit_text(&checkout.file(&RepoPath::new(settings::PATH))?, settings::PATH, |text| {
         let old = Settings::parse(text.as_bytes()).map_err(Error::Unreadable)?;
         let mut all = json!(old);
-        *keys.iter().fold(&mut all, |within, key| &mut within[key]) = value(&old);
+        *keys.iter().fold(&mut all, |within, key| &mut within[key]) = value(&old, text);
         let wanted: Settings = serde_json::from_value(all.clone()).map_err(|_| refusal())?;
         if wanted == old {
             return Ok((text.to_owned(), false));
         }
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
         let edited = with_entry(&lines, keys, &all, files::line_end(text.as_bytes()));
-        let is_intended = |text: &String| Settings::parse(text.as_bytes()).as_ref() == Ok(&wanted);
+        let unknown = |text: &str| settings::unknown_names(text.as_bytes()).len();
+        let is_intended = |new: &String| {
+            Settings::parse(new.as_bytes()).as_ref() == Ok(&wanted) && unknown(new) == unknown(text)
+        };
         Ok((edited.filter(is_intended).ok_or_else(refusal)?, true))
     })
 }

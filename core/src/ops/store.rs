@@ -1,12 +1,18 @@
 //! Which file a row goes to, and changing that file safely.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::{RecordError, opt_in};
+use crate::files::Lock;
+use crate::format::Tree;
 use crate::ledger::layout::{Layout, pieces_of, row_id};
 use crate::ledger::write::NewRow;
-use crate::ledger::{self, Versions, edit};
-use crate::{Checkout, Error, Problem, ProblemKind, Records, RepoPath, Source, files, text};
+use crate::ledger::{self, Versions, edit, row_files};
+use crate::{
+    Checkout, DecisionId, Error, Location, Problem, ProblemKind, Records, RepoPath, Source, files,
+    text,
+};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// How often a change is made again because git or an editor wrote the file at the same moment.
@@ -20,13 +26,70 @@ pub(super) fn append(
     rows: &[NewRow],
     allows: impl Fn() -> Result<(), RecordError>,
 ) -> Result<(), RecordError> {
-    let store = Store::of(checkout, source)?;
     if source == Source::Private {
-        opt_in::keep_private(checkout, &store)?;
-    } else if !store.file.exists() {
+        return write_private(checkout, |store| store.append(rows, &allows));
+    }
+    let ledger = Store::public(checkout)?;
+    if uses_row_files(checkout) {
+        let _lock = Lock::folder(ledger.file.parent().unwrap_or(&ledger.file))?;
+        allows()?;
+        let write = |row: &NewRow| {
+            write_row_file(checkout, &row_files::path_for(row.id()), &row.render("", "\n"))
+        };
+        return rows.iter().try_for_each(write);
+    }
+    if !ledger.file.exists() {
         opt_in::merge_by_union(checkout)?;
     }
-    store.append(rows, allows)
+    ledger.append(rows, allows)
+}
+
+/// Where [`append`] puts the row `id`, if that is a file of its own.
+pub(super) fn row_file_of(
+    checkout: &Checkout,
+    source: Source,
+    id: &DecisionId,
+) -> Option<Location> {
+    let is_apart = source == Source::Ledger && uses_row_files(checkout);
+    is_apart.then(|| Location { file: row_files::path_for(id.as_str()).to_string(), line: Some(1) })
+}
+
+/// Whether a new public row gets a file of its own.
+pub(super) fn uses_row_files(checkout: &Checkout) -> bool {
+    checkout.settings().row_files && checkout.is_off_default_branch()
+}
+
+pub(super) fn write_row_file(
+    checkout: &Checkout,
+    path: &RepoPath,
+    rows: &str,
+) -> Result<(), RecordError> {
+    let store = Store::at(checkout, Source::Ledger, checkout.file(path)?);
+    let write = |text: &str, _: &Records| {
+        Ok(if text.is_empty() { Some(rows.to_owned()) } else { edit::absorb(text, &[rows]) })
+    };
+    store.change(write, &[], |_, new| unreadable(new).is_none())
+}
+
+/// Has `write` change the private ledger or, where that is read-only, a file that waits for it.
+pub(super) fn write_private(
+    checkout: &Checkout,
+    write: impl Fn(&Store) -> Result<(), RecordError>,
+) -> Result<(), RecordError> {
+    let attempt = |file: Result<PathBuf, Error>| {
+        let store = Store::at(checkout, Source::Private, file?);
+        opt_in::keep_private(checkout, &store)?;
+        write(&store)
+    };
+    let mut outcome = attempt(checkout.private_ledger());
+    for root in checkout.interim_private_roots() {
+        let Err(RecordError::Engine(Error::Io { source, .. })) = &outcome else { break };
+        if matches!(source.kind(), ErrorKind::StorageFull | ErrorKind::FileTooLarge) {
+            break;
+        }
+        outcome = attempt(files::inside(&root, &RepoPath::new(ledger::PRIVATE_PATH)));
+    }
+    outcome
 }
 
 /// One file of the public or the private ledger, which need not exist.
@@ -51,16 +114,18 @@ impl Store {
         self.name == ledger::PATH
     }
 
-    pub fn of(checkout: &Checkout, source: Source) -> Result<Self, Error> {
-        match source {
-            Source::Private => Ok(Self::at(checkout, source, checkout.private_ledger()?)),
-            _ => Self::public(checkout),
-        }
-    }
-
     /// The files of `source` that exist here.
     pub fn all_of(checkout: &Checkout, source: Source) -> Result<Vec<Self>, Error> {
-        Ok(Some(Self::of(checkout, source)?).into_iter().filter(|one| one.file.is_file()).collect())
+        let found: Result<Vec<PathBuf>, Error> = if source == Source::Private {
+            checkout.private_places().iter().map(|(root, path)| files::inside(root, path)).collect()
+        } else {
+            let listed = checkout.tree().list(&RepoPath::new(ledger::ROW_FOLDER))?;
+            let row_files = listed.into_iter().filter(ledger::is_row_file);
+            let paths = [RepoPath::new(ledger::PATH)].into_iter().chain(row_files);
+            paths.map(|path| checkout.file(&path)).collect()
+        };
+        let existing = found?.into_iter().filter(|file| file.is_file());
+        Ok(existing.map(|file| Self::at(checkout, source, file)).collect())
     }
 
     /// What the file holds now; nothing if there is none.
@@ -89,7 +154,7 @@ impl Store {
             allows()?;
             Ok(edit::append(if text.is_empty() { edit::HEADER } else { text }, rows))
         };
-        self.change(append, &ids, |old, new| old == new || count(new) == count(old) + rows.len())
+        self.change(append, &ids, |old, new| count(new) == count(old) + rows.len() || old == new)
     }
 
     /// Under the lock, replaces the text by what `edit` makes of it, provided that the result reads

@@ -39,7 +39,10 @@ pub fn validate(
     check: &Check,
 ) -> Result<Vec<Validation>, RecordError> {
     require_named_files(checkout, check)?;
-    let validations = plan(checkout, decisions, check)?;
+    let mut validations = plan(checkout, decisions, check)?;
+    for one in &mut validations {
+        one.location = store::row_file_of(checkout, one.source, &one.id);
+    }
     let by_agent = checkout.environment().is_agent();
     for source in [Source::Ledger, Source::Private] {
         let here = validations.iter().filter(|validation| validation.source == source);

@@ -11,7 +11,8 @@ const DEADLY_WRITES: &str = "ulimit -c 0; ulimit -f 0; exec";
 /// Ahead of a command, makes each write to a file fail.
 const FULL_DISK: &str = "trap '' XFSZ; ulimit -f 0; exec";
 /// From the repository root, all that commands write but caches, logs and git's own files.
-const WATCHED: [&str; 4] = ["", "../home", ".git/hooks", ".git/forewarn/pages"];
+const WATCHED: [&str; 5] =
+    ["", "../home", ".git/hooks", ".git/forewarn-private", ".git/forewarn/pages"];
 
 type Files = BTreeMap<PathBuf, Vec<u8>>;
 

@@ -183,6 +183,7 @@ fn a_link_cannot_give_the_private_ledger_a_public_name() {
     let repo = project();
     link(&repo, LEDGER.as_ref(), "private.yml".as_ref());
     repo.commit_all("Link");
+    repo.write(".git/forewarn-private", "not a folder, so the rows are not carried over");
     repo.write(".trailstone/private.yml", format!("- id: a\n  decision: {SECRET}\n"));
     for line in EXPORTS {
         assert!(!run(&repo, line).stdout.contains(SECRET), "{line}");

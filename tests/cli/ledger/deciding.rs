@@ -15,6 +15,7 @@ fn init_keeps_what_is_there_and_changes_nothing_the_second_time() {
     wrote .trailstone/decisions.yml
     wrote .gitattributes
     wrote .gitignore
+    wrote .trailstone/forewarn.yml
     g#1 recorded as the goal
     The ledger is as public as the repository; --private keeps a decision here.
     Next: commit these files, run `forewarn install`, then `forewarn decide`.

@@ -22,13 +22,14 @@ use crate::support::{Run, TestRepo, assert_says, each};
 const LOGIN: &str = "src/auth/login.ts";
 const SESSION: &str = "src/auth/session.ts";
 
-/// A small project with an empty, committed ledger.
+/// A small project with an empty, committed ledger that has no row files.
 fn project() -> TestRepo {
     let repo = TestRepo::new();
     for path in [LOGIN, SESSION, "src/api/orders.ts", "README.md"] {
         repo.write(path, format!("// {path}\n"));
     }
     repo.forewarn(["init"]).exits(0);
+    std::fs::remove_file(repo.root.join(forewarn_core::settings::PATH)).unwrap();
     repo.commit_all("Start");
     repo
 }

@@ -56,7 +56,7 @@ fn adrs_are_listed_before_init_and_init_turns_them_on_for_hooks() {
       1 in force without a scope; `forewarn scope` gives one
     [exit 0]
     ");
-    assert_eq!(repo.read(SETTINGS), "sources:\n- adr\n");
+    assert_eq!(repo.read(SETTINGS), "row_files: true\nsources:\n- adr\n");
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn uncommitted_and_private_reversals_do_not_block() {
 #[test]
 fn the_private_ledger_is_refused_anywhere_in_the_pushed_history() {
     let (repo, ..) = guarded();
-    repo.record(&["decide", "SECRET", "--scope", "README.md", "--private"]);
+    repo.write(PRIVATE, "- id: d_1\n  decision: SECRET\n  scope: README.md\n");
     repo.git(["add", "--force", PRIVATE]);
     let leak = repo.commit_all("Leak");
     repo.git(["rm", "--cached", "--quiet", PRIVATE]);
@@ -245,7 +245,7 @@ fn a_leak_is_pinned_on_the_ref_that_holds_it() {
     let (repo, ..) = guarded();
     repo.git(["branch", "a-clean"]);
     repo.git(["branch", "z-clean"]);
-    repo.record(&["decide", "SECRET", "--scope", "README.md", "--private"]);
+    repo.write(PRIVATE, "- id: d_1\n  decision: SECRET\n  scope: README.md\n");
     repo.git(["add", "--force", PRIVATE]);
     repo.commit_all("Leak");
     assert_says(&push(&repo, &["a-clean", "main", "z-clean"]).exits(1).stderr, &["refuses main"]);

@@ -38,7 +38,7 @@ fn without_a_ledger_it_says_that_nothing_was_checked() {
 #[test]
 fn a_tracked_private_ledger_fails_until_the_suggested_command_is_run() {
     let (repo, _) = governed();
-    repo.record(&["decide", "SECRET", "--scope", "README.md", "--private"]);
+    repo.write(PRIVATE, "- id: d_1\n  decision: SECRET\n  scope: README.md\n");
     repo.git(["add", "--force", PRIVATE]);
     assert_says(&repo.forewarn(["stale"]).exits(1).stdout, &["git rm --cached", PRIVATE]);
     for format in ["github", "sarif", "gitlab", "markdown"] {

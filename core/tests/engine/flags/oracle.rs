@@ -88,7 +88,9 @@ fn rows_in(files: &BTreeMap<String, String>) -> Vec<Row> {
         texts.flat_map(|text| serde_yaml::from_str::<Vec<Row>>(text).unwrap_or_default()).collect();
     let ratified: BTreeSet<String> =
         rows.iter().filter(|row| row.status.is_none()).map(|row| row.id.clone()).collect();
-    rows.retain(|row| row.echoes.is_none() && (row.status.is_none() || !ratified.contains(&row.id)));
+    rows.retain(|row| {
+        row.echoes.is_none() && (row.status.is_none() || !ratified.contains(&row.id))
+    });
     rows
 }
 
@@ -96,7 +98,9 @@ fn working_rows(repo: &TestRepo) -> Vec<Row> {
     let folder = std::fs::read_dir(repo.root.join(".trailstone/decisions.d"));
     let names = folder.into_iter().flatten().map(|entry| entry.unwrap().file_name());
     let paths = names.map(|name| format!(".trailstone/decisions.d/{}", name.display()));
-    rows_in(&paths.chain([LEDGER.to_owned()]).map(|path| (path.clone(), repo.read(&path))).collect())
+    rows_in(
+        &paths.chain([LEDGER.to_owned()]).map(|path| (path.clone(), repo.read(&path))).collect(),
+    )
 }
 
 impl Oracle {

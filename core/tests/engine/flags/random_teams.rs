@@ -32,6 +32,7 @@ impl Team {
             );
         }
         main.init();
+        ops::set_setting(&main.checkout(), &["row_files"], &(seed % 2 == 1)).unwrap();
         main.decide("Rule a", "a/");
         main.decide("Rule b", "b/");
         main.commit_all("Start");
@@ -49,8 +50,9 @@ impl Team {
             6..12 => self.change_the_ledger(&repo),
             12..19 => self.take_from_another_branch(&repo),
             _ => {
+                let folded = (branch == 0).then(|| ops::fold(&repo.checkout()).unwrap());
                 pad(&repo, 14);
-                "pads".to_owned()
+                format!("folds {folded:?}, and pads")
             }
         };
         self.story.push(format!("{author} on {}: {deed}", BRANCHES[branch]));

@@ -2,7 +2,10 @@
 
 mod approval;
 mod life;
+mod merging;
+mod private;
 mod reversing;
+mod row_files;
 
 use forewarn_core::ledger::PATH as LEDGER;
 use forewarn_core::ops::{self, Approval, Check, Draft, RecordError};
@@ -11,6 +14,10 @@ use forewarn_core::{Decision, Status};
 use crate::support::*;
 
 impl TestRepo {
+    fn private(&self, replaced: &[&str], text: &str) -> String {
+        self.record(replaced, Draft { private: true, scope: scope("src/auth/"), ..draft(text) })
+    }
+
     fn as_agent(&self) -> Self {
         self.with_var("FOREWARN_AGENT", "1")
     }
