@@ -72,13 +72,16 @@ fn file() -> Parameter {
     Parameter::positional("file", "Absolute, or from the repository root").required()
 }
 
+fn limit() -> Parameter {
+    Parameter::new("limit", Count, "List at most this many").or(json!(PAGE))
+}
+
+fn skip() -> Parameter {
+    Parameter::new("skip", Count, "Leave out this many, to get the next page")
+}
+
 fn reading_tools() -> Vec<Tool> {
-    let paging = || {
-        vec![
-            Parameter::new("limit", Count, "List at most this many").or(json!(PAGE)),
-            Parameter::new("skip", Count, "Leave out this many, to get the next page"),
-        ]
-    };
+    let paging = || vec![limit(), skip()];
     vec![
         tool(
             "list_decisions",
@@ -179,6 +182,8 @@ fn recording_tools() -> Vec<Tool> {
                 proposed(),
                 private(),
                 approved(),
+                limit(),
+                skip(),
             ],
         ),
         tool(

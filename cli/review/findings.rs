@@ -58,11 +58,7 @@ fn worded(lint: Lint, here: &RepoPath) -> Worded {
         Check::OldProposal { id, source, text, days } => (
             format!("proposal {id} \"{}\" has waited {days} days", clipped(text, MAX_QUOTE)),
             Vec::new(),
-            Some(if source.is_ledger() {
-                format!("forewarn ratify {0}, or forewarn reject {0}", reference(*source, id))
-            } else {
-                format!("accept or reject it in its {source} record")
-            }),
+            Some(format!("forewarn ratify {0}, or forewarn reject {0}", reference(*source, id))),
         ),
     };
     Worded { lint, message, details, fix }

@@ -20,7 +20,9 @@ mod shelf;
 mod tests;
 mod vocabulary;
 
-use forewarn_core::format::{Answer, Format, ParseOptions, Refusal, Search, SourceFile};
+use forewarn_core::format::{
+    Answer, Format, Instructions, ParseOptions, Refusal, Search, SourceFile,
+};
 use forewarn_core::{Checkout, Decision, Records, RepoPath, Result, Source};
 
 use crate::markdown::links::key;
@@ -38,6 +40,17 @@ impl Format for Adr {
 
     fn description(&self) -> &'static str {
         "Architecture decision records."
+    }
+
+    fn instructions(&self) -> Option<Instructions> {
+        Some(Instructions {
+            recording: "\
+This repository keeps its decisions as ADRs; `forewarn list` shows them. Record a choice of your own
+as a new ADR beside the others, laid out as they are, with the status Proposed.",
+            otherwise: "",
+            in_brief: "as a new ADR beside the others, with the status Proposed.",
+            replaces_the_ledger: false,
+        })
     }
 
     fn find(&self, search: &Search<'_>) -> Result<Vec<RepoPath>> {

@@ -114,7 +114,11 @@ fn long_lists_come_a_page_at_a_time_with_the_true_count() {
         repo.write(file, file);
     }
     repo.commit_all("Start");
-    repo.reverse(&repo.decide("Use JWT", "src/"), "Use cookies");
+    let old = repo.decide("Use JWT", "src/");
+    let reversal = json!({"decision_ref": old, "decision": "Use cookies", "user_approved": true});
+    let reversed = answer(&repo, "reverse", &reversal);
+    assert_eq!(paths_in(&reversed["flags"]), files[..50]);
+    assert_eq!(reversed["page"], json!({"skipped": 0, "listed": 50, "total": 120}));
     let page = |skip: usize| paths_in(&answer(&repo, "stale", &json!({"skip": skip}))["flags"]);
     assert_eq!([page(0), page(50), page(100), page(150)].concat(), files);
     let text = call(&repo, "stale", &json!({}))["content"][0]["text"].to_string();

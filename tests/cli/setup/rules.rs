@@ -144,6 +144,7 @@ fn an_agent_is_told_one_way_to_record_a_decision() {
     };
     let repo = project();
     assert_eq!(told(&repo, ""), ["forewarn decide"]);
+    assert!(told(&repo, "adr").is_empty() && repo.read("AGENTS.md").contains("a new ADR"));
     assert_eq!(told(&repo, "drift"), ["drift add"]);
     assert_eq!(told(&repo, "trail-log, drift"), ["journal new"]);
     repo.decide("Use a", "src/");
