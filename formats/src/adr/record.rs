@@ -11,8 +11,9 @@ use super::vocabulary::{Label, OwnWords, status_of};
 use super::{SOURCE, constraints, markup, sentences};
 use crate::markdown::links::{self, Link, Side};
 use crate::markdown::{
-    Document, Line, Section, after_any, after_words, current_part, first_moment, first_word,
-    scope_of, split_digits, unknown_status, unmarked, value_among, without_bullet,
+    Document, Line, Section, after_any, after_words, current_part, first_date, first_moment,
+    first_word, scope_of, split_digits, start_of, unknown_status, unmarked, value_among,
+    without_bullet,
 };
 
 /// How much of a field is kept. The rest is one file away.
@@ -129,7 +130,9 @@ impl Page<'_> {
         let mut decision = Decision::new(SOURCE, id, constraint.as_deref().unwrap_or(&title));
 
         decision.why = self.excerpt(Label::Context, sentences::opening);
-        decision.at = self.values(Label::Date).find_map(|date| first_moment(&date.value));
+        // adr-tools wrote `04/02/2025` with the day first.
+        let moment = |date: &str| first_moment(date).or_else(|| start_of(first_date(date)?));
+        decision.at = self.values(Label::Date).find_map(|date| moment(&date.value));
         decision.by = self.values(Label::Author).next().map(|by| excerpt(&by.value));
         let sentence = |label| self.excerpt(label, sentences::first);
         let details = [

@@ -38,7 +38,11 @@ pub fn first_date(text: &str) -> Option<Date> {
 }
 
 /// The first date in `text`, at its stated time and offset or else at midnight in UTC.
+/// As in the ledger, one that may be either of two days is none.
 pub fn first_moment(text: &str) -> Option<Timestamp> {
+    if is_ambiguous_date(text) {
+        return None;
+    }
     let first = text.split_whitespace().next()?.trim_matches(|c: char| !c.is_alphanumeric());
     first.parse().ok().or_else(|| start_of(first_date(text)?))
 }

@@ -59,3 +59,9 @@ fn only_a_fence_of_its_own_line_and_length_closes_code() {
         assert_eq!(Document::parse(closed).unclosed, None, "{closed}");
     }
 }
+
+#[test]
+fn a_record_is_not_dated_by_a_guess() {
+    assert_eq!(first_moment("02/03/2026"), None);
+    assert_eq!(first_moment("22/03/2026"), first_moment("2026-03-22"));
+}
