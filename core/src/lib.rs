@@ -39,33 +39,25 @@
 
 #![warn(missing_docs)]
 
+pub mod activity;
+pub mod analysis;
 mod cache;
 mod checkout;
 pub mod conventions;
 mod decisions;
 mod environment;
 mod error;
+pub mod files;
 pub mod format;
 pub mod git;
 pub mod hooks;
+pub mod ledger;
 mod model;
 pub mod ops;
 pub mod settings;
 pub mod staleness;
 mod symbols;
-
-// These serve the `forewarn` binaries, and may change in any release.
-#[doc(hidden)]
-pub mod activity;
-#[doc(hidden)]
-pub mod analysis;
-#[doc(hidden)]
-pub mod files;
-#[doc(hidden)]
-pub mod ledger;
-#[doc(hidden)]
 pub mod text;
-#[doc(hidden)]
 pub mod trailers;
 pub mod yaml;
 
