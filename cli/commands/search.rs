@@ -2,7 +2,8 @@ use std::collections::BTreeSet;
 
 use forewarn_core::analysis::{SearchIndex, whole_texts, words};
 use forewarn_core::text::clipped;
-use forewarn_core::{Decision, View};
+use forewarn_core::{Decision, Location, View};
+use forewarn_formats::rule_files;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -17,7 +18,7 @@ const EXCERPT_WORDS: usize = 16;
 /// Find decisions by words anywhere in their text, best first
 #[derive(clap::Args)]
 #[command(after_help = "\
-Every source is searched, and records that are no longer in force too. Rare words, and words in a
+Every source is searched, with rule files and records that are not in force. Rare words, and words in a
 title, count most.
 
 Examples:
@@ -36,7 +37,7 @@ pub struct Args {
 /// The records that hold any of the words.
 #[derive(Serialize, JsonSchema)]
 struct Found {
-    /// Best first.
+    /// Best first. A rule file goes by its path.
     decisions: Vec<Decision>,
     /// For each of them, the passage that holds most of the words; null if that is its title.
     excerpts: Vec<Option<String>>,
@@ -85,11 +86,17 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Found>, Failure> {
             .with_hint("give letters or digits, as in `forewarn search cache`"));
     }
     let checkout = args.as_of.checkout(context, View::COMMAND)?;
-    let all = &checkout.decision_set()?.decisions;
-    let mut hits = SearchIndex::of(&checkout)?.rank(&query);
+    let mut all: Vec<Decision> = checkout.decision_set()?.decisions.clone();
+    let mut texts = whole_texts(&checkout)?;
+    for file in rule_files::all(&checkout)?.into_iter().filter(|file| file.problem.is_none()) {
+        let mut record = Decision::new(rule_files::SOURCE, file.path.as_str(), "Rules for agents");
+        record.location = Some(Location { file: file.path.to_string(), line: None });
+        all.push(Decision { scope: file.scope, ..record });
+        texts.push(file.text);
+    }
+    let mut hits = SearchIndex::new(&all, &texts).rank(&query);
     let page = args.paging.of(hits.len());
     page.cut(&mut hits, 0);
-    let texts = if hits.is_empty() { Vec::new() } else { whole_texts(&checkout)? };
     let found = hits.iter().map(|hit| (&all[hit.position], &texts[hit.position]));
     let (decisions, excerpts) =
         found.map(|(one, text)| (one.clone(), excerpt(one, text, &asked))).unzip();

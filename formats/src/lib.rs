@@ -11,6 +11,7 @@ pub mod journal;
 mod markdown;
 pub mod memory;
 pub mod rule_files;
+pub mod scopes;
 
 use forewarn_core::format::{self, Format, Registry, Tree};
 use forewarn_core::{Checkout, Error, RepoPath, Result, Scope, text};

@@ -1,8 +1,8 @@
 //! `scope --suggest`.
 
-use forewarn_core::analysis::{ScopeProposal, propose_scopes};
 use forewarn_core::text::counted;
 use forewarn_core::{Checkout, Decision, RepoPath, ops, settings};
+use forewarn_formats::scopes::{self, ScopeProposal};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -82,7 +82,7 @@ pub fn answer(
     let is_same =
         |one: &Decision, other: &Decision| (one.source, &one.id) == (other.source, &other.id);
     let is_asked_for = |one: &Decision| only.is_none_or(|only| is_same(one, only));
-    let mut suggestions = propose_scopes(checkout)?;
+    let mut suggestions = scopes::propose(checkout)?;
     suggestions.retain(|one| is_asked_for(&one.decision));
     for one in suggestions.iter().filter(|_| accept) {
         ops::give_scope(checkout, &one.decision, &one.scope)?;

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::evidence::{OutdatedCitation, outdated_citations};
 use super::moves::{MoveOutcome, Moves};
+use super::outdated::{OutdatedCitation, outdated_citations};
 use super::symbols::follow;
 use super::{Files, is_undefined, nearest, nearest_symbol};
 use crate::format::Tree;

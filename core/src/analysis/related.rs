@@ -8,6 +8,7 @@ use std::io::Read;
 use serde::{Deserialize, Serialize};
 
 use super::citations::{key_of, label_of, mentions, named_paths};
+use super::is_prose;
 use super::texts::{memoised_by_records, whole_texts};
 use crate::cache::{CacheKind, digest};
 use crate::format::Tree;
@@ -52,13 +53,13 @@ pub struct RelatedIndex {
     labels: Vec<String>,
     cited: Table,
     named: Table,
-    /// The records' own files.
+    /// The records' own files, and their folders.
     files: Table,
 }
 
 /// The records that one citation may mean, and where in its file it stands.
-pub(super) struct Citation {
-    pub offset: usize,
+struct Citation {
+    offset: usize,
     candidates: Vec<usize>,
 }
 
@@ -77,7 +78,10 @@ impl RelatedIndex {
             index.cited.0.extend(spellings.iter().filter_map(|one| Some(entry(&key_of(one)?))));
             let file = RepoPath::new(decision.location.as_ref().map_or("", |at| &at.file));
             if !decision.source.is_ledger() {
-                index.files.0.push(entry(file.as_str()));
+                index
+                    .files
+                    .0
+                    .extend([entry(file.as_str()), (Table::hash(file.parent().as_str()), 0)]);
             }
             if decision.status == Status::Active {
                 let paths = named_paths(text, &file, &format.package(decision));
@@ -91,13 +95,33 @@ impl RelatedIndex {
         Self { labels: labels.into_iter().collect(), ..index }
     }
 
-    /// Whether `path` holds records, which speak of each other.
-    pub(super) fn holds_records(&self, path: &RepoPath) -> bool {
-        path.is_within(ledger::FOLDER) || !self.files.get(path.as_str()).is_empty()
+    /// Whether `path` holds records, which speak of each other, or is an index beside them.
+    pub fn holds_records(&self, path: &RepoPath) -> bool {
+        let name = path.name().to_lowercase();
+        let is_an_index = ["readme", "index", "toc", "adr"].iter().any(|word| name.contains(word));
+        let has = |text: &str| !self.files.get(text).is_empty();
+        let is_beside = || path.as_str().contains('/') && has(path.parent().as_str());
+        path.is_within(ledger::FOLDER)
+            || has(path.as_str())
+            || (is_an_index && (is_prose(path) || name.contains(".json")) && is_beside())
+    }
+
+    /// Each line of the file at `path` that cites a record, and the record's position.
+    pub fn cited_lines(&self, checkout: &Checkout, path: &RepoPath) -> Result<Vec<(usize, usize)>> {
+        let set = checkout.readable_decision_set()?;
+        let content =
+            start_of(checkout, path).filter(|_| !self.holds_records(path)).unwrap_or_default();
+        let (mut line, mut counted) = (1, 0);
+        let found = self.citations(&content).into_iter().filter_map(|citation| {
+            line += content[counted..citation.offset].split(|byte| *byte == b'\n').count() - 1;
+            counted = citation.offset;
+            Some((line, citation.position(path, &set.decisions)?))
+        });
+        Ok(found.collect())
     }
 
     /// The citations in a file's `content`, in order.
-    pub(super) fn citations(&self, content: &[u8]) -> Vec<Citation> {
+    fn citations(&self, content: &[u8]) -> Vec<Citation> {
         let content = &content[..content.len().min(MAX_SEARCHED_BYTES)];
         if content[..content.len().min(8000)].contains(&0) {
             return Vec::new();
@@ -113,14 +137,14 @@ impl RelatedIndex {
     }
 
     /// The positions of the records in force that name `path`.
-    pub(super) fn naming(&self, path: &RepoPath) -> Vec<usize> {
+    pub fn naming(&self, path: &RepoPath) -> Vec<usize> {
         self.named.get(path.as_str())
     }
 }
 
 impl Citation {
     /// The record that is meant in `path`: of several with one number, that of the nearest package.
-    pub fn position(&self, path: &RepoPath, decisions: &[Decision]) -> Option<usize> {
+    fn position(&self, path: &RepoPath, decisions: &[Decision]) -> Option<usize> {
         let nearness = |position: &usize| {
             let decision = decisions.get(*position)?;
             let package = decision.source.format().package(decision);
@@ -180,7 +204,7 @@ impl RelatedIndex {
 }
 
 /// As much of a regular file as is searched.
-pub(super) fn start_of(checkout: &Checkout, path: &RepoPath) -> Option<Vec<u8>> {
+fn start_of(checkout: &Checkout, path: &RepoPath) -> Option<Vec<u8>> {
     if checkout.view().commit.is_some() {
         return checkout.tree().read(path).ok()?;
     }

@@ -130,7 +130,7 @@ fn working(checkout: &Checkout, touched: Vec<RepoPath>) -> Result<(Vec<RepoPath>
 }
 
 /// The entries that cover `wanted`, which are among `files`.
-pub(super) fn narrowest(wanted: &Files, files: &Files) -> Vec<Entry> {
+pub fn narrowest(wanted: &Files, files: &Files) -> Vec<Entry> {
     cover("", wanted, files)
 }
 

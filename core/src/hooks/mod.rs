@@ -12,6 +12,7 @@ mod listener;
 mod memory;
 mod places;
 mod prompt;
+mod related;
 mod rewrites;
 mod scripts;
 mod start;

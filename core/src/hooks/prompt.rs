@@ -1,7 +1,5 @@
 //! What goes with the user's prompt: news, the files that it names, and decisions on its subject.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::context::HookContext;
@@ -10,21 +8,12 @@ use super::wording::{Frame, SIGNATURE};
 use super::{Channel, Response};
 use crate::activity::Surface;
 use crate::conventions::Step;
-use crate::{Decision, RepoPath, Result, Status};
+use crate::{Decision, RepoPath, Result, analysis};
 
 /// A pasted log says little about the task, so only this much of a prompt is searched.
 const SEARCHED_BYTES: usize = 16 << 10;
 const MAX_NAMED_PATHS: usize = 40;
-const MAX_RELATED: usize = 3;
-const MIN_SHARED_WORDS: usize = 2;
-/// Words that any request or rule may hold.
-const FILLER: &str = "about add after again all also always and any are because been before being \
-    but can change code could did does don each every file fix for from get had has have help her \
-    here how instead into its just keep let like look make may more most much must need never new \
-    not now off old one only other our out over own please rather run same see set shall should \
-    some such take than thank that the their them then there these they thing this those through \
-    too try under until update use used uses using very want was way were what when where which \
-    while who why will with without work would yes yet you your";
+const MAX_ON_THE_SUBJECT: usize = 3;
 
 impl HookContext<'_> {
     pub(super) fn prompt(
@@ -50,8 +39,9 @@ impl HookContext<'_> {
         let touched = self.touched();
         self.close_turn(&touched);
         let touched = self.reversal_path_statuses(&touched.keys())?;
+        let related = self.related_to(&[named]);
         let named = self.path_statuses(named)?;
-        let related = if is_own { self.related(prompt)? } else { Vec::new() };
+        let by_words = if is_own { self.on_the_subject(prompt)? } else { Vec::new() };
         let advice = if is_own { self.advice(Step::Prompt(prompt)) } else { Vec::new() };
         let answer = self.remembering(|state| {
             let mut topics = Topics::default();
@@ -65,7 +55,8 @@ impl HookContext<'_> {
                 }
             }
             topics.add_advice(&advice);
-            for decision in related {
+            topics.add_related(&related, &state);
+            for decision in by_words {
                 topics.add(Topic::Related(decision));
             }
             topics.retain(|key| !state.agent.was_told(key));
@@ -76,35 +67,14 @@ impl HookContext<'_> {
         Ok(answer.outcome.unwrap_or(Response::Silent))
     }
 
-    /// The decisions in force that share the most telling words with the prompt.
-    fn related(&self, prompt: &str) -> Result<Vec<&Decision>> {
-        let filler: BTreeSet<_> = words(FILLER).collect();
-        let asked: BTreeSet<_> = words(searched(prompt)).filter(|w| !filler.contains(w)).collect();
-        if asked.len() < MIN_SHARED_WORDS {
-            return Ok(Vec::new());
-        }
-        let shared = |decision: &Decision| {
-            let found = words(searched(&decision.text)).filter(|word| asked.contains(word));
-            found.collect::<BTreeSet<_>>().len()
-        };
-        let in_force = self.checkout.readable_decision_set()?.with_status(Status::Active);
-        let mut scored: Vec<_> = (in_force.filter(|decision| self.concerns(decision)))
-            .map(|decision| (shared(decision), decision))
-            .filter(|(shared, _)| *shared >= MIN_SHARED_WORDS)
-            .collect();
-        scored.sort_by_key(|(shared, decision)| Reverse((*shared, decision.at)));
-        Ok(scored.into_iter().take(MAX_RELATED).map(|(_, decision)| decision).collect())
+    fn on_the_subject(&self, prompt: &str) -> Result<Vec<&Decision>> {
+        let found = analysis::for_prompt(self.checkout, searched(prompt))?.into_iter();
+        Ok(found.filter(|one| self.concerns(one)).take(MAX_ON_THE_SUBJECT).collect())
     }
 }
 
 fn searched(text: &str) -> &str {
     &text[..text.floor_char_boundary(SEARCHED_BYTES)]
-}
-
-/// Lower-case words of three letters or more, without a plural `s`.
-fn words(text: &str) -> impl Iterator<Item = String> {
-    let long = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() >= 3);
-    long.map(|word| word.strip_suffix(['s', 'S']).unwrap_or(word).to_lowercase())
 }
 
 /// The words of a prompt that name a file or a folder, or a new file in a folder that exists.

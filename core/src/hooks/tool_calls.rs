@@ -7,6 +7,7 @@ use super::breaches::Breach;
 use super::context::{HookContext, Remembered, SessionState};
 use super::memory::{Agent, Attempt, Key};
 use super::places::TouchedCheckout;
+use super::related::RelatedTo;
 use super::rewrites::Rewrites;
 use super::topics::{Topic, Topics};
 use super::touches::Touch;
@@ -27,6 +28,7 @@ struct CallFindings<'a> {
     breaches: &'a [Breach],
     reads: Vec<(RepoPath, PathStatus)>,
     writes: Vec<(RepoPath, PathStatus)>,
+    related: Vec<RelatedTo>,
     advice: Vec<Advice>,
     /// A read is never refused for it.
     advice_on_reads: Vec<Advice>,
@@ -61,7 +63,9 @@ impl HookContext<'_> {
         let foreseen =
             self.or_noted(self.foresee(call, &writes, &judged, &rewrites)).unwrap_or_default();
         let (reads, judged) = (self.for_reading(reads), self.for_writing(judged, &rewrites));
+        let related = self.related_to(&[&writes, &place.reads]);
         let findings = CallFindings {
+            related,
             breaches: &foreseen.breaches,
             reads,
             writes: judged,
@@ -109,6 +113,7 @@ impl HookContext<'_> {
         let reasons: BTreeSet<_> = held.keys().chain(forbidden).cloned().collect();
         topics.add_breaches(findings.breaches);
         topics.add_path_statuses(&findings.reads, &state);
+        topics.add_related(&findings.related, &state);
         topics.add_advice(&findings.advice_on_reads);
 
         let agent = state.agent;
@@ -209,6 +214,7 @@ impl HookContext<'_> {
             advice = self.advice(Step::AfterChange { paths: &written, decisions: &decisions });
         }
         advice.extend(self.advice_on_files(call, &read, &written).concat());
+        let related = self.related_to(&[&written, &read]);
         self.record_touch(Touch::Read, &read);
         self.record_touch(Touch::Written, &written);
         let answer = self.remembering(|state| {
@@ -220,6 +226,7 @@ impl HookContext<'_> {
             topics.add_breaches(&breaches);
             topics.add_path_statuses(&writes, &state);
             topics.add_path_statuses(&reads, &state);
+            topics.add_related(&related, &state);
             topics.add_advice(&advice);
             self.inform(call, frame, topics, state.agent)
         });

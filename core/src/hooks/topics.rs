@@ -6,10 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::breaches::Breach;
 use super::context::SessionState;
 use super::memory::Key;
+use super::related::{MAX_RELATED, RelatedTo};
+use crate::analysis::Related;
 use crate::cache::digest;
 use crate::conventions::{Advice, Force};
 use crate::staleness::{PathStatus, Reversed, Verdict};
-use crate::{Decision, Problem, RepoPath, Source};
+use crate::{Decision, Problem, RepoPath, Source, Status};
 
 pub(super) enum Topic<'a> {
     Unreadable(&'a Problem),
@@ -17,6 +19,8 @@ pub(super) enum Topic<'a> {
     Reversal(Reversal<'a>),
     Advice(&'a Advice),
     Governing(&'a Decision, Vec<&'a RepoPath>),
+    /// A record that a file cites, or that names it.
+    Tied(&'a Related, &'a RelatedTo),
     /// A decision that only shares words with the prompt.
     Related(&'a Decision),
 }
@@ -38,6 +42,9 @@ impl Topic<'_> {
         match self {
             Self::Unreadable(problem) => format!("unreadable {:x}", digest(&problem.to_string())),
             Self::Breach(breach) => breach.key.clone(),
+            Self::Tied(Related { decision, .. }, _) => {
+                format!("{} {}", decision.status, decision_key(decision))
+            }
             Self::Reversal(reversal) => reversal_key(reversal.line()),
             Self::Advice(Advice { key: Some(key), .. }) => advice_key(key),
             Self::Advice(advice) => format!("advice {:x}", digest(&advice.text)),
@@ -60,9 +67,17 @@ impl Topic<'_> {
         match self {
             Self::Breach(breach) => Some(&breach.decision),
             Self::Reversal(reversal) => Some(&reversal.line().now),
+            Self::Tied(related, _) => Some(&related.decision),
             Self::Governing(decision, _) | Self::Related(decision) => Some(decision),
             Self::Unreadable(_) | Self::Advice(_) => None,
         }
+    }
+
+    /// Whether it is a record in a file of its own, and no news.
+    pub fn is_a_document(&self) -> bool {
+        let is_one = |decision: &Decision| decision.source.format().text_is_a_title();
+        matches!(self, Self::Governing(..) | Self::Tied(..) | Self::Related(_))
+            && self.decision().is_some_and(is_one)
     }
 
     pub fn is_decision(&self) -> bool {
@@ -124,6 +139,18 @@ impl<'a> Topics<'a> {
     pub fn add_advice(&mut self, advice: impl IntoIterator<Item = &'a Advice>) {
         for one in advice {
             self.add(Topic::Advice(one));
+        }
+    }
+
+    /// A title adds nothing to what the agent has heard in full.
+    pub fn add_related(&mut self, related: &'a [RelatedTo], state: &SessionState<'_>) {
+        for file in related {
+            for one in &file.records {
+                let is_in_force = one.decision.status == Status::Active;
+                if !(is_in_force && state.agent.was_told(&decision_key(&one.decision))) {
+                    self.add(Topic::Tied(one, file));
+                }
+            }
         }
     }
 
@@ -190,9 +217,20 @@ impl<'a> Topics<'a> {
                     let fits = paths.iter().filter_map(|path| decision.scope.specificity(path));
                     (4, fits.max(), decision.at)
                 }
-                Topic::Related(_) => (5, None, None),
+                Topic::Tied(related, _) => (5 + u8::from(!related.is_cited), None, None),
+                Topic::Related(_) => (7, None, None),
             };
             (!matches!(topic, Topic::Breach(_)), kind, Reverse((fit, at)), *order)
+        });
+        let is_tied = |topic: &Topic<'_>| matches!(topic, Topic::Tied(..));
+        let in_full = topics.iter().filter(|(_, topic)| !is_tied(topic));
+        let in_full: BTreeSet<_> = in_full.flat_map(|(_, topic)| topic.keys_told()).collect();
+        let mut room = 0..MAX_RELATED;
+        topics.retain(|(_, topic)| match topic {
+            Topic::Tied(one, _) => {
+                !in_full.contains(&decision_key(&one.decision)) && room.next().is_some()
+            }
+            _ => true,
         });
         topics.into_iter().map(|(_, topic)| topic).collect()
     }

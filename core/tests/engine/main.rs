@@ -6,5 +6,6 @@ mod flags;
 mod notices;
 mod patterns;
 mod recording;
+mod search;
 mod support;
 mod symbols;

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::markdown::Line;
+use crate::markdown::{Line, without_pasted_codes};
 
 /// What a notice quotes without cutting it.
 const MAX_BYTES: usize = 380;
@@ -108,7 +108,12 @@ fn finished(sentence: &str) -> Option<String> {
 /// The start of `lines` as they were written. The opening sentences are within it.
 pub(super) fn source(lines: &[Line<'_>]) -> String {
     const MAX_LINES: usize = 60;
-    lines.iter().take(MAX_LINES).map(|line| line.raw).collect::<Vec<_>>().join("\n")
+    lines
+        .iter()
+        .take(MAX_LINES)
+        .map(|line| without_pasted_codes(line.raw.into()))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The sentence that `markdown` opens with. One that leads into a list takes in its items.

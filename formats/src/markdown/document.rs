@@ -200,7 +200,7 @@ fn visible_part<'a>(raw: &'a str, start: usize, hidden: &[Range<usize>]) -> Opti
 }
 
 /// Undoes what pasting brings: colour codes, zero-width characters and no-break spaces.
-fn without_pasted_codes(text: Cow<'_, str>) -> Cow<'_, str> {
+pub(crate) fn without_pasted_codes(text: Cow<'_, str>) -> Cow<'_, str> {
     const UNSEEN: [char; 4] = ['\x1b', '\0', '\u{200b}', '\u{feff}'];
     const NO_BREAK_SPACE: char = '\u{a0}';
     if !text.contains(|c| c == NO_BREAK_SPACE || UNSEEN.contains(&c)) {

@@ -15,7 +15,7 @@ mod tests;
 mod words;
 
 pub(crate) use dates::{first_date, first_moment, is_ambiguous_date, start_of};
-pub(crate) use document::{Document, Kind, Line, lines_of};
+pub(crate) use document::{Document, Kind, Line, lines_of, without_pasted_codes};
 pub(crate) use edits::{Edits, create_file, edit_file, is_utf16};
 pub(crate) use fields::{Field, fields, same_name, side_by_side, value_among};
 pub(crate) use scopes::{paths_in, scope_of, written_paths};

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::claude_hook;
 use crate::support::{TestRepo, assert_says, each};
 
 fn record(title: &str, status: &str, decision: &str) -> String {
@@ -26,6 +27,16 @@ fn shop() -> TestRepo {
 
 fn related(repo: &TestRepo, path: &str) -> Vec<String> {
     each(&repo.forewarn(["governing", path, "--json"]).exits(0).json()["related"], "id")
+}
+
+fn told(repo: &TestRepo, event: &str, path: &str) -> String {
+    let answer = claude_hook(repo, event, "Read", &json!({"file_path": repo.root.join(path)}));
+    assert!(answer["permissionDecision"].is_null());
+    answer["additionalContext"].as_str().unwrap_or_default().to_owned()
+}
+
+fn on_reading(repo: &TestRepo, path: &str) -> String {
+    told(repo, "PreToolUse", path) + &told(repo, "PostToolUse", path)
 }
 
 #[test]
@@ -106,7 +117,104 @@ fn search_reads_the_whole_text_of_every_source() {
     };
     assert_eq!(found("kafka"), [&id, "0002", "0005"]);
     assert_eq!(found("loki"), ["DEC-001"]);
+    repo.write("web/AGENTS.md", "Style with Tailwind.\n");
+    assert_eq!(found("tailwind"), ["web/AGENTS.md"]);
     assert_eq!(found("zebra"), [""; 0]);
     assert_says(&repo.forewarn(["search", "kafka"]).stdout, &["Word. Not Kafka.", "0005-mail.md"]);
     assert_says(&repo.forewarn(["search", "?!"]).exits(2).stderr, &["no word"]);
+}
+
+#[test]
+fn an_agent_hears_once_of_related_records_and_of_a_cited_ones_successor() {
+    let repo = shop();
+    assert_says(
+        &on_reading(&repo, "src/jobs.ts"),
+        &["Related to src/jobs.ts", "superseded: \"Poll for jobs\"", "now: \"Push jobs\""],
+    );
+    assert_says(&on_reading(&repo, "src/net.ts"), &["No HTTPS", "docs/adr/0003-tls.md"]);
+    assert_eq!(on_reading(&repo, "src/net.ts"), "");
+}
+
+#[test]
+fn five_related_records_are_told_and_all_are_listed() {
+    let repo = shop();
+    for number in 10..18 {
+        repo.write(
+            &format!("docs/adr/00{number}-x.md"),
+            record("Named", "Accepted", "`src/net.ts`"),
+        );
+    }
+    let told = on_reading(&repo, "src/net.ts");
+    assert_eq!(told.matches("(adr:").count(), 5, "{told}");
+    assert_says(told.lines().nth(2).unwrap(), &["Push jobs"]);
+    assert_eq!(related(&repo, "src/net.ts").len(), 10);
+}
+
+#[test]
+fn many_long_records_make_a_short_plain_notice() {
+    let repo = shop();
+    let decision = format!("Use **[it](a.md)** {}at once. Later.", "and then some ".repeat(8));
+    for number in 10..30 {
+        let text = record("A rule with a name", "Accepted", &decision);
+        repo.write(
+            &format!("docs/adr/00{number}-x.md"),
+            format!("---\nfiles: [lib/]\n---\n{text}"),
+        );
+    }
+    let told = told(&repo, "PreToolUse", "lib/src/net.ts");
+    assert!(told.split_whitespace().count() < 250, "{told}");
+    assert_says(&told, &["says: \"Use it and", "at once.\"", "docs/adr/0029-x.md", "Not shown"]);
+}
+
+#[test]
+fn one_rare_word_of_a_prompt_brings_up_a_record_in_force() {
+    let repo = shop();
+    let asked = |prompt: &str| {
+        let payload = json!({"session_id": prompt, "cwd": repo.root, "hook_event_name": "UserPromptSubmit", "prompt": prompt});
+        repo.run("forewarn-claude-code", [""; 0], payload.to_string().as_bytes()).exits(0).stdout
+    };
+    assert_says(&asked("Add HTTPS support"), &["No HTTPS"]);
+    for prompt in ["Read https://example.com/a", "Use XML", "Fix the status of this decision"] {
+        assert_eq!(asked(prompt), "", "{prompt}");
+    }
+}
+
+#[test]
+fn ratifying_a_record_changes_one_word_of_it() {
+    let repo = shop();
+    let text = record("Cents", "Proposed (in May)", "No floats.").replace('\n', "\r\n");
+    repo.commit("docs/adr/0005-cents.md", &text);
+    repo.forewarn(["ratify", "0005"]).exits(0);
+    assert_eq!(repo.read("docs/adr/0005-cents.md"), text.replace("Proposed", "Accepted"));
+}
+
+#[test]
+fn a_citation_is_known_however_it_is_spelt_and_other_words_are_none() {
+    let repo = shop();
+    repo.write(
+        "docs/adr/0012-x.md",
+        record("Twelve", "Accepted", "[A](../../b/c.ts#L3), `app/[id]/d.tsx:7`."),
+    );
+    let cites = |text: &str| {
+        repo.write("a.ts", text);
+        related(&repo, "a.ts") == ["0012"]
+    };
+    for text in [
+        "(adr-12).",
+        "test_adr_012_x",
+        "ADR‑12の",
+        "@adr 12",
+        "ADR #12",
+        "ADR012",
+        "docs/adr/0012-x.md",
+    ] {
+        assert!(cites(text), "{text}");
+    }
+    for text in ["ADR-120", "ADR-12a", "QUADR-12", "adr12", "adr: 12", "user.adr_12", "\0ADR-12"] {
+        assert!(!cites(text), "{text}");
+    }
+    for (path, count) in [("b/c.ts", 1), ("app/[id]/d.tsx", 1), ("c.ts", 0), ("b/c.tsx", 0)] {
+        assert_eq!(related(&repo, path).len(), count, "{path}");
+    }
+    assert_eq!(related(&repo, "docs/adr/README.md"), [""; 0]);
 }

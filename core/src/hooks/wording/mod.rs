@@ -25,6 +25,8 @@ const USER_FIRST: &str = "If the user's request conflicts with a decision, tell 
 const WAIT: &str = "Next: wait for the user's answer before you go on.";
 /// Kept free for the opening, the closing and the count of what was cut.
 const FRAME_BYTES: usize = 1_200;
+/// Documents have long sentences, and dozens may govern one file.
+const MAX_DOCUMENT_WORDS: usize = 175;
 const MAX_SUMMARISED: usize = 3;
 
 /// The occasion of a notice, which decides how it opens and closes.
@@ -75,6 +77,7 @@ impl Writer<'_> {
         let mut room = self.budget.bytes().saturating_sub(FRAME_BYTES);
         let (mut shown, mut cut) = (Vec::new(), Vec::new());
         let (mut body, mut next_steps, mut decisions) = (Vec::new(), Vec::new(), 0);
+        let (mut document_words, mut put_off) = (0, Vec::new());
         for (index, topic) in topics.iter().enumerate() {
             if topic.is_decision() && (decisions == max_decisions || !cut.is_empty()) {
                 cut.push(topic);
@@ -82,6 +85,14 @@ impl Writer<'_> {
             }
             let previous = shown.last().map(|&last| &topics[last]);
             let (paragraph, next_step) = self.paragraph(topic, previous, frame);
+            // What a refusal left out would be a reason for the next one.
+            if topic.is_a_document() && !matches!(frame, Frame::Refusal { .. }) {
+                document_words += paragraph.split_whitespace().count();
+                if document_words > MAX_DOCUMENT_WORDS && decisions > 0 {
+                    put_off.push(topic);
+                    continue;
+                }
+            }
             let bytes = paragraph.len() + next_step.as_ref().map_or(0, String::len) + 2;
             if bytes > room && !(must_speak && shown.is_empty()) {
                 cut.extend(topic.is_decision().then_some(topic));
@@ -93,6 +104,7 @@ impl Writer<'_> {
             body.push(paragraph);
             next_steps.extend(next_step);
         }
+        cut.append(&mut put_off);
         let first = &topics[*shown.first()?];
         let has_decisions = decisions > 0;
         self.budget.spend_decisions(decisions);
@@ -130,6 +142,7 @@ impl Writer<'_> {
                 Topic::Reversal(reversal) => Some(reversal.files[0].0),
                 Topic::Breach(breach) => Some(&breach.path),
                 Topic::Governing(_, paths) => paths.first().copied(),
+                Topic::Tied(_, file) => Some(&file.path),
                 _ => None,
             })
             .collect();

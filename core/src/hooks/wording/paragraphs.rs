@@ -2,14 +2,16 @@
 
 use super::quoting::{bounded, cited, fitting, listed, minute, quoted, reference, word};
 use super::{Frame, Writer, unsigned};
+use crate::analysis::Related;
 use crate::hooks::breaches::Breach;
 use crate::hooks::topics::{Reversal, Topic};
 use crate::staleness::{Reversed, Verdict};
 use crate::text::counted;
-use crate::{Decision, Problem, RepoPath, Scope};
+use crate::{Decision, Problem, RepoPath, Scope, Status};
 
 const RULE_BYTES: usize = 700;
 const ASIDE_BYTES: usize = 400;
+const MAX_SUCCESSORS: usize = 3;
 const MAX_LINES: usize = 5;
 
 impl Writer<'_> {
@@ -39,6 +41,16 @@ impl Writer<'_> {
                     rule(decision),
                     symbols(&[&decision.scope], paths[0])
                 )
+            }
+            (Topic::Tied(related, file), Some(Topic::Tied(_, same))) if file.path == same.path => {
+                tied(related)
+            }
+            (Topic::Tied(related, file), _) => {
+                let path = listed([&file.path], ASIDE_BYTES);
+                let more = (file.total > file.records.len()).then(|| {
+                    format!(" (`{} governing {path}` lists all {})", self.program(), file.total)
+                });
+                format!("Related to {path}{}:\n{}", more.unwrap_or_default(), tied(related))
             }
             (Topic::Related(decision), Some(Topic::Related(_))) => scoped_rule(decision),
             (Topic::Related(decision), _) => {
@@ -144,6 +156,20 @@ fn rule(decision: &Decision) -> String {
     [head].into_iter().chain(asides(decision)).collect::<Vec<_>>().join("\n")
 }
 
+/// By title only, since nothing says that it governs the file.
+fn tied(Related { decision, is_cited, successors }: &Related) -> String {
+    let titled = |one: &Decision| {
+        let file = one.location.as_ref().filter(|_| one.source.format().text_is_a_title());
+        let file = file.map(|location| format!(" in {}", word(&location.file)));
+        format!("{}{}", cited(one, ASIDE_BYTES), file.unwrap_or_default())
+    };
+    if decision.status == Status::Active {
+        return format!("- {}: {}", if *is_cited { "cited" } else { "names it" }, titled(decision));
+    }
+    let now = successors.iter().take(MAX_SUCCESSORS).map(|one| format!("\n  now: {}", titled(one)));
+    format!("- cited, but superseded: {}{}", cited(decision, ASIDE_BYTES), now.collect::<String>())
+}
+
 fn scoped_rule(decision: &Decision) -> String {
     if decision.scope.is_empty() {
         return rule(decision);
@@ -155,9 +181,10 @@ fn scope(decision: &Decision) -> String {
     quoted(&decision.scope.to_string(), ASIDE_BYTES / 2)
 }
 
-/// The reason, and where the text is only a title, its substance and its file.
+/// The reason or, where the text is only a title, the sentence that decides and its file.
 fn asides(decision: &Decision) -> impl Iterator<Item = String> {
     let is_title = decision.source.format().text_is_a_title();
+    let why = decision.why.as_ref().filter(|_| !is_title);
     let substance = decision.details.get("decision").filter(|_| is_title);
     let file = decision.location.as_ref().filter(|_| is_title);
     let patterns: Vec<_> = decision.patterns.iter().map(ToString::to_string).collect();
@@ -165,7 +192,7 @@ fn asides(decision: &Decision) -> impl Iterator<Item = String> {
         (!patterns.is_empty())
             .then(|| format!("  forbids: {}", quoted(&patterns.join(", "), ASIDE_BYTES))),
         substance.map(|words| format!("  says: {}", quoted(words, ASIDE_BYTES))),
-        decision.why.as_ref().map(|why| format!("  why: {}", quoted(why, ASIDE_BYTES))),
+        why.map(|why| format!("  why: {}", quoted(why, ASIDE_BYTES))),
         file.map(|location| format!("  in full: {}", word(&location.file))),
     ]
     .into_iter()
