@@ -12,29 +12,46 @@ const CHUNK_BYTES: usize = 16 << 10;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Standard input, under a watch that ends when this is dropped.
-pub(crate) struct Watched(Sender<()>);
+pub(crate) struct Watched<F> {
+    give_up: Option<F>,
+    progress: Option<Sender<()>>,
+}
 
-impl Watched {
+impl<F: FnOnce() + Send + 'static> Watched<F> {
     /// `give_up` is called, on another thread, if nothing arrives for [`PATIENCE`].
-    pub fn new(give_up: impl FnOnce() + Send + 'static) -> Self {
-        let (progress, signs) = mpsc::channel();
-        let watch = move || {
-            let end = std::iter::repeat_with(|| signs.recv_timeout(PATIENCE)).find_map(Result::err);
-            if end == Some(RecvTimeoutError::Timeout) {
-                give_up();
-            }
-        };
-        std::thread::Builder::new().spawn(watch).ok();
-        Self(progress)
+    pub fn new(give_up: F) -> Self {
+        Self { give_up: Some(give_up), progress: None }
     }
 }
 
-impl Read for Watched {
+impl<F: FnOnce() + Send + 'static> Read for Watched<F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // A thread would cost every hook a tenth of its time, and few have to wait.
+        if let Some(give_up) = self.give_up.take_if(|_| !has_input()) {
+            let (progress, signs) = mpsc::channel();
+            let watch = move || {
+                let end = std::iter::repeat_with(|| signs.recv_timeout(PATIENCE)).find_map(Result::err);
+                if end == Some(RecvTimeoutError::Timeout) {
+                    give_up();
+                }
+            };
+            std::thread::Builder::new().spawn(watch).ok();
+            self.progress = Some(progress);
+        }
         let count = io::stdin().read(buffer)?;
-        self.0.send(()).ok();
+        self.progress.as_ref().map(|progress| progress.send(()));
         Ok(count)
     }
+}
+
+#[cfg(unix)]
+fn has_input() -> bool {
+    rustix::io::ioctl_fionread(io::stdin()).is_ok_and(|bytes| bytes > 0)
+}
+
+#[cfg(not(unix))]
+fn has_input() -> bool {
+    false
 }
 
 /// The bytes of the first object, unparsed. Empty if the stream ends before one begins.

@@ -49,7 +49,7 @@ impl<'a> HookContext<'a> {
     /// What the session keeps of one `kind`, on a `subject` that may be empty.
     pub fn entry(&self, kind: &str, subject: &str) -> Entry {
         let folder = self.checkout.state_folder().join("sessions");
-        Entry::new(&folder, kind, &self.event.session_key(), subject)
+        Entry::new(&folder, kind, &self.event.session, subject)
     }
 
     /// Runs `step` on the agent's memory, or on an empty one if that cannot be opened.

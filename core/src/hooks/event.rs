@@ -29,11 +29,6 @@ impl Event {
     pub(super) fn folder(&self) -> &Path {
         self.folders.first().map_or(Path::new(""), PathBuf::as_path)
     }
-
-    /// Stands for the session in file names, which its id may be unfit for.
-    pub(super) fn session_key(&self) -> String {
-        format!("{:032x}", crate::cache::digest(&self.session))
-    }
 }
 
 /// A point in an agent's session.

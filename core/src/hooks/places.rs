@@ -198,5 +198,5 @@ fn visited(event: &Event, environment: &Environment) -> Option<Entry> {
     let cache = named.map(PathBuf::from).or_else(|| Some(environment.home()?.join(".cache")))?;
     cache
         .is_absolute()
-        .then(|| Entry::new(&cache.join("forewarn/sessions"), "visited", &event.session_key(), ""))
+        .then(|| Entry::new(&cache.join("forewarn/sessions"), "visited", &event.session, ""))
 }
