@@ -22,6 +22,11 @@ pub enum State {
     Any,
     Warm,
     AfterCommit,
+    /// Ten commits by others have arrived.
+    AfterPull,
+    /// The ledger has one more row. These are timed last, since a ledger that was written a moment
+    /// ago is read again by every hook.
+    AfterRow,
     Cold,
     /// Whatever the call before it left. Such calls are all made, in the same few rounds.
     InTurn,
@@ -33,7 +38,11 @@ pub enum Target {
     IsFloor,
     IsBaseline,
     /// At most this many times the floor.
-    Floors([u8; 2]),
+    Floors([f64; 2]),
+    /// The committed command, with the floor in place of the shim.
+    IsShellFloor,
+    /// At most this many times that.
+    ShellFloors(f64),
     /// At least this many times faster than the baseline.
     Faster([u8; 2]),
     None,
@@ -67,7 +76,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn is_yardstick(&self) -> bool {
-        matches!(self.target, Target::IsFloor | Target::IsBaseline)
+        matches!(self.target, Target::IsFloor | Target::IsBaseline | Target::IsShellFloor)
     }
 }
 

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 
 use crate::calls::{Call, State, Subjects, Target};
 use crate::measure::Bench;
+use crate::workload::Name;
 
-const WARM_HOOK: Target = Target::Floors([3, 5]);
-const FIRST_HOOK: Target = Target::Floors([5, 15]);
+const WARM_HOOK: Target = Target::Floors([2.0, 2.0]);
+const AFTER_A_CHANGE: Target = Target::Floors([2.5, 3.0]);
 
 /// Runs a shim, whose reply must hold `expected`, or be empty if that is.
 fn shim(
@@ -53,6 +54,33 @@ fn edit(bench: &Bench, file: &Path, expected: &str) -> Duration {
     claude(bench, bench.unique(), "PreToolUse", tool(bench, "Edit", input), Some(expected))
 }
 
+/// A flagged edit as Claude Code starts it: through a shell, with `program` in the committed command.
+fn committed(bench: &Bench, program: &Path, subjects: &Subjects, expected: &str) -> Duration {
+    let config: Value = serde_json::from_str(include_str!("../../hook-configs/claude-code/settings.json")).unwrap();
+    let command = config["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+    let command = command.replace("forewarn-claude-code", &format!("'{}'", program.display()));
+    let (root, session) = (&bench.workload.root, format!("{}-{}", std::process::id(), bench.unique()));
+    let input = json!({"file_path": root.join(&subjects.flagged)});
+    let payload = json!({"session_id": session, "cwd": root, "hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": input});
+    let (elapsed, _, reply) = bench.timed("/bin/sh".as_ref(), &["-c", &command], &payload.to_string());
+    assert!(reply.contains(expected), "{reply}");
+    elapsed
+}
+
+/// Each session gets a prompt and edits one file.
+pub fn print_session_state(bench: &Bench) {
+    let folder = bench.workload.root.join(".git/forewarn/sessions");
+    std::fs::remove_dir_all(&folder).ok();
+    let input = json!({"file_path": bench.workload.root.join("src/area00/module00/file00.ts")});
+    for session in (0..10_000).map(|_| bench.unique()) {
+        claude(bench, session, "UserPromptSubmit", json!({"prompt": "Go on"}), None);
+        claude(bench, session, "PreToolUse", tool(bench, "Edit", input.clone()), None);
+    }
+    let sizes = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().metadata().unwrap().len());
+    let (data, disk) = sizes.fold((0, 0), |(data, disk), size| (data + size, disk + size.next_multiple_of(4096)));
+    println!("\n10,000 sessions: {} kB of data, {} kB in blocks of 4 KiB", data / 1000, disk / 1000);
+}
+
 pub fn edits<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> {
     let of = move |path: &'a str, expected| {
         move || edit(bench, &bench.workload.root.join(path), expected)
@@ -71,10 +99,11 @@ pub fn edits<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> {
             "forewarn",
         )
     };
+    let on_any_file = if bench.workload.name == Name::RuleFiles { "AGENTS.md" } else { "" };
     let elsewhere = move || edit(bench, &bench.workload.not_opted_in.join(&subjects.governed), "");
     vec![
         Call::new("hook, warm: not opted in", State::Warm, WARM_HOOK, elsewhere),
-        Call::new("hook, warm: ungoverned", State::Warm, WARM_HOOK, of(&subjects.ungoverned, "")),
+        Call::new("hook, warm: ungoverned", State::Warm, WARM_HOOK, of(&subjects.ungoverned, on_any_file)),
         Call::new(
             "hook, warm: governed",
             State::Warm,
@@ -82,9 +111,17 @@ pub fn edits<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> {
             of(&subjects.governed, "forewarn"),
         ),
         Call::new("hook, warm: flagged", State::Warm, WARM_HOOK, flagged).with_heap(),
-        Call::new("hook: on a new path", State::Any, FIRST_HOOK, new_path),
-        Call::new("hook: after a new commit", State::AfterCommit, FIRST_HOOK, flagged),
-        Call::new("hook: no cache", State::Cold, Target::Faster([2, 3]), flagged).with_heap(),
+        Call::new("hook: on a new path", State::Any, Target::Floors([5.0, 15.0]), new_path),
+        Call::new("hook: after a new commit", State::AfterCommit, AFTER_A_CHANGE, flagged),
+        Call::new("hook: after a pull", State::AfterPull, AFTER_A_CHANGE, flagged),
+        Call::new("hook: after a new row", State::AfterRow, AFTER_A_CHANGE, flagged),
+        Call::new("the committed command, empty", State::Warm, Target::IsShellFloor, move || {
+            committed(bench, &bench.floor, subjects, "")
+        }),
+        Call::new("hook, warm: the committed command", State::Warm, Target::ShellFloors(1.5), move || {
+            committed(bench, &bench.binaries.join("forewarn-claude-code"), subjects, "deny")
+        }),
+        Call::new("hook: no cache", State::Cold, Target::Faster([8, 20]), flagged).with_heap(),
     ]
 }
 

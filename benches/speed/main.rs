@@ -36,7 +36,8 @@ struct Args {
     /// How often each quick call is timed; slow ones are timed less often
     #[arg(long, default_value_t = 100)]
     rounds: usize,
-    /// Time only the calls whose names hold this text, or the whole `tour`; may be repeated
+    /// Time only the calls whose names hold this text, or the whole `tour`; may be repeated.
+    /// `sessions` weighs the state of 10,000 sessions
     #[arg(long, value_name = "TEXT")]
     only: Vec<String>,
     /// Time the binaries in this folder, and build none
@@ -67,6 +68,9 @@ fn main() {
         });
         let timings = bench.time(&calls, args.rounds);
         table::print(&bench, &calls, &timings);
+        if args.only.iter().any(|only| only == "sessions") {
+            hooks::print_session_state(&bench);
+        }
     }
 }
 

@@ -89,8 +89,11 @@ impl Bench {
         std::thread::sleep(Duration::from_secs(3));
         self.workload.git(&["status", "--porcelain"]);
         let mut times = vec![Vec::<Duration>::new(); calls.len()];
-        for round in 0..rounds {
+        for (is_last, round) in [false, true].into_iter().flat_map(|last| (0..rounds).map(move |round| (last, round))) {
             for (call, times) in calls.iter().zip(&mut times) {
+                if is_last != matches!(call.state, State::AfterRow) {
+                    continue;
+                }
                 let slowness = match (call.state, times.first()) {
                     (State::InTurn, _) => rounds as u128,
                     (_, first) => {
@@ -122,6 +125,18 @@ impl Bench {
                 self.commit();
                 run()
             }
+            State::AfterPull => {
+                (call.run)();
+                self.pull();
+                run()
+            }
+            State::AfterRow => {
+                (call.run)();
+                let rule = format!("Rule {}", self.unique());
+                let forewarn = self.binaries.join("forewarn");
+                assert_eq!(self.timed(&forewarn, &["decide", &rule, "--scope", "CHANGES"], "").1, 0);
+                run()
+            }
             State::Cold => {
                 let aside = cache.with_file_name("cache-aside");
                 let was_there = fs::rename(&cache, &aside).is_ok();
@@ -139,6 +154,22 @@ impl Bench {
         fs::write(self.workload.root.join("CHANGES"), self.unique().to_string()).unwrap();
         self.workload.git(&["add", "CHANGES"]);
         self.workload.git(&["commit", "--quiet", "-m", "Change something"]);
+    }
+
+    fn pull(&self) {
+        let mut stream = "reset refs/heads/theirs\nfrom refs/heads/main\n".to_owned();
+        for _ in 0..10 {
+            let (number, now) = (self.unique(), jiff::Timestamp::now().as_second());
+            let file = format!("src/area00/pulled{}.md", number % 20);
+            let author = format!("Author 1 <author1@example.com> {now} +0000");
+            stream.extend([
+                format!("commit refs/heads/theirs\ncommitter {author}\ndata <<.\nChange\n.\n"),
+                format!("M 100644 inline {file}\ndata <<.\n{number}\n.\n"),
+            ]);
+        }
+        let import = ["fast-import", "--quiet", "--force"];
+        run(self.environment.command("git").args(import), stream.as_bytes());
+        self.workload.git(&["pull", "--quiet", "--ff-only", ".", "theirs"]);
     }
 
     /// The most heap that a call's process held, in bytes. `None` without valgrind.

@@ -24,7 +24,12 @@ pub fn print(bench: &Bench, calls: &[Call<'_>], timings: &[Vec<Duration>]) {
         let verdict = |is_met| if is_met { "met" } else { "**missed**" };
         let target = match (call.target, bench.workload.name.column_for(&call.name)) {
             (Target::Floors(most), Some(size)) => {
-                format!("{}x floor: {}", most[size], verdict(slower <= f64::from(most[size])))
+                let most = bench.workload.name.warm_limit().map_or(most, |limit| [limit; 2]);
+                format!("{}x floor: {}", most[size], verdict(slower <= most[size]))
+            }
+            (Target::ShellFloors(most), Some(_)) => {
+                let ratio = median / median_of(Target::IsShellFloor);
+                format!("{ratio:.2}x the empty command, {most}x: {}", verdict(ratio <= most))
             }
             (Target::Faster(least), Some(size)) => {
                 format!("{}x faster: {}", least[size], verdict(faster >= f64::from(least[size])))
@@ -37,7 +42,7 @@ pub fn print(bench: &Bench, calls: &[Call<'_>], timings: &[Vec<Duration>]) {
             .unwrap_or_default();
         let (name, runs, p99) = (&call.name, times.len(), millis(times, 99));
         println!(
-            "| {name} | {runs} | {median:.2} | {p99:.2} | {slower:.1} | {faster:.1} | {target} | {heap} |"
+            "| {name} | {runs} | {median:.2} | {p99:.2} | {slower:.2} | {faster:.1} | {target} | {heap} |"
         );
     }
 }

@@ -25,6 +25,12 @@ pub enum Name {
     Trailers,
     /// `usual` with 500 ADRs and a 5 MB trail log that hooks read
     Formats,
+    /// `usual` with 30 rule files
+    RuleFiles,
+    /// 200,000 files, 10,000 decisions and 5,000 validations
+    Huge,
+    /// A tenth of `huge`
+    HugeTenth,
 }
 
 impl Name {
@@ -38,9 +44,18 @@ impl Name {
         match self {
             Self::Usual => Some(0),
             Self::Large | Self::Real => Some(1),
-            Self::Formats => is_warm_hook.then_some(1),
+            Self::Formats | Self::RuleFiles | Self::Huge | Self::HugeTenth => is_warm_hook.then_some(1),
             Self::Trailers => (is_warm_hook || call.starts_with("hook: after")).then_some(1),
             Self::UsualTenfold | Self::LargeTenfold | Self::Deep => None,
+        }
+    }
+
+    /// How many floors a warm hook may take, where a feature has a limit of its own.
+    pub fn warm_limit(self) -> Option<f64> {
+        match self {
+            Self::Formats => Some(4.0),
+            Self::RuleFiles => Some(2.5),
+            _ => None,
         }
     }
 
@@ -51,6 +66,7 @@ impl Name {
             decisions: 40,
             reversals: 3,
             spread: 500,
+            validations: 0,
             sources: &[],
         };
         let large = Shape {
@@ -59,6 +75,7 @@ impl Name {
             decisions: 1000,
             reversals: 20,
             spread: 5000,
+            validations: 0,
             sources: &[],
         };
         match self {
@@ -68,6 +85,9 @@ impl Name {
             Self::LargeTenfold => Shape { decisions: 10_000, reversals: 200, ..large },
             Self::Deep => Shape { spread: 40_000, ..large },
             Self::Trailers => Shape { sources: &["trailers"], ..large },
+            Self::RuleFiles => Shape { sources: &["rule-files"], ..usual },
+            Self::Huge => Shape { files: 200_000, decisions: 10_000, reversals: 200, validations: 5000, ..large },
+            Self::HugeTenth => Shape { files: 20_000, commits: 5000, validations: 500, spread: 500, ..large },
             Self::Formats => Shape { sources: &["adr", "trail-log"], ..usual },
         }
     }
