@@ -30,7 +30,8 @@ impl<F: FnOnce() + Send + 'static> Read for Watched<F> {
         if let Some(give_up) = self.give_up.take_if(|_| !has_input()) {
             let (progress, signs) = mpsc::channel();
             let watch = move || {
-                let end = std::iter::repeat_with(|| signs.recv_timeout(PATIENCE)).find_map(Result::err);
+                let end =
+                    std::iter::repeat_with(|| signs.recv_timeout(PATIENCE)).find_map(Result::err);
                 if end == Some(RecvTimeoutError::Timeout) {
                     give_up();
                 }

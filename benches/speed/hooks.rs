@@ -56,13 +56,16 @@ fn edit(bench: &Bench, file: &Path, expected: &str) -> Duration {
 
 /// A flagged edit as Claude Code starts it: through a shell, with `program` in the committed command.
 fn committed(bench: &Bench, program: &Path, subjects: &Subjects, expected: &str) -> Duration {
-    let config: Value = serde_json::from_str(include_str!("../../hook-configs/claude-code/settings.json")).unwrap();
+    let config: Value =
+        serde_json::from_str(include_str!("../../hook-configs/claude-code/settings.json")).unwrap();
     let command = config["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
     let command = command.replace("forewarn-claude-code", &format!("'{}'", program.display()));
-    let (root, session) = (&bench.workload.root, format!("{}-{}", std::process::id(), bench.unique()));
+    let (root, session) =
+        (&bench.workload.root, format!("{}-{}", std::process::id(), bench.unique()));
     let input = json!({"file_path": root.join(&subjects.flagged)});
     let payload = json!({"session_id": session, "cwd": root, "hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": input});
-    let (elapsed, _, reply) = bench.timed("/bin/sh".as_ref(), &["-c", &command], &payload.to_string());
+    let (elapsed, _, reply) =
+        bench.timed("/bin/sh".as_ref(), &["-c", &command], &payload.to_string());
     assert!(reply.contains(expected), "{reply}");
     elapsed
 }
@@ -76,9 +79,15 @@ pub fn print_session_state(bench: &Bench) {
         claude(bench, session, "UserPromptSubmit", json!({"prompt": "Go on"}), None);
         claude(bench, session, "PreToolUse", tool(bench, "Edit", input.clone()), None);
     }
-    let sizes = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().metadata().unwrap().len());
-    let (data, disk) = sizes.fold((0, 0), |(data, disk), size| (data + size, disk + size.next_multiple_of(4096)));
-    println!("\n10,000 sessions: {} kB of data, {} kB in blocks of 4 KiB", data / 1000, disk / 1000);
+    let sizes =
+        std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().metadata().unwrap().len());
+    let (data, disk) =
+        sizes.fold((0, 0), |(data, disk), size| (data + size, disk + size.next_multiple_of(4096)));
+    println!(
+        "\n10,000 sessions: {} kB of data, {} kB in blocks of 4 KiB",
+        data / 1000,
+        disk / 1000
+    );
 }
 
 pub fn edits<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> {
@@ -103,7 +112,12 @@ pub fn edits<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> {
     let elsewhere = move || edit(bench, &bench.workload.not_opted_in.join(&subjects.governed), "");
     vec![
         Call::new("hook, warm: not opted in", State::Warm, WARM_HOOK, elsewhere),
-        Call::new("hook, warm: ungoverned", State::Warm, WARM_HOOK, of(&subjects.ungoverned, on_any_file)),
+        Call::new(
+            "hook, warm: ungoverned",
+            State::Warm,
+            WARM_HOOK,
+            of(&subjects.ungoverned, on_any_file),
+        ),
         Call::new(
             "hook, warm: governed",
             State::Warm,
@@ -118,9 +132,14 @@ pub fn edits<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> {
         Call::new("the committed command, empty", State::Warm, Target::IsShellFloor, move || {
             committed(bench, &bench.floor, subjects, "")
         }),
-        Call::new("hook, warm: the committed command", State::Warm, Target::ShellFloors(1.5), move || {
-            committed(bench, &bench.binaries.join("forewarn-claude-code"), subjects, "deny")
-        }),
+        Call::new(
+            "hook, warm: the committed command",
+            State::Warm,
+            Target::ShellFloors(1.5),
+            move || {
+                committed(bench, &bench.binaries.join("forewarn-claude-code"), subjects, "deny")
+            },
+        ),
         Call::new("hook: no cache", State::Cold, Target::Faster([8, 20]), flagged).with_heap(),
     ]
 }

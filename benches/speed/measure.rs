@@ -89,7 +89,9 @@ impl Bench {
         std::thread::sleep(Duration::from_secs(3));
         self.workload.git(&["status", "--porcelain"]);
         let mut times = vec![Vec::<Duration>::new(); calls.len()];
-        for (is_last, round) in [false, true].into_iter().flat_map(|last| (0..rounds).map(move |round| (last, round))) {
+        for (is_last, round) in
+            [false, true].into_iter().flat_map(|last| (0..rounds).map(move |round| (last, round)))
+        {
             for (call, times) in calls.iter().zip(&mut times) {
                 if is_last != matches!(call.state, State::AfterRow) {
                     continue;
@@ -134,7 +136,10 @@ impl Bench {
                 (call.run)();
                 let rule = format!("Rule {}", self.unique());
                 let forewarn = self.binaries.join("forewarn");
-                assert_eq!(self.timed(&forewarn, &["decide", &rule, "--scope", "CHANGES"], "").1, 0);
+                assert_eq!(
+                    self.timed(&forewarn, &["decide", &rule, "--scope", "CHANGES"], "").1,
+                    0
+                );
                 run()
             }
             State::Cold => {

@@ -44,7 +44,9 @@ impl Name {
         match self {
             Self::Usual => Some(0),
             Self::Large | Self::Real => Some(1),
-            Self::Formats | Self::RuleFiles | Self::Huge | Self::HugeTenth => is_warm_hook.then_some(1),
+            Self::Formats | Self::RuleFiles | Self::Huge | Self::HugeTenth => {
+                is_warm_hook.then_some(1)
+            }
             Self::Trailers => (is_warm_hook || call.starts_with("hook: after")).then_some(1),
             Self::UsualTenfold | Self::LargeTenfold | Self::Deep => None,
         }
@@ -86,8 +88,16 @@ impl Name {
             Self::Deep => Shape { spread: 40_000, ..large },
             Self::Trailers => Shape { sources: &["trailers"], ..large },
             Self::RuleFiles => Shape { sources: &["rule-files"], ..usual },
-            Self::Huge => Shape { files: 200_000, decisions: 10_000, reversals: 200, validations: 5000, ..large },
-            Self::HugeTenth => Shape { files: 20_000, commits: 5000, validations: 500, spread: 500, ..large },
+            Self::Huge => Shape {
+                files: 200_000,
+                decisions: 10_000,
+                reversals: 200,
+                validations: 5000,
+                ..large
+            },
+            Self::HugeTenth => {
+                Shape { files: 20_000, commits: 5000, validations: 500, spread: 500, ..large }
+            }
             Self::Formats => Shape { sources: &["adr", "trail-log"], ..usual },
         }
     }
