@@ -23,7 +23,9 @@ fn main() -> io::Result<()> {
     println!("cargo::rustc-cfg=bare_launcher");
     for entry in fs::read_dir("shims/bin")? {
         if let Some(host) = entry?.file_name().to_string_lossy().strip_suffix(".rs") {
-            let options = "-Wl,--no-dynamic-linker,--entry=forewarn_start";
+            // Nothing unwinds here, and the code for that would be 95% of the file.
+            let options =
+                "-Wl,--no-dynamic-linker,--entry=forewarn_start,--defsym=rust_eh_personality=0";
             println!("cargo::rustc-link-arg-bin=forewarn-{host}={options}");
         }
     }
