@@ -77,6 +77,9 @@ def build(target: str, names: list[str]) -> None:
     static = ["-Ctarget-feature=+crt-static"]
     if "windows" in target:
         flags += static
+    elif "linux" in target:
+        # A panic aborts, so nothing reads these tables.
+        flags += ["-Cforce-unwind-tables=no"]
     environment = os.environ | {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
     options = ["--release", "--locked", "--package=forewarn", f"--target={target}"]
     launchers = [f"--bin={name}" for name in names if name != "forewarn"]
