@@ -1,6 +1,6 @@
 use forewarn_core::analysis::{Diff, suggest};
 use forewarn_core::ops::{self, Coverage, Draft, Word};
-use forewarn_core::staleness::Flag;
+use forewarn_core::staleness::{BranchInFlight, Flag};
 use forewarn_core::text::counted;
 use forewarn_core::{Checkout, Decision, RepoPath, Scope, Source, Status};
 use schemars::JsonSchema;
@@ -10,6 +10,7 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::records::{self, DecisionArgs, Matches, Page, Paging, Warned};
+use crate::review::{self, render_branches};
 use crate::ui::{BOLD, GOOD, Lines, PLAIN, Render};
 
 /// Past this many files, most flags of a reversal would be beside the point.
@@ -51,6 +52,8 @@ pub struct Recorded {
     matches: Option<Matches>,
     /// For a reversal that flags many files: words of the old rule that could serve as a pattern.
     suggested_words: Vec<Word>,
+    /// Other worktrees, and the newest remote branches, whose work in flight it hits.
+    branches: Vec<BranchInFlight>,
     /// Whether nothing was written.
     dry_run: bool,
     /// Which of the flags are listed, if not all were asked for.
@@ -67,7 +70,7 @@ impl Recorded {
 
 impl Render for Recorded {
     fn render(&self, out: &mut Lines) {
-        let Self { decision, covered, flags, matches, suggested_words, dry_run, page } = self;
+        let Self { decision, covered, flags, matches, suggested_words, branches, dry_run, page } = self;
         let replaced: Vec<String> = decision.supersedes.iter().map(ToString::to_string).collect();
         let remarks = [
             (!replaced.is_empty()).then(|| format!(" (supersedes {})", replaced.join(", "))),
@@ -112,6 +115,11 @@ impl Render for Recorded {
                 }
             }
             Some(flags) => render_raised(out, flags),
+        }
+        if !branches.is_empty() {
+            out.blank();
+            out.line("It hits work in flight, which `forewarn stale --branches` lists:");
+            render_branches(out, branches);
         }
         records::render_words(out, decision, suggested_words, !dry_run);
     }
@@ -199,6 +207,7 @@ pub fn record(
         flags,
         matches,
         suggested_words,
+        branches: review::branches_hit_by(after, &judged, &mut warnings),
         dry_run,
         page: None,
     };

@@ -1,20 +1,19 @@
-use std::collections::BTreeSet;
 use std::io::Read;
 
 use forewarn_core::activity::{NoticeRecord, Surface};
 use forewarn_core::git::{ObjectId, Repo};
 use forewarn_core::hooks::FetchOutcome;
-use forewarn_core::ledger;
+use forewarn_core::ops::{self, Leak, PushVerdict};
 use forewarn_core::settings::Guard;
-use forewarn_core::staleness::PushVerdict;
+use forewarn_core::staleness::Report;
 use forewarn_core::text::{self, counted};
-use forewarn_core::{Checkout, Environment, Error, analysis};
+use forewarn_core::{Checkout, Environment, Error};
 
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records;
-use crate::review::untrack_command;
+use crate::records::{self, MAX_LISTED};
+use crate::review::{Remarks, untrack_command};
 use crate::setup::git_hook::lfs;
 use crate::ui::{BAD, Lines, NOTABLE, Ui};
 
@@ -65,7 +64,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
 }
 
 fn judge((remote, updates): (String, Vec<Update>), context: &Context) -> Result<Outcome, Failure> {
-    let chosen = chosen_guard(&context.environment)?;
+    let chosen = records::chosen_guard(&context.environment)?;
     let mut checkout = context.checkout()?;
     if checkout.is_opted_in() && updates.iter().any(|update| update.branch().is_some()) {
         fetch(&checkout, context.ui);
@@ -76,11 +75,11 @@ fn judge((remote, updates): (String, Vec<Update>), context: &Context) -> Result<
     for update in &updates {
         pushed.extend(update.tip(checkout.repo())?.map(|tip| (update, tip)));
     }
-    for path in private_paths(&checkout)? {
-        if let Some(refusal) = leak(checkout.repo(), &path, &pushed, &remote)? {
-            context.ui.print_to_stderr(&refusal);
-            return Ok(Outcome::Findings);
-        }
+    let tips: Vec<_> = pushed.iter().map(|(_, tip)| *tip).collect();
+    let search = || ops::find_leak(&checkout, &tips, &remote);
+    if let Some(leak) = context.ui.while_busy("Looking for private decisions", search)? {
+        context.ui.print_to_stderr(&refusal(checkout.repo(), &leak, &pushed)?);
+        return Ok(Outcome::Findings);
     }
     let push = Push { checkout, guard, ui: context.ui };
     let mut is_refused = false;
@@ -126,16 +125,6 @@ fn from_pre_commit(environment: &Environment) -> Result<(String, Vec<Update>), F
     })
 }
 
-fn chosen_guard(environment: &Environment) -> Result<Option<Guard>, Failure> {
-    let parse = |typed: &str| {
-        serde_json::from_value(typed.trim().to_lowercase().into()).map_err(|_| {
-            Failure::new(format!("FOREWARN_GUARD is set to {typed}"))
-                .with_hint("set it to changed, all or warn")
-        })
-    };
-    environment.option("GUARD").map(parse).transpose()
-}
-
 fn fetch(checkout: &Checkout, ui: Ui) {
     let cause = match checkout.fetch_and_wait() {
         Some(FetchOutcome::Running) => "it took more than five seconds".to_owned(),
@@ -173,12 +162,17 @@ struct Push {
 
 impl Push {
     fn refuses(&self, branch: &str, tip: ObjectId) -> Result<bool, Failure> {
-        let judge = || self.checkout.judge_push(tip, branch, self.guard);
+        let judge = || {
+            let PushVerdict { pushed, report, remarks, removed } =
+                ops::judge_push(&self.checkout, tip, branch, self.guard)?;
+            Ok::<_, Error>((report, Remarks::new(&pushed, remarks, MAX_LISTED)?, removed))
+        };
         let failure = match self.ui.while_busy("Reading the history", judge) {
-            Ok(verdict) => {
-                verdict.removed.iter().for_each(|problem| self.ui.warn_of(problem));
-                self.mention_vacated_scopes(branch, tip);
-                return Ok(self.announce(branch, &verdict));
+            Ok((report, remarks, removed)) => {
+                for problem in &removed {
+                    self.ui.warn_of(problem);
+                }
+                return Ok(self.announce(branch, &report, &remarks));
             }
             Err(error) => Failure::from(error),
         };
@@ -192,28 +186,14 @@ impl Push {
         Ok(false)
     }
 
-    /// Scopes do not follow files, so after a move the agents would be told nothing.
-    fn mention_vacated_scopes(&self, branch: &str, tip: ObjectId) {
-        let vacated = analysis::vacated_scopes(&self.checkout, tip).unwrap_or_default();
-        let Some((decision, path)) = vacated.first() else { return };
-        let whose = match vacated.len() {
-            1 => decision.id.to_string(),
-            count => format!("{} and {}", decision.id, counted(count - 1, "other decision")),
-        };
-        self.ui.warn(format!(
-            "{branch} moves or deletes files in the scope of {whose}, such as {path}; \
-             scopes do not follow files, so run `forewarn lint` there"
-        ));
-    }
-
-    /// Returns whether `verdict` stops the push.
-    fn announce(&self, branch: &str, verdict: &PushVerdict) -> bool {
-        let is_refused = !verdict.blocking.is_empty() && self.guard != Guard::Warn;
+    /// Returns whether `report` stops the push.
+    fn announce(&self, branch: &str, report: &Report, remarks: &Remarks) -> bool {
+        let is_refused = !report.flags.is_empty() && self.guard != Guard::Warn;
         let mut out = Lines::default();
-        if !verdict.blocking.is_empty() {
+        if !report.flags.is_empty() {
             let (style, verb) =
                 if is_refused { (BAD, "refuses") } else { (NOTABLE, "lets through") };
-            let cause = records::flag_cause(&verdict.blocking);
+            let cause = records::flag_cause(&report.flags);
             out.styled(
                 style,
                 format!(
@@ -222,62 +202,45 @@ impl Push {
                 ),
             );
             out.blank();
-            records::render_flags(&mut out, &verdict.blocking, &[]);
+            records::render_flags(&mut out, &report.flags, &[]);
             out.blank();
         }
-        records::render_waivers(&mut out, &verdict.waivers);
+        records::render_waivers(&mut out, &report.waivers);
         if is_refused {
             out.line(format!("Commit the fixes and validations to {branch}, then push again."));
-            out.line(format!("To get an urgent reversal out first: {WAY_OUT}"));
+            out.line(format!("To push anyway: {WAY_OUT}"));
         }
-        if !verdict.mentioned.is_empty() {
-            let noun = if verdict.blocking.is_empty() { "flag" } else { "other flag" };
-            let flags = counted(verdict.mentioned.len(), noun);
-            out.line(format!(
-                "forewarn: not stopping for {flags} on {branch}; see `forewarn stale`."
-            ));
+        if !remarks.backlog.is_empty() {
+            let noun = if report.flags.is_empty() { "flag" } else { "other flag" };
+            let flags = counted(remarks.backlog.len(), noun);
+            out.line(format!("forewarn: not stopping for {flags} on {branch}; see `forewarn stale`."));
+            remarks.render_backlog(&mut out, MAX_LISTED);
+        }
+        for line in remarks.departure_lines() {
+            out.line(format!("forewarn: {line}"));
         }
         self.ui.print_to_stderr(&out);
         let now = self.checkout.environment().now();
-        let fires = verdict.blocking.iter().map(|flag| NoticeRecord::of(flag, Surface::Guard, now));
+        let fires = report.flags.iter().map(|flag| NoticeRecord::of(flag, Surface::Guard, now));
         self.checkout.log_notices(&fires.collect::<Vec<_>>());
         is_refused
     }
 }
 
-/// The private ledger's usual path, and the one that the user has chosen within a work tree.
-fn private_paths(checkout: &Checkout) -> Result<BTreeSet<String>, Error> {
-    let mut paths = BTreeSet::from([ledger::PRIVATE_PATH.to_owned()]);
-    if checkout.environment().options.private_ledger.is_some() {
-        let file = checkout.private_ledger()?;
-        for worktree in checkout.repo().worktrees()? {
-            let below = file.strip_prefix(&worktree.root).ok();
-            paths.extend(below.map(|path| path.to_string_lossy().replace('\\', "/")));
+/// The refusal of a push that would publish the private ledger.
+fn refusal(repo: &Repo, Leak { path, commit }: &Leak, pushed: &[(&Update, ObjectId)]) -> Result<Lines, Error> {
+    let mut name = "this push";
+    for (update, tip) in pushed {
+        if repo.is_ancestor(commit.id, *tip)? {
+            name = update.branch().unwrap_or(&update.remote_ref);
+            break;
         }
     }
-    Ok(paths)
-}
-
-/// The refusal of a push that would publish the private ledger.
-fn leak(
-    repo: &Repo,
-    path: &str,
-    pushed: &[(&Update, ObjectId)],
-    remote: &str,
-) -> Result<Option<Lines>, Error> {
-    let tips: Vec<_> = pushed.iter().map(|(_, tip)| *tip).collect();
-    let Some(id) = repo.unpublished_writer(path, &tips, remote)? else {
-        return Ok(None);
-    };
-    let holder = pushed.iter().find(|(_, tip)| repo.is_ancestor(id, *tip));
-    let name =
-        holder.map_or("this push", |(update, _)| update.branch().unwrap_or(&update.remote_ref));
-    let commit = repo.commit(id)?;
     let mut out = Lines::default();
     out.styled(BAD, format!("forewarn refuses {name}: it would publish {path}."));
     out.line(format!("  held by {} {}", commit.id.short(), commit.subject));
     out.line("Deleting the file in a new commit leaves it in the history. Keep a copy of it, then");
     out.line("rewrite the commits that hold it (`git commit --amend` or `git rebase -i`) after:");
-    out.line(format!("  {}", untrack_command(path)));
-    Ok(Some(out))
+    out.line(format!("  {}", untrack_command(path.as_str())));
+    Ok(out)
 }

@@ -1,5 +1,6 @@
 use forewarn_core::analysis::Severity;
-use forewarn_core::text::counted;
+use forewarn_core::text::{clipped, counted};
+use forewarn_core::{Decision, ops};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -14,9 +15,14 @@ use crate::ui::{BAD, GOOD, Lines, NOTABLE, PLAIN, Render};
 #[command(after_help = "\
 Every source is checked. The exit status is 1 if there is an error; warnings alone give 0.
 
-Example:
-  forewarn lint")]
-pub struct Args {}
+Examples:
+  forewarn lint
+  forewarn lint --fix")]
+pub struct Args {
+    /// First make scopes follow the files that have moved out of them; this flags no file
+    #[arg(long)]
+    fix: bool,
+}
 
 #[derive(Serialize, JsonSchema)]
 struct Linted {
@@ -24,6 +30,8 @@ struct Linted {
     decisions: usize,
     errors: usize,
     warnings: usize,
+    /// With --fix, the decisions whose scopes now follow their files.
+    fixed: Vec<Decision>,
     /// Errors first.
     findings: Vec<Worded>,
 }
@@ -32,14 +40,19 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     vec![("lint", schemars::schema_for!(Linted))]
 }
 
-pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    let checkout = context.checkout()?;
+pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
+    let (mut checkout, mut fixed) = (context.checkout()?, Vec::new());
+    if args.fix {
+        fixed = context.ui.while_busy("Following moves", || ops::follow_moves(&checkout))?;
+        checkout = checkout.reopen()?;
+    }
     let found = context.ui.while_busy("Checking the records", || findings(&checkout))?;
     let errors = found.iter().filter(|one| one.lint.severity == Severity::Error).count();
     context.ui.show(&Linted {
         decisions: checkout.readable_decision_set()?.decisions.len(),
         errors,
         warnings: found.len() - errors,
+        fixed,
         findings: found,
     })?;
     Ok(Outcome::findings_if(errors > 0))
@@ -47,6 +60,10 @@ pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
 
 impl Render for Linted {
     fn render(&self, out: &mut Lines) {
+        for Decision { id, text, scope, .. } in &self.fixed {
+            let what = format!("{id} \"{}\" now covers {scope}", clipped(text, 80));
+            out.spans(&[(GOOD, "fixed: "), (PLAIN, &what)]);
+        }
         for finding in &self.findings {
             let label = match finding.lint.severity {
                 Severity::Error => (BAD, "error: "),

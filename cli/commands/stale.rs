@@ -1,15 +1,16 @@
 use std::path::PathBuf;
 
 use forewarn_core::format::Tree;
+use forewarn_core::settings::Guard;
 use forewarn_core::staleness::Selection;
-use forewarn_core::{Checkout, RepoPath, View, ledger};
+use forewarn_core::{Checkout, RepoPath, View, ops};
 
 use crate::Outcome;
 use crate::context::{Context, repo_paths};
 use crate::failure::Failure;
-use crate::records::{self, AsOf, Paging, Warned};
-use crate::review::Stale;
+use crate::records::{self, AsOf, MAX_LISTED, Paging, Warned};
 use crate::review::annotations::{self, Format};
+use crate::review::{Remarks, Stale};
 
 /// List files that hold forbidden lines or missed a reversal
 #[derive(clap::Args)]
@@ -22,17 +23,21 @@ The exit status is 0 if nothing is flagged, 1 if something is, and 2 if the hist
 Examples:
   forewarn stale
   forewarn stale src/auth
+  forewarn stale --branches
   forewarn stale --changed origin/main --format github")]
 pub struct Args {
     /// Look only under these paths
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Judge only what this branch has changed or reversed since it left BASE
+    /// Fail only on files that this branch has changed since it left BASE; the rest is a backlog
     #[arg(long, value_name = "BASE")]
     changed: Option<String>,
     /// Also list the files under a reversal with a pattern that do not match it
     #[arg(long, conflicts_with_all = ["changed", "format"])]
     all: bool,
+    /// Also name the worktrees and remote branches in flight that a reversal hits
+    #[arg(long, conflicts_with_all = ["changed", "format", "as_of"])]
+    branches: bool,
     #[command(flatten)]
     as_of: AsOf,
     #[command(flatten)]
@@ -66,19 +71,36 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
 fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned<Stale>), Failure> {
     let mut checkout = args.as_of.checkout(context, view)?;
     let base = args.changed.as_deref();
-    if let Some(branch) = base.and_then(|base| independent_branch(&checkout, base)) {
-        checkout = checkout.on_branch(branch);
+    let mut under_new_reversals = false;
+    if let Some(base) = base {
+        checkout = ops::bound_for(checkout, base);
+        let guard = records::chosen_guard(&context.environment)?;
+        under_new_reversals = guard.unwrap_or(checkout.settings().guard) == Guard::All;
     }
     let selection = Selection {
         within: existing_paths(&checkout, &args.paths)?,
         changed_since: base.map(|base| base_commit(&checkout, base)).transpose()?,
+        under_new_reversals,
         include_uncommitted: true,
         ..Selection::default()
     };
-    let (warnings, report) = context.ui.while_busy("Reading the history", || {
-        (records::fetch_requests(&checkout, &selection), checkout.stale(&selection))
-    });
-    let mut report = report?;
+    let names_each_file = !args.paths.is_empty() || args.paging.is_asked_for();
+    let (mut warnings, mut remarks, mut branches) = (Vec::new(), Remarks::default(), None);
+    let mut report = context.ui.while_busy("Reading the history", || {
+        warnings = records::fetch_requests(&checkout, &selection);
+        let report = checkout.stale(&selection)?;
+        if base.is_some() {
+            let found = ops::remarks(&checkout, &selection, &report)?;
+            let unknown = "this clone's history is too short to tell the backlog";
+            warnings.extend(found.backlog.is_none().then(|| unknown.to_owned()));
+            let is_all_shown = names_each_file || context.ui.json || args.format.is_some();
+            remarks = Remarks::new(&checkout, found, if is_all_shown { usize::MAX } else { MAX_LISTED })?;
+        }
+        if args.branches {
+            branches = Some(checkout.branches_hit(&selection, usize::MAX)?);
+        }
+        Ok::<_, Failure>(report)
+    })?;
     let at_head = report.flags.len();
     // An earlier step of a job, such as a formatter, must not hide a flag.
     if args.format.is_none() {
@@ -98,22 +120,14 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
         unmatched: unmatched.unwrap_or_default(),
         checked: !checkout.decision_set()?.sources.is_empty(),
         report,
-        private_ledger_is_tracked: tracks_private_ledger(&checkout)?,
-        names_each_file: !args.paths.is_empty() || args.paging.is_asked_for(),
+        private_ledger_is_tracked: ops::tracks_private_ledger(&checkout)?,
+        remarks,
+        branches,
+        names_each_file,
         is_past: checkout.view().commit.is_some_and(|commit| head != Some(commit)),
     };
     let stale = Warned::new(&checkout, stale, warnings)?;
     Ok((checkout, stale))
-}
-
-/// The independent branch that `base` names. Work bound for it follows its rules alone.
-fn independent_branch<'a>(checkout: &Checkout, base: &'a str) -> Option<&'a str> {
-    let short = ["refs/heads/", "refs/remotes/"].iter().find_map(|refs| base.strip_prefix(refs));
-    let short = short.unwrap_or(base);
-    let is_remote = |name: &str| checkout.repo().config(&format!("remote.{name}.url")).is_some();
-    let on_remote = short.split_once('/').filter(|(remote, _)| is_remote(remote));
-    let branch = on_remote.map_or(short, |(_, branch)| branch);
-    checkout.settings().is_independent(branch).then_some(branch)
 }
 
 /// A shallow clone tends to lack the base altogether, and then that is the cause to name.
@@ -147,12 +161,4 @@ fn is_known(checkout: &Checkout, path: &RepoPath) -> bool {
     path.as_str().is_empty()
         || checkout.tree().exists(path)
         || checkout.tip().is_some_and(in_commit)
-}
-
-fn tracks_private_ledger(checkout: &Checkout) -> Result<bool, Failure> {
-    let path = RepoPath::new(ledger::PRIVATE_PATH);
-    let is_there = is_known(checkout, &path);
-    Ok(is_there
-        && (checkout.view().commit.is_some()
-            || !checkout.repo().tracked_within([path.as_str()])?.is_empty()))
 }

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use forewarn_core::settings::Guard;
 use forewarn_core::staleness::{Cited, Flag, Report, Selection};
 use forewarn_core::text::{clipped, counted};
-use forewarn_core::{Checkout, Decision, RepoPath, Source};
+use forewarn_core::{Checkout, Decision, Environment, RepoPath, Source};
 
 use super::folders::MAX_LISTED;
 use super::patterns::with_lines;
@@ -34,6 +35,17 @@ fn flags_of(
         warnings.push(format!("flags are unknown ({cause}); {}", hint.unwrap_or_default()));
     };
     checkout.stale(&Selection { include_uncommitted: true, ..selection }).map_err(unknown).ok()
+}
+
+/// What `FOREWARN_GUARD` puts in the place of the setting `guard`.
+pub fn chosen_guard(environment: &Environment) -> Result<Option<Guard>, Failure> {
+    let parse = |typed: &str| {
+        serde_json::from_value(typed.trim().to_lowercase().into()).map_err(|_| {
+            Failure::new(format!("FOREWARN_GUARD is set to {typed}"))
+                .with_hint("set it to changed, all or warn")
+        })
+    };
+    environment.option("GUARD").map(parse).transpose()
 }
 
 /// Brings in the requests that the selected files were squashed from. Returns any warning.

@@ -19,10 +19,10 @@ pub use decisions::{
     byline, checked_files, column_width, render_decision, render_decisions, render_goal, summary,
 };
 pub use flags::{
-    all_flags, fetch_requests, flags_against, render_baseline, render_cited, render_each_flag,
+    all_flags, chosen_guard, fetch_requests, flags_against, render_baseline, render_cited, render_each_flag,
     render_flags, render_next_steps,
 };
-pub use folders::by_folder;
+pub use folders::{MAX_LISTED, by_folder};
 pub use lookup::{reference, repository_name, resolve, resolve_in_force, resolve_preferring};
 pub use page::{Page, Paging};
 pub use patterns::{ForbidArgs, Matches, flag_cause, render_waivers, render_words};

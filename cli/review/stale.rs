@@ -1,14 +1,15 @@
 //! The answer of `forewarn stale`, which the annotations spell in other ways.
 
 use forewarn_core::ledger;
-use forewarn_core::staleness::{Flag, Report};
+use forewarn_core::staleness::{BranchInFlight, Flag, Report};
 use forewarn_core::text::{counted, shell_word};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::{Remarks, render_branches};
 use crate::Outcome;
-use crate::records::{self, Page};
-use crate::ui::{BAD, BOLD, GOOD, Lines, Render};
+use crate::records::{self, MAX_LISTED, Page};
+use crate::ui::{BAD, BOLD, GOOD, Lines, NOTABLE, Render};
 
 /// The flagged files.
 #[derive(Serialize, JsonSchema)]
@@ -18,6 +19,11 @@ pub struct Stale {
     pub report: Report,
     /// With `--all`, the other files under reversals that have patterns. They are not flagged.
     pub unmatched: Vec<Flag>,
+    #[serde(flatten)]
+    pub remarks: Remarks,
+    /// With --branches, the work in flight that a reversal hits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branches: Option<Vec<BranchInFlight>>,
     /// How many flags are left out because their files have uncommitted changes.
     pub being_edited: usize,
     /// False if there are no records, so that nothing could be checked.
@@ -39,7 +45,8 @@ pub struct Stale {
 
 impl Stale {
     pub fn outcome(&self) -> Outcome {
-        Outcome::findings_if(self.flagged > 0 || self.private_ledger_is_tracked)
+        let hits_a_branch = self.branches.as_ref().is_some_and(|all| !all.is_empty());
+        Outcome::findings_if(self.flagged > 0 || hits_a_branch || self.private_ledger_is_tracked)
     }
 
     /// One sentence, with none of the repository's text.
@@ -51,7 +58,8 @@ impl Stale {
             return "Nothing was checked: there are no decisions here. `forewarn init` starts a ledger.".into();
         }
         let flagged = match self.flagged {
-            0 => "No file is flagged".to_owned(),
+            0 if self.remarks.backlog.is_empty() => "No file is flagged".to_owned(),
+            0 => "No file that this change touches is flagged".to_owned(),
             count => {
                 format!("{}: {}", counted(count, "flag"), self.cause)
             }
@@ -94,6 +102,24 @@ impl Render for Stale {
         }
         if !flags.is_empty() && !self.is_past {
             out.line("`forewarn review` walks through them; `forewarn why PATH` explains one.");
+        }
+        if !self.remarks.backlog.is_empty() {
+            out.blank();
+            let flags = counted(self.remarks.backlog.len(), "flag");
+            out.line(format!("The backlog, which does not fail this check, has {flags}:"));
+            self.remarks.render_backlog(out, if self.names_each_file { usize::MAX } else { MAX_LISTED });
+        }
+        for line in self.remarks.departure_lines() {
+            out.styled(NOTABLE, line);
+        }
+        match self.branches.as_deref() {
+            None => {}
+            Some([]) => out.line("No worktree or remote branch in flight is hit."),
+            Some(branches) => {
+                out.blank();
+                out.line("Work in flight that does not know of a reversal:");
+                render_branches(out, branches);
+            }
         }
         if self.private_ledger_is_tracked {
             out.styled(

@@ -335,10 +335,10 @@ fn statuses_by_word<'de, D: Deserializer<'de>>(
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Guard {
-    /// Those on files that the push changes, or under reversals that it adds.
+    /// Those on files that the push or the pull request changes.
     #[default]
     Changed,
-    /// Every flag at the pushed tip.
+    /// Every flag at the pushed tip. A pull request also answers for the reversals that it adds.
     All,
     /// None; they are only shown.
     Warn,

@@ -96,7 +96,8 @@ pub fn history(
     logged.truncate(max_commits);
     let work = |one: Logged| {
         let paths = one.changes.into_iter().map(|change| change.path).collect();
-        Ok(Work { commit: checkout.repo().commit(one.commit)?, paths, honors: one.honors })
+        let honors = crate::trailers::honors(checkout.repo().raw_commit(one.commit)?.message());
+        Ok(Work { commit: checkout.repo().commit(one.commit)?, paths, honors })
     };
     let rows = decisions.iter().map(|one| (one.source, &one.id));
     let rows = rows.chain(validations.iter().map(|one| (one.source, &one.id)));

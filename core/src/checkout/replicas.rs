@@ -69,11 +69,15 @@ impl Checkout {
         // Where nobody has opted in, no memo may be written.
         if tips.len() > 1 && self.is_opted_in() {
             let ids: Vec<_> = tips.iter().map(|(tip, _)| *tip).collect();
-            let is_outdated = |tip: &ObjectId| {
-                ids.iter().any(|other| other != tip && self.repo.is_ancestor(*tip, *other))
-            };
             let slot = self.cache.slot(OUTDATED, &ids, &self.repo.shallow_commits());
-            let outdated = slot.memoise(|| Ok(ids.iter().copied().filter(is_outdated).collect()));
+            let outdated = slot.memoise(|| {
+                let mut outdated = Vec::new();
+                for (tip, other) in ids.iter().flat_map(|tip| ids.iter().map(move |other| (*tip, *other))) {
+                    outdated.extend((tip != other && self.repo.is_ancestor(tip, other)?).then_some(tip));
+                }
+                Ok(outdated)
+            });
+            // If history cannot be read, every tip counts, and no decision is lost.
             let outdated: Vec<ObjectId> = outdated.unwrap_or_default();
             tips.retain(|(tip, _)| !outdated.contains(tip));
         }
@@ -91,11 +95,10 @@ impl Checkout {
         else {
             return Ok(problems);
         };
-        for (_, name) in self
-            .current_tips(default)
-            .into_iter()
-            .filter(|(theirs, _)| self.repo.is_ancestor(*theirs, tip))
-        {
+        for (theirs, name) in self.current_tips(default) {
+            if !self.repo.is_ancestor(theirs, tip)? {
+                continue;
+            }
             for one in lacking.iter().filter(|one| one.origin.as_ref() == Some(&name)) {
                 let cause =
                     format!("this branch has removed {}, which binds while {name} has it", one.id);

@@ -17,8 +17,6 @@ const PLAIN_DIFF: [&str; 4] = ["-z", "--no-color", "--no-ext-diff", "--no-relati
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Logged {
     pub commit: ObjectId,
-    /// The values of its `Honors:` trailers.
-    pub honors: Vec<String>,
     pub changes: Vec<LoggedChange>,
 }
 
@@ -36,10 +34,10 @@ impl Repo {
         Ok([edited?, self.paths(&["ls-files", "-z", "--others", "--exclude-standard"])?].concat())
     }
 
-    /// The renames that the next commit would hold.
-    pub(crate) fn staged_renames(&self) -> Result<Vec<LoggedChange>> {
-        let options = ["diff", "--cached", "--name-status", "-M", "--diff-filter=R"];
-        let output = self.run(options.into_iter().chain(PLAIN_DIFF))?;
+    /// The renames between the two `sides` of a diff: commits, or `--cached`.
+    pub(crate) fn renames(&self, sides: &[&str]) -> Result<Vec<LoggedChange>> {
+        let options = ["diff", "--name-status", "-M", "--diff-filter=R"];
+        let output = self.run([&options[..], &PLAIN_DIFF, sides, &["--"]].concat())?;
         let mut fields = fields(output.as_slice());
         Ok(std::iter::from_fn(|| change(&fields.next()?, &mut fields)).collect())
     }
@@ -55,31 +53,39 @@ impl Repo {
         command.args(["-c", "log.follow=false", "-c", "log.diffMerges=separate"]);
         command.args(["--literal-pathspecs", "log", "--name-status"]);
         command.args(["--root", "--no-show-signature", "--no-notes"]).args(PLAIN_DIFF);
-        command.arg("--format=%H %(trailers:key=Honors,valueonly,unfold,separator=%x20)");
+        command.arg("--format=%H");
         command.args(options).arg("--").args(pathspecs(roots.iter().copied()));
         self.start(command.stdin(Stdio::piped())).map(Log)
     }
 
-    /// A commit behind any of `tips` that writes `path`, and that `remote` is not known to have.
-    pub fn unpublished_writer(
+    /// A commit behind `tips` and not behind `searched`, that `remote` is not known to have and
+    /// that writes a file in `folder` which `is_it`; and that file.
+    pub(crate) fn unpublished_writer(
         &self,
-        path: &str,
-        tips: &[ObjectId],
+        folder: &RepoPath,
+        is_it: impl Fn(&RepoPath) -> bool,
+        [tips, searched]: [&[ObjectId]; 2],
         remote: &str,
-    ) -> Result<Option<ObjectId>> {
-        if tips.is_empty() {
+    ) -> Result<Option<(ObjectId, RepoPath)>> {
+        if tips.iter().all(|tip| searched.contains(tip)) {
             return Ok(None);
         }
         let published = format!("--remotes={remote}");
-        let search = ["-1", "--full-history", "-m", "--no-renames", "--diff-filter=AM"];
+        let search = ["--full-history", "-m", "--no-renames", "--diff-filter=AM"];
         // A push of all tags has more tips than a command line can hold.
         let options = search.into_iter().chain(["--stdin", "--not", &published]);
-        let mut log = self.log(&options.map(String::from).collect::<Vec<_>>(), &[path])?;
+        let mut log = self.log(&options.map(String::from).collect::<Vec<_>>(), &[folder.as_str()])?;
         if let Some(mut input) = log.0.input() {
-            let written = tips.iter().try_for_each(|tip| writeln!(input, "{tip}"));
+            let mut lines = tips.iter().map(|tip| ("", tip)).chain(searched.iter().map(|tip| ("^", tip)));
+            let written = lines.try_for_each(|(not, tip)| writeln!(input, "{not}{tip}"));
             written.map_err(Error::io("run", "git".as_ref()))?;
         }
-        Ok(log.commits()?.pop())
+        let mut found = None;
+        log.read(|Logged { commit, changes }| {
+            found = changes.into_iter().map(|one| (commit, one.path)).find(|(_, path)| is_it(path));
+            found.is_none()
+        })?;
+        Ok(found)
     }
 }
 
@@ -108,10 +114,8 @@ fn read_log(output: &mut Process, mut wants_more: impl FnMut(Logged) -> bool) ->
     let mut fields = fields(BufReader::new(output));
     let mut current: Option<Logged> = None;
     while let Some(field) = fields.next() {
-        let mut words = field.split([' ', ',', '\n']).filter(|word| !word.is_empty());
-        if let Some(commit) = words.next().and_then(ObjectId::parse) {
-            let honors = words.map(str::to_owned).collect();
-            let finished = current.replace(Logged { commit, honors, changes: Vec::new() });
+        if let Some(commit) = ObjectId::parse(field.trim()) {
+            let finished = current.replace(Logged { commit, changes: Vec::new() });
             if finished.is_some_and(|finished| !wants_more(finished)) {
                 return false;
             }

@@ -152,12 +152,13 @@ impl Repo {
         Some(name.trim_end().strip_prefix(BRANCHES)?.to_owned())
     }
 
-    /// The tip of each remote-tracking branch, and its name on its remote.
-    pub(crate) fn remote_branches(&self) -> Result<Vec<(ObjectId, String)>> {
-        let format = "--format=%(objectname) %(refname:lstrip=3)";
-        let listing = self.run_for_text(&["for-each-ref", format, "refs/remotes/"])?;
-        let entries = listing.lines().filter_map(|line| line.split_once(' '));
-        Ok(entries.filter_map(|(id, name)| Some((ObjectId::parse(id)?, name.to_owned()))).collect())
+    /// The tip of each remote-tracking branch, its remote, and its name there.
+    pub(crate) fn remote_branches(&self) -> Result<Vec<(ObjectId, String, String)>> {
+        let branch = |(full, tip): (String, ObjectId)| {
+            let (remote, name) = full.strip_prefix("refs/remotes/")?.split_once('/')?;
+            (name != "HEAD").then(|| (tip, remote.to_owned(), name.to_owned()))
+        };
+        Ok(self.all_refs()?.into_iter().filter_map(branch).collect())
     }
 
     /// Every work tree, the main one first.

@@ -6,6 +6,7 @@
 mod breaches;
 mod budget;
 mod context;
+mod departures;
 mod event;
 mod fetch;
 mod listener;

@@ -49,7 +49,7 @@ impl HookContext<'_> {
         if !writes.is_empty() || !commands.is_empty() {
             advice = self.advice(Step::BeforeChange { paths: &writes, commands });
         }
-        advice.extend(warning);
+        advice.extend(warning.into_iter().chain(self.departure(call)));
         // Clearing away what git never had, such as a build's output, builds on no decision.
         writes
             .retain(|path| place.removals.binary_search(path).is_err() || self.was_committed(path));
@@ -215,6 +215,7 @@ impl HookContext<'_> {
         }
         advice.extend(self.advice_on_files(call, &read, &written).concat());
         let related = self.related_to(&[&written, &read]);
+        advice.extend(self.departure(call));
         self.record_touch(Touch::Read, &read);
         self.record_touch(Touch::Written, &written);
         let answer = self.remembering(|state| {

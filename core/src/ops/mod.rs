@@ -1,8 +1,10 @@
 //! Writing to the ledgers and the settings. A checkout must be reopened to see what was written.
 
 mod approval;
+mod departures;
 mod error;
 mod fold;
+mod guard;
 mod opt_in;
 mod patterns;
 mod proposals;
@@ -16,8 +18,10 @@ pub mod trailers;
 mod validations;
 
 pub use approval::Approval;
+pub use departures::{Departure, follow_moves};
 pub use error::RecordError;
 pub use fold::{fold, unfold};
+pub use guard::{Leak, PushVerdict, Remarks, bound_for, find_leak, judge_push, remarks, tracks_private_ledger};
 pub use opt_in::init;
 pub use patterns::{Forbid, Word, suggest_words};
 pub use proposals::{answer, ratify, reject};

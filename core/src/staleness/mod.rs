@@ -8,13 +8,13 @@
 //! commits that last changed it, `rewrites` looks through rebases and squashes, and `knowledge`
 //! says what each commit knew, from the `records` that it held.
 
+mod branches;
 mod changes;
 mod index;
 mod judge;
 mod knowledge;
 mod one_path;
 mod patterns;
-mod push;
 mod records;
 mod report;
 mod reversals;
@@ -23,6 +23,7 @@ mod survey;
 mod timeline;
 mod versions;
 
+pub use branches::BranchInFlight;
 pub(crate) use patterns::{Departed, Hit, Rules, as_text, risen};
 pub use patterns::{Migration, Remainder, Rule};
 pub use report::*;

@@ -1,5 +1,6 @@
 //! What bears on one path, and why.
 
+use super::changes::Tracer;
 use super::index::{DeepSearch, Dependencies};
 use super::judge::{Case, Judge, Line, lines};
 use super::knowledge::Knowledge;
@@ -23,7 +24,7 @@ impl Checkout {
                     (reversed, self.tip().and(Some(rests_on)))
                 }
                 // No failure in reading history may hide what governs the path.
-                _ => (reversed_by_name(decision_set, path, Verdict::CannotTell), None),
+                _ => (reversed_by_name(&Reversals::all_in(decision_set), path, Verdict::CannotTell), None),
             };
             let rules = super::Rules::of(self)?;
             reversed.extend(rules.reversed(path));
@@ -56,7 +57,7 @@ impl Checkout {
         let reversals = Reversals::all_in(decision_set);
         let Some(tip) = self.tip_to_judge(self.tip(), &reversals)? else {
             let paths = [path.clone()].into();
-            let reversed = reversed_by_name(decision_set, path, Verdict::Clear);
+            let reversed = reversed_by_name(&reversals, path, Verdict::Clear);
             return Ok((reversed, Dependencies { paths, ..Dependencies::default() }));
         };
         let timeline = Timeline::read(self, decision_set, reversals, tip)?;
@@ -84,6 +85,23 @@ impl Checkout {
             lines(&timeline.reversals, &cases).iter().map(describe).collect::<Result<_>>()?;
         let paths = timeline.files_read().chain([path.clone()]).collect();
         Ok((reversed, Dependencies { paths, ..timeline.dependencies.take() }))
+    }
+
+    /// For each of `paths`, who last changed what the file says. `None` if a shallow clone hides it.
+    pub fn last_authors(&self, paths: &[RepoPath]) -> Result<Vec<Option<String>>> {
+        let Some(tip) = self.tip().filter(|_| !paths.is_empty()) else { return Ok(Vec::new()) };
+        let decision_set = self.decision_set()?;
+        let timeline = Timeline::read(self, decision_set, Reversals::all_in(decision_set), tip)?;
+        let (history, mut tracer) = (&timeline.history, Tracer::new(&timeline.history, &timeline.window, timeline.tip));
+        tracer.deep = Some(DeepSearch::new(self.cache(), paths));
+        tracer.remember_steps(self.cache())?;
+        let author = |path| {
+            let changes = tracer.latest_changes((&timeline.window, timeline.tip), path, None, &|_| Ok(false))?;
+            let exact = changes.iter().filter(|change| change.is_exact);
+            let headers = exact.map(|change| history.header(change.node)).collect::<Result<Vec<_>>>()?;
+            Ok(headers.iter().max_by_key(|one| one.authored).map(|one| history.person(one.author).name))
+        };
+        paths.iter().map(author).collect()
     }
 
     /// The reasons for the verdicts on each of `paths`, one per reversal that reaches it.
@@ -130,18 +148,13 @@ impl Checkout {
 }
 
 /// The reversals whose scopes hold the path, for when there is no history to judge it by.
-fn reversed_by_name(
-    decision_set: &DecisionSet,
-    path: &RepoPath,
-    verdict: Verdict,
-) -> Vec<Reversed> {
-    let reversals = Reversals::all_in(decision_set);
+pub(super) fn reversed_by_name(reversals: &Reversals<'_>, path: &RepoPath, verdict: Verdict) -> Vec<Reversed> {
     let reaching =
         reversals.iter().filter_map(|(number, one)| Some((number, one.reach(path, &[])?)));
     let cases: Vec<_> = reaching
         .map(|(reversal, reach)| Case { reversal, reach, verdict, changes: Vec::new() })
         .collect();
-    lines(&reversals, &cases).iter().map(|line| line.without_history(&reversals)).collect()
+    lines(reversals, &cases).iter().map(|line| line.without_history(reversals)).collect()
 }
 
 impl Line<'_, '_> {

@@ -78,8 +78,10 @@ pub struct Report {
 pub struct Selection {
     /// Only files within these paths. Empty means all.
     pub within: Vec<RepoPath>,
-    /// Only files changed since the merge base with this commit, or under reversals added since.
+    /// Only files changed since the merge base with this commit.
     pub changed_since: Option<crate::git::ObjectId>,
+    /// With `changed_since`, also every file under a reversal that was added since.
+    pub under_new_reversals: bool,
     /// Only flags whose decision in force is one of these. Empty means all.
     pub leading_to: Vec<DecisionId>,
     /// Also files with uncommitted changes, which are otherwise left out.
@@ -222,17 +224,4 @@ impl Finding {
     pub fn flags(&self) -> bool {
         matches!(self, Self::WrittenBefore | Self::WrittenWithout)
     }
-}
-
-/// What the push guard makes of one pushed branch.
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-pub struct PushVerdict {
-    /// Flags that stop the push, unless the guard only warns.
-    pub blocking: Vec<Flag>,
-    /// Other flags, and those from uncommitted or private reversals.
-    pub mentioned: Vec<Flag>,
-    /// The waivers that it adds.
-    pub waivers: Vec<Waiver>,
-    /// Reversals that the branch has taken out, and that still bind.
-    pub removed: Vec<Problem>,
 }

@@ -12,7 +12,7 @@ use crate::cache::CacheKind;
 use crate::git::ObjectId;
 use crate::{Checkout, Decision, Error, ProblemKind, RepoPath, Result};
 
-const REPORTS: CacheKind = CacheKind { name: "report", slots: 32 };
+const REPORTS: CacheKind = CacheKind { name: "report", slots: 64 };
 
 impl Checkout {
     /// The flagged files. Fails with an error that `is_cannot_tell` rather than guess.
@@ -46,7 +46,7 @@ impl Checkout {
     }
 
     /// By history, which is remembered, and by content.
-    pub(super) fn flags_at(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<Report> {
+    pub(crate) fn flags_at(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<Report> {
         let (mut report, _) = self.surveyed(tip, selection)?;
         tip.map(|tip| self.judge_content(tip, selection, &mut report)).transpose()?;
         Ok(report)
@@ -71,7 +71,8 @@ impl Checkout {
         tip: Option<ObjectId>,
         selection: &Selection,
     ) -> Result<(Report, Dependencies)> {
-        let subject = (&selection.within, selection.changed_since, &selection.leading_to);
+        let Selection { within, changed_since, under_new_reversals, leading_to, .. } = selection;
+        let subject = (within, changed_since, under_new_reversals, leading_to);
         let other_tip = if tip == self.tip() { None } else { tip };
         self.memoised(REPORTS, &(subject, other_tip), || {
             self.survey(tip, selection).map(|(report, rests_on)| (report, tip.and(Some(rests_on))))
@@ -123,7 +124,7 @@ impl Checkout {
         let mut selected = timeline.reversals.ids();
         selected.retain(|reversal| timeline.reversals[*reversal].heads().any(is_asked_for));
         let mut judged_whole = selected.clone();
-        judged_whole.retain(|one| change.as_ref().is_none_or(|change| change.adds.contains(one)));
+        judged_whole.retain(|one| change.as_ref().is_none_or(|change| selection.under_new_reversals && change.adds.contains(one)));
 
         let mut report = Report::default();
         let mut candidates = candidates(&judge, &judged_whole)?;

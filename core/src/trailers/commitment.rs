@@ -138,27 +138,34 @@ impl Commitment {
 
     /// Withdraws the verdict if branches gave opposite ones. Only a verdict that descends from
     /// another replaces it, whatever their dates.
-    pub(super) fn find_contradiction(&mut self, repo: &Repo) -> Option<Problem> {
-        let with = |outcome| self.events.iter().filter(move |one| one.outcome == Some(outcome));
-        with(Outcome::Confirmed).next().and(with(Outcome::Refuted).next())?;
+    pub(super) fn find_contradiction(&mut self, repo: &Repo) -> crate::Result<Option<Problem>> {
+        let has = |outcome| self.events.iter().any(|one| one.outcome == Some(outcome));
+        if !(has(Outcome::Confirmed) && has(Outcome::Refuted)) {
+            return Ok(None);
+        }
         let mut standing: Vec<&Event> = Vec::new();
-        for event in self.events.iter().rev().filter(|one| one.outcome.is_some()) {
-            if !standing.iter().any(|later| repo.is_ancestor(event.commit, later.commit)) {
-                standing.push(event);
+        'events: for event in self.events.iter().rev().filter(|one| one.outcome.is_some()) {
+            for later in &standing {
+                if repo.is_ancestor(event.commit, later.commit)? {
+                    continue 'events;
+                }
             }
+            standing.push(event);
         }
         let by = |outcome| {
             Some(standing.iter().find(|one| one.outcome == Some(outcome))?.commit.short())
         };
-        let (confirmed, refuted, slug) =
-            (by(Outcome::Confirmed)?, by(Outcome::Refuted)?, self.slug());
+        let (Some(confirmed), Some(refuted), slug) = (by(Outcome::Confirmed), by(Outcome::Refuted), self.slug())
+        else {
+            return Ok(None);
+        };
         let cause =
             format!("contradiction: {slug} is confirmed by {confirmed} and refuted by {refuted}");
         let fix = format!(
             "settle it in a commit that has both, with `Resolves: {slug}` and an `Outcome`"
         );
         (self.outcome, self.verdict, self.contradiction) = (None, None, true);
-        Some(Problem::new(Source::Trailers, ProblemKind::Fork, cause).fix(fix))
+        Ok(Some(Problem::new(Source::Trailers, ProblemKind::Fork, cause).fix(fix)))
     }
 
     /// The fields that other formats lack, by name.

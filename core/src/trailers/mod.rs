@@ -108,9 +108,9 @@ pub(crate) fn trail(repo: &Repo, cache: &Cache, tips: &[Tip]) -> Result<Trail> {
     }
     history::put_in_order(&mut entries);
     let mut trail = Trail::of(&entries);
-    let contradictions =
-        trail.commitments.iter_mut().filter_map(|one| one.find_contradiction(repo));
-    trail.problems.extend(contradictions);
+    for commitment in &mut trail.commitments {
+        trail.problems.extend(commitment.find_contradiction(repo)?);
+    }
     if origins.values().any(|origin| origin.is_some()) {
         for Commitment { decision, .. } in &mut trail.commitments {
             let commits = decision.commits.iter().filter_map(|commit| ObjectId::parse(commit));

@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a test stops at the first surprise")]
 
 mod flags;
+mod guard;
 mod notices;
 mod patterns;
 mod recording;

@@ -26,6 +26,7 @@ fn with_unaware_branch() -> (TestRepo, TestRepo, String) {
 #[test]
 fn a_refusal_shows_the_files_both_rules_and_the_ways_out() {
     let (repo, origin, old) = guarded();
+    repo.commit(LOGIN, "more JWT\n");
     let new = reverse_and_commit(&repo, &old);
     let refusal = push(&repo, &["main"]).exits(1).stderr;
     assert_says(
@@ -37,6 +38,24 @@ fn a_refusal_shows_the_files_both_rules_and_the_ways_out() {
     repo.forewarn(["validate", &new, "src/auth"]).exits(0);
     repo.commit_all("Validate");
     assert_eq!(push(&repo, &["main"]).exits(0).stderr, "");
+}
+
+#[test]
+fn a_reversal_is_pushed_at_once_and_names_who_it_concerns() {
+    let (repo, _, old) = guarded();
+    let side = repo.worktree("side").as_author("Lee");
+    side.commit(LOGIN, "more JWT\n");
+    push(&side, &["side"]).exits(0);
+    let recorded = repo.forewarn(["reverse", &old, NEW_RULE]).exits(0).stdout;
+    assert_says(&recorded, &["hits work in flight", "origin/side, by Lee: 1 flag"]);
+    repo.commit_all("Reverse");
+    let gate = ["stale", "--changed", "origin/main", "--json"];
+    let backlog = &repo.forewarn(gate).exits(0).json()["backlog"];
+    assert_eq!(crate::support::each(backlog, "last_author"), ["Dana", "Dana"]);
+    repo.with_var("FOREWARN_GUARD", "all").forewarn(gate).exits(1);
+    assert_says(&push(&repo, &["main"]).exits(0).stderr, &[LOGIN, "last changed by Dana"]);
+    let branches = &repo.forewarn(["stale", "--branches", "--json"]).exits(1).json()["branches"];
+    assert_eq!(crate::support::each(branches, "name"), ["side", "origin/side"]);
 }
 
 #[test]
@@ -260,7 +279,8 @@ fn the_push_that_moves_a_scope_away_is_told_so_and_goes_through() {
     let told = push(&repo, &["--dry-run", "main"]).exits(0).stderr;
     assert_says(&told, &[&old, "src/auth", "forewarn lint"]);
 
-    repo.record(&["reverse", &old, "--scope", "src/identity/"]);
+    assert_says(&repo.forewarn(["stale", "--changed", "origin/main"]).exits(0).stdout, &[LOGIN]);
+    assert_says(&repo.forewarn(["lint", "--fix"]).exits(0).stdout, &["now covers src/identity/"]);
     repo.commit_all("Re-scope");
     assert_eq!(push(&repo, &["main"]).exits(0).stderr, "");
 }

@@ -34,7 +34,8 @@ pub(super) fn damage(
         Purpose::Notice if repo.is_shallow() => past.examine(None, &[])?,
         Purpose::Notice => {
             let slot = checkout.cache().slot(DAMAGE, &checkout.root(), &past.path);
-            let is_ancestor = |old| repo.merge_base(old, tip).is_ok_and(|base| base == Some(old));
+            // The commit of an old memo may be gone, and then all is read afresh.
+            let is_ancestor = |old| repo.is_ancestor(old, tip).unwrap_or(false);
             match slot.load::<(ObjectId, Damage)>() {
                 Some((old, damage)) if old == tip => damage,
                 known => {

@@ -4,7 +4,7 @@
 //! being asked about. So the index grows with the rows written, and a new row discards nothing.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ use super::{History, Key, Node};
 use crate::cache::{Cache, CacheKind};
 use crate::git::{ObjectId, TreeEntry};
 use crate::staleness::records::Presence;
-use crate::{Error, RepoPath, Result, ledger, text};
+use crate::{Checkout, DecisionId, Error, RepoPath, Result, ledger, text};
 
 const HOLDERS: CacheKind = CacheKind { name: "holders", slots: 8 };
 const ROW_START: &[u8] = b"\n- ";
@@ -40,12 +40,15 @@ pub(super) type LedgerChange = (RepoPath, [Option<TreeEntry>; 2]);
 pub struct RowCount {
     proposed: i32,
     binding: i32,
+    /// In any status.
+    all: i32,
 }
 
 impl RowCount {
     fn add(&mut self, other: Self) {
         self.proposed += other.proposed;
         self.binding += other.binding;
+        self.all += other.all;
     }
 
     /// How a commit holds a row, given every difference along its first parents.
@@ -124,6 +127,7 @@ impl RowReader {
         let is_readable = [(before, -1), (after, 1)].into_iter().all(|(bytes, sign)| {
             self.versions.rows(bytes, |id, status| {
                 let count = found.entry(Key::of(id)).or_default();
+                count.all += sign;
                 match Presence::of(status) {
                     Presence::Binding => count.binding += sign,
                     Presence::Proposed => count.proposed += sign,
@@ -183,6 +187,27 @@ pub(super) fn ledger_files(history: &History<'_>, tree: ObjectId) -> Result<Vec<
         files.extend(ledger_key(path).map(|_| (RepoPath::new(path), [None, new])));
     })?;
     Ok(files)
+}
+
+impl Checkout {
+    /// For each of the rows `ids`, the first of `commits` that adds it.
+    pub(crate) fn first_adding(&self, ids: &[&DecisionId], commits: &[ObjectId]) -> Result<BTreeMap<DecisionId, ObjectId>> {
+        let (history, mut found) = (History::open(self.repo(), self.cache()), BTreeMap::new());
+        for batch in commits.chunks(32) {
+            let nodes: Vec<_> = batch.iter().map(|commit| history.node(*commit)).collect();
+            history.diff(&nodes)?;
+            for &id in ids {
+                let adding = history.changing_row(id.as_str()).into_iter().filter(|(_, count)| count.all > 0);
+                if let Some(at) = adding.filter_map(|(node, _)| nodes.iter().position(|one| *one == node)).min() {
+                    found.entry(id.clone()).or_insert(batch[at]);
+                }
+            }
+            if ids.iter().all(|id| found.contains_key(*id)) {
+                break;
+            }
+        }
+        Ok(found)
+    }
 }
 
 /// Tells where a window may end, by looking for ids in old ledgers without parsing them.
