@@ -23,6 +23,13 @@ impl Context {
         self.checkout_viewed(View::COMMAND)
     }
 
+    /// The same with its records read, which the first time takes a walk through all of history.
+    pub fn checkout_with_records(&self) -> Result<Checkout, Failure> {
+        let checkout = self.checkout()?;
+        self.ui.while_busy("Reading the records", || checkout.readable_decision_set())?;
+        Ok(checkout)
+    }
+
     /// The full path of a file that the user has named. A link that came with the clone must not
     /// lead out of it, nor to the private ledger.
     pub fn named_file(&self, typed: &Path) -> Result<PathBuf, Failure> {

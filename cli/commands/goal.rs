@@ -62,7 +62,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    let mut checkout = context.checkout()?;
+    let mut checkout = context.checkout_with_records()?;
     let mut recorded = None;
     if !args.words.is_empty() {
         recorded = Some(ops::set_goal(&checkout, &args.words.join(" "), args.proposed)?);

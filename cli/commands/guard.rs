@@ -126,7 +126,7 @@ fn from_pre_commit(environment: &Environment) -> Result<(String, Vec<Update>), F
 }
 
 fn fetch(checkout: &Checkout, ui: Ui) {
-    let cause = match checkout.fetch_and_wait() {
+    let cause = match ui.while_busy("Fetching", || checkout.fetch_and_wait()) {
         Some(FetchOutcome::Running) => "it took more than five seconds".to_owned(),
         // Before the first push, the remote has no default branch to fetch.
         Some(FetchOutcome::Failed(cause)) if !cause.contains("find remote ref") => cause,

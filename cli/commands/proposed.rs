@@ -48,7 +48,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    let checkout = context.checkout()?;
+    let checkout = context.checkout_with_records()?;
     let decision_set = checkout.decision_set()?;
     let decisions = decision_set.with_status(Status::Proposed).cloned().collect();
     Warned::new(&checkout, Proposals { decisions, goals: goals(decision_set) }, Vec::new())?

@@ -106,7 +106,8 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout_viewed(View::PUBLIC)?;
-    let (decision_set, stats) = (checkout.decision_set()?, gather(&checkout, context)?);
+    let (stats, decision_set) = (gather(&checkout, context)?, checkout.decision_set()?);
+    let migrations = context.ui.while_busy("Reading the history", || checkout.migrations())?;
     let recent = &stats.fires[stats.fires.len().saturating_sub(MAX_RECENT)..];
     let mut stale: Option<Vec<_>> =
         stats.flags.map(|flags| flags.iter().map(|flag| args.flagged(flag)).collect());
@@ -126,7 +127,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         fires: stats.totals,
         recent: recent.iter().map(|fire| args.recent(fire)).collect(),
         stale,
-        migrations: checkout.migrations()?.iter().map(|one| args.left(one)).collect(),
+        migrations: migrations.iter().map(|one| args.left(one)).collect(),
     })?;
     Ok(Outcome::Done)
 }

@@ -72,7 +72,7 @@ pub fn revise(
     text: Option<String>,
     plan: fn(&Checkout, &Decision, &Draft) -> Result<Plan, RecordError>,
 ) -> Result<Outcome, Failure> {
-    let checkout = context.checkout()?;
+    let checkout = context.checkout_with_records()?;
     let old = records::resolve_in_force(checkout.decision_set()?, &args.reference)?;
     let (why, proposed, approval) =
         (args.why.clone(), args.proposed, ops::Approval::relayed_if(args.user_approved));

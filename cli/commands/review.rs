@@ -31,7 +31,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    let checkout = context.checkout()?;
+    let checkout = context.checkout_with_records()?;
     let within = existing_paths(&checkout, &args.paths)?;
     crate::records::warn_of_problems(&checkout, context.ui)?;
     let mut walk = Walk::start(context.ui)?;

@@ -76,7 +76,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    let checkout = context.checkout()?;
+    let checkout = context.checkout_with_records()?;
     let decision_set = checkout.decision_set()?;
     let decision = records::resolve_in_force(decision_set, &args.words.join(" "))?;
     let names_it = |one: &&Validation| {

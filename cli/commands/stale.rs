@@ -62,7 +62,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         for warning in &warnings {
             context.ui.warn(annotations::fit_for_a_log(warning));
         }
-        context.ui.print_document(&format.document(&checkout, &answer)?)?;
+        let document = context.ui.while_busy("Finding the lines", || format.document(&checkout, &answer));
+        context.ui.print_document(&document?)?;
         Ok(answer.outcome())
     };
     annotate().map_err(annotations::failure_fit_for_a_log)

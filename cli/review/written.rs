@@ -1,9 +1,11 @@
 //! The lines of a flagged file that its unaware changes wrote.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 use std::time::{Duration, Instant};
 
-use forewarn_core::git::Commit;
+use forewarn_core::git::{Commit, ObjectId};
 use forewarn_core::staleness::{Explanation, Flag, JudgedChange};
 use forewarn_core::{Checkout, RepoPath, Result, text};
 use similar::{Algorithm, DiffOp, DiffTag};
@@ -12,6 +14,9 @@ use similar::{Algorithm, DiffOp, DiffTag};
 const MAX_BYTES: usize = 4 << 20;
 /// After this long a diff settles for coarser hunks.
 const DIFF_PATIENCE: Duration = Duration::from_secs(1);
+
+/// The lines of the versions of one file that have been read.
+type Known = RefCell<HashMap<ObjectId, Option<Vec<u64>>>>;
 
 /// What raised one flag.
 #[derive(Clone, Debug, Default)]
@@ -32,16 +37,20 @@ impl Written {
             .transpose()?
             .into_iter()
             .flatten();
+        let (known, mut last_path) = (Known::default(), None);
         let written = |flag: &Flag| {
+            if last_path.replace(flag.path.clone()).as_ref() != Some(&flag.path) {
+                known.take();
+            }
             if flag.lines.is_empty() {
-                return Self::of(checkout, flag, &reasons.next().unwrap_or_default());
+                return Self::of(checkout, flag, &reasons.next().unwrap_or_default(), &known);
             }
             Self { commit: None, lines: flag.lines.iter().map(|&line| line..=line).collect() }
         };
         Ok(flags.iter().map(written).collect())
     }
 
-    fn of(checkout: &Checkout, flag: &Flag, reasons: &[Explanation]) -> Self {
+    fn of(checkout: &Checkout, flag: &Flag, reasons: &[Explanation], known: &Known) -> Self {
         let of_this_flag = reasons.iter().filter(|reason| {
             reason.reversal.id == flag.reversal
                 && reason.reversal.source.id_space() == flag.now.source.id_space()
@@ -51,7 +60,7 @@ impl Written {
         let newest = unaware.iter().map(|change| &change.commit).max_by_key(|one| one.authored);
         let lines = match checkout.flagged_symbols(flag) {
             Some(symbols) => checkout.symbol_lines(&flag.path, &symbols),
-            None => lines_of(checkout, &flag.path, &unaware).unwrap_or_default(),
+            None => lines_of(checkout, &flag.path, &unaware, known).unwrap_or_default(),
         };
         Self { commit: newest.cloned(), lines }
     }
@@ -67,10 +76,16 @@ fn lines_of(
     checkout: &Checkout,
     path: &RepoPath,
     changes: &[&JudgedChange],
+    known: &Known,
 ) -> Option<Vec<RangeInclusive<usize>>> {
-    let read = |commit, path| {
-        let bytes = checkout.repo().read(commit, path).ok()??;
-        (bytes.len() <= MAX_BYTES).then(|| squeezed_lines(&text::decode(&bytes)))?
+    // The version that a change wrote is most often today's, or what the file's next flag needs.
+    let read = |commit, path: &RepoPath| {
+        let file = checkout.repo().file_id(commit, path).ok()??;
+        let lines = || {
+            let bytes = checkout.repo().read(commit, path).ok()??;
+            (bytes.len() <= MAX_BYTES).then(|| squeezed_lines(&text::decode(&bytes)))?
+        };
+        known.borrow_mut().entry(file).or_insert_with(lines).clone()
     };
     let mut versions = Vec::new();
     for change in changes {
@@ -89,14 +104,18 @@ fn lines_of(
     marked.contains(&false).then(|| runs(&marked))
 }
 
-/// Each line without its whitespace, which no one reconsiders. `None` for a binary file.
-fn squeezed_lines(text: &str) -> Option<Vec<String>> {
-    (!text.contains('\0'))
-        .then(|| text.lines().map(|line| line.split_whitespace().collect()).collect())
+/// A digest of each line without its whitespace, which no one reconsiders. `None` for a binary file.
+fn squeezed_lines(text: &str) -> Option<Vec<u64>> {
+    // FNV-1a needs no copy of the line, and a collision only moves an annotation.
+    let digest = |line: &str| {
+        let bytes = line.bytes().filter(|byte| !byte.is_ascii_whitespace());
+        bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    };
+    (!text.contains('\0')).then(|| text.lines().map(digest).collect())
 }
 
 /// Marks the lines of `today` that stem from what `after` has and none of its `parents` had.
-fn mark(parents: &[Vec<String>], after: &[String], today: &[String], marked: &mut [bool]) {
+fn mark(parents: &[Vec<u64>], after: &[u64], today: &[u64], marked: &mut [bool]) {
     let mut is_new = vec![true; after.len()];
     let mut cuts = Vec::new();
     for parent in parents {
@@ -126,7 +145,7 @@ fn mark(parents: &[Vec<String>], after: &[String], today: &[String], marked: &mu
     }
 }
 
-fn diff(old: &[String], new: &[String]) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {
+fn diff(old: &[u64], new: &[u64]) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {
     let deadline = Some(Instant::now() + DIFF_PATIENCE);
     let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline);
     steps.iter().map(DiffOp::as_tag_tuple).collect()

@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, id: Option<&str>, context: &Context) -> Result<Outcome, Failure> {
-    let checkout = context.checkout()?;
+    let checkout = context.checkout_with_records()?;
     let mut problems = Vec::new();
     for session in super::list::chosen(&checkout, id, args.all_sessions)? {
         problems.extend(session.check()?);

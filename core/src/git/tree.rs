@@ -105,6 +105,11 @@ impl Repo {
         Ok(self.entry(root, path)?.filter(|entry| !entry.is_folder()))
     }
 
+    /// The id of a file's content in a commit.
+    pub fn file_id(&self, commit: ObjectId, path: &RepoPath) -> Result<Option<ObjectId>> {
+        Ok(self.file_entry(self.root_tree(commit)?, path.as_str())?.map(|file| file.id))
+    }
+
     /// The bytes of a file in a commit.
     pub fn read(&self, commit: ObjectId, path: &RepoPath) -> Result<Option<Vec<u8>>> {
         self.read_in_tree(self.root_tree(commit)?, path.as_str())

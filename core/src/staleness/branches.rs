@@ -81,7 +81,7 @@ impl Checkout {
 
     /// A branch that was squashed or rebased in may live on, with nothing left to merge.
     fn has_landed(&self, path: &RepoPath, tip: ObjectId, trunks: &[ObjectId]) -> Result<bool> {
-        let version = |commit| self.repo().file_entry(self.repo().root_tree(commit)?, path.as_str());
+        let version = |commit| self.repo().file_id(commit, path);
         Ok(trunks.iter().copied().map(version).collect::<Result<Vec<_>>>()?.contains(&version(tip)?))
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::index::Dependencies;
+use super::index::{Dependencies, History};
 use super::judge::{Judge, lines};
 use super::records::{Addition, Presence};
 use super::reversals::{ReversalId, Reversals};
@@ -10,7 +10,7 @@ use super::timeline::Timeline;
 use super::{Cited, Flag, Report, Selection, Verdict};
 use crate::cache::CacheKind;
 use crate::git::ObjectId;
-use crate::{Checkout, Decision, Error, ProblemKind, RepoPath, Result};
+use crate::{Checkout, Decision, DecisionSet, Error, ProblemKind, RepoPath, Result, Source, Sources, View};
 
 const REPORTS: CacheKind = CacheKind { name: "report", slots: 64 };
 
@@ -96,13 +96,32 @@ impl Checkout {
         Ok(tip)
     }
 
+    /// With no cache, the search for trailers reads all of history on one core. Meanwhile another
+    /// judges by the records that need no search, and so fills the caches for the real survey.
+    fn decision_set_meanwhile_surveying(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<&DecisionSet> {
+        let is_worth_it = self.view().sources == Sources::Found
+            && self.is_opted_in()
+            && !self.settings().sources.contains(&Source::Trailers)
+            && self.decision_set_key().is_none()
+            && !History::is_saved(self.repo(), self.cache());
+        let (root, environment) = (self.root(), self.environment());
+        let view = View { sources: Sources::Configured, ..self.view() };
+        std::thread::scope(|scope| {
+            if is_worth_it {
+                // The real survey meets any error again.
+                scope.spawn(|| Self::discover(root, environment, view).and_then(|other| other.survey(tip, selection)).is_ok());
+            }
+            self.decision_set()
+        })
+    }
+
     /// Judges the files of `tip` by this checkout's records.
     fn survey(
         &self,
         tip: Option<ObjectId>,
         selection: &Selection,
     ) -> Result<(Report, Dependencies)> {
-        let decision_set = self.decision_set()?;
+        let decision_set = self.decision_set_meanwhile_surveying(tip, selection)?;
         if let Some(gap) =
             decision_set.problems.iter().find(|problem| problem.kind == ProblemKind::Incomplete)
         {

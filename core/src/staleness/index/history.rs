@@ -101,6 +101,11 @@ impl<'a> History<'a> {
         }
     }
 
+    pub fn is_saved(repo: &Repo, cache: &Cache) -> bool {
+        // Nothing is decoded, but the checksum is checked.
+        cache.slot(HISTORIES, &(), &repo.shallow_commits()).load::<()>().is_some()
+    }
+
     /// Saves what was read. An index that has outgrown the `needed` commits starts afresh, so
     /// that rewritten history does not pile up.
     pub fn save(&self, needed: usize) {
