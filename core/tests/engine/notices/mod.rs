@@ -1,4 +1,5 @@
 //! What an agent is told, and when.
 
+mod batches;
 mod edits;
 mod session;
