@@ -293,7 +293,9 @@ impl Oracle {
             }
         };
         let is_excused = |change: &str| {
-            let Some((head, own)) = self.squashed_by(change, path) else {
+            let is_there = |name: &&str| self.commits[change].files.contains_key(*name);
+            let name = names.iter().rev().map(|(name, _)| name.as_str()).find(is_there);
+            let Some((head, own)) = name.and_then(|name| self.squashed_by(change, name)) else {
                 return before_rebasing(change, tip);
             };
             let by_its_own = || own.iter().all(|one| before_rebasing(one, head));
@@ -333,7 +335,9 @@ impl Oracle {
             kept.map(|(name, _)| self.patch(Some(parent), id, name)).find(|one| !one.is_empty())
         };
         let copies = self.commits.keys().map(String::as_str).filter(|other| {
-            self.are_versions(id, other)
+            // One whose ledger a merge damaged was amended at once, and says nothing new.
+            !self.commits[*other].rows.is_empty()
+                && self.are_versions(id, other)
                 && self.commits[*other].committed < self.commits[id].committed
                 && patch(id).is_some()
                 && patch(other) == patch(id)
