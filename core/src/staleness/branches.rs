@@ -1,6 +1,7 @@
 //! Work in flight that a reversal hits.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
@@ -10,7 +11,7 @@ use super::one_path::reversed_by_name;
 use super::reversals::Reversals;
 use super::{Flag, Selection, Verdict};
 use crate::git::{Commit, ObjectId};
-use crate::{Checkout, RepoPath, Result, Status};
+use crate::{Checkout, RepoPath, Result, Status, View};
 
 /// A worktree or a remote branch that changes files without knowledge of a reversal.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -61,11 +62,7 @@ impl Checkout {
             let changed = repo.changed(Some(base), branch.commit.id)?;
             if changed.iter().any(|path| roots.iter().any(|root| path.is_within(root.as_str()))) {
                 let since = Selection { changed_since: Some(base), ..selection.clone() };
-                for flag in self.flags_at(Some(branch.commit.id), &since)?.flags {
-                    if !self.has_landed(&flag.path, branch.commit.id, &trunks)? {
-                        branch.flags.push(flag);
-                    }
-                }
+                branch.flags = self.committed_in(branch.commit.id, &since, &trunks)?;
             }
             for flag in self.uncommitted_in(branch, &reversals, &roots)? {
                 let is_known = branch.flags.iter().any(|one| (&one.path, &one.now) == (&flag.path, &flag.now));
@@ -79,10 +76,29 @@ impl Checkout {
         Ok(branches)
     }
 
-    /// A branch that was squashed or rebased in may live on, with nothing left to merge.
-    fn has_landed(&self, path: &RepoPath, tip: ObjectId, trunks: &[ObjectId]) -> Result<bool> {
-        let version = |commit| self.repo().file_id(commit, path);
-        Ok(trunks.iter().copied().map(version).collect::<Result<Vec<_>>>()?.contains(&version(tip)?))
+    fn committed_in(&self, tip: ObjectId, since: &Selection, trunks: &[ObjectId]) -> Result<Vec<Flag>> {
+        let mut flags = Vec::new();
+        for flag in self.flags_at(Some(tip), since)?.flags {
+            // A branch that was squashed or rebased in may live on, with nothing left to merge.
+            let version = |commit| self.repo().file_id(commit, &flag.path);
+            let landed = trunks.iter().copied().map(version).collect::<Result<Vec<_>>>()?;
+            if !landed.contains(&version(tip)?) {
+                flags.push(flag);
+            }
+        }
+        if !flags.is_empty() {
+            // The branch may have validations that this checkout lacks.
+            let own = self.viewed(View { commit: Some(tip), ..self.view() })?;
+            if let Ok(records) = own.decision_set() {
+                let theirs = own.flags_at(Some(tip), since)?.flags;
+                let theirs: HashSet<_> = theirs.iter().map(|one| (&one.path, &one.now.id)).collect();
+                flags.retain(|Flag { path, now, .. }| {
+                    records.get(now.source, &now.id).is_none_or(|one| !one.status.has_bound())
+                        || theirs.contains(&(path, &now.id))
+                });
+            }
+        }
+        Ok(flags)
     }
 
     /// What is being edited under a reversal, in a worktree that lacks it.

@@ -67,8 +67,9 @@ fn a_validation_on_the_branch_passes_and_one_on_main_does_not() {
 }
 
 #[test]
-fn a_pull_request_that_reverses_answers_for_every_file_under_it() {
+fn under_a_strict_guard_a_pull_request_that_reverses_answers_for_every_file() {
     let (repo, old) = governed();
+    repo.commit(".trailstone/forewarn.yml", "guard: all\n");
     repo.git(["switch", "--quiet", "-c", "work"]);
     reverse_and_commit(&repo, &old);
     let run = script(&pull_request(&repo, "work", "main", &[]), "action-check.sh").exits(1);

@@ -21,10 +21,11 @@ fn push(repo: &TestRepo, branch: &str) -> Run {
     repo.run("git", ["push", "--quiet", "origin", branch], b"")
 }
 
-/// A branch that the guard refuses: it reverses a decision and leaves its file as it was.
+/// A branch that the guard refuses: it changes a file, and then reverses its decision.
 fn add_stale_branch(repo: &TestRepo) {
     let branch = repo.worktree("stale");
     let id = branch.decide("Sessions use JWT", "src/");
+    branch.write("src/auth.ts", "more jwt\n");
     branch.commit_all("Decide");
     branch.reverse(&id, "Sessions use cookies");
     branch.commit_all("Reverse");
