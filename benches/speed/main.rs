@@ -11,6 +11,7 @@ mod mcp;
 mod measure;
 mod table;
 mod tour;
+mod validations;
 mod workload;
 
 use std::fs;

@@ -8,6 +8,7 @@ use forewarn_core::Environment;
 
 use crate::generate::{self, Shape};
 use crate::measure::run;
+use crate::validations::Validations;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Name {
@@ -31,6 +32,14 @@ pub enum Name {
     Huge,
     /// A tenth of `huge`
     HugeTenth,
+    /// 500 validations, added by 300 commits
+    ManyRows,
+    /// Ten times `many-rows`
+    ManyRowsTenfold,
+    /// 5,000 governed files, of which 1,800 are validated by name
+    ManyPaths,
+    /// Ten times `many-paths`
+    ManyPathsTenfold,
 }
 
 impl Name {
@@ -48,7 +57,7 @@ impl Name {
                 is_warm_hook.then_some(1)
             }
             Self::Trailers => (is_warm_hook || call.starts_with("hook: after")).then_some(1),
-            Self::UsualTenfold | Self::LargeTenfold | Self::Deep => None,
+            _ => None,
         }
     }
 
@@ -57,6 +66,16 @@ impl Name {
         match self {
             Self::Formats => Some(4.0),
             Self::RuleFiles => Some(2.5),
+            _ => None,
+        }
+    }
+
+    fn validations(self) -> Option<Validations> {
+        match self {
+            Self::ManyRows => Some(Validations::MANY_ROWS),
+            Self::ManyRowsTenfold => Some(Validations::MANY_ROWS.tenfold()),
+            Self::ManyPaths => Some(Validations::MANY_PATHS),
+            Self::ManyPathsTenfold => Some(Validations::MANY_PATHS.tenfold()),
             _ => None,
         }
     }
@@ -81,7 +100,6 @@ impl Name {
             sources: &[],
         };
         match self {
-            Self::Usual => usual,
             Self::Large | Self::Real => large,
             Self::UsualTenfold => Shape { decisions: 400, reversals: 30, ..usual },
             Self::LargeTenfold => Shape { decisions: 10_000, reversals: 200, ..large },
@@ -99,6 +117,7 @@ impl Name {
                 Shape { files: 20_000, commits: 5000, validations: 500, spread: 500, ..large }
             }
             Self::Formats => Shape { sources: &["adr", "trail-log"], ..usual },
+            _ => usual,
         }
     }
 }
@@ -158,7 +177,10 @@ impl Workload {
             generate::add_ledger(self, &self.name.shape(), seed);
         } else {
             self.git(&["init", "--quiet", "--initial-branch=main"]);
-            generate::history(self, &self.name.shape(), seed);
+            match self.name.validations() {
+                Some(validations) => validations.generate(self),
+                None => generate::history(self, &self.name.shape(), seed),
+            }
             self.git(&["repack", "-adfq"]);
             self.git(&["reset", "--quiet", "--hard"]);
         }
