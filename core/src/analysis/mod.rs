@@ -15,12 +15,12 @@ mod stats;
 mod suggest;
 mod symbols;
 mod texts;
+mod vacated;
 
 pub use arrivals::Arrivals;
 pub use coverage::Files;
 pub use history::{History, Subject, Work, history, line_of};
 pub use lint::{Check, DeadEntry, Lint, Severity, lint};
-pub(crate) use moves::scopes_after_moves;
 pub(crate) use nearest::nearest;
 pub use outdated::{OutdatedCitation, is_prose};
 pub use related::{Related, RelatedIndex};
@@ -29,3 +29,4 @@ pub use stats::{Fired, Settlement, Stats, Totals, stats};
 pub use suggest::{Diff, Entry, Suggestion, changed_since_fork, narrowest, suggest};
 pub(crate) use symbols::{is_undefined, nearest_symbol};
 pub use texts::whole_texts;
+pub use vacated::vacated_scopes;

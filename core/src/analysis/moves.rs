@@ -1,17 +1,16 @@
 //! Where git says that the files of a dead scope entry went.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Files;
-use super::lint::{Check, DeadEntry, dead_scopes};
 use super::memo::memoised;
 use super::suggest::narrowest;
 use crate::git::log::LoggedChange;
 use crate::git::{ObjectId, Repo};
-use crate::{Checkout, Decision, RepoPath, Result, Scope, Status};
+use crate::{Checkout, RepoPath, Result, Scope};
 
 /// How often a file may have moved on and still be found.
 const MAX_HOPS: usize = 8;
@@ -92,53 +91,21 @@ impl Moves {
         MoveOutcome::Moved(entries_for(entry, &scope, &moved, files))
     }
 
+    /// Today's name of each whole file that left `scope` at `since` or later.
+    pub fn left<'a>(&'a self, scope: &Scope, since: Timestamp, files: &Files) -> Vec<&'a RepoPath> {
+        let today = |name: &RepoPath| {
+            let Departure { to, at, .. } = self.departures.get(name)?;
+            let counts = at.as_second() >= since.as_second() && Scope::symbols_in([scope], name).is_none();
+            self.today(to.as_ref()?, files).filter(|today| counts && !scope.covers(today))
+        };
+        self.names.matches(scope).filter_map(today).collect()
+    }
+
     fn today<'a>(&'a self, name: &'a RepoPath, files: &Files) -> Option<&'a RepoPath> {
         let names =
             std::iter::successors(Some(name), |name| self.departures.get(name)?.to.as_ref());
         names.take(MAX_HOPS + 2).find(|name| files.named(name.as_str()).is_some())
     }
-}
-
-/// Each decision in force whose files have moved out of its scope, with a scope that has them again.
-pub(crate) fn scopes_after_moves(checkout: &Checkout) -> Result<Vec<(&Decision, Scope)>> {
-    let live: Vec<_> = checkout.decision_set()?.with_status(Status::Active).filter(|one| one.origin.is_none()).collect();
-    let roots: Vec<_> = live.iter().flat_map(|one| one.scope.roots()).collect();
-    let files = Files::tracked_in(checkout)?;
-    let moves = Moves::find(checkout, &roots, &files)?;
-    let (dead, mut found) = (dead_scopes(checkout, &live, &files)?, Vec::new());
-    for decision in live {
-        let entries_gone = dead.iter().flat_map(|lint| match &lint.check {
-            Check::DeadScope { decision: its, entries, .. } if its == decision => &entries[..],
-            _ => &[],
-        });
-        let mut entries: BTreeSet<String> = decision.scope.shown().collect();
-        for DeadEntry { entry, moved_to, .. } in entries_gone.filter(|one| !one.moved_to.is_empty()) {
-            entries.remove(entry);
-            entries.extend(moved_to.iter().cloned());
-        }
-        let covered = Scope::new(&entries);
-        let left = moves.names.matches(&decision.scope).filter_map(|name| {
-            let Departure { to, at, .. } = moves.departures.get(name)?;
-            let today = moves.today(to.as_ref()?, &files)?;
-            let is_covered = covered.covers(today) || decision.scope.covers(today);
-            let was_whole = Scope::symbols_in([&decision.scope], name).is_none();
-            (at.as_second() >= decision.at?.as_second() && was_whole && !is_covered).then_some(today)
-        });
-        let left = Files::new(left.cloned().collect());
-        // A folder stands for its files only if no other file would come under the rule.
-        let holds_only_these = |folder: &RepoPath| {
-            let count = left.below(folder.as_str()).len();
-            !folder.as_str().is_empty() && count > 1 && count == files.below(folder.as_str()).len()
-        };
-        for path in left.all() {
-            let folder = path.parent().and_parents().take_while(holds_only_these).last();
-            entries.insert(folder.map_or_else(|| Scope::entry_for(path.as_str()), |folder| format!("{folder}/")));
-        }
-        if entries != decision.scope.shown().collect() {
-            found.push((decision, Scope::new(entries)));
-        }
-    }
-    Ok(found)
 }
 
 /// Newest first. Renames can only be seen in a commit's whole diff, so a first pass picks the commits.

@@ -53,7 +53,7 @@ pub(super) fn departures(checkout: &Checkout, base: ObjectId) -> Result<Vec<Depa
 /// now stand. A record that states its scope in a file of its own format is left alone.
 pub fn follow_moves(checkout: &Checkout) -> Result<Vec<Decision>, RecordError> {
     let mut mended = Vec::new();
-    for (old, scope) in analysis::scopes_after_moves(checkout)? {
+    for (old, scope) in analysis::vacated_scopes(checkout)? {
         let checkout = checkout.reopen()?;
         if !old.source.is_ledger() {
             match give_scope(&checkout, old, &scope) {
