@@ -30,7 +30,8 @@ impl Validations {
 
     pub fn generate(self, workload: &Workload) {
         let mut git = workload.environment.command("git");
-        let mut import = git.args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn().unwrap();
+        let mut import =
+            git.args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn().unwrap();
         let (mut stream, mut second) = (BufWriter::new(import.stdin.take().unwrap()), START);
         let mut commit = |changes: &mut dyn Iterator<Item = (&str, &str)>| {
             second += 60;
@@ -41,21 +42,26 @@ impl Validations {
             }
             Timestamp::from_second(second + 1).unwrap()
         };
-        let files: Vec<_> = (0..self.files).map(|n| format!("src/module{}/file{n}.ts", n / 50)).collect();
+        let files: Vec<_> =
+            (0..self.files).map(|n| format!("src/module{}/file{n}.ts", n / 50)).collect();
         let all = files.iter().map(String::as_str).chain(["lib/calm.ts", "README.md"]);
         let mut at = commit(&mut all.map(|path| (path, path)));
         let mut ledger = String::new();
-        let rules = [("d_0", "lib/", ""), ("d_1", "src/", ""), ("d_2", "src/", "  supersedes: d_1\n")];
+        let rules =
+            [("d_0", "lib/", ""), ("d_1", "src/", ""), ("d_2", "src/", "  supersedes: d_1\n")];
         for (id, scope, link) in rules {
-            let fields = format!("decision: Rule {id}\n  scope: [{scope:?}]\n  at: {at}\n  by: Author 0");
+            let fields =
+                format!("decision: Rule {id}\n  scope: [{scope:?}]\n  at: {at}\n  by: Author 0");
             writeln!(ledger, "- id: {id}\n  {fields}\n{link}  # end {id}").unwrap();
         }
         let mut rows = files.chunks(self.paths_per_row).take(self.rows).enumerate();
         for number in 0..=self.commits {
             let due = |number: usize| number * self.rows / self.commits;
             for (row, paths) in rows.by_ref().take(due(number) - due(number.saturating_sub(1))) {
-                let fields = format!("decisionId: d_2\n  scope: {paths:?}\n  at: {at}\n  by: Author 0");
-                writeln!(ledger, "- id: v_{row}\n  kind: validation\n  {fields}\n  # end v_{row}").unwrap();
+                let fields =
+                    format!("decisionId: d_2\n  scope: {paths:?}\n  at: {at}\n  by: Author 0");
+                writeln!(ledger, "- id: v_{row}\n  kind: validation\n  {fields}\n  # end v_{row}")
+                    .unwrap();
             }
             at = commit(&mut [(".trailstone/decisions.yml", ledger.as_str())].into_iter());
         }

@@ -70,7 +70,8 @@ impl Recorded {
 
 impl Render for Recorded {
     fn render(&self, out: &mut Lines) {
-        let Self { decision, covered, flags, matches, suggested_words, branches, dry_run, page } = self;
+        let Self { decision, covered, flags, matches, suggested_words, branches, dry_run, page } =
+            self;
         let replaced: Vec<String> = decision.supersedes.iter().map(ToString::to_string).collect();
         let remarks = [
             (!replaced.is_empty()).then(|| format!(" (supersedes {})", replaced.join(", "))),

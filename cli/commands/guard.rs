@@ -213,7 +213,9 @@ impl Push {
         if !remarks.backlog.is_empty() {
             let noun = if report.flags.is_empty() { "flag" } else { "other flag" };
             let flags = counted(remarks.backlog.len(), noun);
-            out.line(format!("forewarn: not stopping for {flags} on {branch}; see `forewarn stale`."));
+            out.line(format!(
+                "forewarn: not stopping for {flags} on {branch}; see `forewarn stale`."
+            ));
             remarks.render_backlog(&mut out, MAX_LISTED);
         }
         for line in remarks.departure_lines() {
@@ -228,7 +230,11 @@ impl Push {
 }
 
 /// The refusal of a push that would publish the private ledger.
-fn refusal(repo: &Repo, Leak { path, commit }: &Leak, pushed: &[(&Update, ObjectId)]) -> Result<Lines, Error> {
+fn refusal(
+    repo: &Repo,
+    Leak { path, commit }: &Leak,
+    pushed: &[(&Update, ObjectId)],
+) -> Result<Lines, Error> {
     let mut name = "this push";
     for (update, tip) in pushed {
         if repo.is_ancestor(commit.id, *tip)? {

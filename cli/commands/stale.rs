@@ -62,7 +62,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         for warning in &warnings {
             context.ui.warn(annotations::fit_for_a_log(warning));
         }
-        let document = context.ui.while_busy("Finding the lines", || format.document(&checkout, &answer));
+        let document =
+            context.ui.while_busy("Finding the lines", || format.document(&checkout, &answer));
         context.ui.print_document(&document?)?;
         Ok(answer.outcome())
     };
@@ -95,7 +96,8 @@ fn judge(args: &Args, context: &Context, view: View) -> Result<(Checkout, Warned
             let unknown = "this clone's history is too short to tell the backlog";
             warnings.extend(found.backlog.is_none().then(|| unknown.to_owned()));
             let is_all_shown = names_each_file || context.ui.json || args.format.is_some();
-            remarks = Remarks::new(&checkout, found, if is_all_shown { usize::MAX } else { MAX_LISTED })?;
+            remarks =
+                Remarks::new(&checkout, found, if is_all_shown { usize::MAX } else { MAX_LISTED })?;
         }
         if args.branches {
             branches = Some(checkout.branches_hit(&selection, usize::MAX)?);

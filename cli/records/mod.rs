@@ -19,8 +19,8 @@ pub use decisions::{
     byline, checked_files, column_width, render_decision, render_decisions, render_goal, summary,
 };
 pub use flags::{
-    all_flags, chosen_guard, fetch_requests, flags_against, render_baseline, render_cited, render_each_flag,
-    render_flags, render_next_steps,
+    all_flags, chosen_guard, fetch_requests, flags_against, render_baseline, render_cited,
+    render_each_flag, render_flags, render_next_steps,
 };
 pub use folders::{MAX_LISTED, by_folder};
 pub use lookup::{reference, repository_name, resolve, resolve_in_force, resolve_preferring};

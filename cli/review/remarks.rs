@@ -74,7 +74,11 @@ impl Remarks {
 
 /// The work in flight that `decision` hits, apart from this worktree's. The decision is recorded by
 /// now, so an error is only a warning.
-pub fn branches_hit_by(checkout: &Checkout, decision: &Decision, warnings: &mut Vec<String>) -> Vec<BranchInFlight> {
+pub fn branches_hit_by(
+    checkout: &Checkout,
+    decision: &Decision,
+    warnings: &mut Vec<String>,
+) -> Vec<BranchInFlight> {
     if decision.supersedes.is_empty() {
         return Vec::new();
     }
@@ -90,7 +94,12 @@ pub fn branches_hit_by(checkout: &Checkout, decision: &Decision, warnings: &mut 
 pub fn render_branches(out: &mut Lines, branches: &[BranchInFlight]) {
     for BranchInFlight { name, worktree, commit, flags } in branches {
         let place = worktree.as_ref().map(|root| format!(" in {}", root.display()));
-        let about = format!("{}, by {}: {}", place.unwrap_or_default(), commit.author, counted(flags.len(), "flag"));
+        let about = format!(
+            "{}, by {}: {}",
+            place.unwrap_or_default(),
+            commit.author,
+            counted(flags.len(), "flag")
+        );
         out.spans(&[(PLAIN, "  "), (BOLD, name), (PLAIN, &about)]);
         let mut paths: Vec<_> = flags.iter().map(|flag| &flag.path).collect();
         paths.dedup();

@@ -107,7 +107,8 @@ impl Render for Stale {
             out.blank();
             let flags = counted(self.remarks.backlog.len(), "flag");
             out.line(format!("The backlog, which does not fail this check, has {flags}:"));
-            self.remarks.render_backlog(out, if self.names_each_file { usize::MAX } else { MAX_LISTED });
+            self.remarks
+                .render_backlog(out, if self.names_each_file { usize::MAX } else { MAX_LISTED });
         }
         for line in self.remarks.departure_lines() {
             out.styled(NOTABLE, line);

@@ -109,7 +109,9 @@ fn squeezed_lines(text: &str) -> Option<Vec<u64>> {
     // FNV-1a needs no copy of the line, and a collision only moves an annotation.
     let digest = |line: &str| {
         let bytes = line.bytes().filter(|byte| !byte.is_ascii_whitespace());
-        bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+        bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+        })
     };
     (!text.contains('\0')).then(|| text.lines().map(digest).collect())
 }

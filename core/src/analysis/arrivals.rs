@@ -31,6 +31,8 @@ impl Arrivals {
             return Ok(BTreeMap::new());
         }
         let changing = self.0.finish(Log::commits)?;
-        memoised(checkout, &("arrivals", ids), &changing.first(), || checkout.first_adding(ids, &changing))
+        memoised(checkout, &("arrivals", ids), &changing.first(), || {
+            checkout.first_adding(ids, &changing)
+        })
     }
 }

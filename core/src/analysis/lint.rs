@@ -147,7 +147,11 @@ fn of_problem(problem: &Problem) -> Lint {
     Lint { severity, check: Check::Record { problem: problem.clone() } }
 }
 
-pub(super) fn dead_scopes(checkout: &Checkout, live: &[&Decision], files: &Files) -> Result<Vec<Lint>> {
+pub(super) fn dead_scopes(
+    checkout: &Checkout,
+    live: &[&Decision],
+    files: &Files,
+) -> Result<Vec<Lint>> {
     let mut parts: HashMap<String, Scope> = HashMap::new();
     for decision in live {
         parts.extend(decision.scope.entries().map(str::to_owned).zip(decision.scope.parts()));

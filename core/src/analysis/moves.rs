@@ -95,7 +95,8 @@ impl Moves {
     pub fn left<'a>(&'a self, scope: &Scope, since: Timestamp, files: &Files) -> Vec<&'a RepoPath> {
         let today = |name: &RepoPath| {
             let Departure { to, at, .. } = self.departures.get(name)?;
-            let counts = at.as_second() >= since.as_second() && Scope::symbols_in([scope], name).is_none();
+            let counts =
+                at.as_second() >= since.as_second() && Scope::symbols_in([scope], name).is_none();
             self.today(to.as_ref()?, files).filter(|today| counts && !scope.covers(today))
         };
         self.names.matches(scope).filter_map(today).collect()

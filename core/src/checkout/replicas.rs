@@ -72,8 +72,12 @@ impl Checkout {
             let slot = self.cache.slot(OUTDATED, &ids, &self.repo.shallow_commits());
             let outdated = slot.memoise(|| {
                 let mut outdated = Vec::new();
-                for (tip, other) in ids.iter().flat_map(|tip| ids.iter().map(move |other| (*tip, *other))) {
-                    outdated.extend((tip != other && self.repo.is_ancestor(tip, other)?).then_some(tip));
+                for (tip, other) in
+                    ids.iter().flat_map(|tip| ids.iter().map(move |other| (*tip, *other)))
+                {
+                    outdated.extend(
+                        (tip != other && self.repo.is_ancestor(tip, other)?).then_some(tip),
+                    );
                 }
                 Ok(outdated)
             });

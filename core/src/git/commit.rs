@@ -73,12 +73,17 @@ impl Repo {
     }
 
     /// For each of `tips`, its newest commit that one of `trunks` has. No commit is read twice.
-    pub(crate) fn fork_points(&self, tips: &[ObjectId], trunks: &[ObjectId]) -> Result<Vec<Option<ObjectId>>> {
+    pub(crate) fn fork_points(
+        &self,
+        tips: &[ObjectId],
+        trunks: &[ObjectId],
+    ) -> Result<Vec<Option<ObjectId>>> {
         let cache = self.gix.commit_graph_if_enabled().map_err(failed)?;
         let mut graph = self.gix.revision_graph(cache.as_ref());
         let trunks: Vec<_> = trunks.iter().map(|trunk| trunk.0).collect();
         let fork_point = |tip: &ObjectId| {
-            let bases = self.gix.merge_bases_many_with_graph(tip.0, &trunks, &mut graph).map_err(failed)?;
+            let bases =
+                self.gix.merge_bases_many_with_graph(tip.0, &trunks, &mut graph).map_err(failed)?;
             Ok(bases.first().map(|base| ObjectId(base.detach())))
         };
         tips.iter().map(fork_point).collect()

@@ -74,9 +74,11 @@ impl Repo {
         let search = ["--full-history", "-m", "--no-renames", "--diff-filter=AM"];
         // A push of all tags has more tips than a command line can hold.
         let options = search.into_iter().chain(["--stdin", "--not", &published]);
-        let mut log = self.log(&options.map(String::from).collect::<Vec<_>>(), &[folder.as_str()])?;
+        let mut log =
+            self.log(&options.map(String::from).collect::<Vec<_>>(), &[folder.as_str()])?;
         if let Some(mut input) = log.0.input() {
-            let mut lines = tips.iter().map(|tip| ("", tip)).chain(searched.iter().map(|tip| ("^", tip)));
+            let mut lines =
+                tips.iter().map(|tip| ("", tip)).chain(searched.iter().map(|tip| ("^", tip)));
             let written = lines.try_for_each(|(not, tip)| writeln!(input, "{not}{tip}"));
             written.map_err(Error::io("run", "git".as_ref()))?;
         }

@@ -25,8 +25,10 @@ pub(super) fn departures(checkout: &Checkout, base: ObjectId) -> Result<Vec<Depa
     let Some(tip) = checkout.tip() else { return Ok(Vec::new()) };
     let Some(base) = repo.merge_base(base, tip)? else { return Ok(Vec::new()) };
     let (trees, mut gone) = ([repo.root_tree(base)?, repo.root_tree(tip)?], Vec::new());
-    let mut moves = repo.moves(trees, |path, [_, new]| gone.extend(new.is_none().then(|| RepoPath::new(path))))?;
-    let mut governed: Vec<_> = gone.iter().map(|path| (path, decision_set.covering(path, Status::Active))).collect();
+    let mut moves = repo
+        .moves(trees, |path, [_, new]| gone.extend(new.is_none().then(|| RepoPath::new(path))))?;
+    let mut governed: Vec<_> =
+        gone.iter().map(|path| (path, decision_set.covering(path, Status::Active))).collect();
     governed.retain(|(_, decisions)| !decisions.is_empty());
     moves = moves.into_iter().map(|(to, from)| (from, to)).collect();
     // Only git can tell a move that also edits the file.
@@ -40,10 +42,16 @@ pub(super) fn departures(checkout: &Checkout, base: ObjectId) -> Result<Vec<Depa
         for decision in decisions {
             let moved_to = moves.get(path).cloned();
             let mut has_left = moved_to.as_ref().is_some_and(|to| !decision.scope.covers(to));
-            for root in decision.scope.roots().filter(|root| moved_to.is_none() && path.is_within(root)) {
+            for root in
+                decision.scope.roots().filter(|root| moved_to.is_none() && path.is_within(root))
+            {
                 has_left |= repo.entry(trees[1], root)?.is_none();
             }
-            found.extend(has_left.then(|| Departure { path: path.clone(), moved_to, decision: decision.into() }));
+            found.extend(has_left.then(|| Departure {
+                path: path.clone(),
+                moved_to,
+                decision: decision.into(),
+            }));
         }
     }
     Ok(found)
@@ -62,10 +70,16 @@ pub fn follow_moves(checkout: &Checkout) -> Result<Vec<Decision>, RecordError> {
             }
         // A twin may have been mended with another.
         } else if checkout.decision_set()?.get(old.source, &old.id) == Some(old) {
-            let planned = plan(&checkout, &Draft { scope, supersedes: vec![old.clone()], ..Draft::default() })?;
+            let planned = plan(
+                &checkout,
+                &Draft { scope, supersedes: vec![old.clone()], ..Draft::default() },
+            )?;
             // The files knew the rule, so none is flagged; nothing is overturned, so it binds at once.
             let (revision, status) = (Some(Revision::MendsScope), Status::Active);
-            mended.push(Plan::of(Decision { status, revision, ..planned.decision().clone() })?.record(&checkout)?);
+            mended.push(
+                Plan::of(Decision { status, revision, ..planned.decision().clone() })?
+                    .record(&checkout)?,
+            );
         }
     }
     Ok(mended)

@@ -37,7 +37,12 @@ pub struct PushVerdict {
 }
 
 /// Judges the commit that is being pushed as `branch`. Only what is committed can block.
-pub fn judge_push(checkout: &Checkout, tip: ObjectId, branch: &str, guard: Guard) -> Result<PushVerdict> {
+pub fn judge_push(
+    checkout: &Checkout,
+    tip: ObjectId,
+    branch: &str,
+    guard: Guard,
+) -> Result<PushVerdict> {
     let view = View { commit: Some(tip), ..View::PUBLIC };
     let mut pushed = checkout.viewed(view)?.on_branch(branch);
     let since = |base: Option<ObjectId>| {
@@ -60,10 +65,12 @@ pub fn judge_push(checkout: &Checkout, tip: ObjectId, branch: &str, guard: Guard
         report = pushed.stale(&since(base))?;
     }
 
-    let mut remarks = remarks(&pushed, &Selection { changed_since: base, ..Selection::default() }, &report)?;
+    let mut remarks =
+        remarks(&pushed, &Selection { changed_since: base, ..Selection::default() }, &report)?;
     let (working, committed) = (checkout.reopen()?.on_branch(&branch), pushed.decision_set()?);
     let has_more = working.readable_decision_set()?.decisions.iter().any(|one| {
-        let is_committed = committed.get(one.source, &one.id).is_some_and(|same| same.status == one.status);
+        let is_committed =
+            committed.get(one.source, &one.id).is_some_and(|same| same.status == one.status);
         !(is_committed || one.supersedes.is_empty() && one.patterns.is_empty())
     });
     // What is only mentioned is no reason to fail.
@@ -100,7 +107,9 @@ fn beyond<'a>(mut flags: Vec<Flag>, known: impl IntoIterator<Item = &'a Flag>) -
 /// The newest commit that the remote's default branch is known to have.
 fn published_tip(checkout: &Checkout) -> Result<Option<ObjectId>> {
     Ok(match checkout.default_branch().map(|default| (default.tracking, default.fetched)) {
-        Some((Some(tracking), Some(fetched))) if checkout.repo().is_ancestor(tracking, fetched)? => {
+        Some((Some(tracking), Some(fetched)))
+            if checkout.repo().is_ancestor(tracking, fetched)? =>
+        {
             Some(fetched)
         }
         tips => tips.and_then(|(tracking, fetched)| tracking.or(fetched)),
@@ -120,7 +129,8 @@ fn nearer_base(
     let may_be_a_backport = Some(pushed_as) != default;
     let mut found = None;
     for (other, _, name) in repo.remote_branches()? {
-        if (Some(name.as_str()) == default || may_be_a_backport && checkout.settings().is_independent(&name))
+        if (Some(name.as_str()) == default
+            || may_be_a_backport && checkout.settings().is_independent(&name))
             && let Some(base) = repo.merge_base(tip, other)?
             && base != nearest
             && repo.is_ancestor(nearest, base)?
@@ -152,7 +162,8 @@ pub fn tracks_private_ledger(checkout: &Checkout) -> Result<bool> {
     if checkout.view().commit.is_some() {
         return Ok(is_committed);
     }
-    Ok((is_committed || checkout.tree().exists(&path)) && !repo.tracked_within([path.as_str()])?.is_empty())
+    Ok((is_committed || checkout.tree().exists(&path))
+        && !repo.tracked_within([path.as_str()])?.is_empty())
 }
 
 /// A commit that would publish private decisions.
@@ -171,7 +182,8 @@ pub fn find_leak(checkout: &Checkout, tips: &[ObjectId], remote: &str) -> Result
         let file = checkout.private_ledger()?;
         for worktree in repo.worktrees()? {
             let below = file.strip_prefix(&worktree.root).ok();
-            ledgers.extend(below.map(|path| RepoPath::new(path.to_string_lossy().replace('\\', "/"))));
+            ledgers
+                .extend(below.map(|path| RepoPath::new(path.to_string_lossy().replace('\\', "/"))));
         }
     }
     // A first push searches all of history, which a second attempt need not do again.
@@ -181,8 +193,11 @@ pub fn find_leak(checkout: &Checkout, tips: &[ObjectId], remote: &str) -> Result
     searched.retain(|tip| repo.has_object(*tip));
     for ledger in &ledgers {
         let (folder, name) = (ledger.parent(), ledger.name().to_lowercase());
-        let is_copy = |path: &RepoPath| path.parent() == folder && path.name().to_lowercase().contains(&name);
-        if let Some((id, path)) = repo.unpublished_writer(&folder, is_copy, [tips, &searched], remote)? {
+        let is_copy =
+            |path: &RepoPath| path.parent() == folder && path.name().to_lowercase().contains(&name);
+        if let Some((id, path)) =
+            repo.unpublished_writer(&folder, is_copy, [tips, &searched], remote)?
+        {
             return Ok(Some(Leak { path, commit: repo.commit(id)? }));
         }
     }

@@ -21,7 +21,9 @@ pub use approval::Approval;
 pub use departures::{Departure, follow_moves};
 pub use error::RecordError;
 pub use fold::{fold, unfold};
-pub use guard::{Leak, PushVerdict, Remarks, bound_for, find_leak, judge_push, remarks, tracks_private_ledger};
+pub use guard::{
+    Leak, PushVerdict, Remarks, bound_for, find_leak, judge_push, remarks, tracks_private_ledger,
+};
 pub use opt_in::init;
 pub use patterns::{Forbid, Word, suggest_words};
 pub use proposals::{answer, ratify, reject};

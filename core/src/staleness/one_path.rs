@@ -24,7 +24,10 @@ impl Checkout {
                     (reversed, self.tip().and(Some(rests_on)))
                 }
                 // No failure in reading history may hide what governs the path.
-                _ => (reversed_by_name(&Reversals::all_in(decision_set), path, Verdict::CannotTell), None),
+                _ => (
+                    reversed_by_name(&Reversals::all_in(decision_set), path, Verdict::CannotTell),
+                    None,
+                ),
             };
             let rules = super::Rules::of(self)?;
             reversed.extend(rules.reversed(path));
@@ -92,14 +95,21 @@ impl Checkout {
         let Some(tip) = self.tip().filter(|_| !paths.is_empty()) else { return Ok(Vec::new()) };
         let decision_set = self.decision_set()?;
         let timeline = Timeline::read(self, decision_set, Reversals::all_in(decision_set), tip)?;
-        let (history, mut tracer) = (&timeline.history, Tracer::new(&timeline.history, &timeline.window, timeline.tip));
+        let (history, mut tracer) =
+            (&timeline.history, Tracer::new(&timeline.history, &timeline.window, timeline.tip));
         tracer.deep = Some(DeepSearch::new(self.cache(), paths));
         tracer.remember_steps(self.cache())?;
         let author = |path| {
-            let changes = tracer.latest_changes((&timeline.window, timeline.tip), path, None, &|_| Ok(false))?;
+            let changes =
+                tracer
+                    .latest_changes((&timeline.window, timeline.tip), path, None, &|_| Ok(false))?;
             let exact = changes.iter().filter(|change| change.is_exact);
-            let headers = exact.map(|change| history.header(change.node)).collect::<Result<Vec<_>>>()?;
-            Ok(headers.iter().max_by_key(|one| one.authored).map(|one| history.person(one.author).name))
+            let headers =
+                exact.map(|change| history.header(change.node)).collect::<Result<Vec<_>>>()?;
+            Ok(headers
+                .iter()
+                .max_by_key(|one| one.authored)
+                .map(|one| history.person(one.author).name))
         };
         paths.iter().map(author).collect()
     }
@@ -148,7 +158,11 @@ impl Checkout {
 }
 
 /// The reversals whose scopes hold the path, for when there is no history to judge it by.
-pub(super) fn reversed_by_name(reversals: &Reversals<'_>, path: &RepoPath, verdict: Verdict) -> Vec<Reversed> {
+pub(super) fn reversed_by_name(
+    reversals: &Reversals<'_>,
+    path: &RepoPath,
+    verdict: Verdict,
+) -> Vec<Reversed> {
     let reaching =
         reversals.iter().filter_map(|(number, one)| Some((number, one.reach(path, &[])?)));
     let cases: Vec<_> = reaching

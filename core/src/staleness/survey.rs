@@ -10,7 +10,9 @@ use super::timeline::Timeline;
 use super::{Cited, Flag, Report, Selection, Verdict};
 use crate::cache::CacheKind;
 use crate::git::ObjectId;
-use crate::{Checkout, Decision, DecisionSet, Error, ProblemKind, RepoPath, Result, Source, Sources, View};
+use crate::{
+    Checkout, Decision, DecisionSet, Error, ProblemKind, RepoPath, Result, Source, Sources, View,
+};
 
 const REPORTS: CacheKind = CacheKind { name: "report", slots: 64 };
 
@@ -98,7 +100,11 @@ impl Checkout {
 
     /// With no cache, the search for trailers reads all of history on one core. Meanwhile another
     /// judges by the records that need no search, and so fills the caches for the real survey.
-    fn decision_set_meanwhile_surveying(&self, tip: Option<ObjectId>, selection: &Selection) -> Result<&DecisionSet> {
+    fn decision_set_meanwhile_surveying(
+        &self,
+        tip: Option<ObjectId>,
+        selection: &Selection,
+    ) -> Result<&DecisionSet> {
         let is_worth_it = self.view().sources == Sources::Found
             && self.is_opted_in()
             && !self.settings().sources.contains(&Source::Trailers)
@@ -109,7 +115,11 @@ impl Checkout {
         std::thread::scope(|scope| {
             if is_worth_it {
                 // The real survey meets any error again.
-                scope.spawn(|| Self::discover(root, environment, view).and_then(|other| other.survey(tip, selection)).is_ok());
+                scope.spawn(|| {
+                    Self::discover(root, environment, view)
+                        .and_then(|other| other.survey(tip, selection))
+                        .is_ok()
+                });
             }
             self.decision_set()
         })
@@ -143,7 +153,11 @@ impl Checkout {
         let mut selected = timeline.reversals.ids();
         selected.retain(|reversal| timeline.reversals[*reversal].heads().any(is_asked_for));
         let mut judged_whole = selected.clone();
-        judged_whole.retain(|one| change.as_ref().is_none_or(|change| selection.under_new_reversals && change.adds.contains(one)));
+        judged_whole.retain(|one| {
+            change
+                .as_ref()
+                .is_none_or(|change| selection.under_new_reversals && change.adds.contains(one))
+        });
 
         let mut report = Report::default();
         let mut candidates = candidates(&judge, &judged_whole)?;

@@ -155,7 +155,8 @@ impl Commitment {
         let by = |outcome| {
             Some(standing.iter().find(|one| one.outcome == Some(outcome))?.commit.short())
         };
-        let (Some(confirmed), Some(refuted), slug) = (by(Outcome::Confirmed), by(Outcome::Refuted), self.slug())
+        let (Some(confirmed), Some(refuted), slug) =
+            (by(Outcome::Confirmed), by(Outcome::Refuted), self.slug())
         else {
             return Ok(None);
         };

@@ -65,7 +65,10 @@ fn a_strict_gate_also_answers_for_the_reversals_that_it_adds() {
         let selection = Selection { changed_since, under_new_reversals, ..Selection::default() };
         paths_of(&checkout.stale(&selection).unwrap().flags)
     };
-    assert_eq!([gate("HEAD~", false), gate("HEAD~", true), gate("HEAD", true)], [&NONE[..], &BOTH, &NONE]);
+    assert_eq!(
+        [gate("HEAD~", false), gate("HEAD~", true), gate("HEAD", true)],
+        [&NONE[..], &BOTH, &NONE]
+    );
 }
 
 #[test]
@@ -190,7 +193,9 @@ fn branches_hit(repo: &TestRepo) -> Vec<String> {
 #[test]
 fn a_reversal_hits_the_remote_branches_that_change_its_files_unaware() {
     let (repo, origin, jwt) = published();
-    for (branch, path) in [("login", LOGIN), ("docs", "README.md"), ("release/1", LOGIN), ("landed", SESSION)] {
+    for (branch, path) in
+        [("login", LOGIN), ("docs", "README.md"), ("release/1", LOGIN), ("landed", SESSION)]
+    {
         origin.worktree(branch).commit(path, "changed\n");
     }
     origin.git(["merge", "--quiet", "--squash", "landed"]);

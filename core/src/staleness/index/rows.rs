@@ -191,14 +191,23 @@ pub(super) fn ledger_files(history: &History<'_>, tree: ObjectId) -> Result<Vec<
 
 impl Checkout {
     /// For each of the rows `ids`, the first of `commits` that adds it.
-    pub(crate) fn first_adding(&self, ids: &[&DecisionId], commits: &[ObjectId]) -> Result<BTreeMap<DecisionId, ObjectId>> {
+    pub(crate) fn first_adding(
+        &self,
+        ids: &[&DecisionId],
+        commits: &[ObjectId],
+    ) -> Result<BTreeMap<DecisionId, ObjectId>> {
         let (history, mut found) = (History::open(self.repo(), self.cache()), BTreeMap::new());
         for batch in commits.chunks(32) {
             let nodes: Vec<_> = batch.iter().map(|commit| history.node(*commit)).collect();
             history.diff(&nodes)?;
             for &id in ids {
-                let adding = history.changing_row(id.as_str()).into_iter().filter(|(_, count)| count.all > 0);
-                if let Some(at) = adding.filter_map(|(node, _)| nodes.iter().position(|one| *one == node)).min() {
+                let adding = history
+                    .changing_row(id.as_str())
+                    .into_iter()
+                    .filter(|(_, count)| count.all > 0);
+                if let Some(at) =
+                    adding.filter_map(|(node, _)| nodes.iter().position(|one| *one == node)).min()
+                {
                     found.entry(id.clone()).or_insert(batch[at]);
                 }
             }

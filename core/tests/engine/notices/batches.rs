@@ -10,7 +10,8 @@ struct SlowSession(Agent);
 impl SlowSession {
     fn with(batches: Batches) -> Self {
         let mut agent = Agent::new(&reversed().0);
-        agent.event.capabilities = Box::leak(Box::new(Capabilities { batches, ..EVERY_CHANNEL.clone() }));
+        agent.event.capabilities =
+            Box::leak(Box::new(Capabilities { batches, ..EVERY_CHANNEL.clone() }));
         Self(agent)
     }
 
@@ -21,7 +22,10 @@ impl SlowSession {
     }
 
     fn holds(&self, file: &str, text: &str) -> bool {
-        matches!(self.send(EventKind::Before(self.0.write_call(file, text))), Response::Interrupt(_))
+        matches!(
+            self.send(EventKind::Before(self.0.write_call(file, text))),
+            Response::Interrupt(_)
+        )
     }
 }
 
