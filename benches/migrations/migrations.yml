@@ -7,3 +7,15 @@
 - { repository: pallets/flask, commit: 0a00e1b6, scope: [tests/], forbid: [tmpdir] }
 - { repository: pytest-dev/pytest, commit: 310b67b22, scope: [src/], forbid: [import attr] }
 - { repository: vitejs/vite, commit: 6f74a3a1b2, scope: [packages/], forbid: [fast-glob] }
+
+# Here the old way has no word of its own.
+- repository: honojs/hono
+  commit: 190e1221
+  scope: [src/]
+  forbid: [length - 1]
+  code: ["$A[$A.length - 1]"]
+- repository: pallets/flask
+  commit: 2ae740dd
+  scope: [src/, tests/]
+  forbid: ["%", .format(]
+  code: ["$S % $A", "$S.format($$$)"]

@@ -29,14 +29,7 @@ impl Extent {
         symbols: &[&str],
     ) -> Option<Self> {
         let language = Language::of(path.as_str())?;
-        let may_be_here = |symbol: &&str| {
-            symbol
-                .rsplit('.')
-                .take(1)
-                .flat_map(|own| own.split('*'))
-                .all(|part| text.contains(part))
-        };
-        if !symbols.iter().any(may_be_here) {
+        if !symbols.iter().any(|symbol| forewarn_syntax::may_define(text, symbol)) {
             return Some(Self { lines: Vec::new(), text: Vec::new(), code: Vec::new() });
         }
         let slot = cache.map(|cache| cache.slot(EXTENTS, &(language.name, symbols, text), &()));

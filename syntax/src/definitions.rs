@@ -36,6 +36,11 @@ pub fn names(symbol: &str, name: &str) -> bool {
     symbol.split('.').all(|wanted| levels.next().is_some_and(|level| fits(wanted, level)))
 }
 
+/// Whether `text` holds every word of `symbol`, as it must to define it.
+pub fn may_define(text: &str, symbol: &str) -> bool {
+    symbol.split(['.', '*']).all(|word| text.contains(word))
+}
+
 fn fits(wanted: &str, level: &str) -> bool {
     let Some((start, others)) = wanted.split_once('*') else { return wanted == level };
     let (middle, end) = others.rsplit_once('*').unwrap_or(("", others));
@@ -138,10 +143,9 @@ impl Parsed {
         let faults = faults(self.root());
         let may_hide = |symbol: &&str| {
             let own = symbol.rsplit('.').next().unwrap_or(symbol);
-            let has_name = |text: &str| own.split('*').all(|part| text.contains(part));
             let is_found = chosen.iter().any(|one| one.is_within(symbol));
-            faults.iter().any(|&fault| has_name(self.text_of(fault)))
-                || !faults.is_empty() && !is_found && has_name(self.0.source())
+            faults.iter().any(|&fault| may_define(self.text_of(fault), own))
+                || !faults.is_empty() && !is_found && may_define(self.0.source(), symbol)
         };
         let is_damaged = |one: &Definition| {
             let next = faults.partition_point(|fault| fault.end_byte() < one.bytes.start);
@@ -175,24 +179,16 @@ impl Parsed {
         code + text.get(from..end).unwrap_or_default()
     }
 
-    /// With the type that it is a method of. An empty `field` means the first name among its children.
+    /// With the type that it is a method of. An empty `field` means its first child.
     fn name_of(&self, node: Node<'_>, field: &str) -> Option<String> {
-        let is_name = |child: &Node<'_>| {
-            matches!(
-                child.kind(),
-                "name" | "simple_identifier" | "type_identifier" | "variable_declaration"
-            )
-        };
-        let first_name = || node.named_children(&mut node.walk()).find(is_name);
         let mut name =
-            if field.is_empty() { first_name() } else { node.child_by_field_name(field) }?;
+            if field.is_empty() { node.named_child(0) } else { node.child_by_field_name(field) }?;
         while let Some(inner) = match name.kind() {
             "generic_type" | "reference_type" | "pointer_type" => name.child_by_field_name("type"),
             "scoped_type_identifier" => name.child_by_field_name("name"),
-            "reference_declarator"
-            | "parenthesized_declarator"
-            | "variable_name"
-            | "variable_declaration" => name.named_child(0),
+            "reference_declarator" | "parenthesized_declarator" | "variable_name" => {
+                name.named_child(0)
+            }
             _ => name.child_by_field_name("declarator"),
         } {
             name = inner;

@@ -155,15 +155,6 @@ pub static LANGUAGES: &[Language] = &[
         ..PLAIN
     },
     Language {
-        name: "Kotlin",
-        extensions: "kt kts",
-        grammar: || tree_sitter_kotlin_sg::LANGUAGE.into(),
-        definitions: "class_declaration: object_declaration: function_declaration: type_alias:",
-        variables: "property_declaration:",
-        contexts: &["@\n"],
-        ..PLAIN
-    },
-    Language {
         name: "PHP",
         extensions: "php",
         grammar: || tree_sitter_php::LANGUAGE_PHP.into(),

@@ -24,7 +24,7 @@ use ast_grep_core::AstGrep;
 use ast_grep_core::tree_sitter::StrDoc;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
-pub use definitions::{Definition, names};
+pub use definitions::{Definition, may_define, names};
 pub use languages::{LANGUAGES, Language};
 pub use pattern::{CodePattern, fixed_parts};
 

@@ -93,12 +93,6 @@ const SAMPLES: &[Sample] = &[
         &[("Time.now", &[3])],
     ),
     (
-        "a.kt",
-        "class Cart {\n  val size = 1\n  fun total() {\n    println(1) // println(2)\n  }\n}\nfun Cart.clear() {}\n",
-        "Cart:1-6 Cart.size:2-2 Cart.total:3-5 Cart.clear:7-7",
-        &[("println($$$)", &[4])],
-    ),
-    (
         "a.php",
         "<?php\nnamespace Shop;\nclass Cart {\n  private $size;\n  function total() {\n    md5($a); // md5($b)\n  }\n}\n",
         "Cart:3-8 Cart.size:4-4 Cart.total:5-7",

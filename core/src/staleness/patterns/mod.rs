@@ -114,7 +114,10 @@ impl<'a> Rules<'a> {
     }
 
     fn is_record(&self, path: &RepoPath) -> bool {
-        path.is_within(ledger::FOLDER) || self.records.contains(path.as_str())
+        // mneme keeps a copy of its rules there.
+        path.is_within(ledger::FOLDER)
+            || path.is_within(".mneme")
+            || self.records.contains(path.as_str())
     }
 
     /// The rules that judge `path`, by position.
