@@ -12,6 +12,7 @@ pub mod decide;
 pub mod demo;
 pub mod doctor;
 pub mod drift;
+pub mod fold;
 pub mod goal;
 pub mod governing;
 pub mod guard;
@@ -25,6 +26,7 @@ pub mod list;
 pub mod man;
 pub mod mcp;
 pub mod memory;
+pub mod merge_driver;
 pub mod page;
 pub mod proposed;
 pub mod ratify;
@@ -110,10 +112,12 @@ commands! {
         Suggest in suggest,
         Lint in lint,
         Repair in repair,
+        Fold in fold,
     }
     "Set up and integrate" {
         Demo in demo,
         Guard in guard,
+        MergeDriver in merge_driver,
         Mcp in mcp,
         Hook in hook,
         Uninstall in uninstall,

@@ -100,7 +100,11 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> 
         }
     };
     let scope = ops::scope_from(&checkout, &[more_paths, &paths].concat())?;
-    let mut warnings = super::decide::scope_warnings(&ops::coverage(&checkout, &scope)?);
+    let mut warnings = Vec::new();
+    // Listing what git tracks takes a fifth of the time in a large repository.
+    if !scope.shown().all(|entry| checkout.root().join(entry).is_file()) {
+        warnings = super::decide::scope_warnings(&ops::coverage(&checkout, &scope)?);
+    }
 
     let approval = ops::Approval::relayed_if(args.user_approved);
     let check = Check { scope, wrong: args.wrong, note: args.note.clone(), approval };

@@ -12,6 +12,11 @@ const MAX_LINKS_IN_LINES: usize = 500_500;
 const MAX_RIVALS: usize = 100;
 
 impl DecisionSet {
+    /// Whether one more reversal could take its lines past a limit. With few of them none can.
+    pub(crate) fn may_pass_a_limit_on_lines(&self) -> bool {
+        self.decisions.iter().map(|one| one.supersedes.len()).sum::<usize>() >= MAX_RIVALS
+    }
+
     /// Fails if a new record of `source` with `scope` would take its globs past their limit.
     pub fn check_room_for(&self, scope: &Scope, source: Source) -> Result<()> {
         let decisions = self.decisions.iter().map(|one| (one.source, &one.scope));

@@ -60,6 +60,6 @@ const INCOMING: [&str; 4] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "R
 impl Repo {
     /// The commits that an unfinished merge, rebase, cherry-pick or revert is bringing in.
     pub(crate) fn incoming(&self) -> impl Iterator<Item = ObjectId> {
-        INCOMING.iter().filter_map(|name| self.resolve(name).ok())
+        INCOMING.iter().filter_map(|name| self.pseudo_ref(name))
     }
 }

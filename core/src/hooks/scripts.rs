@@ -25,8 +25,6 @@ use crate::{Decision, Error, RepoPath, Result, Source, files};
 /// The look before a session's first script only sharpens the answer, and the call waits for it.
 const FIRST_LOOK: Duration = Duration::from_millis(500);
 const MAX_RUNNING: usize = 32;
-/// While one of these exists, git is bringing in the changes of the commit that it names.
-const INCOMING: [&str; 4] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD"];
 /// How the reflog names a move of HEAD to a commit that holds no work done just now.
 const ARRIVALS: [&str; 6] = ["checkout", "commit (merge)", "merge", "pull", "rebase", "reset"];
 const OWN_WORK: [&str; 4] = ["am", "cherry-pick", "commit", "revert"];
@@ -209,7 +207,7 @@ impl HookContext<'_> {
     /// The files that an unfinished merge or the like may have written.
     fn incoming(&self) -> Result<Vec<RepoPath>> {
         let repo = self.checkout.repo();
-        let Some(theirs) = INCOMING.iter().find_map(|name| repo.pseudo_ref(name)) else {
+        let Some(theirs) = repo.incoming().next() else {
             return Ok(Vec::new());
         };
         let base = self.checkout.tip().map(|tip| repo.merge_base(tip, theirs)).transpose()?;

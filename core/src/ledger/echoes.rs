@@ -15,11 +15,10 @@ use crate::{Decision, DecisionId, Revision, Source, Validation};
 /// The echoes that are missing for those of `rows` whose ids are `added`.
 pub(super) fn of<'a>(
     rows: impl Iterator<Item = &'a Record> + Clone,
-    added: &[&str],
+    added: &HashSet<&str>,
 ) -> Vec<NewRow> {
     let mut view = TrailstoneView::default();
     rows.clone().for_each(|row| view.read(row));
-    let added: HashSet<&str> = added.iter().copied().collect();
     let mut echoes = Vec::new();
     for row in rows.filter(|row| added.contains(row.id().as_str())) {
         match row {
@@ -43,8 +42,8 @@ struct TrailstoneView {
     reversals: HashMap<DecisionId, Vec<(DecisionId, DecisionId)>>,
     superseded: HashSet<DecisionId>,
     echoed: HashSet<DecisionId>,
-    /// The decisions that govern files, and so can flag them.
-    scoped: HashSet<DecisionId>,
+    /// The ids of the echoes. These govern no file, so ending one flags none.
+    echoes: HashSet<DecisionId>,
 }
 
 impl TrailstoneView {
@@ -54,10 +53,10 @@ impl TrailstoneView {
                 if let Some(old) = one.ends().first() {
                     self.add(&one.id, old.clone(), one.id.clone());
                 }
-                self.scoped.extend((!one.scope.is_empty()).then(|| one.id.clone()));
             }
             Record::Echo { id, of, supersedes } => {
                 self.echoed.insert(of.clone());
+                self.echoes.insert(id.clone());
                 if let Some(old) = supersedes {
                     self.add(of, old.clone(), id.clone());
                 }
@@ -125,8 +124,7 @@ impl TrailstoneView {
         let mut line = vec![&validation.decision];
         while let Some(decision) = line.pop() {
             for (old, new) in self.reversals.get(decision).into_iter().flatten() {
-                let can_flag = self.scoped.contains(old) || self.scoped.contains(new);
-                if can_flag && !named.contains(new) && named.insert(old) {
+                if !self.echoes.contains(old) && !named.contains(new) && named.insert(old) {
                     echoes.push(echo(validation, old));
                 }
                 line.extend(seen.insert(old).then_some(old));

@@ -1,12 +1,12 @@
 //! Reading a whole ledger, one row at a time where its layout allows.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::layout::{Layout, is_conflict_marker};
+use super::layout::{Layout, Piece, is_conflict_marker, pieces_of, row_id};
 use super::row::{Record, Row};
 use super::{Fault, RUN_REPAIR, as_written, displaced_lines, echoes, edit, fields, quoting};
 use crate::{Decision, Goal, Location, ProblemKind, Records, Source, Status, Validation, text};
@@ -41,8 +41,14 @@ impl Versions {
 
     /// `text` with the rows that trailstone needs besides those that are `added`.
     pub fn with_echoes(&mut self, text: String, added: &[&str]) -> Option<String> {
-        let rows = self.read(&text, |_| {}).ok()?;
-        let echoes = echoes::of(rows.iter().filter_map(|(_, row)| row.record.as_ref()), added);
+        let ids: HashSet<&str> = added.iter().copied().collect();
+        let matters = |row: &&Piece<'_>| {
+            ["supersedes", "echoes"].iter().any(|key| row.text.contains(key))
+                || row_id(row.text).is_some_and(|id| ids.contains(id))
+        };
+        let pieces = pieces_of(&text);
+        let rows: Vec<_> = pieces.iter().filter(matters).filter_map(|row| self.piece(row.text).clone()?.ok()).collect();
+        let echoes = echoes::of(rows.iter().filter_map(|row| row.record.as_ref()), &ids);
         if echoes.is_empty() { Some(text) } else { edit::append(&text, &echoes) }
     }
 
@@ -105,12 +111,15 @@ impl Versions {
         or_whole(by_pieces, text, &layout)
     }
 
+    fn piece(&mut self, text: &str) -> &mut Option<Result<Rc<Row>, Fault>> {
+        self.pieces.entry(xxh3_128(text.as_bytes())).or_insert_with(|| read_piece(text))
+    }
+
     /// `None` if some piece is not one row on its own.
     fn read_pieces(&mut self, layout: &Layout<'_>) -> Result<Option<Vec<Placed>>, Fault> {
         let mut rows = Vec::with_capacity(layout.pieces.len());
         for piece in &layout.pieces {
-            let memo = self.pieces.entry(xxh3_128(piece.text.as_bytes()));
-            match memo.or_insert_with(|| read_piece(piece.text)) {
+            match self.piece(piece.text) {
                 Some(Ok(row)) => rows.push((piece.line, Rc::clone(row))),
                 Some(Err(fault)) => return Err(shifted(fault, piece.line)),
                 None => return Ok(None),

@@ -145,9 +145,10 @@ pub fn plan(checkout: &Checkout, draft: &Draft) -> Result<Plan, RecordError> {
         decision.revision =
             mends_scope(checkout, &decision, &replaced)?.then_some(Revision::MendsScope);
         decision.at = Some(now_after_head(checkout));
-        checkout
-            .supposing(Decision { status: Status::Active, ..decision.clone() })?
-            .decision_set()?;
+        if decision_set.may_pass_a_limit_on_lines() {
+            let binding = Decision { status: Status::Active, ..decision.clone() };
+            checkout.supposing(binding)?.decision_set()?;
+        }
     }
     Plan::of(decision)
 }

@@ -7,7 +7,7 @@ use super::{RecordError, opt_in};
 use crate::files::Lock;
 use crate::format::Tree;
 use crate::ledger::layout::{Layout, pieces_of, row_id};
-use crate::ledger::write::NewRow;
+use crate::ledger::write::{END_MARK, NewRow};
 use crate::ledger::{self, Versions, edit, row_files};
 use crate::{
     Checkout, DecisionId, Error, Location, Problem, ProblemKind, Records, RepoPath, Source, files,
@@ -17,6 +17,8 @@ use crate::{
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// How often a change is made again because git or an editor wrote the file at the same moment.
 const MAX_RETRIES: usize = 3;
+/// A ledger with aliases is read as one YAML value, which new rows could take past its limit.
+const WHOLE_BYTES: usize = crate::yaml::MAX_BYTES / 2;
 
 /// Adds `rows` to the public or the private ledger, if `allows` has nothing against it once other
 /// writers are locked out.
@@ -143,18 +145,20 @@ impl Store {
         allows: impl Fn() -> Result<(), RecordError>,
     ) -> Result<(), RecordError> {
         let ids: Vec<&str> = rows.iter().map(NewRow::id).collect();
-        let is_ours = |id: &str| ids.contains(&id);
-        let append = |text: &str, _: &Records| {
+        self.retrying(|text| {
+            let pieces = pieces_of(text);
             // git may have taken the first attempt along, and brought it back.
-            if ids.first().is_some_and(|id| text.contains(id))
-                && pieces_of(text).iter().any(|row| row_id(row.text).is_some_and(is_ours))
-            {
-                return Ok(Some(text.to_owned()));
+            if text.contains(ids[0]) && pieces.iter().any(|row| row_id(row.text) == Some(ids[0])) {
+                return Ok(text.to_owned());
             }
             allows()?;
-            Ok(edit::append(if text.is_empty() { edit::HEADER } else { text }, rows))
-        };
-        self.change(append, &ids, |old, new| count(new) == count(old) + rows.len() || old == new)
+            // Nothing before a row that is whole and readable can change how new ones are read.
+            let last = pieces.last().filter(|last| text.len() < WHOLE_BYTES && last.text.contains(END_MARK));
+            let last = last.filter(|last| count(&self.parse(last.text)) == 1);
+            let append = |text: &str, _: &Records| Ok(edit::append(if text.is_empty() { edit::HEADER } else { text }, rows));
+            let is_added = |old: &Records, new: &Records| count(new) == count(old) + rows.len();
+            self.edited(text, last.map_or(0, |last| last.start), append, &ids, is_added)
+        })
     }
 
     /// Under the lock, replaces the text by what `edit` makes of it, provided that the result reads
@@ -165,28 +169,41 @@ impl Store {
         echoed: &[&str],
         is_intended: impl Fn(&Records, &Records) -> bool,
     ) -> Result<(), RecordError> {
-        let mut versions = Versions::default();
-        let mut change = |text: &str| {
-            let old = versions.records(text.as_bytes(), self.source, &self.name);
-            if let Some(problem) = unreadable(&old) {
-                return Err(Error::Unreadable(Box::new(problem.clone())).into());
-            }
-            let refusal = || match Layout::of(text) {
-                Some(_) => RecordError::Layout(self.name.clone()),
-                None => RecordError::NotInRows(self.name.clone()),
-            };
-            let edited = edit(text, &old)?.and_then(|edited| versions.with_echoes(edited, echoed));
-            let edited = edited.ok_or_else(refusal)?;
-            let new = versions.records(edited.as_bytes(), self.source, &self.name);
-            if is_intended(&old, &new) { Ok((edited, ())) } else { Err(refusal()) }
-        };
+        self.retrying(|text| self.edited(text, 0, &edit, echoed, &is_intended))
+    }
+
+    fn retrying(&self, edit: impl Fn(&str) -> Result<String, RecordError>) -> Result<(), RecordError> {
         let mut retries = 0..MAX_RETRIES;
         loop {
-            match edit_text(&self.file, &self.name, &mut change) {
+            match edit_text(&self.file, &self.name, |text| Ok((edit(text)?, ()))) {
                 Err(RecordError::Engine(Error::Overtaken(_))) if retries.next().is_some() => {}
                 outcome => return outcome,
             }
         }
+    }
+
+    /// Only the records from the byte `start` on are read.
+    fn edited(
+        &self,
+        text: &str,
+        start: usize,
+        edit: impl Fn(&str, &Records) -> Result<Option<String>, RecordError>,
+        echoed: &[&str],
+        is_intended: impl Fn(&Records, &Records) -> bool,
+    ) -> Result<String, RecordError> {
+        let mut versions = Versions::default();
+        let old = versions.records(&text.as_bytes()[start..], self.source, &self.name);
+        if let Some(problem) = unreadable(&old) {
+            return Err(Error::Unreadable(Box::new(problem.clone())).into());
+        }
+        let refusal = || match Layout::of(text) {
+            Some(_) => RecordError::Layout(self.name.clone()),
+            None => RecordError::NotInRows(self.name.clone()),
+        };
+        let edited = edit(text, &old)?.and_then(|edited| versions.with_echoes(edited, echoed));
+        let edited = edited.ok_or_else(refusal)?;
+        let new = versions.records(&edited.as_bytes()[start..], self.source, &self.name);
+        if is_intended(&old, &new) { Ok(edited) } else { Err(refusal()) }
     }
 }
 
