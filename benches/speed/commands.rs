@@ -131,7 +131,7 @@ pub fn mcp_tools<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> 
         (
             "reverse",
             Target::None,
-            json!({"decision_ref": subjects.in_force, "decision": "Otherwise"}),
+            json!({"decision_ref": subjects.in_force, "decision": "Otherwise", "user_approved": true}),
         ),
         (
             "validate",

@@ -104,6 +104,7 @@ fn install(args: &Args, site: Site<'_>, context: &Context) -> Result<Outcome, Fa
     }
     if !args.no_guard {
         installer.add_guard();
+        installer.add_merge_driver();
     }
     if is_for_agents && !args.no_rules {
         installer.add_rules();

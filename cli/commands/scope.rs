@@ -101,7 +101,7 @@ fn give_scope(
     }
     forbid.check(checkout, &scoped)?;
     if *given != Scope::default() {
-        ops::give_scope(checkout, record, scope)?;
+        ops::give_scope(checkout, record, scope, approval)?;
     }
     if !forbid.is_empty() {
         ops::give_patterns(checkout, &scoped, forbid, approval)?;

@@ -271,7 +271,10 @@ fn edit_record(
     place: Option<&Location>,
 ) -> Result<bool, Failure> {
     let file = match source {
-        Source::Private => checkout.private_ledger()?,
+        // The engine names the file itself, which may lie outside the work tree.
+        Source::Private => {
+            place.map_or(checkout.private_ledger()?, |at| checkout.root().join(&at.file))
+        }
         _ => checkout.file(&RepoPath::new(place.map_or(ledger::PATH, |at| at.file.as_str())))?,
     };
     editor::edit(checkout, &file, place.and_then(|at| at.line).unwrap_or(1))

@@ -7,7 +7,7 @@ use super::plan::{Action, Change, PRIVATE, Plan};
 use super::site::{Site, objection};
 use super::summary::Summary;
 use super::targets::{Hooks, Target};
-use super::{instructions, programs, trailstone};
+use super::{instructions, merge_driver, programs, trailstone};
 use crate::Outcome;
 use crate::failure::Failure;
 use crate::ui::Ui;
@@ -181,7 +181,19 @@ impl<'a> Installer<'a> {
         });
     }
 
+    pub fn add_merge_driver(&mut self) {
+        self.in_project(|this, checkout| {
+            merge_driver::parts(checkout)
+                .iter()
+                .try_for_each(|(file, part)| this.plan.add(file, part))
+        });
+    }
+
     pub fn remove_git_hooks(&mut self) {
+        self.in_project(|this, checkout| {
+            let parts = merge_driver::parts(checkout);
+            parts.iter().rev().try_for_each(|(file, part)| this.plan.remove(file, part))
+        });
         for hook in GIT_HOOKS {
             self.in_project(|this, checkout| {
                 let report = hook.plan_removal(checkout, &mut this.plan)?;

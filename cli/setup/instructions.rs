@@ -28,7 +28,7 @@ const RECORDING_IN_THE_LEDGER: &str = "
 - Record a choice of your own as a proposal, with the narrowest scope that fits:
   `forewarn decide \"X, not Y\" --why \"…\" --scope PATH --proposed`. Add `--private` if it must not
   be published.
-- If you have no `forewarn` command, read `.trailstone/decisions.yml`.";
+- If you have no `forewarn` command, read the YAML files in `.trailstone/`.";
 
 const RULES_BLOCK: &str = "forewarn:rules";
 

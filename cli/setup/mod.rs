@@ -8,6 +8,7 @@ pub mod instructions;
 mod json;
 mod marked;
 mod mcp_entry;
+mod merge_driver;
 pub mod plan;
 mod preview;
 pub mod programs;

@@ -85,7 +85,7 @@ pub fn answer(
     let mut suggestions = scopes::propose(checkout)?;
     suggestions.retain(|one| is_asked_for(&one.decision));
     for one in suggestions.iter().filter(|_| accept) {
-        ops::give_scope(checkout, &one.decision, &one.scope)?;
+        ops::give_scope(checkout, &one.decision, &one.scope, ops::Approval::OfTheCaller)?;
     }
     let left = set.governing_nothing().filter(|one| {
         is_asked_for(one)

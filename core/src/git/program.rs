@@ -87,8 +87,11 @@ impl Repo {
 
     /// The author date of each local branch's tip, in seconds.
     pub(crate) fn branch_dates(&self) -> Result<Vec<i64>> {
-        let branches = self.all_refs()?.into_iter().filter(|(name, _)| name.starts_with("refs/heads/"));
-        Ok(branches.filter_map(|(_, tip)| Some(self.commit(tip).ok()?.authored.as_second())).collect())
+        let branches =
+            self.all_refs()?.into_iter().filter(|(name, _)| name.starts_with("refs/heads/"));
+        Ok(branches
+            .filter_map(|(_, tip)| Some(self.commit(tip).ok()?.authored.as_second()))
+            .collect())
     }
 
     /// The files in the index, sorted.

@@ -1,7 +1,7 @@
 //! Reading a whole ledger, one row at a time where its layout allows.
 
-use std::collections::{HashMap, HashSet};
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use xxhash_rust::xxh3::xxh3_128;
@@ -47,7 +47,11 @@ impl Versions {
                 || row_id(row.text).is_some_and(|id| ids.contains(id))
         };
         let pieces = pieces_of(&text);
-        let rows: Vec<_> = pieces.iter().filter(matters).filter_map(|row| self.piece(row.text).clone()?.ok()).collect();
+        let rows: Vec<_> = pieces
+            .iter()
+            .filter(matters)
+            .filter_map(|row| self.piece(row.text).clone()?.ok())
+            .collect();
         let echoes = echoes::of(rows.iter().filter_map(|row| row.record.as_ref()), &ids);
         if echoes.is_empty() { Some(text) } else { edit::append(&text, &echoes) }
     }

@@ -64,7 +64,8 @@ pub fn follow_moves(checkout: &Checkout) -> Result<Vec<Decision>, RecordError> {
     for (old, scope) in analysis::vacated_scopes(checkout)? {
         let checkout = checkout.reopen()?;
         if !old.source.is_ledger() {
-            match give_scope(&checkout, old, &scope) {
+            // Following a move takes no file out of the scope.
+            match give_scope(&checkout, old, &scope, super::Approval::Relayed) {
                 Err(RecordError::HasScope(_)) => {}
                 given => mended.push(given.map(|()| Decision { scope, ..old.clone() })?),
             }

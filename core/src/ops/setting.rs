@@ -39,12 +39,17 @@ pub fn give_scope(
     checkout: &Checkout,
     record: &Decision,
     scope: &Scope,
+    approval: Approval,
 ) -> Result<(), RecordError> {
     let given = checkout.settings().scopes.get(&record.source);
     let was_given = given.is_some_and(|scopes| scopes.contains_key(record.id.as_str()));
     let is_inherited = record.details.contains_key(Decision::SCOPE_FROM);
     if !record.scope.is_empty() && !was_given && !is_inherited {
         return Err(RecordError::HasScope(record.id.clone()));
+    }
+    if !record.scope.is_empty() {
+        // A narrower scope would clear flags.
+        approval.require(checkout, "change the scope of a record that has one")?;
     }
     checkout.decision_set()?.check_room_for(scope, record.source)?;
     set_setting(checkout, &["scopes", record.source.name(), record.id.as_str()], scope)?;

@@ -153,9 +153,13 @@ impl Store {
             }
             allows()?;
             // Nothing before a row that is whole and readable can change how new ones are read.
-            let last = pieces.last().filter(|last| text.len() < WHOLE_BYTES && last.text.contains(END_MARK));
+            let last = pieces
+                .last()
+                .filter(|last| text.len() < WHOLE_BYTES && last.text.contains(END_MARK));
             let last = last.filter(|last| count(&self.parse(last.text)) == 1);
-            let append = |text: &str, _: &Records| Ok(edit::append(if text.is_empty() { edit::HEADER } else { text }, rows));
+            let append = |text: &str, _: &Records| {
+                Ok(edit::append(if text.is_empty() { edit::HEADER } else { text }, rows))
+            };
             let is_added = |old: &Records, new: &Records| count(new) == count(old) + rows.len();
             self.edited(text, last.map_or(0, |last| last.start), append, &ids, is_added)
         })
@@ -172,7 +176,10 @@ impl Store {
         self.retrying(|text| self.edited(text, 0, &edit, echoed, &is_intended))
     }
 
-    fn retrying(&self, edit: impl Fn(&str) -> Result<String, RecordError>) -> Result<(), RecordError> {
+    fn retrying(
+        &self,
+        edit: impl Fn(&str) -> Result<String, RecordError>,
+    ) -> Result<(), RecordError> {
         let mut retries = 0..MAX_RETRIES;
         loop {
             match edit_text(&self.file, &self.name, |text| Ok((edit(text)?, ()))) {

@@ -207,3 +207,64 @@ fn a_cherry_pick_gives_no_row_the_end_of_another_and_a_later_merge_cuts_none_sho
     theirs.git(["merge", "--quiet", "--no-edit", "ours"]);
     assert_in_force(&theirs, &["Ours", "Picked", "Skipped"]);
 }
+
+#[test]
+fn after_an_install_a_cherry_pick_brings_only_the_rows_that_were_picked() {
+    let repo = project();
+    let old = repo.decide("Old", "src/auth/");
+    repo.commit_all("Decide");
+    repo.forewarn(["install", "git"]).exits(0);
+    let release = repo.worktree("release/1");
+    repo.reverse(&old, "Not picked");
+    repo.commit_all("Reverse");
+    repo.decide("Picked", LOGIN);
+
+    release.git(["cherry-pick", &repo.commit_all("Decide again")]);
+
+    assert_eq!(each(&decisions(&release).into(), "text"), ["Old", "Picked"]);
+
+    // Where the driver has no answer, the union merge is still made.
+    repo.commit(LEDGER, &(repo.read(LEDGER) + "- kind: other\n"));
+    repo.git(["merge", "--quiet", "--no-edit", "release/1"]);
+    assert_says(&repo.read(LEDGER), &["Not picked", "Picked", "kind: other"]);
+}
+
+#[test]
+fn an_existing_ledger_is_told_of_row_files_and_gets_them_by_opting_in() {
+    let repo = project();
+    let branch = repo.worktree("feature");
+    branch.decide("Early", LOGIN);
+    assert_says(
+        &branch.forewarn(["doctor"]).stdout,
+        &["will conflict", "forewarn init --row-files"],
+    );
+
+    let runs =
+        ["fold", "init --row-files", "fold", "decide Late --scope README.md", "fold --into-ledger"];
+    let runs = runs.map(|line| branch.forewarn(line.split(' ')).to_string());
+
+    insta::assert_snapshot!(numbered(runs.join("\n")), @"
+    --- stderr
+    error: this ledger has not opted in to row files
+    hint: run `forewarn init --row-files`, once every teammate has upgraded
+    [exit 2]
+    wrote .trailstone/forewarn.yml
+    1 decision in force. See `forewarn list`.
+    The ledger is as public as the repository; --private keeps a decision here.
+    Next: commit these files, run `forewarn install`, then `forewarn decide`.
+    --- stderr
+    warning: teammates must upgrade: an older forewarn stops at `row_files`, and trailstone sees a row file's row only after `forewarn fold`
+    [exit 0]
+    Moved 1 row to .trailstone/decisions.d/.
+      To commit that: git add :/.trailstone
+    [exit 0]
+    d#1 recorded
+      scope: README.md (covers 1 file)
+      To commit it: git add :/.trailstone/decisions.d/d#1.yml
+    [exit 0]
+    Folded 2 files into .trailstone/decisions.yml.
+      To commit that: git add :/.trailstone
+    [exit 0]
+    ");
+    assert!(!branch.forewarn(["doctor"]).stdout.contains("will conflict"));
+}

@@ -162,3 +162,23 @@ fn ratify_and_reject_answer_a_proposal_of_any_source() {
     }
     refused(repo.forewarn(["ratify", "s/D-3"]), &["take the place of D-1", "drift list"]);
 }
+
+#[test]
+fn an_agent_gives_a_first_scope_on_its_own_and_changes_one_only_with_approval() {
+    let agent = project_with_adrs().with_var("CLAUDECODE", "1");
+    agent.forewarn(["scope", "adr:0002", "src/"]).exits(0);
+    refused(agent.forewarn(["scope", "adr:0002", "docs/"]), &["--user-approved"]);
+    agent.forewarn(["scope", "adr:0002", "docs/", "--user-approved"]).exits(0);
+}
+
+#[test]
+fn an_unknown_setting_stops_only_lint_and_outlasts_a_write() {
+    let repo = project_with_adrs();
+    repo.write(SETTINGS, "gaurd: all\nsources: [wiki]\n");
+
+    warned(&repo.forewarn(["init"]).exits(0), &["yml:1", "`gaurd`", "`guard`", "`wiki`"]);
+
+    assert_says(&repo.read(SETTINGS), &["gaurd: all", "- wiki\n- adr\n"]);
+    assert_eq!(repo.checkout().settings().sources.len(), 1);
+    assert_says(&repo.forewarn(["lint"]).exits(1).stdout, &["`gaurd`"]);
+}

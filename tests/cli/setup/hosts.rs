@@ -39,8 +39,10 @@ fn it_sets_up_the_hosts_that_it_finds_and_says_what_is_left() {
     created .claude/settings.json
     created .codex/hooks.json
     created .git/hooks/pre-push
+    edited  .git/config
+    created .git/info/attributes
     created AGENTS.md
-    Changed 4 files (claude-code, codex).
+    Changed 6 files (claude-code, codex).
 
     Left to do:
     - Start Claude Code at the repository root: in a subfolder it skips the project's hooks.
@@ -53,8 +55,10 @@ fn it_sets_up_the_hosts_that_it_finds_and_says_what_is_left() {
 fn with_no_host_in_sight_it_says_how_to_name_one() {
     insta::assert_snapshot!(project().forewarn(["install"]), @"
     created .git/hooks/pre-push
+    edited  .git/config
+    created .git/info/attributes
     created AGENTS.md
-    Changed 2 files.
+    Changed 4 files.
 
     Left to do:
     - No agent host was found. Run `forewarn install HOST` with any of claude-code, codex, cursor, windsurf, cascade, gemini, copilot, vscode, qwen, opencode, pi.
@@ -159,7 +163,7 @@ fn a_dry_run_shows_the_lines_and_no_run_copies_or_shows_the_other_settings() {
     repo.write(CLAUDE, "{\n  \"env\": {\"KEY\": \"hunter2\"},\n  \"hooks\": {}\n}");
     let before = everything(&repo);
     let said = repo.forewarn(["install", "claude-code", "--dry-run"]).exits(0).stdout;
-    assert!(said.contains("\"PreToolUse\"") && said.contains("Would change 3 files"), "{said}");
+    assert!(said.contains("\"PreToolUse\"") && said.contains("Would change 5 files"), "{said}");
     assert!(!said.contains("hunter2"), "{said}");
     assert_eq!(everything(&repo), before);
     let done = repo.forewarn(["install", "claude-code", "--json"]).exits(0).stdout;
@@ -167,7 +171,7 @@ fn a_dry_run_shows_the_lines_and_no_run_copies_or_shows_the_other_settings() {
     assert!(!repo.read(".git/forewarn/install.json").contains("hunter2"));
 
     let installed = everything(&repo);
-    assert!(repo.forewarn(["uninstall", "-n"]).exits(0).stdout.contains("Would change 3 files"));
+    assert!(repo.forewarn(["uninstall", "-n"]).exits(0).stdout.contains("Would change 5 files"));
     assert_eq!(everything(&repo), installed);
 }
 

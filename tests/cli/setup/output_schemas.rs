@@ -43,10 +43,13 @@ fn every_output_and_file_holds_to_its_schema() {
             assert_eq!(run.stdout, "", "{} has no schema", stop.line);
         }
     });
-    for (name, file) in
-        [("ledger", "decisions.yml"), ("ledger", "private.yml"), ("settings", "forewarn.yml")]
-    {
-        let content = serde_yaml::from_str(&repo.read(&format!(".trailstone/{file}"))).unwrap();
+    let files = [
+        ("ledger", ".trailstone/decisions.yml"),
+        ("ledger", ".git/forewarn-private/private.yml"),
+        ("settings", ".trailstone/forewarn.yml"),
+    ];
+    for (name, file) in files {
+        let content = serde_yaml::from_str(&repo.read(file)).unwrap();
         found.extend(faults(&repo, name, &content));
         untried.remove(name);
     }
