@@ -102,15 +102,15 @@ impl SearchIndex {
 
     /// The records that hold any word of `query`, best first.
     pub fn rank(&self, query: &str) -> Vec<Hit> {
-        self.rank_by(&words(query).collect())
+        self.rank_by(&words(query).collect(), is_found_by)
     }
 
-    fn rank_by(&self, query: &BTreeSet<String>) -> Vec<Hit> {
+    fn rank_by(&self, query: &BTreeSet<String>, finds: fn(&str, &str) -> bool) -> Vec<Hit> {
         let mut weights: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
         for asked in query {
             let from = self.0.range::<str, _>((Bound::Included(asked.as_str()), Bound::Unbounded));
             let mut best: BTreeMap<u32, u32> = BTreeMap::new();
-            for (word, records) in from.take_while(|(word, _)| is_found_by(word, asked)) {
+            for (word, records) in from.take_while(|(word, _)| finds(word, asked)) {
                 for &(position, weight) in records {
                     let weight = u32::from(weight).div_ceil(if word == asked { 1 } else { 2 });
                     let known = best.entry(position).or_default();
@@ -158,7 +158,7 @@ pub fn for_prompt<'a>(checkout: &'a Checkout, prompt: &str) -> Result<Vec<&'a De
         });
         Ok(SearchIndex(index))
     })?;
-    let mut hits = index.rank_by(&asked);
+    let mut hits = index.rank_by(&asked, |word, asked| word == asked);
     hits.retain(|hit| hit.heaviest >= TELLING || hit.sum >= TELLING * 3 / 2);
     let Some(best) = hits.iter().map(|hit| hit.sum).max() else { return Ok(Vec::new()) };
     let decisions = &checkout.readable_decision_set()?.decisions;

@@ -54,10 +54,9 @@ fn united(decisions: &[&Decision]) -> Scope {
     if let [only] = decisions {
         return only.scope.clone();
     }
-    let entries: BTreeSet<_> = scopes().flat_map(Scope::entries).collect();
-    let excluded = scopes().flat_map(Scope::patterns).filter(|(excludes, ..)| *excludes);
-    let excluded =
-        excluded.map(|(_, folder, glob)| format!("{folder}/{glob}").trim_matches('/').to_owned());
-    let is_governed = |entry: &String| scopes().any(|scope| scope.covers(&RepoPath::new(entry)));
-    Scope::new(entries).excluding(excluded.filter(|entry| !is_governed(entry)))
+    let is_governed = |path: &str| scopes().any(|scope| scope.covers(&RepoPath::new(path)));
+    let entries = scopes()
+        .flat_map(Scope::shown)
+        .filter(|entry| !entry.strip_prefix('!').is_some_and(is_governed));
+    Scope::new(entries.collect::<BTreeSet<_>>())
 }

@@ -70,7 +70,8 @@ impl<'a> Name<'a> {
         let date =
             if number.len() == 4 { numbered.get(.."2026-01-31".len()) } else { Some(number) };
         if !number.starts_with('0') && date.and_then(first_date).is_some() {
-            let slug = slug.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
+            let slug =
+                slug.trim_start_matches(|c: char| c.is_ascii_digit() || SEPARATORS.contains(&c));
             return Some(Self { slug, label, ..whole });
         }
         // `ADR-2026-003` counts within a year.

@@ -6,7 +6,7 @@ use crate::markdown::{Line, without_pasted_codes};
 
 /// What a notice quotes without cutting it.
 const MAX_BYTES: usize = 380;
-/// Stands for a space in code, where no sentence ends.
+/// Goes before each space in code and after it, so that no sentence ends there.
 const IN_CODE: &str = "\u{1f}";
 const ABBREVIATIONS: [&str; 12] =
     ["e.g", "i.e", "vs", "cf", "approx", "incl", "no", "z.b", "bzw", "d.h", "ex", "ej"];
@@ -32,7 +32,7 @@ fn blocks(markdown: &str) -> impl Iterator<Item = Block> {
         };
         let text = match &event {
             Event::Text(text) => text.to_string(),
-            Event::Code(code) => code.replace(' ', IN_CODE),
+            Event::Code(code) => code.replace(' ', &format!("{IN_CODE} ")) + IN_CODE,
             Event::InlineHtml(tag) if is_type_parameter(tag) => tag.to_string(),
             Event::SoftBreak | Event::HardBreak => " ".into(),
             Event::Start(tag) => {
@@ -65,7 +65,7 @@ fn is_type_parameter(tag: &str) -> bool {
 fn tidy(text: &str) -> String {
     // Between letters of scripts without spaces, Markdown leaves emphasis as it is written.
     let text = if text.contains(|c| c > '\u{2e80}') { &text.replace("**", "") } else { text };
-    text.replace(IN_CODE, " ").split_whitespace().collect::<Vec<_>>().join(" ")
+    text.replace(IN_CODE, "").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// One line of Markdown, such as a title, without its markup.
@@ -100,8 +100,8 @@ fn finished(sentence: &str) -> Option<String> {
         sentence.truncate(end?);
     }
     let sentence = sentence.trim_end_matches([':', '：', ';', ',', ' ']);
-    let has_stop =
-        sentence.trim_end_matches(['"', '”', ')']).ends_with(['.', '!', '?', '。', '！', '？']);
+    let has_stop = !sentence.ends_with("..)")
+        && sentence.trim_end_matches(['"', '”', ')']).ends_with(['.', '!', '?', '。', '！', '？']);
     Some(if has_stop { sentence.to_owned() } else { format!("{sentence}.") })
 }
 

@@ -166,7 +166,13 @@ fn link(records: &mut [Record<'_>], stated_ids: &[String], problems: &mut Vec<Pr
                 _ if link.is_partial => {}
                 (candidates, side) => {
                     orphaned.extend((side == Side::Old).then_some(this));
-                    if reported.insert(&link.name) {
+                    // A record may well replace a pull request or a ticket.
+                    let is_a_ticket = link.target.as_ref().is_some_and(|target| {
+                        ["/pull/", "/issues/", "/merge_requests/"]
+                            .iter()
+                            .any(|part| target.contains(part))
+                    });
+                    if !is_a_ticket && reported.insert(&link.name) {
                         problems.push(dangling(record, link, candidates.len()));
                     }
                 }

@@ -261,6 +261,8 @@ fn amendments_partial_notes_and_prose_supersede_nothing() {
         ("", "- Supersedes:\n- [Old](0004-old.md)"),
         ("", "Supersedes: Strengthens ADR-004"),
         ("", "Supersedes: 4 older scripts"),
+        ("", "Supersedes: ADR-4 decision #3"),
+        ("", "Supersedes: [#4](https://example.com/a/b/pull/4)"),
         ("", "Status: Accepted, and depends on ADR-8 (which is new; supersedes ADR-4)"),
         ("", "## Context\nSupersedes ADR-004"),
         ("", "```\nSupersedes: ADR-004\n```"),
@@ -482,6 +484,7 @@ fn a_supersession_is_read_in_other_words() {
         "## Status\nAccepted. Replaces [4. Old](0004-old.md)",
         "Status: Accepted in May; supersedes ADR-4",
         "This ADR supersedes ADR-4.",
+        "- Supersedes: https://example.com/blob/main/adr/0004-old.md",
         "Status: Akzeptiert\nErsetzt: ADR-4",
         "- Substitui: [Old](0004-old.md)",
     ];
@@ -601,6 +604,7 @@ fn the_decision_is_one_plain_sentence() {
         ("Use four codes:\n\n| a | b |\n|---|---|\n| 1 | 2 |", "Use four codes."),
         ("We will:\n\n1. push jobs.\n2. stop polling", "We will: push jobs; stop polling."),
         ("### Queues\n\n```\ncode\n```\n\n- Return `Result<T>`", "Return Result<T>."),
+        ("Each `scan(...)` is `a.` wrapped. More.", "Each scan(...) is a. wrapped."),
         ("キューを使う。理由は後述。", "キューを使う。"),
     ] {
         assert_eq!(one(&format!("# T\n## Decision\n{section}")).details["decision"], sentence);

@@ -283,6 +283,12 @@ fn reference(text: &str) -> Option<(String, Option<String>, &str)> {
         let after = enclosed(after, '[', ']').map_or(after, |(_, after)| after);
         return Some((name.to_owned(), None, after));
     }
+    let address =
+        text.trim_start_matches('<').split([' ', '>', ',', ')']).next()?.trim_end_matches('.');
+    if address.starts_with("http") && is_a_file(address) {
+        let (_, after) = text.split_once(address)?;
+        return Some((address.to_owned(), Some(address.to_owned()), after));
+    }
     let (name, after) = identifier(text)?;
     Some((name.to_owned(), is_a_file(name).then(|| name.to_owned()), after))
 }
@@ -348,8 +354,18 @@ fn narrows(remark: &str) -> bool {
 
 /// Whether the words straight after a reference pick a part of it, as in `ADR-51's layout`.
 fn picks_a_part(rest: &str) -> bool {
-    let picking =
-        ["for", "regarding", "where", "insofar", "clause", "item", "point", "part", "rule"];
+    let picking = [
+        "for",
+        "regarding",
+        "where",
+        "insofar",
+        "clause",
+        "decision",
+        "item",
+        "point",
+        "part",
+        "rule",
+    ];
     rest.starts_with("'s")
         || rest.starts_with("’s")
         || (rest.starts_with(char::is_lowercase) && picking.contains(&first_word(rest).as_str()))

@@ -161,9 +161,16 @@ fn many_long_records_make_a_short_plain_notice() {
             format!("---\nfiles: [lib/]\n---\n{text}"),
         );
     }
+    repo.write(
+        ".cursor/rules/all.mdc",
+        format!("---\nalwaysApply: true\n---\n{}", "Be kind. ".repeat(55)),
+    );
     let told = told(&repo, "PreToolUse", "lib/src/net.ts");
     assert!(told.split_whitespace().count() < 250, "{told}");
-    assert_says(&told, &["says: \"Use it and", "at once.\"", "docs/adr/0029-x.md", "Not shown"]);
+    assert_says(
+        &told,
+        &["says: \"Use it and", "at once.\"", "docs/adr/0029-x.md", "Not shown", "Be kind"],
+    );
 }
 
 #[test]
@@ -174,7 +181,9 @@ fn one_rare_word_of_a_prompt_brings_up_a_record_in_force() {
         repo.run("forewarn-claude-code", [""; 0], payload.to_string().as_bytes()).exits(0).stdout
     };
     assert_says(&asked("Add HTTPS support"), &["No HTTPS"]);
-    for prompt in ["Read https://example.com/a", "Use XML", "Fix the status of this decision"] {
+    for prompt in
+        ["Read https://example.com/a", "Speak HTTP", "Use XML", "Fix the status of this decision"]
+    {
         assert_eq!(asked(prompt), "", "{prompt}");
     }
 }

@@ -27,6 +27,8 @@ const WAIT: &str = "Next: wait for the user's answer before you go on.";
 const FRAME_BYTES: usize = 1_200;
 /// Documents have long sentences, and dozens may govern one file.
 const MAX_DOCUMENT_WORDS: usize = 175;
+/// What they keep of that, however long the advice beside them is.
+const MIN_DOCUMENT_WORDS: usize = 60;
 const MAX_SUMMARISED: usize = 3;
 
 /// The occasion of a notice, which decides how it opens and closes.
@@ -77,7 +79,12 @@ impl Writer<'_> {
         let mut room = self.budget.bytes().saturating_sub(FRAME_BYTES);
         let (mut shown, mut cut) = (Vec::new(), Vec::new());
         let (mut body, mut next_steps, mut decisions) = (Vec::new(), Vec::new(), 0);
-        let (mut document_words, mut put_off) = (0, Vec::new());
+        let advice = topics.iter().map(|topic| match topic {
+            Topic::Advice(advice) => advice.text.split_whitespace().count(),
+            _ => 0,
+        });
+        let mut document_words = advice.sum::<usize>().min(MAX_DOCUMENT_WORDS - MIN_DOCUMENT_WORDS);
+        let mut put_off = Vec::new();
         for (index, topic) in topics.iter().enumerate() {
             if topic.is_decision() && (decisions == max_decisions || !cut.is_empty()) {
                 cut.push(topic);
