@@ -5,6 +5,7 @@ use forewarn_core::hooks::FetchOutcome;
 use forewarn_core::ledger;
 use forewarn_core::text::{counted, shell_word};
 use forewarn_core::{Checkout, Environment, Error, RepoPath, Status, settings};
+use forewarn_formats::rule_files;
 
 use super::{Diagnosis, Health, Notes};
 use crate::failure::Failure;
@@ -145,8 +146,16 @@ fn sources(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
             );
         }
     }
-    for source in configured.iter().filter(|source| !source.is_ledger() && !found.contains(source))
-    {
+    let rules = rule_files::all(checkout)?;
+    let count = rules.iter().filter(|file| file.has_rules()).count();
+    if count > 0 && checkout.is_opted_in() {
+        notes.ok(format!("hooks read {}", counted(count, "rule file")));
+    }
+    for problem in rules.into_iter().filter_map(|file| file.problem) {
+        notes.note(Health::Warning, problem.to_string(), problem.fix);
+    }
+    let is_missing = |one: &&_| !found.contains(one) && **one != rule_files::SOURCE;
+    for source in configured.iter().filter(|source| !source.is_ledger()).filter(is_missing) {
         notes.warn(
             format!("the settings name {source}, but it has no records here"),
             format!("take it out of `sources` in {}", settings::PATH),

@@ -59,11 +59,21 @@ impl<'a> Join<'a> {
         for source in Source::all() {
             let is_wanted =
                 loader.sources == Sources::Found || join.settings.sources.contains(&source);
-            match source {
-                _ if !is_wanted && !source.is_ledger() => {}
-                Source::Private => join.read_private(),
-                Source::Trailers => join.read_trailers()?,
-                _ => join.read_format(source)?,
+            let outcome = match source {
+                _ if !is_wanted && !source.is_ledger() => continue,
+                Source::Private => {
+                    join.read_private();
+                    continue;
+                }
+                Source::Trailers => join.read_trailers(),
+                _ => join.read_format(source),
+            };
+            match outcome {
+                // A history that cannot be read must not keep the other records from an agent.
+                Err(error) if loader.sources == Sources::Configured => {
+                    join.report(&error, source, None, None);
+                }
+                outcome => outcome?,
             }
         }
         join.resolve_scopes();

@@ -135,7 +135,7 @@ fn a_history_that_cannot_be_read_holds_the_write_once() {
         eprintln!("fault {number}");
         let (repo, _) = reversed();
         repo.git(["config", "uploadpack.allowFilter", "true"]);
-        repo.commit("README.md", "later\n");
+        repo.commit(".trailstone/forewarn.yml", "sources: [trailers, adr]\n");
         std::fs::remove_dir_all(repo.root.join(".git/forewarn")).ok();
         let agent = Agent::new(&fault(&repo));
         agent.edits(LOGIN).interrupts(NEW);

@@ -165,6 +165,7 @@ fn an_unreadable_rule_file_is_reported_once_and_the_rest_still_apply() {
     assert_says(&agent.edits(API).informs("offsets"), &[".cursor/rules/a.mdc: no `---` closes"]);
     agent.edits("web/page.ts").is_silent();
     assert_says(&repo.forewarn(["sources"]).exits(0).stdout, &["rule-files", "a.mdc: no `---`"]);
+    assert_says(&repo.forewarn(["doctor"]).stdout, &["hooks read 1 rule file", "a.mdc: no `---`"]);
 }
 
 #[test]
