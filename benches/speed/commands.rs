@@ -60,6 +60,7 @@ pub fn reading_commands<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Cal
         "stale --changed HEAD~20",
         "governing --changed HEAD~20",
         "list --as-of HEAD~20",
+        "stale --branches",
         "stale --format sarif",
         "reverse ID Otherwise --dry-run",
         "repair --dry-run",
@@ -82,14 +83,22 @@ pub fn reading_commands<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Cal
         let journal = ["journal summary", "journal history", "journal verify"];
         calls.extend(journal.map(|line| call(line, State::Warm, Target::None)));
     }
-    calls.push(Call::new("guard", State::Warm, Target::None, move || {
-        let push = format!(
-            "refs/heads/main {} refs/heads/main {}\n",
-            bench.workload.git(&["rev-parse", "HEAD"]).trim(),
-            "0".repeat(40)
-        );
+    let guard = move || {
+        let head = bench.workload.git(&["rev-parse", "HEAD"]);
+        let push = format!("refs/heads/main {} refs/heads/main {}\n", head.trim(), "0".repeat(40));
         succeeding(bench, &bench.binaries.join("forewarn"), &["guard", "origin", "url"], &push)
+    };
+    // The remote has nothing, so all of history is searched for the private ledger.
+    calls.push(Call::new("guard, a first push", State::Warm, Target::None, move || {
+        for memo in fs::read_dir(bench.workload.root.join(".git/forewarn/cache")).unwrap().flatten()
+        {
+            if memo.file_name().to_string_lossy().starts_with("searched-") {
+                fs::remove_file(memo.path()).unwrap();
+            }
+        }
+        guard()
     }));
+    calls.push(Call::new("guard, a first push tried again", State::Warm, Target::None, guard));
     calls
 }
 

@@ -159,7 +159,7 @@ fn reason(finding: &Finding) -> String {
                     )
                 },
             );
-            return format!("It is assumed to have known, since it holds the reversal: {missing}.");
+            return format!("It is assumed to have known, from where it stands: {missing}.");
         }
         Finding::AddsReversal => "the same commit adds the reversal",
         Finding::Honors => "it says so in an `Honors:` trailer",

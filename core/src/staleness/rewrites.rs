@@ -26,6 +26,15 @@ impl Judged {
         self.finding.as_ref().is_some_and(|finding| !finding.flags())
     }
 
+    /// Whether it is excused by where the commit stands, rather than by what anybody said of it.
+    fn rests_on_its_place(&self) -> bool {
+        let is_said = matches!(
+            self.finding,
+            Some(Finding::Honors | Finding::Validated { .. } | Finding::RuleRestored)
+        );
+        self.is_excused() && !is_said
+    }
+
     /// Whether the commit knew only because of what lies beneath it.
     fn rests_on_its_base(&self) -> bool {
         matches!(self.finding, Some(Finding::HeldReversal | Finding::HeldValidation))
@@ -64,11 +73,10 @@ impl<'a> Rewrites<'a> {
             let stands = !plain.is_excused() && !own.iter().all(Judged::is_excused);
             return Ok(if stands { vec![plain] } else { own });
         }
-        let seems_aware = plain.rests_on_its_base() || plain.finding == Some(Finding::AddsReversal);
+        let seems_aware = plain.is_excused();
         plain = self.before_rebasing(knowledge, plain, question)?;
         if seems_aware
-            && (plain.rests_on_its_base()
-                || matches!(plain.finding, Some(Finding::AddsReversal | Finding::Assumed { .. })))
+            && plain.rests_on_its_place()
             && self.versions.head_of(request)? != Some(change.node)
         {
             plain.finding = Some(Finding::Assumed { request: request.number() });
@@ -87,12 +95,8 @@ impl<'a> Rewrites<'a> {
         if !plain.change.is_exact || self.timeline.history.header(node)?.is_merge {
             return Ok(false);
         }
-        match plain.finding {
-            None | Some(Finding::Honors | Finding::Validated { .. } | Finding::RuleRestored) => {
-                return Ok(false);
-            }
-            _ if plain.is_excused() => return Ok(true),
-            _ => {}
+        if plain.finding.is_none() || plain.is_excused() {
+            return Ok(plain.rests_on_its_place());
         }
         for step in reversal.detours.iter().map(|detour| detour.first).chain([question.reversal]) {
             if knowledge.is_later(node, step)? {
