@@ -7,13 +7,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use forewarn_core::{Checkout, Environment, View};
+use forewarn_core::{Checkout, Environment, View, files};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::page::{self, Page};
+use crate::page::{self, Links, Page};
 use crate::ui::{Lines, Render};
 use crate::{Outcome, export};
 
@@ -95,16 +95,18 @@ pub fn out_with_a_subcommand() -> Failure {
 fn build(out: Option<&Path>, context: &Context) -> Result<Outcome, Failure> {
     let Some(out) = out else {
         let checkout = context.checkout()?;
-        let file = keep(&checkout, &html(&checkout, None, context)?)?;
+        let file = keep(&checkout, &html(&checkout, Links::local(&checkout), None, context)?)?;
         return show(file, true, context);
     };
     let checkout = context.checkout_viewed(View::PUBLIC)?;
+    let place = files::real_path(&context.environment.cwd.join(out));
+    let links = Links::shared(&checkout, place.parent().unwrap_or(&place));
+    let html = html(&checkout, links, None, context)?;
     if out == "-" || out == "/dev/stdout" {
-        context.ui.print_document(&html(&checkout, None, context)?)?;
+        context.ui.print_document(&html)?;
         return Ok(Outcome::Done);
     }
-    let file = export::write(context, out, html(&checkout, None, context)?.as_bytes())?;
-    show(file, false, context)
+    show(export::write(context, out, html.as_bytes())?, false, context)
 }
 
 fn open(context: &Context) -> Result<Outcome, Failure> {
@@ -119,37 +121,70 @@ fn watch(open: bool, context: &Context) -> Result<Outcome, Failure> {
     for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
         signal_hook::flag::register(signal, Arc::clone(&is_interrupted)).map_err(Failure::new)?;
     }
-    let mut shown = None;
-    refresh(&mut shown, open, context)?;
-    let mut last_cause = None;
+    let mut shown = rebuild(&context.checkout()?, open, context)?;
+    let mut notice = String::new();
     while !is_interrupted.load(Ordering::Relaxed) {
         std::thread::sleep(POLL);
+        let refresh = |checkout: Checkout| {
+            let is_current = stamp_of(&checkout)? == shown.stamp;
+            if is_current { Ok(None) } else { rebuild(&checkout, false, context).map(Some) }
+        };
         // A repository is unreadable for moments, as in a rebase or a repack.
-        let cause = refresh(&mut shown, false, context).err().map(|failure| failure.cause);
-        if let Some(cause) = cause.as_ref().filter(|_| cause != last_cause) {
-            context.ui.warn(cause);
+        let latest = match context.checkout().and_then(refresh) {
+            Ok(rebuilt) => {
+                shown = rebuilt.unwrap_or(shown);
+                String::new()
+            }
+            Err(Failure { cause, hint, .. }) => {
+                format!("This page is out of date: {cause}; {}", hint.unwrap_or_default())
+            }
+        };
+        if latest != notice {
+            shown.signal(&latest)?;
+            if !latest.is_empty() {
+                context.ui.warn(&latest);
+            }
+            notice = latest;
         }
-        last_cause = cause;
     }
+    shown.signal("This page no longer updates itself: `forewarn page watch` has ended.")?;
     Ok(Outcome::Done)
 }
 
-/// Rebuilds the page unless it is still the one with the `shown` stamp.
-fn refresh(shown: &mut Option<String>, open: bool, context: &Context) -> Result<(), Failure> {
-    let checkout = context.checkout()?;
-    let stamp = format!("{:x}", checkout.trail_stamp()?);
-    if shown.as_ref() != Some(&stamp) {
-        let file = keep(&checkout, &html(&checkout, Some(&stamp), context)?)?;
-        let beacon = file.with_file_name(page::BEACON_FILE);
-        export::replace(&beacon, page::beacon(&stamp).as_bytes())?;
-        show(file, open, context)?;
-        *shown = Some(stamp);
-    }
-    Ok(())
+/// The build that a watched page should show.
+struct Build {
+    file: PathBuf,
+    stamp: String,
 }
 
-fn html(checkout: &Checkout, stamp: Option<&str>, context: &Context) -> Result<String, Failure> {
-    Ok(context.ui.while_busy("Building the page", || Page::read(checkout))?.html(stamp))
+impl Build {
+    fn signal(&self, notice: &str) -> Result<(), Failure> {
+        let beacon = page::beacon(&self.stamp, notice);
+        Ok(export::replace(&self.file.with_file_name(page::BEACON_FILE), beacon.as_bytes())?)
+    }
+}
+
+fn stamp_of(checkout: &Checkout) -> Result<String, Failure> {
+    Ok(format!("{:x}", checkout.trail_stamp()?))
+}
+
+fn rebuild(checkout: &Checkout, open: bool, context: &Context) -> Result<Build, Failure> {
+    let stamp = stamp_of(checkout)?;
+    let html = html(checkout, Links::local(checkout), Some(&stamp), context)?;
+    let build = Build { file: keep(checkout, &html)?, stamp };
+    export::replace(&build.file.with_file_name(page::UPDATE_FILE), page::update(&html).as_bytes())?;
+    build.signal("")?;
+    show(build.file.clone(), open, context)?;
+    Ok(build)
+}
+
+fn html(
+    checkout: &Checkout,
+    links: Links,
+    stamp: Option<&str>,
+    context: &Context,
+) -> Result<String, Failure> {
+    Ok(context.ui.while_busy("Building the page", || Page::read(checkout, links))?.html(stamp))
 }
 
 /// Where this worktree's page is kept: in git's folder or, if that is read-only, in the user's cache.

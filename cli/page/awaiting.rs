@@ -1,15 +1,12 @@
 //! What waits for a person.
 
-use std::cmp::Reverse;
-
 use forewarn_core::ops::trailers::{Bet, Commitment, Key, Row, Tempo};
-use forewarn_core::staleness::Flag;
 use forewarn_core::text::counted;
 use forewarn_core::{Decision, DecisionId, Goal, Problem, ProblemKind, Source, Status};
 use maud::{Markup, html};
 
-use super::Page;
-use super::parts::{self, Text, duration, first_few, link};
+use super::parts::{self, Text, code, duration, first_few, link, step};
+use super::{Page, flags};
 use crate::records::reference;
 
 const SHOWN: usize = 3;
@@ -21,10 +18,12 @@ pub fn is_fork(problem: &Problem) -> bool {
 pub fn section(page: &Page<'_>, tempo: &Tempo<'_>) -> Markup {
     let flagged = page.flags.flags.chunk_by(|a, b| a.path == b.path).count();
     let cards = [
-        card("Flagged files", Some(flagged), flags(page), Some("forewarn review")),
+        card("Flagged files", Some(flagged), flags::by_rule(page), Some("forewarn review")),
+        card("Branches that a reversal hits", None, flags::by_branch(page), None),
         card("Contradictions", None, contradictions(page), None),
         card("Proposals", None, proposals(page), None),
         card("Awaiting evaluation", None, open_bets(tempo), None),
+        card("In force, but governing no file", None, without_files(page), None),
     ];
     let behind = page.flags.behind.chunk_by(|a, b| a.path == b.path).count();
     html! {
@@ -54,7 +53,7 @@ fn card(
             div.card {
                 div.meta {
                     h3 { (title) " " span.count { (count.unwrap_or(items.len())) } }
-                    @if let Some(command) = command { code { (command) } }
+                    @if let Some(command) = command { span { "one by one: " (code(command)) } }
                 }
                 (first_few("rows", SHOWN, items))
             }
@@ -62,28 +61,12 @@ fn card(
     })
 }
 
-/// One item per reversal, the one with the most files first.
-fn flags(page: &Page<'_>) -> Vec<Markup> {
-    let mut flags: Vec<&Flag> = page.flags.flags.iter().collect();
-    flags.sort_by_key(|flag| (flag.now.source, &flag.now.id, &flag.was.id));
-    let mut groups: Vec<_> = flags.chunk_by(|a, b| (&a.now, &a.was) == (&b.now, &b.was)).collect();
-    groups.sort_by_key(|group| Reverse(group.len()));
-    let item = |group: &[&Flag]| {
-        let Flag { was, now, .. } = group[0];
-        let paths = group.iter().map(|flag| html! { li { code { (Text(flag.path.as_str())) } } });
-        html! {
-            li {
-                p.title { (link(now.source, &now.id, &now.text)) }
-                p.meta { span { (counted(group.len(), "file")) " last changed under " s { (Text(&was.text)) } } }
-                (first_few("paths", 2, paths.collect()))
-            }
-        }
-    };
-    groups.into_iter().map(item).collect()
-}
-
 fn contradictions(page: &Page<'_>) -> Vec<Markup> {
-    let verdicts = page.swarm.hypotheses.iter().filter(|row| row.contradiction);
+    let verdicts = page.swarm.hypotheses.iter().filter(|row| {
+        // Once the branches are merged, it is among the forks.
+        row.contradiction
+            && !page.activity.trail.get(&row.slug).is_some_and(|one| one.contradiction)
+    });
     let forks =
         page.decision_set.problems.iter().filter(|problem| is_fork(problem)).map(parts::problem);
     let contested = page.activity.trail.commitments.iter().filter(|one| one.contested);
@@ -109,7 +92,7 @@ fn split_verdict(page: &Page<'_>, row: &Row) -> Markup {
             p.meta {
                 @for (worktree, verdict) in page.swarm.worktrees.iter().zip(&row.verdicts) {
                     @if let Some(verdict) = verdict {
-                        span { (verdict.name()) " on " code { (Text(&worktree.name)) } }
+                        span { (verdict.name()) " on " (code(&worktree.name)) }
                     }
                 }
                 span { "opened by " code { (row.commit.short()) } }
@@ -133,12 +116,12 @@ fn challenged(record: &Commitment) -> Markup {
 }
 
 fn proposals(page: &Page<'_>) -> Vec<Markup> {
-    let next_step = |source: Source, id: &DecisionId| {
+    let steps = |source: Source, id: &DecisionId| {
+        let name = reference(source, id);
         html! {
-            @if source.is_ledger() {
-                code { "forewarn ratify " (reference(source, id)) }
-            } @else {
-                span { (source.name()) " " (Text(id.as_str())) }
+            p.step {
+                "To accept it: " (code(&format!("forewarn ratify {name}")))
+                " To turn it down: " (code(&format!("forewarn reject {name}")))
             }
         }
     };
@@ -146,18 +129,43 @@ fn proposals(page: &Page<'_>) -> Vec<Markup> {
         html! {
             li {
                 p.title { (link(one.source, &one.id, &one.text)) }
+                (page.ties.of(one))
                 p.meta {
                     @if let Some(author) = &one.by { span { "by " (Text(author)) } }
-                    (next_step(one.source, &one.id))
+                    @if !one.scope.is_empty() { span { "for " (code(&one.scope.to_string())) } }
                 }
+                (steps(one.source, &one.id))
             }
         }
     };
     let goal = |one: &Goal| {
-        html! { li { p.title { "Goal: " (Text(&one.text)) } p.meta { (next_step(one.source, &one.id)) } } }
+        html! { li { p.title { "Goal: " (Text(&one.text)) } (steps(one.source, &one.id)) } }
     };
     let goals = page.decision_set.goals.iter().filter(|one| one.status == Status::Proposed);
     goals.map(goal).chain(page.decision_set.with_status(Status::Proposed).map(decision)).collect()
+}
+
+fn without_files(page: &Page<'_>) -> Vec<Markup> {
+    let item = |one: &Decision| {
+        let verb =
+            if one.source.is_ledger() && !one.scope.is_empty() { "reverse" } else { "scope" };
+        let option = if verb == "reverse" { "--scope " } else { "" };
+        let command = format!("forewarn {verb} {} {option}PATH", reference(one.source, &one.id));
+        html! {
+            li {
+                p.title { (link(one.source, &one.id, &one.text)) }
+                @if !one.scope.is_empty() { p.tie { (code(&one.scope.to_string())) " matches no file" } }
+                (step("To give it files", &command))
+            }
+        }
+    };
+    let in_force = page.decision_set.with_status(Status::Active);
+    // This checkout may lack the files of another branch's record, and a hypothesis needs none.
+    let is_hypothesis =
+        |one: &Decision| page.commitment(one).is_some_and(Commitment::is_hypothesis);
+    let own =
+        in_force.filter(|one| one.origin.is_none() && one.session.is_none() && !is_hypothesis(one));
+    own.filter(|one| page.files.covered_by(&one.scope).is_empty()).map(item).collect()
 }
 
 /// The longest open first, which puts the stuck ones on top.

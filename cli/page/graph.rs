@@ -2,24 +2,42 @@
 
 use std::collections::{HashMap, HashSet};
 
-use forewarn_core::ops::trailers::{Commitment, Event};
-use forewarn_core::{Decision, DecisionId, DecisionSet, Source, Status};
+use forewarn_core::{Decision, DecisionSet, Source};
 use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::Page;
-use super::parts::{Text, anchor, day, first_few, link};
+use super::parts::{Text, first_few};
+use super::record::{self, ALTERNATIVES, is_restated};
 
 const SHOWN: usize = 25;
-/// The most commits that are listed under one record.
-const EVENTS_SHOWN: usize = 10;
-const ALTERNATIVES: &str = "alternatives";
+/// Lines beyond so many side by side share the last lane.
+const MAX_LANES: usize = 4;
+
+/// The part of a line that passes one record: its lane, and "from", "to" or neither.
+type Rail = (usize, &'static str);
 
 pub fn section(page: &Page<'_>) -> Markup {
     let order = in_drawing_order(page.decision_set);
-    let below = order.iter().skip(1).map(Some).chain([None]);
-    let nodes = order.iter().zip(below).map(|(decision, below)| {
-        node(page, decision, below.is_some_and(|below| replaces(decision, below)))
+    let rails = rails(page.decision_set, &order);
+    let lanes = rails.iter().flatten().map(|(lane, _)| lane).max().unwrap_or(&0);
+    let nodes = order.iter().enumerate().map(|(row, decision)| {
+        let replaces_next = order.get(row + 1).is_some_and(|below| replaces(decision, below));
+        let class = if is_restated(page, decision) { "restated" } else { decision.status.name() };
+        let listed =
+            decision.details.get(ALTERNATIVES).into_iter().flat_map(|all| all.split(" | "));
+        let alternatives: Vec<_> = listed.collect();
+        html! {
+            li.node.(class).replaces[replaces_next] {
+                @for (lane, end) in &rails[row] { i.rail.(end) style={ "--lane:" (lane) } {} }
+                (record::folded(page, decision))
+                @if !alternatives.is_empty() {
+                    ul.branches aria-label="Alternatives not taken" {
+                        @for alternative in alternatives { li { (Text(alternative)) } }
+                    }
+                }
+            }
+        }
     });
     html! {
         h2 { "Decision graph " span.count { (order.len()) } }
@@ -27,11 +45,32 @@ pub fn section(page: &Page<'_>) -> Markup {
             span { i.dot.active {} "in force" }
             span { i.dot {} "ended" }
             span { i.dot.proposed {} "not binding" }
-            span { i.stroke {} "replaced the one below" }
+            span { i.stroke {} "leads down to what it replaced" }
             span { i.stroke.untried {} "not taken" }
         }
-        (first_few("graph", SHOWN, nodes.collect()))
+        div style={ "--lanes:" (lanes) } { (first_few("graph", SHOWN, nodes.collect())) }
     }
+}
+
+/// For each row, the lines to records that are not straight below their successor.
+fn rails(decision_set: &DecisionSet, order: &[&Decision]) -> Vec<Vec<Rail>> {
+    let rows: HashMap<_, usize> = order.iter().map(|one| (one.source, &one.id)).zip(0..).collect();
+    let (mut rails, mut free_from) = (vec![Vec::new(); order.len()], [0; MAX_LANES]);
+    for (from, new) in order.iter().enumerate() {
+        let replaced = decision_set.replaced_by(new).filter(|old| replaces(new, old));
+        let mut ends: Vec<_> = replaced.map(|old| rows[&(old.source, &old.id)]).collect();
+        ends.sort_unstable();
+        for to in ends.into_iter().filter(|to| *to > from + 1) {
+            let lane = free_from.iter().position(|row| *row <= from).unwrap_or(MAX_LANES - 1);
+            for rail in rails.iter_mut().take(to).skip(free_from[lane].max(from + 1)) {
+                rail.push((lane + 1, ""));
+            }
+            rails[from].push((lane + 1, "from"));
+            rails[to].push((lane + 1, "to"));
+            free_from[lane] = free_from[lane].max(to);
+        }
+    }
+    rails
 }
 
 fn replaces(new: &Decision, old: &Decision) -> bool {
@@ -52,95 +91,18 @@ fn in_drawing_order(decision_set: &DecisionSet) -> Vec<&Decision> {
     let mut waiting: Vec<&Decision> = dated.into_iter().map(|(.., decision)| decision).collect();
     let (mut order, mut drawn) = (Vec::new(), HashSet::new());
     while let Some(decision) = waiting.pop() {
-        if drawn.insert((decision.source, &decision.id)) {
+        if drawn.insert((decision.source.id_space(), &decision.id)) {
             order.push(decision);
-            waiting
-                .extend(decision_set.replaced_by(decision).filter(|old| replaces(decision, old)));
+            // Every line leads down, so a record waits for the last of its successors.
+            let is_due = |old: &&Decision| {
+                replaces(decision, old)
+                    && old
+                        .superseded_by
+                        .iter()
+                        .all(|id| drawn.contains(&(old.source.id_space(), id)))
+            };
+            waiting.extend(decision_set.replaced_by(decision).filter(is_due));
         }
     }
     order
-}
-
-fn node(page: &Page<'_>, decision: &Decision, replaces_next: bool) -> Markup {
-    let trail = &page.activity.trail;
-    let record = trail.get(decision.id.as_str()).filter(|_| decision.source == Source::Trailers);
-    let patterns: Vec<_> = decision.scope.patterns().collect();
-    let scope = serde_json::to_string(&patterns).unwrap_or_default();
-    let kind = record.and_then(|record| record.kind);
-    let listed = decision.details.get(ALTERNATIVES).into_iter().flat_map(|all| all.split(" | "));
-    let alternatives: Vec<_> = listed.collect();
-    html! {
-        li.node.(decision.status.name()).replaces[replaces_next] {
-            details id=(anchor(decision.source, &decision.id))
-                data-status=(decision.status.name()) data-scope=(scope) {
-                summary {
-                    i.dot.(decision.status.name()) {}
-                    span.title { (Text(&decision.text)) }
-                    span.state { (state(decision, record)) }
-                    span.meta {
-                        code { (Text(decision.id.as_str())) }
-                        span { (kind.map_or(decision.source.name(), |kind| kind.name())) }
-                        @if let Some(at) = decision.at { span { (day(at)) } }
-                        @if !decision.scope.is_empty() { code { (Text(&decision.scope.to_string())) } }
-                    }
-                }
-                (fields(page.decision_set, decision, record))
-            }
-            @if !alternatives.is_empty() {
-                ul.branches aria-label="Alternatives not taken" {
-                    @for alternative in alternatives { li { (Text(alternative)) } }
-                }
-            }
-        }
-    }
-}
-
-fn state(decision: &Decision, record: Option<&Commitment>) -> &'static str {
-    match (decision.status, record.and_then(|record| record.outcome)) {
-        (Status::Active, _) if record.is_some_and(|record| record.contested) => "contested",
-        (Status::Active, _) if record.is_some_and(Commitment::is_hypothesis) => "open",
-        (Status::Active, _) => "in force",
-        (Status::Retired, Some(outcome)) => outcome.name(),
-        (status, _) => status.name(),
-    }
-}
-
-fn fields(decision_set: &DecisionSet, decision: &Decision, record: Option<&Commitment>) -> Markup {
-    let related = |name: &str, ids: &[DecisionId]| {
-        let others: Vec<_> =
-            ids.iter().filter_map(|id| decision_set.get(decision.source, id)).collect();
-        html! {
-            @if !others.is_empty() { dt { (name) } }
-            @for other in others { dd { (link(other.source, &other.id, &other.text)) } }
-        }
-    };
-    let events = record.map_or(&[][..], |record| &record.events);
-    let (earlier, recent) = events.split_at(events.len().saturating_sub(EVENTS_SHOWN));
-    html! {
-        dl {
-            @if let Some(why) = &decision.why { dt { "why" } dd { (Text(why)) } }
-            (related("replaces", &decision.supersedes))
-            (related("replaced by", &decision.superseded_by))
-            @for (name, value) in decision.details.iter().filter(|(name, _)| *name != ALTERNATIVES) {
-                dt { (Text(name)) } dd { (Text(value)) }
-            }
-            dt { "recorded" }
-            dd {
-                "in " (decision.source.name())
-                @if let Some(place) = &decision.location { ", " code { (Text(&place.to_string())) } }
-                @if let Some(origin) = &decision.origin { ", on " (Text(origin)) }
-                @if let Some(author) = &decision.by { ", by " (Text(author)) }
-            }
-            @if !recent.is_empty() { dt { "commits" } }
-            @for event in recent.iter().rev() { dd { (commit(event)) } }
-            @if !earlier.is_empty() { dd { "and " (earlier.len()) " earlier" } }
-        }
-    }
-}
-
-fn commit(event: &Event) -> Markup {
-    html! {
-        code { (event.commit.short()) } " " (event.relation.name().to_lowercase()) " it: "
-        (Text(&event.subject))
-    }
 }

@@ -1,18 +1,32 @@
 //! The page: every source's decisions in one HTML file that needs no network.
 
 mod awaiting;
+mod flags;
 mod graph;
+mod links;
+mod markdown;
+mod migrations;
 mod parts;
+mod record;
+mod rules;
+mod ties;
 mod timeline;
 
-use forewarn_core::ops::trailers::{Activity, Swarm, Tempo};
-use forewarn_core::staleness::{Report, Selection};
-use forewarn_core::text::counted;
-use forewarn_core::{Checkout, DecisionSet, Result, Source, Status};
+use std::collections::{BTreeMap, HashMap};
+
+use forewarn_core::analysis::{Files, RecordCommit, SearchIndex, commits_by_record, whole_texts};
+use forewarn_core::ops::trailers::{Activity, Commitment, Swarm, Tempo};
+use forewarn_core::staleness::{BranchInFlight, Migration, Report, Selection};
+use forewarn_core::text::{counted, printable};
+use forewarn_core::{Checkout, Decision, DecisionId, DecisionSet, Result, Source, Status};
+use forewarn_formats::rule_files::{self, RuleFile};
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::{Value, json};
 
-use self::parts::{Text, first_few, with_code};
+pub use self::links::Links;
+use self::parts::{Block, Text, first_few, with_code};
+use self::ties::Ties;
 use crate::records::repository_name;
 
 const STYLE: &str = concat!(
@@ -20,37 +34,73 @@ const STYLE: &str = concat!(
     include_str!("assets/graph.css"),
     include_str!("assets/timeline.css"),
 );
-const SCRIPT: &str = include_str!("assets/page.js");
+/// Without their `import` lines, these are one module.
+const SCRIPTS: [&str; 5] = [
+    include_str!("assets/scopes.js"),
+    include_str!("assets/paths.js"),
+    include_str!("assets/words.js"),
+    include_str!("assets/search.js"),
+    include_str!("assets/page.js"),
+];
 
-/// The file beside a watched page that says which build is the newest.
+/// How many of the newest remote branches are judged.
+const MAX_BRANCHES: usize = 100;
+
+/// The file beside a watched page that says which build is the newest, and what is amiss.
 pub const BEACON_FILE: &str = "stamp.js";
+/// The file from which an open page takes that build.
+pub const UPDATE_FILE: &str = "update.js";
 
-pub fn beacon(stamp: &str) -> String {
-    format!("dispatchEvent(new CustomEvent(\"built\", {{ detail: \"{stamp}\" }}));\n")
+pub fn beacon(stamp: &str, notice: &str) -> String {
+    event("beacon", &json!({"stamp": stamp, "file": UPDATE_FILE, "notice": printable(notice)}))
+}
+
+pub fn update(html: &str) -> String {
+    event("built", &json!(html))
+}
+
+fn event(name: &str, detail: &Value) -> String {
+    format!("dispatchEvent(new CustomEvent(\"{name}\", {{ detail: {detail} }}));\n")
 }
 
 /// All that the page shows.
 pub struct Page<'a> {
+    checkout: &'a Checkout,
     name: String,
     /// The branch and commit.
     revision: Option<String>,
     now: Timestamp,
     decision_set: &'a DecisionSet,
+    /// Each decision's place in the set, which is also its place in `texts` and `commits`.
+    positions: HashMap<(Source, &'a DecisionId), usize>,
+    /// The records that have a file to themselves.
+    by_file: HashMap<&'a str, &'a Decision>,
+    ties: Ties<'a>,
+    texts: Vec<String>,
+    commits: Vec<Vec<RecordCommit>>,
+    index: SearchIndex,
+    files: Files,
+    links: Links,
+    rule_files: Vec<RuleFile>,
     activity: Activity,
     swarm: Swarm,
     flags: Report,
+    migrations: Vec<Migration>,
+    branches: Vec<BranchInFlight>,
     /// Why the page may leave something out.
     gaps: Vec<String>,
 }
 
 impl<'a> Page<'a> {
-    pub fn read(checkout: &'a Checkout) -> Result<Self> {
+    pub fn read(checkout: &'a Checkout, links: Links) -> Result<Self> {
         let (repo, decision_set) = (checkout.repo(), checkout.decision_set()?);
         let mut gaps = Vec::new();
         if repo.is_shallow() {
             gaps.push(SHALLOW.to_owned());
         }
-        let flags = match checkout.stale(&Selection::default()) {
+        // An edit that is not committed settles nothing for those who read the page.
+        let everything = Selection { include_uncommitted: true, ..Selection::default() };
+        let flags = match checkout.stale(&everything) {
             Err(error) if error.is_cannot_tell() => {
                 if gaps.is_empty() {
                     gaps.push(format!("Flagged files are unknown ({error})."));
@@ -59,8 +109,34 @@ impl<'a> Page<'a> {
             }
             report => report?,
         };
+        let mut branches = match checkout.branches_hit(&everything, MAX_BRANCHES) {
+            Err(error) if error.is_cannot_tell() => {
+                if gaps.is_empty() {
+                    gaps.push(format!("The branches that reversals hit are unknown ({error})."));
+                }
+                Vec::new()
+            }
+            found => found?,
+        };
+        branches.retain(|one| one.worktree.as_deref() != Some(checkout.root()));
         let (head, branch) = repo.head()?;
+        let decisions = &decision_set.decisions;
+        let with_own_files = decisions.iter().filter(|one| one.source.format().text_is_a_title());
         Ok(Self {
+            checkout,
+            branches,
+            migrations: checkout.migrations()?,
+            positions: decisions.iter().map(|one| (one.source, &one.id)).zip(0..).collect(),
+            by_file: with_own_files
+                .filter_map(|one| Some((one.location.as_ref()?.file.as_str(), one)))
+                .collect(),
+            ties: Ties::new(decision_set),
+            texts: whole_texts(checkout)?,
+            commits: commits_by_record(checkout)?,
+            index: SearchIndex::of(checkout)?,
+            files: Files::tracked_in(checkout)?,
+            links,
+            rule_files: rule_files::all(checkout)?,
             name: repository_name(checkout)?,
             revision: head.map(|head| {
                 format!("{} at {}", branch.as_deref().unwrap_or("detached HEAD"), head.short())
@@ -74,7 +150,7 @@ impl<'a> Page<'a> {
         })
     }
 
-    /// With a `stamp`, the page reloads once the beacon beside it names another.
+    /// With a `stamp`, the page updates itself once the beacon beside it names another.
     pub fn html(&self, stamp: Option<&str>) -> String {
         let tempo = self.activity.trail.tempo(self.now);
         let beside = if stamp.is_some() { " 'self' file:" } else { "" };
@@ -85,8 +161,10 @@ impl<'a> Page<'a> {
         let has_records = !self.decision_set.decisions.is_empty();
         let sections = [
             ("awaiting", "Awaiting", has_records.then(|| awaiting::section(self, &tempo))),
+            ("migrations", "Migrations", migrations::section(self)),
             ("goal", "Goal", self.goal(&tempo)),
             ("graph", "Graph", has_records.then(|| graph::section(self))),
+            ("rules", "Rule files", rules::section(self)),
             ("tempo", "Tempo", timeline::section(self, &tempo)),
             ("problems", "Problems", self.problems()),
         ];
@@ -103,11 +181,11 @@ impl<'a> Page<'a> {
                     meta name="color-scheme" content="light dark";
                     meta http-equiv="Content-Security-Policy" content=(policy);
                     link rel="icon" href="data:,";
-                    title { (Text(&self.name)) " · decisions" }
+                    title { (printable(&self.name)) " · decisions" }
                     style { (PreEscaped(STYLE)) }
                 }
                 body data-stamp=[stamp] data-beacon=[stamp.and(Some(BEACON_FILE))] {
-                    header {
+                    header #masthead {
                         (self.masthead())
                         @if sections.len() > 2 {
                             nav.meta aria-label="Sections" {
@@ -116,18 +194,44 @@ impl<'a> Page<'a> {
                         }
                     }
                     main {
-                        @for gap in &self.gaps { p.gap role="note" { (with_code(gap)) } }
-                        @if has_records { (search()) }
-                        @for (id, name, content) in &sections {
-                            section id=(id) aria-label=(name) { (content) }
+                        p.gap #notice role="alert" {}
+                        (search())
+                        div #content {
+                            @for gap in &self.gaps { p.gap role="note" { (with_code(gap)) } }
+                            @for (id, name, content) in &sections {
+                                section id=(id) aria-label=(name) { (content) }
+                            }
+                            @if !has_records && self.gaps.is_empty() { (first_steps()) }
                         }
-                        @if !has_records && self.gaps.is_empty() { (first_steps()) }
                     }
-                    script type="module" { (PreEscaped(SCRIPT)) }
+                    script #data type="application/json" { (PreEscaped(self.data())) }
+                    script type="module" {
+                        @for line in SCRIPTS.iter().flat_map(|script| script.split_inclusive('\n')) {
+                            @if !line.starts_with("import ") { (PreEscaped(line)) }
+                        }
+                    }
                 }
             }
         };
         page.into_string()
+    }
+
+    fn commitment(&self, decision: &Decision) -> Option<&Commitment> {
+        self.activity
+            .trail
+            .get(decision.id.as_str())
+            .filter(|_| decision.source == Source::Trailers)
+    }
+
+    /// What the search needs, as JSON that cannot end its element.
+    fn data(&self) -> String {
+        let mut files: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for path in self.files.all() {
+            let (folder, name) = path.as_str().rsplit_once('/').unwrap_or(("", path.as_str()));
+            files.entry(folder).or_default().push(name);
+        }
+        let data = json!({"name": self.name, "files": files, "index": self.index});
+        data.to_string().replace('<', "\\u003c")
     }
 
     fn masthead(&self) -> Markup {
@@ -154,7 +258,7 @@ impl<'a> Page<'a> {
         let resolved = tempo.bets.iter().filter(|bet| !bet.hypothesis.is_active()).count();
         Some(html! {
             h2 { "Goal" }
-            p.aim { (Text(&goal.text)) }
+            p.aim { (Block(&goal.text)) }
             @if total > 0 {
                 progress value=(resolved) max=(total) aria-labelledby="progress-label" {}
                 p.meta #progress-label {
@@ -186,9 +290,9 @@ const SHALLOW: &str = "Cannot tell the whole story: this clone is shallow, so ol
 fn search() -> Markup {
     html! {
         search hidden {
-            label for="query" { "What governs a path?" }
+            label for="query" { "Find a file's rules, or a record" }
             div.field {
-                input #query type="search" placeholder="src/auth/login.ts, a folder, or words"
+                input #query type="search" placeholder="login.ts, a path, or words"
                     autocomplete="off" autocapitalize="off" spellcheck="false";
                 kbd aria-hidden="true" { "/" }
             }
@@ -203,13 +307,13 @@ fn first_steps() -> Markup {
         section.blank {
             h2 { "No decisions yet" }
             p { "Record one in the ledger, with the files that it governs:" }
-            pre { "forewarn init\nforewarn decide \"Sessions use a signed cookie\" --scope src/auth/" }
+            pre { "forewarn decide \"Sessions use a signed cookie\" --scope src/auth/" }
             p { "Or open one in a commit message:" }
             pre {
                 "forewarn trail commit -m \"Keep prices as integer cents\" \\\n"
                 "  --commitment integer-cents --type constraint --scope billing/"
             }
-            p { "Then run " code { "forewarn trail" } " again." }
+            p { "Then run " code { "forewarn page" } " again." }
         }
     }
 }

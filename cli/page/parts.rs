@@ -1,39 +1,71 @@
 //! Pieces that several sections use.
 
-use forewarn_core::text::{counted, printable};
-use forewarn_core::{DecisionId, Problem, Source};
+use forewarn_core::text::{clipped, counted, is_unprintable, printable};
+use forewarn_core::{Decision, DecisionId, Problem, Source};
 use jiff::Timestamp;
 use maud::{Markup, Render, html};
 
-/// Someone else's text: escaped, and with no mark that could reorder what is around it.
+/// Someone else's text as all of a block: escaped, with its spacing and its direction marks, and
+/// with nothing that could hide text or override the order of letters.
+pub struct Block<'a>(pub &'a str);
+
+impl Render for Block<'_> {
+    fn render_to(&self, buffer: &mut String) {
+        let is_kept = |c| !is_unprintable(c) || "\n\t\u{61c}\u{200e}\u{200f}".contains(c);
+        for piece in self.0.split(|c| !is_kept(c)) {
+            piece.render_to(buffer);
+        }
+    }
+}
+
+/// The same within a line, where its direction must not affect what is around it.
 pub struct Text<'a>(pub &'a str);
 
 impl Render for Text<'_> {
-    fn render_to(&self, buffer: &mut String) {
-        printable(self.0).render_to(buffer);
+    fn render(&self) -> Markup {
+        html! { bdi { (Block(self.0)) } }
     }
+}
+
+/// A path, an id or a command.
+pub fn code(text: &str) -> Markup {
+    html! { code { (printable(text)) } }
+}
+
+/// What to do, and the command for it.
+pub fn step(what: &str, command: &str) -> Markup {
+    html! { p.step { (what) ": " (code(command)) } }
 }
 
 /// A message of ours, with what is between backticks set as code.
 pub fn with_code(message: &str) -> Markup {
     html! {
         @for (position, piece) in message.split('`').enumerate() {
-            @if position % 2 == 1 { code { (Text(piece)) } } @else { (Text(piece)) }
+            @if position % 2 == 1 { (code(piece)) } @else { (printable(piece)) }
         }
     }
 }
 
 /// A record's element id: stable between builds, and the same in a URL.
 pub fn anchor(source: Source, id: &DecisionId) -> String {
-    let spelled = id.as_str().chars().map(|c| match c {
+    anchor_in(source.id_space().name(), id.as_str())
+}
+
+pub fn anchor_in(space: &str, name: &str) -> String {
+    let spelled = name.chars().map(|c| match c {
         'a'..='z' | 'A'..='Z' | '0'..='9' | '-' | '_' => c.to_string(),
         other => format!(".{:x}.", u32::from(other)),
     });
-    format!("{}-{}", source.id_space(), spelled.collect::<String>())
+    format!("{space}-{}", spelled.collect::<String>())
 }
 
 pub fn link(source: Source, id: &DecisionId, label: &str) -> Markup {
-    html! { a href={ "#" (anchor(source, id)) } { (Text(label)) } }
+    html! { a href={ "#" (anchor(source, id)) } { (Block(label)) } }
+}
+
+/// A link to a record within one of our sentences.
+pub fn mention(decision: &Decision) -> Markup {
+    html! { bdi { (link(decision.source, &decision.id, &clipped(&decision.text, 200))) } }
 }
 
 /// A list that shows its first `shown` items and folds the rest away.
@@ -56,7 +88,7 @@ pub fn problem(problem: &Problem) -> Markup {
         li {
             p { (with_code(&problem.message)) }
             p.meta {
-                @if let Some(place) = &problem.location { code { (Text(&place.to_string())) } }
+                @if let Some(place) = &problem.location { (code(&place.to_string())) }
                 @if let Some(origin) = &problem.origin { span { "on " (Text(origin)) } }
                 @if let Some(fix) = &problem.fix { span { (with_code(fix)) } }
             }

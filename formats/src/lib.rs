@@ -13,6 +13,9 @@ pub mod memory;
 pub mod rule_files;
 pub mod scopes;
 
+/// The parser that the formats read with, for those who show their text.
+pub use pulldown_cmark;
+
 use forewarn_core::format::{self, Format, Registry, Tree};
 use forewarn_core::{Checkout, Error, RepoPath, Result, Scope, text};
 

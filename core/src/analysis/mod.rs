@@ -2,6 +2,7 @@
 
 mod arrivals;
 mod citations;
+mod commits;
 mod coverage;
 mod history;
 mod lint;
@@ -18,6 +19,7 @@ mod texts;
 mod vacated;
 
 pub use arrivals::Arrivals;
+pub use commits::{Bearing, RecordCommit, commits_by_record};
 pub use coverage::Files;
 pub use history::{History, Subject, Work, history, line_of};
 pub use lint::{Check, DeadEntry, Lint, Severity, lint};

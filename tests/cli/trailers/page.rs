@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Stdio};
 
 use super::{FLOATS, bet, resolve, say};
-use crate::support::TestRepo;
+use crate::support::{TestRepo, assert_says};
 
 /// The exported page, without its style and script.
 fn exported(repo: &TestRepo) -> String {
-    let page = repo.forewarn(["trail", "--out", "-"]).exits(0).stdout;
+    let page = repo.forewarn(["page", "--out", "-"]).exits(0).stdout;
     page[page.find("<body").unwrap()..page.find("<script").unwrap()].to_owned()
 }
 
-/// A running `trail watch`.
+/// A running `page watch`.
 pub struct Watch {
     process: Child,
     output: Lines<BufReader<ChildStdout>>,
@@ -22,7 +22,7 @@ pub struct Watch {
 impl Watch {
     pub fn start(repo: &TestRepo) -> Self {
         let mut command = repo.command("forewarn");
-        command.args(["trail", "watch", "--no-open"]).stdout(Stdio::piped());
+        command.args(["page", "watch", "--no-open"]).stdout(Stdio::piped());
         let mut process = command.spawn().unwrap();
         Self { output: BufReader::new(process.stdout.take().unwrap()).lines(), process }
     }
@@ -139,4 +139,98 @@ fn watch_rebuilds_after_a_commit_and_ends_well_on_an_interrupt() {
 
     repo.run("sh", ["-c", &format!("kill -INT {}", watch.process.id())], b"").exits(0);
     assert!(watch.process.wait().unwrap().success());
+}
+
+/// The page's text, as a reader sees it.
+fn reads(repo: &TestRepo) -> String {
+    let page = exported(repo);
+    page.split('<').filter_map(|piece| Some(piece.split_once('>')?.1)).collect()
+}
+
+#[test]
+fn flags_rescopes_and_proposals_say_what_changed_and_what_to_do() {
+    let repo = TestRepo::new();
+    repo.commit("a/x.ts", "");
+    repo.commit("b/y.ts", "");
+    let old = repo.decide("Use JWT", "a/");
+    repo.commit_all("Decide on JWT");
+    let wider = repo.record(&["reverse", &old, "--scope", "a/", "b/"]);
+    let proposal = repo.record(&["reverse", &wider, "Use cookies", "--proposed"]);
+    let lost = repo.decide("Use tabs", "gone/");
+    repo.commit_all("Widen");
+    repo.commit_saying("a/x.ts", "x", &format!("Sign tokens\n\nHonors: {wider}"));
+    repo.write("b/y.ts", "being edited");
+    assert_says(
+        &reads(&repo),
+        &[
+            "1 file came under it when its scope changed from a/ to a/, b/b/y.ts",
+            &format!("For one that holds: forewarn validate {wider} PATH"),
+            "changed only the scope, from a/ to a/, b/",
+            "would replace Use JWT",
+            &format!("To accept it: forewarn ratify {proposal}"),
+            &format!("gone/ matches no fileTo give it files: forewarn reverse {lost} --scope PATH"),
+            "records it: Decide on JWT",
+            "honors it: Sign tokens",
+        ],
+    );
+    assert!(!exported(&repo).contains("<s>"));
+}
+
+#[test]
+fn an_adr_has_its_whole_text_its_commits_and_a_link_and_rule_files_are_listed() {
+    let repo = TestRepo::new();
+    let adr = |body| format!("# 1. Poll\n\n## Status\n\nAccepted\n\n## Decision\n\n{body}\n");
+    repo.commit_saying("docs/adr/0001-poll.md", &adr("Poll."), "Add the ADR");
+    repo.commit_saying(
+        "docs/adr/0001-poll.md",
+        &adr("- **often**, see [b](../b.md)"),
+        "Say how often",
+    );
+    repo.commit("web/AGENTS.md", "Use `pnpm`.\n");
+    assert_says(
+        &reads(&repo),
+        &["records it: Add the ADR", "edits it: Say how often", "web/AGENTS.md", "Use pnpm."],
+    );
+    assert_says(
+        &exported(&repo),
+        &["<strong>often</strong>", "href=\"./docs/b.md\"", "href=\"./docs/adr/0001-poll.md\""],
+    );
+
+    repo.git(["remote", "add", "origin", "https://me:secret@forge.example/team/shop.git"]);
+    repo.git(["update-ref", "refs/remotes/origin/main", "HEAD"]);
+    let page = repo.forewarn(["page", "--out", "-"]).stdout;
+    assert!(page.contains("https://forge.example/team/shop/blob/main/docs/adr/0001-poll.md"));
+    assert!(!page.contains("secret") && !page.contains(repo.root.to_str().unwrap()));
+}
+
+#[test]
+fn a_migration_shows_its_lines_and_its_progress() {
+    let repo = TestRepo::new();
+    repo.write("src/a.ts", "moment()\nmoment(1)\n");
+    repo.commit("src/b.ts", "ok\nmoment(<b>)\n");
+    repo.commit_all("Start");
+    repo.record(&["decide", "No moment", "--scope", "src/", "--forbid", "moment"]);
+    repo.commit_all("Decide");
+    repo.commit("src/a.ts", "new Date()\n");
+    assert_says(
+        &reads(&repo),
+        &["1 line left in 1 file", "2  moment(&lt;b&gt;)", "3 lines on 2026-01-01"],
+    );
+    assert!(exported(&repo).contains("<polyline points=\"0,0 900,0 900,667 1000,667\""));
+}
+
+#[test]
+fn a_branch_that_a_reversal_hits_is_named_without_its_folder() {
+    let repo = TestRepo::new();
+    let old = repo.decide("Use JWT", "src/");
+    repo.commit_all("Decide");
+    let side = repo.worktree("login");
+    side.commit("src/login.ts", "jwt");
+    repo.reverse(&old, "Use cookies");
+    repo.commit_all("Reverse");
+    assert_says(
+        &reads(&repo),
+        &["hits 1loginby Dana", "changes 1 file under Use cookiessrc/login.ts"],
+    );
+    assert!(!exported(&repo).contains(side.root.to_str().unwrap()));
 }
