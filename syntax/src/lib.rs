@@ -1,4 +1,4 @@
-//! The languages that forewarn reads: their definitions by name, and structural patterns.
+//! The languages that forewarn reads: their definitions by name, and patterns on their text and syntax.
 //!
 //! ```
 //! use forewarn_syntax::{CodePattern, Language, Parsed};
@@ -13,6 +13,7 @@
 
 mod definitions;
 mod languages;
+mod lines;
 mod pattern;
 
 use std::cell::RefCell;
@@ -26,6 +27,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
 pub use definitions::{Definition, may_define, names};
 pub use languages::{LANGUAGES, Language};
+pub use lines::{LinePattern, Notation, line_from, line_start};
 pub use pattern::{CodePattern, fixed_parts};
 
 /// The largest file that is parsed.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use forewarn_syntax::{Notation, fixed_parts};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,16 @@ pub enum PatternKind {
 }
 
 impl PatternKind {
+    /// `None` for code, which is not matched line by line.
+    pub(crate) fn notation(self) -> Option<Notation> {
+        match self {
+            Self::Text => Some(Notation::Words),
+            Self::Literal => Some(Notation::Slugs),
+            Self::Regex => Some(Notation::Regex),
+            Self::Code => None,
+        }
+    }
+
     /// The kinds that a row can hold, each with its key.
     pub const KEYS: [(Self, &'static str); 3] =
         [(Self::Text, "forbid"), (Self::Regex, "forbidRegex"), (Self::Code, "forbidCode")];
@@ -76,50 +87,16 @@ impl Pattern {
 
     /// Why it is invalid, would match every line or none, or is past a limit, if so.
     pub fn fault(&self) -> Option<String> {
-        let fault = if self.text.len() > Self::MAX_BYTES {
-            return Some(format!("it is longer than {} bytes", Self::MAX_BYTES));
+        if self.text.len() > Self::MAX_BYTES {
+            Some(format!("it is longer than {} bytes", Self::MAX_BYTES))
         } else if self.text.trim().is_empty() {
-            "it is empty or blank"
-        } else if self.kind == PatternKind::Code {
-            forewarn_syntax::fixed_parts(&self.text).is_empty().then_some("it matches any code")?
-        } else if self.text.contains(['\n', '\r']) {
-            SPANS_LINES
-        } else if self.kind == PatternKind::Regex {
-            return regex_fault(&self.text);
+            Some("it is empty or blank".into())
+        } else if let Some(notation) = self.kind.notation() {
+            notation.fault_in(&self.text)
         } else {
-            return None;
-        };
-        Some(fault.to_owned())
-    }
-}
-
-const SPANS_LINES: &str = "it holds a line break, and each line is searched by itself";
-
-fn regex_fault(text: &str) -> Option<String> {
-    use regex_syntax::hir::HirKind;
-    let parsed = match regex_syntax::parse(text) {
-        Ok(parsed) => parsed,
-        Err(regex_syntax::Error::Parse(error)) => return Some(error.kind().to_string()),
-        Err(regex_syntax::Error::Translate(error)) => return Some(error.kind().to_string()),
-        Err(error) => return Some(error.to_string()),
-    };
-    let parts = match parsed.kind() {
-        HirKind::Concat(parts) => parts.iter().map(regex_syntax::hir::Hir::kind).collect(),
-        whole => vec![whole],
-    };
-    let is_break =
-        |part: &&HirKind| matches!(part, HirKind::Literal(text) if text.0.contains(&b'\n'));
-    let fault = match parsed.properties().minimum_len() {
-        None => "it can match nothing",
-        Some(0) => "it matches the empty string",
-        _ if parts.iter().any(is_break) => SPANS_LINES,
-        // Only counted repeats make a short expression large, and compiling is slow.
-        _ if text.contains('{') && regex::Regex::new(text).is_err() => {
-            "it compiles to more than 10 MiB"
+            fixed_parts(&self.text).is_empty().then(|| "it matches any code".into())
         }
-        _ => return None,
-    };
-    Some(fault.to_owned())
+    }
 }
 
 impl fmt::Display for Pattern {
@@ -130,29 +107,5 @@ impl fmt::Display for Pattern {
             PatternKind::Regex => write!(formatter, "regex `{}`", self.text)?,
         }
         if self.scope.is_empty() { Ok(()) } else { write!(formatter, " in {}", self.scope) }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_pattern_that_cannot_work_says_why() {
-        let fault = |kind, text: &str| Pattern::new(kind, text).fault().unwrap_or_default();
-        for (text, cause) in [
-            ("float(", "unclosed group"),
-            ("x*", "empty string"),
-            (r"\b", "empty string"),
-            ("a|", "empty string"),
-            (r"a\nb", "line break"),
-            (r"\w{900}{900}", "10 MiB"),
-            ("(?<=a)b", "look-around"),
-        ] {
-            assert!(fault(PatternKind::Regex, text).contains(cause), "{text}");
-        }
-        assert!(fault(PatternKind::Text, &"x".repeat(1_001)).contains("1000 bytes"));
-        assert_eq!(fault(PatternKind::Text, "float("), "");
-        assert_eq!(fault(PatternKind::Regex, r"float\(.*price"), "");
     }
 }

@@ -93,7 +93,7 @@ fn a_rescope_keeps_patterns_waivers_and_validations_and_a_reversal_keeps_none() 
     let waived = format!(
         "moment() // forewarn:allow {id}\n\n/* forewarn:allow other, {id} */\nmoment()\nmoment() // forewarn:allow {id}x\n"
     );
-    repo.commit("src/waived.ts", &waived);
+    repo.commit("src/waived.ts", &waived.replace('\n', "\r"));
     let check = Check { scope: Scope::new(["src/old.ts"]), ..Check::default() };
     ops::validate(&repo.checkout(), &[&rule], &check).unwrap();
     assert_eq!(flags(&repo), ["src/waived.ts [5]"]);

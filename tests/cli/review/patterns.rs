@@ -179,3 +179,27 @@ fn report_shows_what_is_left_of_a_migration() {
     assert_eq!(anonymous.json()["migrations"][0]["lines"], 1);
     assert!(!anonymous.stdout.contains("moment") && !anonymous.stdout.contains("date-fns"));
 }
+
+#[test]
+fn stats_tell_a_line_that_was_changed_from_one_that_was_waived() {
+    let origin = project();
+    let id = origin.record(&["decide", "No moment", "--scope", "src/", "--forbid", "moment"]);
+    origin.commit_all("Decide");
+    let repo = origin.cloned("clone", &[]);
+    repo.write("src/new.ts", "moment()\n");
+    repo.write("src/b.ts", "moment()\n");
+    let input = format!("x {} refs/heads/topic {}\n", repo.commit_all("Add"), "0".repeat(40));
+    repo.run("forewarn", ["guard", "origin"], input.as_bytes()).exits(1);
+    repo.commit("src/new.ts", "format()\n");
+    repo.commit("src/b.ts", &format!("moment() // forewarn:allow {id}\n"));
+    assert_says(&repo.forewarn(["stats"]).stdout, &["50% (1 needed a change, 1 held as it was"]);
+}
+
+#[test]
+fn an_amendment_keeps_patterns_and_waivers() {
+    let (repo, id) = migrating();
+    repo.commit("src/a.ts", &format!("moment() // forewarn:allow {id}\n\nmoment()\n"));
+    repo.forewarn(["amend", &id, "Dates use date-fns 4"]).exits(0);
+    repo.forewarn(["scope", &id, "src/", "!src/legacy/", "docs/"]).exits(0);
+    assert_eq!(repo.forewarn(["stale", "--json"]).exits(1).json()["flags"][0]["lines"], json!([3]));
+}

@@ -108,13 +108,13 @@ fn lint_follows_a_symbol_that_was_renamed_or_moved() {
     let renamed = CART.replace("def total", "def amount");
     repo.commit("src/cart.py", &renamed);
     assert_says(&repo.forewarn(["lint"]).exits(1).stdout, &["moved to src/cart.py#Cart.amount"]);
-    super::run_suggested(&repo, &repo.forewarn(["lint"]).stdout, "fix: ");
+    repo.forewarn(["lint", "--fix"]).exits(0);
     repo.commit_all("Follow");
 
     repo.write("src/cart.py", "class Cart:\n    pass\n");
     repo.write("src/basket.py", renamed.replace("Cart", "Basket"));
     repo.commit_all("Move");
-    super::run_suggested(&repo, &repo.forewarn(["lint"]).stdout, "fix: ");
+    repo.forewarn(["lint", "--fix"]).exits(0);
     assert_eq!(
         repo.forewarn(["list", "--json"]).json()["decisions"][0]["scope"],
         json!(["src/basket.py#Basket.amount"])

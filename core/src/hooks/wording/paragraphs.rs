@@ -23,6 +23,12 @@ impl Writer<'_> {
         frame: Frame,
     ) -> (String, Option<String>) {
         let paragraph = match (topic, previous) {
+            (Topic::Reversal(reversal), Some(Topic::Breach(one)))
+                if one.decision == reversal.line().now =>
+            {
+                let was = format!("  It replaces: {}", cited(&reversal.line().was, ASIDE_BYTES));
+                [was].into_iter().chain(provenance(reversal.line())).collect::<Vec<_>>().join("\n")
+            }
             (Topic::Reversal(reversal), _) => {
                 return (self.reversal(reversal, frame), self.settlement(reversal, frame));
             }

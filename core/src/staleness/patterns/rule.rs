@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use forewarn_syntax::{line_from, line_start};
 use serde::{Deserialize, Serialize};
 
-use super::matcher::{Matcher, line_from, line_start};
+use super::matcher::Matcher;
 use crate::cache::Cache;
 use crate::staleness::Cited;
 use crate::symbols::Extent;
@@ -135,5 +136,7 @@ pub(crate) fn risen(before: &[Hit], after: &[Hit], count: impl Fn(&Hit) -> bool)
 
 /// `None` for a binary file.
 pub(crate) fn as_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    (!crate::git::is_binary(bytes)).then(|| text::decode(bytes))
+    let text = (!crate::git::is_binary(bytes)).then(|| text::decode(bytes))?;
+    // With CR line ends it would be one line, which one waiver would cover.
+    Some(if text.contains('\n') { text } else { text.replace('\r', "\n").into() })
 }

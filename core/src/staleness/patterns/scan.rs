@@ -80,11 +80,12 @@ struct Sieve {
 
 impl Sieve {
     fn new(rules: &[Rule]) -> Self {
-        let needles = rules.iter().flat_map(|rule| &rule.matchers).flat_map(|one| &one.needles);
+        let needles =
+            rules.iter().flat_map(|rule| &rule.matchers).flat_map(|one| &one.lines.needles);
         let needles =
             AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(needles).ok();
         let always =
-            rules.iter().map(|rule| rule.matchers.iter().any(|one| one.needles.is_empty()));
+            rules.iter().map(|rule| rule.matchers.iter().any(|one| one.lines.needles.is_empty()));
         Self { needles, always: always.collect() }
     }
 
