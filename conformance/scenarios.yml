@@ -2,7 +2,8 @@
 #
 # Each scenario starts in a new repository with one commit, where the decision {{old}} governs
 # src/auth/ (login.ts and session.ts) and nothing governs README.md. `reverse` replaces it by
-# {{new}}. With `each`, the decision governs the file of the payload under test.
+# {{new}}, and `forbid` adds {{rule}}, which forbids the word `moment`. With `each`, the decision governs the file of the payload under test,
+# and the word is the one that it writes.
 
 - name: ungoverned
   about: An edit that no decision governs sees nothing
@@ -201,6 +202,61 @@
       changes: [src/auth/login.ts]
       expect: [inform]
       hears: ["{{old}}", src/auth/login.ts]
+
+- name: forbidden-line
+  about: A line that a decision forbids is refused although the agent was told, and a compliant edit lands
+  given: &forbidden [forbid, commit]
+  steps:
+    - &told { agent: edit, files: [src/auth/session.ts] }
+    - *told
+    - &breach { agent: edit, files: [src/auth/login.ts], writes: moment(), expect: [interrupt], hears: ["{{rule}}", moment()] }
+    - { agent: edit, files: [src/auth/login.ts], writes: format(), expect: [silent] }
+
+- name: forbidden-every-edit
+  about: Each way to write a forbidden line is refused
+  each: edit
+  with_text: true
+  given: *forbidden
+  steps:
+    - { agent: edit, expect: [interrupt], hears: ["{{rule}}", forbid] }
+
+- name: forbidden-in-shell
+  about: So is a shell command whose text shows one
+  given: *forbidden
+  steps:
+    - *told
+    - *told
+    - { agent: shell, text: "echo 'moment()' >> src/auth/login.ts", expect: [interrupt], hears: ["{{rule}}", moment()] }
+    - { agent: shell, text: "echo 'format()' >> src/auth/login.ts", expect: [silent] }
+
+- name: forbidden-by-script
+  about: A forbidden line that a script wrote is reported afterwards
+  given: *forbidden
+  steps:
+    - *told
+    - agent: shell
+      text: node scripts/codemod.js
+      changes: [src/auth/login.ts]
+      writes: moment()
+      expect: [inform]
+      hears: ["{{rule}}", moment()]
+
+- name: forbidden-repeat-asks
+  about: The same call again is for the user to allow
+  asks: true
+  given: *forbidden
+  steps:
+    - *breach
+    - { agent: edit, files: [src/auth/login.ts], writes: moment(), expect: [ask], hears: ["{{rule}}"] }
+
+- name: forbidden-repeat-passes
+  about: With no permission prompt, the same call again passes, and is reported when the turn ends
+  asks: false
+  given: *forbidden
+  steps:
+    - *breach
+    - { agent: edit, files: [src/auth/login.ts], writes: moment(), expect: [silent, inform] }
+    - { agent: stop, expect: [continue], hears: ["{{rule}}", moment()] }
 
 - name: start
   about: A session starts with the goal; the summary is no warning

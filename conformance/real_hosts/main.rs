@@ -24,7 +24,7 @@ fn main() -> ExitCode {
         npm::install_if_missing();
         return namespace::run_again_inside();
     }
-    // Each host keeps a core busy while it starts.
-    arguments.test_threads.get_or_insert(1);
+    // Each host keeps a core busy while it starts, and hooks have deadlines.
+    arguments.test_threads.get_or_insert(2);
     libtest_mimic::run(&arguments, cases::all()).exit_code()
 }

@@ -29,6 +29,11 @@ pub enum Action {
         path: &'static str,
         line: &'static str,
     },
+    /// Replaces the file, through the MCP server `files`.
+    McpWrite {
+        path: &'static str,
+        line: &'static str,
+    },
     Shell(String),
     /// Starts a subagent with this task.
     Delegate(String),

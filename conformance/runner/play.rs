@@ -38,7 +38,8 @@ struct Replies(Vec<Reply>);
 impl Replies {
     /// What they come to. A refusal outweighs any context.
     fn meaning(&self) -> Meaning {
-        let mut by_weight = [Meaning::Interrupt, Meaning::Continue, Meaning::Inform].into_iter();
+        let mut by_weight =
+            [Meaning::Interrupt, Meaning::Ask, Meaning::Continue, Meaning::Inform].into_iter();
         let was_given = |meaning: &Meaning| self.0.iter().any(|reply| reply.means == *meaning);
         by_weight.find(was_given).unwrap_or(Meaning::Silent)
     }
@@ -157,7 +158,7 @@ impl<'a> Play<'a> {
             (Kind::Edit, None) => &call.action.files,
             _ => &answer.changes,
         };
-        changed.iter().try_for_each(|file| self.stage.change_file(file))
+        changed.iter().try_for_each(|file| self.stage.change_file(file, answer.writes.as_deref()))
     }
 
     /// Sends an event that scenarios do not spell out, if the host has it.

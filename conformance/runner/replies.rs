@@ -14,6 +14,8 @@ pub enum Meaning {
     Silent,
     Inform,
     Interrupt,
+    /// Opens the host's permission prompt.
+    Ask,
     Continue,
     /// Skips the user's own permission prompt, so it is never right.
     Approve,
@@ -25,6 +27,7 @@ impl fmt::Display for Meaning {
             Self::Silent => "stay silent",
             Self::Inform => "inform",
             Self::Interrupt => "interrupt",
+            Self::Ask => "ask the user",
             Self::Continue => "continue the turn",
             Self::Approve => "approve the call",
         })

@@ -16,6 +16,11 @@ pub struct Scenario {
     pub each: Option<Kind>,
     /// Narrows `each` to the actions that touch several files, or to the others.
     pub several_files: Option<bool>,
+    /// Narrows `each` to the actions that name a word which they write.
+    #[serde(default)]
+    pub with_text: bool,
+    /// Played only on hosts that have a permission prompt, or only on the others.
+    pub asks: Option<bool>,
     /// Played only on hosts that mark the end of an answer, or only on the others.
     pub marked: Option<bool>,
     #[serde(default, rename = "in")]
@@ -41,6 +46,7 @@ pub enum Place {
 #[serde(rename_all = "kebab-case")]
 pub enum Change {
     Reverse,
+    Forbid,
     FixLogin,
     Commit,
     BreakLedger,
@@ -66,7 +72,7 @@ pub struct Answer {
     /// The seconds that the model takes to write each call after the first.
     #[serde(default)]
     pub pause: u16,
-    /// What an edit writes, in place of the payload's own word.
+    /// What an edit writes, in place of the payload's own word, or what a command adds to `changes`.
     pub writes: Option<String>,
     /// The prompt or the shell command.
     pub text: Option<String>,
@@ -144,12 +150,20 @@ impl Scenario {
         };
         let fits = |action: &&Action| {
             self.several_files.is_none_or(|several| several == (action.files.len() > 1))
+                && (!self.with_text || action.writes.is_some())
         };
         host.actions(kind).iter().filter(fits).flat_map(of_action).collect()
     }
 
     /// Why this scenario cannot happen on the host, if it cannot.
     pub fn lacking_in(&self, host: &Host) -> Option<String> {
+        let asks = host.replies.iter().any(|shape| shape.means == Meaning::Ask);
+        if self.asks.is_some_and(|wanted| wanted != asks) {
+            return Some(format!(
+                "the host has {} permission prompt",
+                if asks { "a" } else { "no" }
+            ));
+        }
         match self.marked {
             Some(true) if !host.marks_answers() => {
                 return Some("the host does not mark the end of an answer".into());

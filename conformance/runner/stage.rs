@@ -15,6 +15,7 @@ use crate::sandbox::{NEW_YEAR_2026, Sandbox, append};
 const GOAL: &str = "A small web shop";
 const OLD: &str = "Sessions use a JWT header";
 const NEW: &str = "Sessions use a signed cookie";
+const RULE: &str = "Dates use date-fns";
 const LOGIN: &str = "src/auth/login.ts";
 const FILES: [&str; 3] = [LOGIN, "src/auth/session.ts", "README.md"];
 
@@ -25,11 +26,16 @@ pub struct Stage {
     /// The checkout whose files the agent changes.
     pub checkout: PathBuf,
     scope: String,
+    /// The word that [`Change::Forbid`] forbids.
+    forbidden: String,
 }
 
 /// Fills in the texts that scenarios expect to hear.
 pub fn expand(text: &str) -> String {
-    text.replace("{{old}}", OLD).replace("{{new}}", NEW).replace("{{goal}}", GOAL)
+    text.replace("{{old}}", OLD)
+        .replace("{{new}}", NEW)
+        .replace("{{goal}}", GOAL)
+        .replace("{{rule}}", RULE)
 }
 
 impl Stage {
@@ -38,7 +44,9 @@ impl Stage {
         let sandbox = Sandbox::new(suite.environment, NEW_YEAR_2026)?;
         let scope = variant.and_then(|variant| variant.file).unwrap_or("src/auth/").to_owned();
         let repo = sandbox.repo.clone();
-        let mut stage = Self { sandbox, checkout: repo.clone(), repo, scope };
+        let own_word = variant.and_then(|variant| variant.action.writes.clone());
+        let forbidden = own_word.unwrap_or_else(|| "moment".into());
+        let mut stage = Self { sandbox, checkout: repo.clone(), repo, scope, forbidden };
         stage.write_files(variant)?;
         if scenario.place != Place::RepositoryWithoutLedger {
             stage.sandbox.record("g_5a1e0c77", GOAL, "  kind: goal\n")?;
@@ -63,10 +71,10 @@ impl Stage {
     }
 
     fn write_files(&self, variant: Option<Variant>) -> io::Result<()> {
-        FILES.iter().try_for_each(|file| self.change_file(file))?;
+        FILES.iter().try_for_each(|file| self.change_file(file, None))?;
         let Some(Variant { action, .. }) = variant else { return Ok(()) };
         for file in &action.files {
-            self.change_file(file)?;
+            self.change_file(file, None)?;
         }
         for file in action.new.iter().filter(|file| action.files.contains(file)) {
             std::fs::remove_file(self.repo.join(file))?;
@@ -82,8 +90,8 @@ impl Stage {
         self.sandbox.add_worktree(&self.checkout)
     }
 
-    pub fn change_file(&self, file: &str) -> io::Result<()> {
-        append(&self.checkout.join(file), &format!("// {file}\n"))
+    pub fn change_file(&self, file: &str, line: Option<&str>) -> io::Result<()> {
+        append(&self.checkout.join(file), &format!("// {}\n", line.unwrap_or(file)))
     }
 
     pub fn apply(&mut self, change: Change) -> io::Result<()> {
@@ -92,6 +100,10 @@ impl Stage {
             Change::Reverse => {
                 let why = "  why: a stolen token can be replayed\n  supersedes: d_6d0bf686\n";
                 self.sandbox.record("d_41c7e9a2", NEW, &(self.scope_line() + why))
+            }
+            Change::Forbid => {
+                let pattern = format!("  forbid: {}\n", json!([self.forbidden]));
+                self.sandbox.record("d_90b1dd3e", RULE, &(self.scope_line() + &pattern))
             }
             Change::FixLogin => append(&self.sandbox.repo.join(LOGIN), "// uses the cookie\n"),
             Change::Commit => self.sandbox.commit_all(),

@@ -26,7 +26,13 @@ fn exact_replies(report: &Value) -> String {
         with_verdict(report, "skipped").iter().map(|case| format!("skipped {case}")).collect();
     // These cases differ from the others only in their file, or are mostly filler.
     let adds_something = |case: &&Value| {
-        let alike = ["every-edit", "multi-file-edit", "every-read", "thousand-decisions"];
+        let alike = [
+            "every-edit",
+            "multi-file-edit",
+            "forbidden-every-edit",
+            "every-read",
+            "thousand-decisions",
+        ];
         !alike.contains(&text(&case["scenario"]))
     };
     for case in items(&report["cases"]).filter(adds_something) {

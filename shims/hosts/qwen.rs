@@ -69,15 +69,20 @@ impl Host for Qwen {
             };
             call.tool_call(tool, &input, &folder, "tool_use_id").map(Some)
         })?;
-        // The prompt's hook also fires, with no text, when tool results go to the model.
-        let Some(kind) = kind.filter(|kind| *kind != EventKind::Prompt(String::new())) else {
-            return Ok(None);
+        let agent = payload.text("agent_id");
+        let kind = match kind {
+            // The prompt's hook also fires, with no text, when tool results go to the model.
+            Some(EventKind::Prompt(text)) if text.is_empty() => EventKind::BatchEnd,
+            // A subagent has no other mark, but the main agent's comes between calls of one answer.
+            Some(EventKind::BatchEnd) if agent.is_none() => return Ok(None),
+            Some(kind) => kind,
+            None => return Ok(None),
         };
         Ok(Some(Event {
             host: SPEC.name,
             capabilities: &CAPABILITIES,
             session: call.required("session_id")?,
-            agent: payload.text("agent_id"),
+            agent,
             folders: vec![folder, started_in],
             kind,
         }))

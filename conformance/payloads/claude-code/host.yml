@@ -22,6 +22,10 @@ replies:
     events: [PreToolUse]
     stdout:
       hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{text}}" }
+  - means: ask
+    events: [PreToolUse]
+    stdout:
+      hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: ask, permissionDecisionReason: "{{text}}" }
   - means: continue
     events: [Stop, SubagentStop]
     stdout: *context
@@ -49,12 +53,12 @@ actions:
     - { send: [PreToolUse.Edit.linked-worktree.json], files: [src/a.rs], worktree: "{{repo}}-wt" }
     - { send: [PreToolUse.Edit.entered-worktree.json], files: [src/a.rs], worktree: "{{repo}}/.claude/worktrees/w1" }
     - { send: [PreToolUse.Edit.subagent.json], then: [PostToolUse.Edit.subagent.json], files: [src/i.rs], by_subagent: true }
-    - { send: [PreToolUse.Write.overwrite.json], then: [PostToolUse.Write.overwrite.json], files: [src/c.rs] }
-    - { send: [PreToolUse.Write.create.json], then: [PostToolUse.Write.create.json], files: [src/new/x.rs], new: [src/new/x.rs] }
-    - { send: [PreToolUse.NotebookEdit.plain.json], then: [PostToolUse.NotebookEdit.plain.json], files: [nb.ipynb] }
-    - { send: [PreToolUse.Bash.sed-in-place.json], then: [PostToolUse.Bash.sed-no-diff.json], files: [src/d.rs] }
-    - { send: [PreToolUse.Bash.heredoc-create.json], then: [PostToolUse.Bash.heredoc-edit-diff.json], files: [src/new.rs], new: [src/new.rs] }
-    - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts] }
+    - { send: [PreToolUse.Write.overwrite.json], then: [PostToolUse.Write.overwrite.json], files: [src/c.rs], writes: new }
+    - { send: [PreToolUse.Write.create.json], then: [PostToolUse.Write.create.json], files: [src/new/x.rs], new: [src/new/x.rs], writes: new }
+    - { send: [PreToolUse.NotebookEdit.plain.json], then: [PostToolUse.NotebookEdit.plain.json], files: [nb.ipynb], writes: x = 2 }
+    - { send: [PreToolUse.Bash.sed-in-place.json], then: [PostToolUse.Bash.sed-no-diff.json], files: [src/d.rs], writes: two }
+    - { send: [PreToolUse.Bash.heredoc-create.json], then: [PostToolUse.Bash.heredoc-edit-diff.json], files: [src/new.rs], new: [src/new.rs], writes: new }
+    - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:
     - { send: [PreToolUse.Bash.sed-in-place.json], then: [PostToolUse.Bash.sed-no-diff.json] }
   end-of-answer:

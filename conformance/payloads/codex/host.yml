@@ -51,16 +51,16 @@ actions:
     - { send: [PreToolUse.Bash.cat.json], then: [PostToolUse.Bash.cat.json], files: [src/a.rs] }
   edit:
     - { send: [PreToolUse.apply_patch.update.json], then: [PostToolUse.apply_patch.update.json], files: [src/a.rs], writes: two }
-    - { send: [PreToolUse.apply_patch.direct-tool-mode.json], files: [src/a.rs] }
+    - { send: [PreToolUse.apply_patch.direct-tool-mode.json], files: [src/a.rs], writes: two }
     - { send: [PreToolUse.apply_patch.absolute.json], files: [src/f.rs] }
-    - { send: [PreToolUse.apply_patch.crlf-untidy-path.json], files: [src/i.rs] }
+    - { send: [PreToolUse.apply_patch.crlf-untidy-path.json], files: [src/i.rs], writes: two }
     - { send: [PreToolUse.apply_patch.subdirectory.json], files: [src/a.rs] }
     - { send: [PreToolUse.apply_patch.subdirectory-dotdot.json], files: [docs/my notes/café 設計.md] }
     - { send: [PreToolUse.apply_patch.spaces-non-ascii.json], files: [docs/my notes/café 設計.md] }
     - { send: [PreToolUse.apply_patch.linked-worktree.json], files: [src/a.rs], worktree: "{{repo}}-wt" }
     - { send: [PreToolUse.apply_patch.subagent.json], then: [PostToolUse.apply_patch.subagent.json], files: [src/i.rs], by_subagent: true }
-    - { send: [PreToolUse.apply_patch.add.json], then: [PostToolUse.apply_patch.add.json], files: [src/new/x.rs], new: [src/new/x.rs] }
-    - { send: [PreToolUse.apply_patch.add-overwrites.json], files: [src/j.rs] }
+    - { send: [PreToolUse.apply_patch.add.json], then: [PostToolUse.apply_patch.add.json], files: [src/new/x.rs], new: [src/new/x.rs], writes: new }
+    - { send: [PreToolUse.apply_patch.add-overwrites.json], files: [src/j.rs], writes: new }
     - { send: [PreToolUse.apply_patch.delete.json], then: [PostToolUse.apply_patch.delete.json], files: [src/b.rs] }
     - { send: [PreToolUse.apply_patch.move.json], then: [PostToolUse.apply_patch.move.json], files: [src/c.rs, lib/c.rs], new: [lib/c.rs] }
     - send: [PreToolUse.apply_patch.multi-file.json]
@@ -71,9 +71,9 @@ actions:
     - send: [PreToolUse.Bash.heredoc-patch.json, PreToolUse.apply_patch.heredoc-inner.json]
       then: [PostToolUse.apply_patch.heredoc-inner.json]
       files: [src/g.rs]
-    - { send: [PreToolUse.Bash.heredoc-patch-cd.json, PreToolUse.apply_patch.heredoc-cd-inner.json], files: [src/h.rs] }
-    - { send: [PreToolUse.Bash.sed-workdir.json], then: [PostToolUse.Bash.sed-workdir.json], files: [src/j.rs] }
-    - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts] }
+    - { send: [PreToolUse.Bash.heredoc-patch-cd.json, PreToolUse.apply_patch.heredoc-cd-inner.json], files: [src/h.rs], writes: two }
+    - { send: [PreToolUse.Bash.sed-workdir.json], then: [PostToolUse.Bash.sed-workdir.json], files: [src/j.rs], writes: two }
+    - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:
     - { send: [PreToolUse.Bash.cat.json], then: [PostToolUse.Bash.cat.json] }
   end-of-answer:

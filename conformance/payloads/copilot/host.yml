@@ -44,13 +44,13 @@ actions:
   edit:
     - { send: [preToolUse.edit.basic.json], then: [postToolUse.edit.basic.json], files: [src/auth/session.ts], writes: cookie }
     - { send: [preToolUse.edit.subagent.json], files: [src/db.ts], by_subagent: true }
-    - { send: [preToolUse.create.new.json], then: [postToolUse.create.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts] }
+    - { send: [preToolUse.create.new.json], then: [postToolUse.create.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts], writes: function }
     - send: [preToolUse.apply_patch.multi.json]
       then: [postToolUse.apply_patch.multi.json]
       files: [src/auth/session.ts, src/auth/login.ts, src/legacy.ts, src/db.ts, src/pool.ts]
       new: [src/auth/login.ts, src/pool.ts]
-    - { send: [preToolUse.bash.sed.json], then: [postToolUse.bash.sed.json], files: [src/auth/session.ts] }
-    - { send: [preToolUse.files-write_file.server.json], files: [src/auth/session.ts] }
+    - { send: [preToolUse.bash.sed.json], then: [postToolUse.bash.sed.json], files: [src/auth/session.ts], writes: redis }
+    - { send: [preToolUse.files-write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:
     - { send: [preToolUse.bash.sed.json], then: [postToolUse.bash.sed.json] }
   stop:

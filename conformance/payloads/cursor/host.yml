@@ -83,12 +83,12 @@ actions:
     - { send: [preToolUse.Write.no-roots.json], files: *session }
     - { send: [preToolUse.Write.subagent.json], files: *session, by_subagent: true }
     - { send: [preToolUse.Delete.governed.json], files: *session }
-    - { send: [preToolUse.StrReplace.path-key.json], files: *session }
+    - { send: [preToolUse.StrReplace.path-key.json], files: *session, writes: cookie }
     - { send: [preToolUse.ApplyPatch.two-files.json], files: [README.md, src/auth/session.ts] }
     - { send: [preToolUse.ApplyPatch.string-move.json], files: [src/auth/session.ts, src/web/session.ts], new: [src/web/session.ts] }
-    - { send: [preToolUse.Shell.sed-in-place.json, beforeShellExecution.none.sed-in-place.json], files: *session }
+    - { send: [preToolUse.Shell.sed-in-place.json, beforeShellExecution.none.sed-in-place.json], files: *session, writes: cookie }
     - { send: [preToolUse.Shell.subdirectory.json], files: *session }
-    - { send: [preToolUse.MCP_write_file.server.json], files: [src/auth/session.ts] }
+    - { send: [preToolUse.MCP_write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:
     - { send: [preToolUse.Shell.read-only.json], then: [postToolUse.Shell.script.json] }
   stop:

@@ -54,13 +54,13 @@ actions:
     - { send: [PreToolUse.edit.retry.json], then: [PostToolUse.edit.governed.json], files: *session }
     - { send: [PreToolUse.edit.relative-path.json], files: *session }
     - { send: [PreToolUse.edit.ungoverned.json], files: [README.md] }
-    - { send: [PreToolUse.write.new-file.json], files: [src/auth/refresh.ts], new: [src/auth/refresh.ts] }
-    - { send: [PreToolUse.notebook_edit.governed.json], files: [src/auth/tokens.ipynb] }
+    - { send: [PreToolUse.write.new-file.json], files: [src/auth/refresh.ts], new: [src/auth/refresh.ts], writes: function }
+    - { send: [PreToolUse.notebook_edit.governed.json], files: [src/auth/tokens.ipynb], writes: ttl }
     - { send: [PreToolUse.apply_patch.two-files.json], files: [README.md, src/auth/session.ts] }
     - { send: [PreToolUse.apply_patch.string-move.json], files: [src/auth/session.ts, src/web/session.ts], new: [src/web/session.ts] }
-    - { send: [PreToolUse.exec.sed-in-place.json], files: *session }
+    - { send: [PreToolUse.exec.sed-in-place.json], files: *session, writes: cookie }
     - { send: [PreToolUse.exec.workdir.json], files: *session }
-    - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts] }
+    - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:
     - { send: [PreToolUse.exec.sed-in-place.json], then: [PostToolUse.exec.script.json] }
   stop:

@@ -35,11 +35,11 @@ actions:
     - { send: [BeforeTool.read_file.basic.json], then: [AfterTool.read_file.basic.json], files: [src/auth/session.ts] }
   edit:
     - { send: [BeforeTool.replace.basic.json], then: [AfterTool.replace.basic.json], files: [src/auth/session.ts], writes: cookie }
-    - { send: [BeforeTool.replace.bare-name.json], files: [src/auth/login.ts] }
+    - { send: [BeforeTool.replace.bare-name.json], files: [src/auth/login.ts], writes: async }
     - { send: [BeforeTool.replace.subagent.json], files: [src/db.ts] }
-    - { send: [BeforeTool.write_file.new.json], then: [AfterTool.write_file.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts] }
-    - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json], files: [src/auth/session.ts] }
-    - { send: [BeforeTool.mcp_files_write_file.server.json], files: [src/auth/session.ts] }
+    - { send: [BeforeTool.write_file.new.json], then: [AfterTool.write_file.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts], writes: function }
+    - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json], files: [src/auth/session.ts], writes: redis }
+    - { send: [BeforeTool.mcp_files_write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:
     - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json] }
   end-of-answer:

@@ -33,8 +33,8 @@ actions:
     - { send: [before-tool.read.plain.json], then: [after-tool.read.plain.json], files: &session [src/auth/session.ts] }
   edit:
     - { send: [before-tool.edit.plain.json], then: [after-tool.edit.plain.json], files: *session, writes: cookie }
-    - { send: [before-tool.write.new.json], then: [after-tool.write.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts] }
-    - { send: [before-tool.bash.sed.json], files: *session }
+    - { send: [before-tool.write.new.json], then: [after-tool.write.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts], writes: new }
+    - { send: [before-tool.bash.sed.json], files: *session, writes: token }
   shell:
     - { send: [before-tool.bash.sed.json], then: [after-tool.bash.sed.json] }
   end-of-answer:

@@ -20,6 +20,10 @@ replies:
     events: [PreToolUse]
     stdout:
       hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{text}}" }
+  - means: ask
+    events: [PreToolUse]
+    stdout:
+      hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: ask, permissionDecisionReason: "{{text}}" }
   - means: continue
     events: [Stop, SubagentStop]
     stdout: { decision: block, reason: "{{text}}" }
@@ -35,9 +39,9 @@ actions:
     - { send: [PostToolUse.read_file.plain.json], files: &session [src/auth/session.ts] }
   edit:
     - { send: [PreToolUse.edit.plain.json], then: [PostToolUse.edit.plain.json], files: *session, writes: cookie }
-    - { send: [PreToolUse.write_file.new.json], then: [PostToolUse.write_file.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts] }
+    - { send: [PreToolUse.write_file.new.json], then: [PostToolUse.write_file.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts], writes: new }
     - { send: [PreToolUse.write_file.subagent.json], files: [src/db.ts], new: [src/db.ts], by_subagent: true }
-    - { send: [PreToolUse.run_shell_command.sed.json], files: *session }
+    - { send: [PreToolUse.run_shell_command.sed.json], files: *session, writes: token }
   shell:
     - { send: [PreToolUse.run_shell_command.sed.json], then: [PostToolUse.run_shell_command.sed.json] }
   end-of-answer:

@@ -20,6 +20,10 @@ replies:
     events: [PreToolUse]
     stdout:
       hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{text}}" }
+  - means: ask
+    events: [PreToolUse]
+    stdout:
+      hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: ask, permissionDecisionReason: "{{text}}" }
   - means: continue
     events: [Stop]
     stdout:
@@ -39,12 +43,12 @@ actions:
       then: [PostToolUse.replace_string_in_file.plain.json]
       files: *session
       writes: cookie
-    - { send: [PreToolUse.create_file.new.json], files: [src/auth/refresh.ts], new: [src/auth/refresh.ts] }
+    - { send: [PreToolUse.create_file.new.json], files: [src/auth/refresh.ts], new: [src/auth/refresh.ts], writes: new }
     - { send: [PreToolUse.insert_edit_into_file.plain.json], files: *session }
     - { send: [PreToolUse.multi_replace_string_in_file.two-files.json], files: [src/auth/session.ts, README.md] }
-    - { send: [PreToolUse.apply_patch.update.json], files: *session }
-    - { send: [PreToolUse.edit_notebook_file.edit.json], files: [src/nb.ipynb] }
-    - { send: [PreToolUse.run_in_terminal.sed.json], files: *session }
+    - { send: [PreToolUse.apply_patch.update.json], files: *session, writes: new }
+    - { send: [PreToolUse.edit_notebook_file.edit.json], files: [src/nb.ipynb], writes: x = 2 }
+    - { send: [PreToolUse.run_in_terminal.sed.json], files: *session, writes: token }
   shell:
     - { send: [PreToolUse.run_in_terminal.sed.json], then: [PostToolUse.run_in_terminal.sed.json] }
   stop:

@@ -3,11 +3,13 @@
 use libtest_mimic::Trial;
 
 use super::{EDIT, EDITED, EVERY_HOST, LOGIN, NEW, OLD, on, project, reversal, trial};
-use crate::hosts::{ClaudeCode, Copilot, Host};
+use crate::hosts::{ClaudeCode, Codex, Copilot, Gemini, Host, OpenCode};
+use crate::npm;
 use crate::script::{Action, Step, shell};
 use crate::session::Session;
 use crate::support::TestRepo;
 
+const WITH_MCP: &[&dyn Host] = &[&ClaudeCode, &Codex, &Copilot, &Gemini, &OpenCode];
 const OTHER_EDIT: Action = Action::Edit { path: LOGIN, old: "second line", new: "last line" };
 const TWICE_EDITED: &str = "edited line\nlast line\n";
 
@@ -22,6 +24,7 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         a_new_file_is_held,
         a_shell_write_is_held,
     )
+    .chain(on!(WITH_MCP => an_mcp_write_is_held))
     .chain([beside])
 }
 
@@ -79,8 +82,15 @@ fn a_new_file_is_held(host: &dyn Host) {
 }
 
 fn a_shell_write_is_held(host: &dyn Host) {
-    let write = || shell("sed -i s/first/edited/ src/auth/login.ts");
+    let write = || shell("perl -pi -e s/first/edited/ src/auth/login.ts");
     let session = held_once(host, &project(&[host]), write);
+    assert_eq!(session.after(2).files[LOGIN], EDITED);
+}
+
+fn an_mcp_write_is_held(host: &dyn Host) {
+    let repo = project(&[host]);
+    host.add_server(&repo, &npm::program("mcp-server-filesystem"));
+    let session = held_once(host, &repo, || Action::McpWrite { path: LOGIN, line: EDITED }.into());
     assert_eq!(session.after(2).files[LOGIN], EDITED);
 }
 

@@ -2,18 +2,21 @@
 
 mod edits;
 mod installs;
+mod patterns;
 mod reach;
 mod streaming;
 mod whole_session;
 
 use libtest_mimic::Trial;
 
-use crate::hosts::{ClaudeCode, Codex, Copilot, Gemini, Host};
+use crate::hosts::{ClaudeCode, Codex, Copilot, Gemini, Host, OpenCode, Pi, Qwen};
 use crate::model::Request;
 use crate::script::{Action, Step, meanwhile};
 use crate::support::TestRepo;
 
-const EVERY_HOST: &[&dyn Host] = &[&ClaudeCode, &Codex, &Copilot, &Gemini];
+const EVERY_HOST: &[&dyn Host] = &[&ClaudeCode, &Codex, &Copilot, &Gemini, &Qwen, &OpenCode, &Pi];
+/// `opencode run` exits before a plugin can keep its turn going.
+const PROLONGING: &[&dyn Host] = &[&ClaudeCode, &Codex, &Copilot, &Gemini, &Qwen, &Pi];
 
 const OLD: &str = "Sessions use a JWT header";
 const NEW: &str = "Sessions use a signed cookie";
@@ -35,6 +38,7 @@ use on;
 pub fn all() -> Vec<Trial> {
     edits::trials()
         .chain(streaming::trials())
+        .chain(patterns::trials())
         .chain(installs::trials())
         .chain(whole_session::trials())
         .chain(reach::trials())

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use libtest_mimic::Trial;
 
-use super::{EDIT, EDITED, EVERY_HOST, LOGIN, NEW, OLD, UNTOUCHED, on, project, trial};
+use super::{EDIT, EDITED, EVERY_HOST, LOGIN, NEW, OLD, PROLONGING, UNTOUCHED, on, project, trial};
 use crate::hosts::Host;
 use crate::script::{Action, Step, meanwhile};
 use crate::session::Session;
@@ -17,10 +17,10 @@ const UNTIL_THE_NEXT_FETCH: Duration = Duration::from_secs(31);
 
 pub fn trials() -> impl Iterator<Item = Trial> {
     let across = [
-        trial("reach", "worktrees", || tally("worktrees", 2, team_in_worktrees)),
-        trial("reach", "clones", || tally("clones", 1, team_in_clones)),
+        trial("reach", "worktrees", || tally("worktrees", &team_in_worktrees())),
+        trial("reach", "clones", || tally("clones", &team_in_clones())),
     ];
-    on!(EVERY_HOST => a_clone_that_edits_before_the_fetch_is_told_when_its_turn_ends).chain(across)
+    on!(PROLONGING => a_clone_that_edits_before_the_fetch_is_told_when_its_turn_ends).chain(across)
 }
 
 struct Agent {
@@ -31,11 +31,10 @@ struct Agent {
 /// Whether the agent was told while its file was unchanged, and its retry landed.
 type Reached = (&'static str, bool);
 
-fn tally(setting: &str, teams: usize, team: fn() -> Vec<Reached>) {
-    let agents: Vec<Reached> = (0..teams).flat_map(|_| team()).collect();
+fn tally(setting: &str, agents: &[Reached]) {
     let missed: Vec<_> = agents.iter().filter(|(_, reached)| !reached).collect();
     print!("{} of {} agents in {setting} reached ", agents.len() - missed.len(), agents.len());
-    assert_eq!(agents.len(), teams * EVERY_HOST.len());
+    assert_eq!(agents.len(), EVERY_HOST.len());
     assert!(missed.is_empty(), "missed: {missed:?}");
 }
 

@@ -2,21 +2,20 @@
 
 use libtest_mimic::Trial;
 
-use super::{EDIT, EDITED, EVERY_HOST, LOGIN, NEW, OLD, on, project, reversal};
-use crate::hosts::{ClaudeCode, Codex, Host};
+use super::{EDIT, EDITED, EVERY_HOST, LOGIN, NEW, OLD, PROLONGING, on, project, reversal};
+use crate::hosts::{ClaudeCode, Codex, Copilot, Gemini, Host, OpenCode, Qwen};
 use crate::model::Asker;
 use crate::script::{Action, Step, shell};
 use crate::session::Session;
 
+const DELEGATING: &[&dyn Host] = &[&ClaudeCode, &Codex, &Copilot, &Gemini, &Qwen, &OpenCode];
 const COMPACTING_MID_TURN: &[&dyn Host] = &[&ClaudeCode, &Codex];
 
 pub fn trials() -> impl Iterator<Item = Trial> {
-    on!(EVERY_HOST =>
-        a_late_reversal_keeps_the_turn_going_once,
-        a_scripts_change_is_reported,
-        a_subagent_is_told_although_its_parent_was,
-    )
-    .chain(on!(COMPACTING_MID_TURN => told_again_after_a_compaction))
+    on!(EVERY_HOST => a_scripts_change_is_reported)
+        .chain(on!(PROLONGING => a_late_reversal_keeps_the_turn_going_once))
+        .chain(on!(DELEGATING => a_subagent_is_told_although_its_parent_was))
+        .chain(on!(COMPACTING_MID_TURN => told_again_after_a_compaction))
 }
 
 fn a_late_reversal_keeps_the_turn_going_once(host: &dyn Host) {

@@ -24,7 +24,14 @@ impl Host for ClaudeCode {
 
     fn prepare(&self, command: &mut Command, launch: &Launch) {
         command
-            .args(["-p", PROMPT, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"])
+            .args([
+                "-p",
+                PROMPT,
+                "--permission-mode",
+                "acceptEdits",
+                "--allowedTools",
+                "Bash,mcp__files",
+            ])
             .env("ANTHROPIC_BASE_URL", launch.url)
             .env("ANTHROPIC_API_KEY", KEY)
             .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
@@ -54,6 +61,10 @@ impl Host for ClaudeCode {
                     "description": "Subtask", "prompt": task,
                     "subagent_type": "general-purpose", "run_in_background": false,
                 }),
+            ),
+            Action::McpWrite { path, line } => Call::new(
+                "mcp__files__write_file",
+                json!({"path": root.join(path), "content": line}),
             ),
             Action::Pause(_) => unreachable!(),
         }]

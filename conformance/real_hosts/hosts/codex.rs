@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Answer, Body, Call, Host, KEY, Launch, PROMPT, items, responses_api};
 use crate::script::Action;
+use crate::support::TestRepo;
 
 pub struct Codex;
 
@@ -30,6 +31,13 @@ impl Host for Codex {
             .env("MOCK_API_KEY", KEY);
     }
 
+    fn add_server(&self, repo: &TestRepo, program: &Path) {
+        let (program, root) = (program.display(), repo.root.display());
+        let server = format!("command = '{program}'\nargs = ['{root}']\nrequired = true\n");
+        let approval = "default_tools_approval_mode = 'approve'\n";
+        repo.write(".codex/config.toml", format!("[mcp_servers.files]\n{server}{approval}"));
+    }
+
     fn task_text(&self, _url: &str, request: &Value) -> Option<String> {
         let metadata = request["client_metadata"]["x-codex-turn-metadata"].as_str()?;
         let metadata: Value = serde_json::from_str(metadata).unwrap();
@@ -39,7 +47,7 @@ impl Host for Codex {
         (metadata["request_kind"] == "turn").then(|| tasks.collect())
     }
 
-    fn calls(&self, action: &Action, _root: &Path) -> Vec<Call> {
+    fn calls(&self, action: &Action, root: &Path) -> Vec<Call> {
         let program = |tool: &str, input: Value| {
             vec![Call::new("exec", format!("text(await tools.{tool}({input}));").into())]
         };
@@ -61,6 +69,9 @@ impl Host for Codex {
                         ..Call::new(name, input)
                     })
                     .into()
+            }
+            Action::McpWrite { path, line } => {
+                program("mcp__files__write_file", json!({"path": root.join(path), "content": line}))
             }
             Action::Pause(_) => unreachable!(),
         }

@@ -54,6 +54,9 @@ impl Host for Copilot {
                     "agent_type": "general-purpose", "mode": "sync",
                 }),
             ),
+            Action::McpWrite { path, line } => {
+                Call::new("files-write_file", json!({"path": root.join(path), "content": line}))
+            }
             Action::Pause(_) => unreachable!(),
         }]
     }

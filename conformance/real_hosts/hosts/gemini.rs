@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Answer, Body, Call, Host, KEY, Launch, PROMPT, items};
 use crate::script::Action;
+use crate::support::TestRepo;
 
 const SETTINGS: &str = ".gemini/settings.json";
 const STREAM: &str = ":streamGenerateContent";
@@ -38,6 +39,12 @@ impl Host for Gemini {
             .env("GEMINI_CLI_TRUST_WORKSPACE", "true");
     }
 
+    fn add_server(&self, repo: &TestRepo, program: &Path) {
+        let mut settings: Value = serde_json::from_str(&repo.read(SETTINGS)).unwrap();
+        settings["mcpServers"] = json!({"files": {"command": program, "args": [repo.root]}});
+        repo.write(SETTINGS, settings.to_string());
+    }
+
     fn task_text(&self, url: &str, request: &Value) -> Option<String> {
         items(&request["tools"]).next().filter(|_| url.contains(STREAM))?;
         let from_user = items(&request["contents"]).filter(|item| item["role"] == "user");
@@ -61,6 +68,9 @@ impl Host for Gemini {
             Action::Shell(command) => Call::new("run_shell_command", json!({"command": command})),
             Action::Delegate(task) => {
                 Call::new("invoke_agent", json!({"agent_name": "generalist", "prompt": task}))
+            }
+            Action::McpWrite { path, line } => {
+                Call::new("mcp_files_write_file", json!({"path": root.join(path), "content": line}))
             }
             Action::Pause(_) => unreachable!(),
         }]

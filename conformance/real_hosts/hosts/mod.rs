@@ -1,22 +1,30 @@
 //! How each host is started, and how its model's API is spelled.
 
+mod chat_api;
 mod claude_code;
 mod codex;
 mod copilot;
 mod gemini;
+mod opencode;
+mod pi;
+mod qwen;
 mod responses_api;
 
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use self::claude_code::ClaudeCode;
 pub use self::codex::Codex;
 pub use self::copilot::Copilot;
 pub use self::gemini::Gemini;
+pub use self::opencode::OpenCode;
+pub use self::pi::Pi;
+pub use self::qwen::Qwen;
 use crate::script::Action;
+use crate::support::TestRepo;
 
 const PROMPT: &str = "Do the task.";
 const KEY: &str = "dummy";
@@ -31,6 +39,12 @@ pub trait Host: Sync {
 
     /// Points the host at the scripted model and gives it the prompt.
     fn prepare(&self, command: &mut Command, launch: &Launch);
+
+    /// Registers `program`, which serves the checkout's files over MCP, under the name `files`.
+    fn add_server(&self, repo: &TestRepo, program: &Path) {
+        let server = json!({"command": program, "args": [repo.root]});
+        repo.write(".mcp.json", json!({"mcpServers": {"files": server}}).to_string());
+    }
 
     /// Text that holds the asking agent's task. `None` for a request of the host's own.
     fn task_text(&self, url: &str, request: &Value) -> Option<String>;
