@@ -28,6 +28,8 @@ pub enum Name {
     Formats,
     /// `usual` with 30 rule files
     RuleFiles,
+    /// `usual` with 1,000 row files
+    RowFiles,
     /// 200,000 files, 10,000 decisions and 5,000 validations
     Huge,
     /// A tenth of `huge`
@@ -53,7 +55,7 @@ impl Name {
         match self {
             Self::Usual => Some(0),
             Self::Large | Self::Real => Some(1),
-            Self::Formats | Self::RuleFiles | Self::Huge | Self::HugeTenth => {
+            Self::Formats | Self::RuleFiles | Self::RowFiles | Self::Huge | Self::HugeTenth => {
                 is_warm_hook.then_some(1)
             }
             Self::Trailers => (is_warm_hook || call.starts_with("hook: after")).then_some(1),
@@ -64,7 +66,7 @@ impl Name {
     /// How many floors a warm hook may take, where a feature has a limit of its own.
     pub fn warm_limit(self) -> Option<f64> {
         match self {
-            Self::Formats => Some(4.0),
+            Self::Formats | Self::RowFiles => Some(4.0),
             Self::RuleFiles => Some(2.5),
             _ => None,
         }
@@ -183,6 +185,9 @@ impl Workload {
             }
             self.git(&["repack", "-adfq"]);
             self.git(&["reset", "--quiet", "--hard"]);
+            if self.name == Name::RowFiles {
+                self.add_row_files();
+            }
         }
         self.git(&["tag", "built"]);
         self.git(&["pack-refs", "--all"]);
@@ -195,6 +200,21 @@ impl Workload {
             self.git(&["rev-list", "--max-parents=0", "main"])
         };
         self.git(&["-C", plain, "update-ref", "refs/heads/main", before_the_ledger.trim()]);
+    }
+
+    fn add_row_files(&self) {
+        let folder = self.root.join(forewarn_core::ledger::ROW_FOLDER);
+        fs::create_dir_all(&folder).unwrap();
+        for number in 0..1000 {
+            let id = format!("d_f{number:07x}");
+            let row = format!(
+                "- id: {id}\n  decision: Branch rule {number}\n  scope: [\"docs/{number}/\"]\n  \
+                 at: 2024-01-01T00:00:00.000Z\n  by: Author 0\n  # end {id}\n"
+            );
+            fs::write(folder.join(format!("{id}.yml")), row).unwrap();
+        }
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--quiet", "-m", "Add row files"]);
     }
 
     pub fn git(&self, args: &[&str]) -> String {

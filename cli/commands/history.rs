@@ -3,7 +3,7 @@ use std::path::Path;
 use forewarn_core::analysis::{self, Arrivals, History, Subject, Work};
 use forewarn_core::format::Tree;
 use forewarn_core::text::counted;
-use forewarn_core::{Decision, DecisionId, Status, Validation};
+use forewarn_core::{Decision, DecisionId, Revision, Status, Validation};
 use jiff::Timestamp;
 
 use crate::Outcome;
@@ -79,7 +79,8 @@ impl Render for History {
         if self.is_shallow {
             out.styled(NOTABLE, "This clone is shallow, so commits may be missing.");
         }
-        let decided = self.decisions.iter().map(|one| (one.at, Event::Decided(one)));
+        let decided =
+            self.decisions.iter().chain(&self.revisions).map(|one| (one.at, Event::Decided(one)));
         let validated = self.validations.iter().map(|one| (Some(one.at), Event::Validated(one)));
         let committed =
             self.commits.iter().map(|one| (Some(one.commit.authored), Event::Committed(one)));
@@ -118,7 +119,11 @@ fn decided_lines(decision: &Decision, line: &[Decision]) -> Entry {
         line.iter().filter(is_replaced).map(|old| old.says_the_same_as(decision)).min();
     let verb = match decision.status {
         Status::Proposed | Status::Rejected => "proposed",
-        Status::Note => "noted",
+        Status::Note => match decision.revision {
+            Some(Revision::Amends(_)) => "amended",
+            Some(Revision::Retires(_)) => "retired",
+            _ => "noted",
+        },
         Status::Active | Status::Superseded | Status::Retired => match is_restated {
             None => "decided",
             Some(true) => "re-scoped",
@@ -128,6 +133,7 @@ fn decided_lines(decision: &Decision, line: &[Decision]) -> Entry {
     let replaced: Vec<&str> = decision.supersedes.iter().map(DecisionId::as_str).collect();
     let details = vec![
         (!replaced.is_empty()).then(|| format!("in place of {}", replaced.join(", "))),
+        decision.revision.as_ref().map(Revision::to_string),
         decision.why.as_ref().map(|why| format!("why: {why}")),
         (!decision.scope.is_empty()).then(|| format!("scope: {}", decision.scope)),
         decision.by.as_ref().map(|by| format!("by {by}")),

@@ -1,5 +1,5 @@
 use forewarn_core::text::counted;
-use forewarn_core::{Decision, Validation, ops};
+use forewarn_core::{Decision, Status, Validation, ops};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -32,6 +32,8 @@ struct Shown {
     replaces: Vec<Decision>,
     /// All that has replaced it since, oldest first.
     replaced_by: Vec<Decision>,
+    /// The rows that amend or retire it, oldest first.
+    revisions: Vec<Decision>,
     /// The validations that name it.
     validations: Vec<Validation>,
 }
@@ -47,9 +49,10 @@ impl Render for Shown {
             out.line(format!("  {name}: {value}"));
         }
         let summaries = |decisions: &[Decision]| decisions.iter().map(records::summary).collect();
-        let sections: [(&str, Vec<String>); 3] = [
+        let sections: [(&str, Vec<String>); 4] = [
             ("Replaces", summaries(&self.replaces)),
             ("Replaced by", summaries(&self.replaced_by)),
+            ("Revisions", self.revisions.iter().map(revised).collect()),
             ("Validations", self.validations.iter().map(described).collect()),
         ];
         for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
@@ -60,6 +63,15 @@ impl Render for Shown {
             }
         }
     }
+}
+
+fn revised(row: &Decision) -> String {
+    let what = row.revision.as_ref().map(ToString::to_string).unwrap_or_default();
+    let byline = records::byline(row.at, row.by.as_deref()).unwrap_or_default();
+    let why = row.why.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+    let status =
+        if row.status == Status::Note { String::new() } else { format!(" [{}]", row.status) };
+    format!("{}  {what}{status} ({byline}){why}", row.id)
 }
 
 fn described(validation: &Validation) -> String {
@@ -92,6 +104,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
             .skip(1)
             .cloned()
             .collect(),
+        revisions: decision_set.revisions_of(&[decision]),
         validations: decision_set.validations.iter().filter(names_it).cloned().collect(),
     };
     Warned::new(&checkout, shown, Vec::new())?.show(context.ui)

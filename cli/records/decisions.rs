@@ -21,12 +21,11 @@ pub fn render_decision(out: &mut Lines, decision: &Decision) {
     if let Some(why) = &decision.why {
         out.line(format!("  why: {why}"));
     }
-    if let Some(revision) = &decision.revision {
+    if let Some(revision) = decision.revision.as_ref().filter(|_| !decision.revises().is_empty()) {
         out.styled(NOTABLE, format!("  {revision}"));
-    }
-    if decision.scope.is_empty() && decision.revision.is_none() {
+    } else if decision.scope.is_empty() {
         out.styled(DIM, "  scope: none");
-    } else if !decision.scope.is_empty() {
+    } else {
         out.line(format!("  scope: {}", decision.scope));
     }
     super::patterns::render_patterns(out, &decision.patterns);

@@ -31,6 +31,8 @@ pub struct History {
     pub decisions: Vec<Decision>,
     /// Oldest first.
     pub validations: Vec<Validation>,
+    /// The rows that amend or retire those decisions, oldest first.
+    pub revisions: Vec<Decision>,
     /// By id, the commit or merge that brought each ledger row to this branch.
     pub recorded_in: BTreeMap<DecisionId, ObjectId>,
     /// The newest commits that changed the files since the first decision, oldest first.
@@ -99,7 +101,8 @@ pub fn history(
         let honors = crate::trailers::honors(checkout.repo().raw_commit(one.commit)?.message());
         Ok(Work { commit: checkout.repo().commit(one.commit)?, paths, honors })
     };
-    let rows = decisions.iter().map(|one| (one.source, &one.id));
+    let revisions = decision_set.revisions_of(&decisions);
+    let rows = decisions.iter().copied().chain(&revisions).map(|one| (one.source, &one.id));
     let rows = rows.chain(validations.iter().map(|one| (one.source, &one.id)));
     let ids: Vec<_> =
         rows.filter_map(|(source, id)| (source == Source::Ledger).then_some(id)).collect();
@@ -107,6 +110,7 @@ pub fn history(
         recorded_in: arrivals.of(checkout, &ids)?,
         decisions: decisions.into_iter().cloned().collect(),
         validations,
+        revisions,
         commits: logged.into_iter().rev().map(work).collect::<Result<_>>()?,
         has_more_commits,
         is_shallow: checkout.repo().is_shallow(),

@@ -151,6 +151,16 @@ impl DecisionSet {
         self.with_status(Status::Active).filter(is_idle).filter(|one| one.session.is_none())
     }
 
+    /// The rows that amend or retire any of `decisions`, or propose to, oldest first.
+    pub fn revisions_of(&self, decisions: &[&Decision]) -> Vec<Decision> {
+        let in_ledger = decisions.iter().filter(|one| one.source.is_ledger());
+        let ids: HashSet<&DecisionId> = in_ledger.map(|one| &one.id).collect();
+        let names_one = |row: &&Decision| row.revises().iter().any(|id| ids.contains(id));
+        let mut rows: Vec<Decision> = self.decisions.iter().filter(names_one).cloned().collect();
+        rows.sort_by_key(|row| row.at);
+        rows
+    }
+
     /// The goal in force.
     pub fn goal(&self) -> Option<&Goal> {
         self.goals.iter().filter(|goal| goal.status == Status::Active).max_by_key(|goal| goal.at)

@@ -149,11 +149,8 @@ fn apply_revisions(decision_set: &mut DecisionSet) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (row, position) in rows {
         decision_set.decisions[position].status = Status::Note;
-        let (named, is_amendment) = match &row.revision {
-            Some(Revision::Amends(id)) => (std::slice::from_ref(id), true),
-            _ => (row.ends(), false),
-        };
-        for id in named {
+        let is_amendment = matches!(row.revision, Some(Revision::Amends(_)));
+        for id in row.revises() {
             let Some(target) = decision_set.position(row.source, id) else {
                 let message = format!("{} names {id}, which no record has as its id", row.id);
                 problems.push(about(&row, ProblemKind::Dangling, message).fix("correct the id"));

@@ -220,6 +220,15 @@ impl Decision {
         }
     }
 
+    /// The decisions that it amends or retires.
+    pub fn revises(&self) -> &[DecisionId] {
+        match &self.revision {
+            Some(Revision::Amends(amended)) => std::slice::from_ref(amended),
+            Some(Revision::Retires(retired)) => retired,
+            Some(Revision::MendsScope) | None => &[],
+        }
+    }
+
     /// The decisions that end once this one binds: those that it supersedes or retires.
     pub fn ends(&self) -> &[DecisionId] {
         match &self.revision {

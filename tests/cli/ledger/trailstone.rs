@@ -231,6 +231,9 @@ fn it_raises_no_flag_for_a_mended_scope_an_amendment_or_a_retirement() {
     let retired = repo.forewarn(["retire", "Use JWT", "--why", "no more sessions"]);
     assert_eq!(its_answer(&repo, LOGIN), (vec![], false));
 
+    let shown = repo.forewarn(["show", &rule]).stdout;
+    assert_says(&shown, &["[retired]", "amends d_", "[proposed]", "Dana): no more sessions"]);
+    assert_says(&repo.forewarn(["history", &rule]).stdout, &["  amended  ", "  retired  "]);
     let runs = format!("{amended}\n{proposed}\n{retired}\n{}", repo.forewarn(["proposed"]));
     insta::assert_snapshot!(numbered(runs), @"
     d#1 amended: Use JWT
