@@ -136,6 +136,7 @@ pub fn all(bench: &Bench) -> Vec<Call<'_>> {
         Call::new("baseline", State::Any, Target::IsBaseline, baseline),
     ];
     calls.extend(hooks::edits(bench, subjects));
+    calls.extend(hooks::citing(bench));
     calls.extend(hooks::other_hosts(bench, subjects));
     calls.extend(hooks::other_events(bench, subjects));
     calls.extend(commands::reading_commands(bench, subjects));

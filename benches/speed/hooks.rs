@@ -144,6 +144,20 @@ pub fn edits<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> {
     ]
 }
 
+/// An edit of a file that cites three ADRs, where there are any.
+pub fn citing(bench: &Bench) -> Option<Call<'_>> {
+    let root = &bench.workload.root;
+    let file = root.join("docs/adr").exists().then(|| root.join("citing.ts"))?;
+    let text = format!("// ADR-1, ADR-22, @adr 0333\n{}", "let a = 1;\n".repeat(800));
+    let run = move || {
+        if !file.exists() {
+            std::fs::write(&file, &text).unwrap();
+        }
+        edit(bench, &file, "Related to")
+    };
+    Some(Call::new("hook, warm: citing", State::Warm, WARM_HOOK, run))
+}
+
 pub fn other_hosts<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> {
     let flagged_edit = move |host: &'static str| {
         let (cwd, file) = (&bench.workload.root, bench.workload.root.join(&subjects.flagged));

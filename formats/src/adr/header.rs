@@ -6,6 +6,9 @@ use super::vocabulary::{Label, OwnWords, opening, status_of};
 use crate::markdown::links;
 use crate::markdown::{Field, Line, cells, first_date, side_by_side, unmarked, without_bullet};
 
+/// A page with no sections is all header, and no field stands further down than this.
+const MAX_LINES: usize = 200;
+
 /// A field that a record states.
 #[derive(Clone, Debug)]
 pub(super) struct Stated {
@@ -24,7 +27,7 @@ impl Stated {
 
 /// Every field among `lines` that has a value.
 pub(super) fn fields(lines: &[Line<'_>], own: &OwnWords) -> Vec<Stated> {
-    let mut found = Vec::new();
+    let (lines, mut found) = (&lines[..lines.len().min(MAX_LINES)], Vec::new());
     for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.is_prose()) {
         let (text, below) = (line.text(), &lines[index + 1..]);
         let starts_a_table = index == 0 || !lines[index - 1].text().contains('|');
@@ -115,13 +118,24 @@ fn in_row(
     names.iter().enumerate().filter_map(column).collect()
 }
 
-/// The value that the lines of a status section come to, and its line.
-pub(super) fn status_among(lines: &[Line<'_>], own: &OwnWords) -> Option<(String, usize)> {
+/// The value of a status section, and its line. The section may name the field again.
+pub(super) fn status_in_section(lines: &[Line<'_>], own: &OwnWords) -> Option<(String, usize)> {
+    let paragraph =
+        lines[lines.iter().position(Line::is_prose)?..].split(|line| !line.is_prose()).next()?;
+    let is_plain = opening(without_bullet(paragraph[0].text()), own).is_some();
+    let named = fields(paragraph, own)
+        .into_iter()
+        .find(|one| !is_plain && one.label == Some(Label::Status));
+    named.map(|one| (one.value, one.line)).or_else(|| status_among(lines, own))
+}
+
+/// The value that the lines below the word `Status` come to, and its line.
+fn status_among(lines: &[Line<'_>], own: &OwnWords) -> Option<(String, usize)> {
     let says_something = |line: &&Line| {
         let is_struck = unmarked(without_bullet(line.text())).strip_prefix("~~");
         line.is_prose() && !line.is_rule() && !is_struck.is_some_and(|rest| rest.ends_with("~~"))
     };
-    let all = lines.iter().filter(says_something);
+    let all = lines.iter().take(MAX_LINES).filter(says_something);
     let all: Vec<(&str, &Line)> = all.map(|line| (without_bullet(line.text()), line)).collect();
     let as_value = |(text, line): &(&str, &Line)| ((*text).to_owned(), line.number);
     let (first, _) = all.first()?;
@@ -140,8 +154,10 @@ pub(super) fn status_among(lines: &[Line<'_>], own: &OwnWords) -> Option<(String
         return Some((choices.join(" | "), run[0].1.number));
     }
     let ends_it = |(text, line): &&(&str, &Line)| {
-        let is_an_end =
-            matches!(opening(text, own), Some((Status::Retired | Status::Superseded, _)));
+        let is_an_end = match opening(text, own) {
+            Some((Status::Rejected, rest)) => first_date(rest).is_some(),
+            found => matches!(found, Some((Status::Retired | Status::Superseded, _))),
+        };
         is_an_end
             && is_bare(text)
             && !text.contains(':')
@@ -152,17 +168,13 @@ pub(super) fn status_among(lines: &[Line<'_>], own: &OwnWords) -> Option<(String
     if let Some(later) = all.iter().find(ends_it) {
         return Some(as_value(later));
     }
-    let paragraph = lines.iter().position(Line::is_prose).map_or(lines, |start| &lines[start..]);
-    let paragraph = paragraph.split(|line| !line.is_prose()).next().unwrap_or_default();
-    let named = || fields(paragraph, own).into_iter().find(|one| one.label == Some(Label::Status));
     let is_the_status = |one: &&(&str, &Line)| {
         let is_another_field =
             Field::on(one.1).is_some_and(|field| Label::of(field.name).is_some());
         let names_an_older = links::side_of(one.0) == Some(links::Side::New);
         (opens(one) || !is_another_field) && !(names_an_older && one.0.contains(char::is_numeric))
     };
-    let named = run.is_empty().then(named).flatten();
-    named.map(|one| (one.value, one.line)).or_else(|| all.iter().find(is_the_status).map(as_value))
+    all.iter().find(is_the_status).map(as_value)
 }
 
 /// Whether no more than a date follows a status.

@@ -89,7 +89,7 @@ impl<'a> Page<'a> {
         let in_section = self.section(label).into_iter().filter_map(move |section| {
             let (value, line) = match label {
                 Label::Status | Label::State => {
-                    header::status_among(section.own_lines(), self.own)
+                    header::status_in_section(section.own_lines(), self.own)
                         // `### Accepted`
                         .or_else(|| {
                             let next = section.body.iter().find(|line| line.level().is_some())?;
@@ -122,7 +122,7 @@ impl<'a> Page<'a> {
             .or_else(|| self.out_of_place().find(is_known))
     }
 
-    /// A status as a badge, a flag, under a heading that is not known, or at the foot of the page.
+    /// A status as a badge, within a line, as a flag, under a heading that is not known, or at the foot of the page.
     fn out_of_place(&self) -> impl Iterator<Item = Stated> {
         let stated = |line: &Line| Stated::new("", without_bullet(line.text()), line.number);
         let is_a_badge = |line: &&Line| {
@@ -130,6 +130,11 @@ impl<'a> Page<'a> {
             text.contains("/badge/") && (text.contains("status") || text.contains("/adr"))
         };
         let badges = self.headers[0].iter().filter(is_a_badge).map(stated);
+        let in_a_line = self.headers[0].iter().filter(|line| line.is_prose()).filter_map(|line| {
+            let at = line.text().to_ascii_lowercase().rfind("status")?;
+            let rest = line.text()[at + "status".len()..].trim_start_matches(['*', '_', ' ']);
+            Some(Stated::new("", rest.strip_prefix([':', '=', '-', '–', '—'])?, line.number))
+        });
         let flags = self.fields.iter().filter(|one| one.value == "true");
         let flags = flags.map(|one| Stated::new("", &one.name, one.line));
         let is_only_a_status = |line: &&Line| {
@@ -147,7 +152,11 @@ impl<'a> Page<'a> {
             self.lines.iter().rposition(Line::is_rule).map_or(&[][..], |at| &self.lines[at..]);
         let foot = if foot.iter().any(|line| line.level().is_some()) { &[] } else { foot };
         let named = [first, foot].into_iter().flat_map(|lines| header::fields(lines, self.own));
-        badges.chain(flags).chain(alone).chain(named.filter(|one| one.label == Some(Label::Status)))
+        badges
+            .chain(in_a_line)
+            .chain(flags)
+            .chain(alone)
+            .chain(named.filter(|one| one.label == Some(Label::Status)))
     }
 
     /// The headers and the status section.

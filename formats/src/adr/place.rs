@@ -22,7 +22,7 @@ const SAMPLES: &str = "fixture fixtures testdata example examples sample samples
     template templates vendor vendored vendors thirdparty nodemodules sitepackages";
 /// Above a folder of records these mean the same. Within one, they are topics.
 const TESTS: &str = "test tests mocks snapshots golden evals skeleton scaffold playground skills";
-const COPIES: &str = "ee testing spec rdparty external extern deps dist build target site \
+const COPIES: &str = "ee testing dummy rdparty external extern deps dist build target \
     in locales translations versioneddocs tutorial tutorials benchmarks";
 /// These hold numbered papers that have a status and decide nothing lasting.
 const PAPERWORK: &str = "plan plans specs tasks stories epics issues tickets backlog bugs features \

@@ -24,6 +24,8 @@ pub(super) enum Evidence {
     Proposal { needs_status: bool },
     /// A status that only decisions have, or a decision among other parts of a record.
     Strong,
+    /// Such a status, a context and a decision.
+    Whole,
 }
 
 /// Whether a committed page, wherever it lies, is a record. Most are ruled out by their path.
@@ -32,8 +34,12 @@ pub(super) fn is_record(path: &RepoPath, read: &dyn Fn() -> Option<Vec<u8>>) -> 
     let folder = name.folder(path);
     let place = Place::of(&folder);
     let label = words(name.label).last().unwrap_or_default();
+    let is_about_design = place.kind != Kind::Elsewhere
+        || words(name.stem).next().is_some_and(|word| word == "adr")
+        || words(folder.as_str()).any(|word| is_listed("architecture design", &word));
     let evidence = match place.kind {
         Kind::Home => Evidence::AnySign,
+        _ if !name.is_numbered && is_about_design => Evidence::Whole,
         _ if !name.is_numbered => return false,
         _ if name.is_labelled_adr() => Evidence::AnySign,
         Kind::Proposals { is_merged_if_accepted } => {
@@ -77,6 +83,7 @@ pub(super) fn shows(evidence: Evidence, path: &RepoPath, name: Name<'_>, bytes: 
         Evidence::Proposal { needs_status } => {
             status.is_some() || (!needs_status && page.has(Label::Summary) && has_context)
         }
+        Evidence::Whole => is_formal && has_context && decides && !is_a_report,
         Evidence::Strong => {
             (decides && (status.is_some() || has_context && weighs))
                 || (!is_a_report && is_formal && name.number.is_some_and(|digits| digits.len() > 2))

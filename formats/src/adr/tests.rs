@@ -440,6 +440,10 @@ fn a_status_is_read_in_other_layouts() {
         "## Status\n### Rejected",
         "Status\n\nRejected",
         "State: rejected",
+        "Status - Rejected",
+        "<p>Status: Rejected</p>",
+        "**Date:** 2026-01-02 **Status:** Rejected",
+        "## Status\nAccepted\n\nRejected on 2026-01-02",
         "Verdict: Rejected",
         "> **Note:** this proposal has been rejected.",
         "## Context\nText.\n\n---\n**Status:** Rejected",
@@ -639,6 +643,7 @@ fn records_are_told_from_ordinary_pages_wherever_they_lie() {
         ("security/0001-a.rst", "A\n===\n\n:Status: Accepted\n"),
         ("notes/adr-001-a.md", RECORD),
         ("text/0001-a.md", RFC),
+        ("architecture/use-jwt.md", &format!("{RECORD}## Context\nSlow.\n## Decision\nJWT.")),
         ("teps/0001-a/README.md", "---\nstatus: implemented\n---\n"),
     ] {
         assert!(is_record(path, text), "{path}");
@@ -659,6 +664,7 @@ fn records_are_told_from_ordinary_pages_wherever_they_lie() {
         ("backlog/task-12-a.md", RECORD),
         ("blog/2026-01-02-a.md", RECORD),
         ("docs/design.md", RECORD),
+        ("docs/design/login.md", RECORD),
         ("proposals/0001-a.md", RFC),
     ] {
         assert!(!is_record(path, text), "{path}");
@@ -675,4 +681,10 @@ fn mnemes_literal_rules_are_read_where_they_bind() {
     assert_eq!(patterns, ["`pip install old`", "`old()` in docs/**, !docs/past/**"]);
     let records = pair("## Constraints\n- FORBID_LITERAL:\n    valeu: x", "");
     assert!(records.problems[0].to_string().starts_with("adr/0004-old.md:4: this rule cannot"));
+}
+
+#[test]
+fn a_name_repeated_below_itself_is_read_to_the_end() {
+    let records = pair(&format!("{}Rejected", "Status\n".repeat(100)), "");
+    assert_eq!(records.decisions[0].status, Status::Note);
 }

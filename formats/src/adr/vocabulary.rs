@@ -54,7 +54,8 @@ const STATUSES: [(Status, &str, &str); 5] = [
          reddedildi, ditolak, tu choi, отклон*, відхилен*, 却下*, 不採用, 棄却*, 拒否*, 已拒绝, 拒绝, \
          已拒絕, 拒絕, 已否决, 否决, 거부*, 기각*, 반려*, 거절*, 채택 안*, 채택 거부*, 승인 거부*",
         "declined, withdrawn, abandoned, cancelled, canceled, dropped, discarded, not accepted, \
-         not adopted, descartad*, abandonad*, abandonne, abandonnee, cancelad*, zuruckgezogen, ingetrokken, 見送り, 取り下げ, \
+         not adopted, not approved, \
+         descartad*, abandonad*, abandonne, abandonnee, cancelad*, zuruckgezogen, ingetrokken, 見送り, 取り下げ, \
          已撤回, 철회*",
     ),
     (
@@ -188,7 +189,8 @@ const LABELS: [(Label, &str); 11] = [
         Label::Status,
         "status, adr status, decision status, rfc status, current status, document status, estado, \
          estatus, statut, etat, stato, stav, tila, allapot, durum, trang thai, статус, ステータス, \
-         状態, 状态, 狀態, 상태",
+         状態, 状态, 狀態, 상태, statusas, statuss, staatus, estat, stare, stanje, busena, olek, \
+         κατασταση, סטטוס, الحالة, وضعیت, สถานะ, स्थिति",
     ),
     (Label::State, "state, stage, lifecycle, situacao, zustand, stan, состояние, стан, 状況"),
     (
