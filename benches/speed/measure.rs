@@ -194,6 +194,9 @@ impl Bench {
             self.wrapper.set(&[]);
         });
         let sizes = fs::read_to_string(report).unwrap();
-        sizes.lines().filter_map(|line| line.strip_prefix("mem_heap_B=")?.parse().ok()).max()
+        let peak =
+            sizes.lines().filter_map(|line| line.strip_prefix("mem_heap_B=")?.parse().ok()).max();
+        // massif sees no allocation in a program that is linked statically.
+        peak.filter(|bytes| *bytes > 0)
     }
 }

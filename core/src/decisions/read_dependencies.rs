@@ -31,7 +31,7 @@ struct ReadDependency {
     kind: ReadKind,
     /// A digest of the answer.
     answer: [u8; 16],
-    /// A digest of the working file's stat. While that is unchanged, so is the answer.
+    /// A digest of the working file's stat, or in a commit of its top folder's id. While that is unchanged, so is the answer.
     stat: Option<[u8; 16]>,
 }
 
@@ -140,7 +140,15 @@ fn answer<T: std::hash::Hash>(result: &Result<T>) -> [u8; 16] {
 
 /// `None` if a stat cannot vouch for the content. Taken before the content is read.
 fn stat(place: &OpenTree<'_>, path: &RepoPath) -> Option<[u8; 16]> {
-    let TreeSource::Folder(root) = &place.place else { return None };
+    let root = match &place.place {
+        TreeSource::Folder(root) => root,
+        // A new commit's top tree is seldom in a pack, and opening one costs more than a warm hook.
+        TreeSource::Commit(commit) => {
+            let top = path.as_str().split('/').next().filter(|name| !name.is_empty())?;
+            let entry = place.repo.entry(place.root_tree(*commit).ok()?, top).ok()?;
+            return Some(digest(&entry).to_le_bytes());
+        }
+    };
     let Ok(metadata) = Path::join(root, path.as_str()).metadata() else { return Some([0; 16]) };
     let changed = files::changed_at(&metadata)?;
     let has_settled = SystemTime::now().duration_since(changed).is_ok_and(|age| age > RACY_WINDOW);
@@ -203,7 +211,7 @@ impl<'a> Recorder<'a> {
     fn note_fixed(&self, path: &RepoPath, kind: ReadKind) {
         if !path.and_parents().any(|folder| self.listed.borrow().contains(&folder)) {
             let answer = ask(&self.place, path, &kind);
-            self.note(path, kind, answer, None);
+            self.note(path, kind, answer, stat(&self.place, path));
         }
     }
 
