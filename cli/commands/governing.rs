@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use forewarn_core::analysis::{Files, RelatedIndex, changed_since_fork};
+use forewarn_core::analysis::{Files, RelatedIndex};
 use forewarn_core::format::Tree;
 use forewarn_core::staleness::{Flag, Report};
 use forewarn_core::text::counted;
@@ -173,7 +173,8 @@ fn unknown_names(
 fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> {
     let view = if args.changed.is_some() { View::PUBLIC } else { View::COMMAND };
     let checkout = args.as_of.checkout(context, view)?;
-    let decision_set = checkout.decision_set()?;
+    // A ledger that cannot be read fails even a question about no file.
+    checkout.decision_set()?;
     let (typed, mut places): (Vec<_>, Vec<_>) =
         args.paths.iter().map(|typed| place_in(typed, &context.environment.cwd)).unzip();
     let mut paths = repo_paths(&checkout, &typed)?;
@@ -182,35 +183,22 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Governing>, Failure> 
         warnings.extend(refresh(&checkout));
     }
     if let Some(base) = &args.changed {
-        let is_asked_for = |file: &RepoPath| {
-            paths.is_empty() || paths.iter().any(|path| file.is_within(path.as_str()))
-        };
-        let base = checkout.repo().resolve(base)?;
-        let changed = checkout.tip().map(|tip| changed_since_fork(&checkout, base, tip));
-        paths = changed.transpose()?.into_iter().flatten().filter(is_asked_for).collect();
+        paths = ops::changed_within(&checkout, checkout.repo().resolve(base)?, &paths)?;
         places = vec![None; paths.len()];
     }
 
     // What a branch changed are files, and there may be thousands.
     let may_be_folders = args.changed.is_none();
     let files = Files::in_folders(&checkout, if may_be_folders { &paths } else { &[] })?;
-    let bearing = |(path, place): (&RepoPath, &Option<Place>), status| {
-        let mut found = decision_set.covering(path, status);
-        if may_be_folders {
-            found.extend(
-                decision_set.with_status(status).filter(|one| files.reaches(&one.scope, path)),
-            );
-        }
-        found.retain(|one| {
-            !one.scope.covers(path) || checkout.governs(&one.scope, path, place.as_ref())
-        });
-        distinct(found)
+    let bearing = |status| {
+        let files = may_be_folders.then_some(&files);
+        let asked = paths.iter().zip(&places);
+        let found = asked
+            .map(|(path, place)| ops::governing(&checkout, files, path, place.as_ref(), status));
+        found.collect::<Result<Vec<_>, _>>()
     };
-    let in_force: Vec<Vec<&Decision>> =
-        paths.iter().zip(&places).map(|asked| bearing(asked, Status::Active)).collect();
-    let proposed = distinct(
-        paths.iter().zip(&places).flat_map(|asked| bearing(asked, Status::Proposed)).collect(),
-    );
+    let (in_force, proposed) =
+        (bearing(Status::Active)?, distinct(bearing(Status::Proposed)?.concat()));
     if args.changed.is_none() {
         let tree = checkout.tree();
         let unknown = paths

@@ -1,9 +1,10 @@
-//! Writing to the ledgers and the settings. A checkout must be reopened to see what was written.
+//! What a caller can ask and write. A checkout must be reopened to see what was written.
 
 mod approval;
 mod departures;
 mod error;
 mod fold;
+mod governing;
 mod guard;
 mod opt_in;
 mod patterns;
@@ -21,6 +22,7 @@ pub use approval::Approval;
 pub use departures::{Departure, follow_moves};
 pub use error::RecordError;
 pub use fold::{fold, unfold};
+pub use governing::{changed_within, governing};
 pub use guard::{
     Leak, PushVerdict, Remarks, bound_for, find_leak, judge_push, remarks, tracks_private_ledger,
 };
