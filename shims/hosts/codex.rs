@@ -165,8 +165,7 @@ fn trust(around: &dyn HostConfigReader, installation: &Installation) -> Vec<Trus
 }
 
 fn main_root(checkout: &Checkout) -> PathBuf {
-    let main = checkout.repo().worktrees().ok().and_then(|all| all.into_iter().next());
-    main.map_or_else(|| checkout.root().to_owned(), |main| main.root)
+    checkout.repo().main_root().unwrap_or_else(|| checkout.root().to_owned())
 }
 
 /// An approval's key is `PLACE:pre_tool_use:GROUP:INDEX`, and the place may hold colons.

@@ -179,7 +179,7 @@ impl Repo {
     }
 
     /// The top of the main work tree. A bare repository has none.
-    pub(crate) fn main_root(&self) -> Option<PathBuf> {
+    pub fn main_root(&self) -> Option<PathBuf> {
         if let Some(workspace) = &self.workspace {
             return workspace.main_root().map(Path::to_owned);
         }

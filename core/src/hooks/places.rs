@@ -194,9 +194,6 @@ pub(super) fn remember(event: &Event, checkout: &Checkout) {
 
 /// In the user's cache, because the session's folder need not be a repository at all.
 fn visited(event: &Event, environment: &Environment) -> Option<Entry> {
-    let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].iter().find_map(|name| environment.var(name));
-    let cache = named.map(PathBuf::from).or_else(|| Some(environment.home()?.join(".cache")))?;
-    cache
-        .is_absolute()
-        .then(|| Entry::new(&cache.join("forewarn/sessions"), "visited", &event.session, ""))
+    let sessions = environment.cache_folder()?.join("sessions");
+    Some(Entry::new(&sessions, "visited", &event.session, ""))
 }
