@@ -134,8 +134,7 @@ fn as_stated(commitment: Commitment) -> Decision {
     Decision { details, status, superseded_by: Vec::new(), ..commitment.decision }
 }
 
-/// The records of a straight history with these messages, oldest first. For the fuzz target.
-#[doc(hidden)]
+/// The records of a straight history with these messages, oldest first.
 pub fn records_of(messages: &[&str]) -> Records {
     let entry = |(text, rank): (&&str, i64)| {
         Some(entry::TrailerCommit {
