@@ -38,7 +38,7 @@ Example:
         /// The active record of the same scope, such as D-1
         id: RecordId,
         /// Your judgement, by meaning
-        #[arg(value_parser = one_of(&Class::ALL, Class::name))]
+        #[arg(value_parser = one_of(Class::ALL, Class::name))]
         class: Class,
         /// What the user said; for a refinement, the record's whole new wording
         statement: String,
@@ -123,7 +123,7 @@ pub struct Replacement {
     approach: Option<String>,
     /// The material categories that the change touches
     #[arg(long, value_name = "CATEGORY", value_delimiter = ',')]
-    #[arg(value_parser = one_of(&Stake::ALL, Stake::name), ignore_case = true)]
+    #[arg(value_parser = one_of(Stake::ALL, Stake::name), ignore_case = true)]
     touches: Vec<Stake>,
     /// The user was questioned closely about a material change, and confirmed it
     #[arg(long)]

@@ -22,7 +22,7 @@ pub struct Args {
     /// Only markers that contain this, in any letter case
     phrase: Option<String>,
     /// Only markers of this kind
-    #[arg(long, value_delimiter = ',', value_parser = one_of(&MarkerKind::ALL, MarkerKind::name))]
+    #[arg(long, value_delimiter = ',', value_parser = one_of(MarkerKind::ALL, MarkerKind::name))]
     kind: Vec<MarkerKind>,
 }
 
@@ -48,7 +48,7 @@ pub struct Lessons {
 }
 
 pub fn run(args: &Args, journal: &Journal<'_>, context: &Context) -> Result<(), Failure> {
-    let kinds = if args.kind.is_empty() { &MarkerKind::ALL } else { args.kind.as_slice() };
+    let kinds = if args.kind.is_empty() { MarkerKind::ALL } else { args.kind.as_slice() };
     let phrase = args.phrase.as_deref().unwrap_or_default();
     context
         .ui

@@ -24,7 +24,7 @@ pub struct Attach {
     file: PathBuf,
     /// verbatim: exported by the platform; reconstructed: from memory; mixed: exact tool output
     /// in a rewritten narrative
-    #[arg(long, value_parser = one_of(&Fidelity::ALL, Fidelity::name))]
+    #[arg(long, value_parser = one_of(Fidelity::ALL, Fidelity::name))]
     fidelity: Fidelity,
     /// Who wrote it, if not the agent under review; without this, one that is not verbatim is
     /// labelled as not independent

@@ -67,7 +67,10 @@ fn introduction(records: &[Record], session: &str) -> String {
 }
 
 fn reason_to_look(records: &[Record], session: &str) -> String {
-    let classes = Class::ALL.map(|class| format!("  {}: {}", class.name(), class.meaning()));
+    let classes = Class::ALL
+        .iter()
+        .map(|class| format!("  {}: {}", class.name(), class.meaning()))
+        .collect::<Vec<_>>();
     format!(
         "This prompt has words that often change a decision; they prove nothing.\n{}\n\
          Before you plan or edit, compare it by meaning with the record of the same scope, if any:\n{}\n\

@@ -3,11 +3,25 @@
 use forewarn_core::text::shell_word;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::{RecordId, quoted};
 
 /// How a new statement relates to an active record. The agent judges this, by meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "lowercase")]
 pub enum Class {
     /// It says what is already recorded.
@@ -26,25 +40,11 @@ pub enum Class {
 
 impl Class {
     /// The six classes.
-    pub const ALL: [Self; 6] = [
-        Self::Same,
-        Self::Refinement,
-        Self::Branch,
-        Self::Supersession,
-        Self::Conflict,
-        Self::Unclear,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// Its name.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Same => "same",
-            Self::Refinement => "refinement",
-            Self::Branch => "branch",
-            Self::Supersession => "supersession",
-            Self::Conflict => "conflict",
-            Self::Unclear => "unclear",
-        }
+        self.into()
     }
 
     /// What it means, and what follows.
@@ -61,7 +61,19 @@ impl Class {
 }
 
 /// What makes a replacement worth a close review.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Stake {
@@ -76,27 +88,11 @@ pub enum Stake {
 
 impl Stake {
     /// Every category.
-    pub const ALL: [Self; 7] = [
-        Self::Architecture,
-        Self::PublicBehaviour,
-        Self::DataShape,
-        Self::Security,
-        Self::Cost,
-        Self::Irreversible,
-        Self::Deadlines,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// Its name.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Architecture => "architecture",
-            Self::PublicBehaviour => "public-behaviour",
-            Self::DataShape => "data-shape",
-            Self::Security => "security",
-            Self::Cost => "cost",
-            Self::Irreversible => "irreversible",
-            Self::Deadlines => "deadlines",
-        }
+        self.into()
     }
 }
 
@@ -193,7 +189,7 @@ impl Gate {
             ]),
             Stage::Review if self.touches.is_empty() => lines.extend([
                 "Work is paused at gate 2. Does the replacement touch any of these?".into(),
-                format!("  {}", names(&Stake::ALL)),
+                format!("  {}", names(Stake::ALL)),
                 "If so, question the user closely about it and wait for confirmation. Then:".into(),
                 format!("  {replace} --touches CATEGORY --confirmed"),
                 "If not, settle which assumption no longer holds, what changes and what has to stay. Then:".into(),

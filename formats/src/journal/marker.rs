@@ -2,11 +2,13 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::markdown::{Line, unmarked, without_bullet};
 
 /// What a marker records.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "lowercase")]
 pub enum MarkerKind {
     /// A choice that had an alternative.
@@ -19,15 +21,11 @@ pub enum MarkerKind {
 
 impl MarkerKind {
     /// The three kinds.
-    pub const ALL: [Self; 3] = [Self::Decision, Self::Realization, Self::Reversal];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// Its name in lower case.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Decision => "decision",
-            Self::Realization => "realization",
-            Self::Reversal => "reversal",
-        }
+        self.into()
     }
 
     /// The marker as it is written.
@@ -41,7 +39,7 @@ impl MarkerKind {
         let tag = text.trim_start_matches(['*', '_']);
         let (name, rest) = tag.strip_prefix("[!")?.split_once(']')?;
         let name = name.to_ascii_lowercase().replace("lisation", "lization");
-        let kind = Self::ALL.into_iter().find(|kind| kind.name() == name)?;
+        let kind = Self::ALL.iter().copied().find(|kind| kind.name() == name)?;
         let emphasis = &text[..text.len() - tag.len()];
         let rest = rest.trim_start_matches(':');
         let rest = rest.strip_prefix(emphasis).or(rest.strip_suffix(emphasis)).unwrap_or(rest);

@@ -2,13 +2,15 @@
 
 use forewarn_core::text::decode;
 use forewarn_core::{RepoPath, files};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::{Found, Journal, JournalError, MarkerKind, Reading, Run, Totals};
 use crate::markdown::{after_words, cell, cells, inline};
 use crate::read_text;
 
 /// A file that is generated from the log.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Report {
     /// `history.md`: the timeline.
     History,
@@ -17,15 +19,12 @@ pub enum Report {
 }
 
 impl Report {
-    pub(super) const ALL: [Self; 2] = [Self::History, Self::Learning];
+    pub(super) const ALL: &[Self] = Self::VARIANTS;
     /// The markers that `learning.md` holds.
     pub const LESSONS: [MarkerKind; 2] = [MarkerKind::Realization, MarkerKind::Reversal];
 
     pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::History => "history",
-            Self::Learning => "learning",
-        }
+        self.into()
     }
 
     fn note(self) -> String {
@@ -140,7 +139,7 @@ impl Journal<'_> {
     /// Rewrites the reports that the team already keeps.
     pub(super) fn rebuild(&self) -> Result<Vec<RepoPath>, JournalError> {
         let mut rebuilt = Vec::new();
-        for report in Report::ALL {
+        for &report in Report::ALL {
             let written = read_text(self.checkout, &self.report_path(report))?;
             if written.is_some_and(|text| is_generated(&text)) {
                 rebuilt.push(self.write(report)?);

@@ -7,6 +7,7 @@ use forewarn_core::text::slug;
 use forewarn_core::{RepoPath, Result, files};
 use schemars::JsonSchema;
 use serde::Serialize;
+use strum::{IntoStaticStr, VariantArray};
 
 use super::{Entry, Journal, JournalError, Reading};
 use crate::markdown::{Document, Edits, Field, edit_file, inline, stem_of, unmarked};
@@ -18,7 +19,8 @@ const NOT_INDEPENDENT: &str =
 const HEADER_LINES: usize = 30;
 
 /// How a transcript was made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "lowercase")]
 pub enum Fidelity {
     /// Exported by the platform.
@@ -31,21 +33,17 @@ pub enum Fidelity {
 
 impl Fidelity {
     /// The three levels.
-    pub const ALL: [Self; 3] = [Self::Verbatim, Self::Reconstructed, Self::Mixed];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// Its name.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Verbatim => "verbatim",
-            Self::Reconstructed => "reconstructed",
-            Self::Mixed => "mixed",
-        }
+        self.into()
     }
 
     /// `verbatim-structural` is another word than `verbatim`.
     fn stated_by(text: &str) -> Option<Self> {
         let word = text.split_whitespace().next()?.trim_matches(|c: char| !c.is_alphabetic());
-        Self::ALL.into_iter().find(|level| word.eq_ignore_ascii_case(level.name()))
+        Self::ALL.iter().copied().find(|level| word.eq_ignore_ascii_case(level.name()))
     }
 }
 

@@ -54,7 +54,7 @@ impl Journal<'_> {
         faults.sort_by_key(|one| {
             one.location.as_ref().map(|at| (at.file != self.path.as_str(), at.line))
         });
-        for report in Report::ALL {
+        for &report in Report::ALL {
             let path = self.report_path(report);
             let Some(written) = read_text(self.checkout, &path)? else { continue };
             if is_generated(&written) && !report.is_current(&written, &reading) {
