@@ -17,7 +17,7 @@ pub const REPO: &str = "repo";
 const PAGE: usize = 50;
 
 /// For each convention, its command and the subcommands that an agent needs.
-const CONVENTIONS: [(Source, &str, &str); 3] = [
+const FORMAT_TOOLS: [(Source, &str, &str); 3] = [
     (forewarn_formats::memory::SOURCE, "memory", "propose start log handoff"),
     (
         forewarn_formats::drift::SOURCE,
@@ -39,7 +39,7 @@ pub fn all() -> Vec<Tool> {
     let mut tools = reading_tools();
     tools.extend(recording_tools());
     let cli = Cli::command();
-    for (source, convention, names) in CONVENTIONS {
+    for (source, convention, names) in FORMAT_TOOLS {
         tools.extend(names.split(' ').filter_map(|name| {
             let parent = cli.find_subcommand(convention)?;
             let command = parent.find_subcommand(name)?;

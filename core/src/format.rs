@@ -15,7 +15,7 @@ use crate::{
     ledger, trailers,
 };
 
-pub use crate::decisions::id_collisions::{MAX_NAMESAKES, distinct_id};
+pub use crate::decisions::id_collisions::{MAX_ID_COLLISIONS, distinct_id};
 
 /// The formats that a program reads besides the ledgers and the trailers.
 pub struct Registry {

@@ -9,11 +9,11 @@ use crate::cache::{CacheKind, Slot};
 use crate::git::log::Log;
 use crate::{Checkout, Result};
 
-const SHELF: CacheKind = CacheKind { name: "log", slots: 32 };
+const LOGS: CacheKind = CacheKind { name: "log", slots: 32 };
 
 /// A shallow clone has no slots, since deepening it changes no id.
 fn slot(checkout: &Checkout, subject: &impl Hash, inputs: &impl Hash) -> Option<Slot> {
-    (!checkout.repo().is_shallow()).then(|| checkout.cache().slot(SHELF, subject, inputs))
+    (!checkout.repo().is_shallow()).then(|| checkout.cache().slot(LOGS, subject, inputs))
 }
 
 pub(super) fn memoised<T: Serialize + DeserializeOwned>(

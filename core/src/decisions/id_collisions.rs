@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 use crate::{Decision, DecisionId, Problem, ProblemKind, Source, text};
 
 /// More records than this under one number are no accident of merging, and are not compared.
-pub const MAX_NAMESAKES: usize = 16;
+pub const MAX_ID_COLLISIONS: usize = 16;
 const MAX_SLUG_BYTES: usize = 40;
 
 /// An id for a namesake that is not among `taken`, to which it is added.
@@ -75,7 +75,7 @@ pub(crate) fn align(copy: &mut [Decision], known: &[Decision]) -> Vec<Clash> {
     let (mut new_ids, mut clashes) = (HashMap::new(), Vec::new());
     for decision in &*copy {
         let id_collisions = by_stated_id.get(decision.stated_id()).map_or(&[][..], Vec::as_slice);
-        let id_collisions = || id_collisions.iter().take(MAX_NAMESAKES);
+        let id_collisions = || id_collisions.iter().take(MAX_ID_COLLISIONS);
         let version = (file(decision).and_then(|file| by_file.get(file)))
             .or_else(|| id_collisions().find(|one| one.text == decision.text))
             .or_else(|| id_collisions().find(|one| format.are_versions(one, decision)));

@@ -13,7 +13,7 @@ use crate::git::{ObjectId, Repo};
 use crate::{Decision, RepoPath, Result, Source, Sources, trailers};
 
 const INPUTS: CacheKind = CacheKind { name: "inputs", slots: 256 };
-const BOOKS: CacheKind = CacheKind { name: "book", slots: 32 };
+const DECISION_SETS: CacheKind = CacheKind { name: "book", slots: 32 };
 
 /// One copy of the shared records.
 #[derive(Clone, Debug)]
@@ -122,7 +122,7 @@ impl<'a> DecisionLoader<'a> {
     }
 
     pub fn load(&self, unchanged_key: Option<u128>) -> Result<Loaded> {
-        let slot = |key: u128| self.cache.slot(BOOKS, &key, &());
+        let slot = |key: u128| self.cache.slot(DECISION_SETS, &key, &());
         if let Some(loaded) = unchanged_key.and_then(|key| slot(key).load()) {
             return Ok(loaded);
         }

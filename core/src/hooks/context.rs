@@ -101,23 +101,23 @@ impl<'a> HookContext<'a> {
         decision.session.as_deref().is_none_or(|session| session == own())
     }
 
-    /// Rulings on enough of `paths` to meet every decision that governs any of them.
+    /// The statuses of enough of `paths` to meet every decision that governs any of them.
     pub fn path_statuses(&self, paths: &[RepoPath]) -> Result<Vec<(RepoPath, PathStatus)>> {
         if paths.len() <= MAX_JUDGED {
-            return self.rule_on(paths);
+            return self.statuses_of(paths);
         }
         let mut sample = self.sample(&paths.iter(), 1)?;
         // Any path status also names the ledgers that cannot be read.
         sample.insert(&paths[0]);
-        self.rule_on(sample)
+        self.statuses_of(sample)
     }
 
-    /// Rulings on those of `paths` that a reversal reaches.
+    /// The statuses of those of `paths` that a reversal reaches.
     pub fn reversal_path_statuses<'p>(
         &self,
         paths: &(impl ExactSizeIterator<Item = &'p RepoPath> + Clone),
     ) -> Result<Vec<(RepoPath, PathStatus)>> {
-        if paths.len() == 0 { Ok(Vec::new()) } else { self.rule_on(self.sample(paths, 0)?) }
+        if paths.len() == 0 { Ok(Vec::new()) } else { self.statuses_of(self.sample(paths, 0)?) }
     }
 
     /// The first [`MAX_JUDGED`] paths under each side of each reversal, and the first `otherwise`
@@ -136,7 +136,7 @@ impl<'a> HookContext<'a> {
         Ok(samples.collect())
     }
 
-    fn rule_on<'p>(
+    fn statuses_of<'p>(
         &self,
         paths: impl IntoIterator<Item = &'p RepoPath>,
     ) -> Result<Vec<(RepoPath, PathStatus)>> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use forewarn_core::format::MAX_NAMESAKES;
+use forewarn_core::format::MAX_ID_COLLISIONS;
 use forewarn_core::{Decision, DecisionId, Problem, ProblemKind, RepoPath, Status};
 
 use super::SOURCE;
@@ -295,7 +295,7 @@ impl Index {
                     place.kind == Kind::Elsewhere || from.path.is_within(place.package.as_str());
                 nearby.is_some() || !is_bare || is_shared && place.label() == from.place.label()
             };
-            let found = nearby.or_else(|| self.keys.get(&key))?.iter().take(MAX_NAMESAKES);
+            let found = nearby.or_else(|| self.keys.get(&key))?.iter().take(MAX_ID_COLLISIONS);
             // Two are enough to know that it is ambiguous.
             let found: Vec<_> = found.filter(is_in_reach).take(2).copied().collect();
             (!found.is_empty()).then_some(found)

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use forewarn_core::format::MAX_NAMESAKES;
+use forewarn_core::format::MAX_ID_COLLISIONS;
 use forewarn_core::{Decision, Problem, ProblemKind, Status};
 
 use super::{Entry, number_of, problem};
@@ -74,7 +74,7 @@ impl<'a> Index<'a> {
         let named = number_of(&link.name).and_then(|number| self.by_number.get(&number));
         let mut fitting = match named.ok_or("is no entry")?[..] {
             [only] => return Ok(only),
-            ref several if several.len() <= MAX_NAMESAKES => several.to_vec(),
+            ref several if several.len() <= MAX_ID_COLLISIONS => several.to_vec(),
             _ => Vec::new(),
         };
         let (side, number) = (link.side.other(), self.entries[from].number);
