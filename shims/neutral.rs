@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use forewarn_core::conventions::{Access, Loading};
+use forewarn_core::advice::{Access, Loading};
 use forewarn_core::hooks::{Batches, Capabilities, Channel, Event, EventKind, Response};
 use schemars::{JsonSchema, Schema};
 use serde::de::IgnoredAny;

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::conventions::{Advice, Occasion};
+use crate::advice::{Advice, Occasion};
 use crate::settings::Settings;
 use crate::{
     Checkout, Decision, Environment, Error, Problem, Records, RepoPath, Result, Source, Status,

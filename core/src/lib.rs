@@ -40,10 +40,10 @@
 #![warn(missing_docs)]
 
 pub mod activity;
+pub mod advice;
 pub mod analysis;
 mod cache;
 mod checkout;
-pub mod conventions;
 mod decisions;
 mod environment;
 mod error;

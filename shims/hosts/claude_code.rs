@@ -1,6 +1,6 @@
 //! Claude Code.
 
-use forewarn_core::conventions::{Access, Condition, Loading};
+use forewarn_core::advice::{Access, Condition, Loading};
 use forewarn_core::hooks::Channel::{
     AfterTool, Ask, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use forewarn_core::conventions::Loading;
+use forewarn_core::advice::Loading;
 use forewarn_core::hooks::Channel::{
     AfterTool, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,
 };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use forewarn_core::conventions::{Access, Loading};
+use forewarn_core::advice::{Access, Loading};
 use forewarn_core::files;
 use forewarn_core::hooks::Channel::{
     AfterTool, BeforeTool, Interrupt, Prompt, Start, SubagentStart, TurnEnd,

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use forewarn_core::conventions::{Access, Loading};
+use forewarn_core::advice::{Access, Loading};
 use forewarn_core::hooks::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
 use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response, ToolCall};
 use serde_json::json;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use forewarn_core::conventions::{Access, Condition, Loading};
+use forewarn_core::advice::{Access, Condition, Loading};
 use forewarn_core::files;
 use forewarn_core::hooks::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
 use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response, ToolCall};

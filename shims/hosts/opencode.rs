@@ -1,6 +1,6 @@
 //! `OpenCode`, through a plugin that calls `forewarn hook`.
 
-use forewarn_core::conventions::{Access, Loading};
+use forewarn_core::advice::{Access, Loading};
 use forewarn_core::hooks::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
 use forewarn_core::hooks::{Batches, Capabilities};
 

@@ -1,6 +1,6 @@
 //! Pi, through a plugin that calls `forewarn hook`.
 
-use forewarn_core::conventions::Loading;
+use forewarn_core::advice::Loading;
 use forewarn_core::hooks::Channel::{AfterTool, Ask, Interrupt, Prompt, Start, TurnEnd};
 use forewarn_core::hooks::{Batches, Capabilities};
 

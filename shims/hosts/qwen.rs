@@ -1,6 +1,6 @@
 //! Qwen Code.
 
-use forewarn_core::conventions::Loading;
+use forewarn_core::advice::Loading;
 use forewarn_core::hooks::Channel::{AfterTool, Ask, Interrupt, Prompt, Start, TurnEnd};
 use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response};
 

@@ -1,6 +1,6 @@
 //! VS Code's own agent. It runs Copilot CLI's hooks, but speaks nearly as Claude Code does.
 
-use forewarn_core::conventions::{Access, Loading};
+use forewarn_core::advice::{Access, Loading};
 use forewarn_core::hooks::Channel::{
     AfterTool, Ask, BeforeTool, Interrupt, Prompt, Start, TurnEnd,
 };

@@ -1,6 +1,6 @@
 //! Windsurf, now Devin Desktop: the Devin dialect, and that of its former agent, Cascade.
 
-use forewarn_core::conventions::{Access, Loading};
+use forewarn_core::advice::{Access, Loading};
 use forewarn_core::hooks::Channel::{AfterTool, Interrupt, Prompt, Start, TurnEnd};
 use forewarn_core::hooks::{Batches, Capabilities, Event, EventKind, Response};
 

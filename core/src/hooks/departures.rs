@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::context::HookContext;
 use super::{Change, ToolCall};
-use crate::conventions::Advice;
+use crate::advice::Advice;
 use crate::text::{clipped, printable, shell_word};
 use crate::{RepoPath, Status};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::conventions::Loading;
+use crate::advice::Loading;
 
 /// One hook call, in no host's spelling.
 #[derive(Clone, Debug, PartialEq)]

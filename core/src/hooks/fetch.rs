@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::context::HookContext;
 use super::places::TouchedCheckout;
 use super::{Response, ToolCall};
-use crate::conventions::{Advice, Force};
+use crate::advice::{Advice, Force};
 use crate::git::fetch::{self, FetchOutcome, Fetcher, LastFetch, Need};
 use crate::staleness::PathStatus;
 use crate::{Checkout, Result, Source};

@@ -5,7 +5,7 @@ use super::context::HookContext;
 use super::memory::{Agent, Session};
 use super::topics::advice_key;
 use super::touches::Touch;
-use crate::conventions::{Access, Advice, Listener, Occasion, Step};
+use crate::advice::{Access, Advice, Listener, Occasion, Step};
 use crate::files::real_path;
 use crate::git::ObjectId;
 use crate::{RepoPath, Source};

@@ -7,7 +7,7 @@ use super::topics::{Topic, Topics};
 use super::wording::{Frame, SIGNATURE};
 use super::{Channel, Response};
 use crate::activity::Surface;
-use crate::conventions::Step;
+use crate::advice::Step;
 use crate::{Decision, RepoPath, Result, analysis};
 
 /// A pasted log says little about the task, so only this much of a prompt is searched.

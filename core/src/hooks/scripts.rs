@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 use super::context::HookContext;
 use super::{Channel, SideEffects, ToolCall};
 use crate::activity::store::{Stored, open_creating};
+use crate::advice::{Access, Step};
 use crate::cache::digest;
-use crate::conventions::{Access, Step};
 use crate::git::ObjectId;
 use crate::{Decision, Error, RepoPath, Result, Source, files};
 

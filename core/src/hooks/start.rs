@@ -8,7 +8,7 @@ use super::topics::{Topic, Topics};
 use super::wording::{Frame, Summary};
 use super::{Channel, EventKind, Response};
 use crate::activity::Surface;
-use crate::conventions::Step;
+use crate::advice::Step;
 use crate::staleness::{Cited, Selection};
 use crate::{DecisionSet, ProblemKind, Result, Status};
 

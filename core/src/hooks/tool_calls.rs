@@ -14,7 +14,7 @@ use super::touches::Touch;
 use super::wording::Frame;
 use super::{Channel, Response, ToolCall};
 use crate::activity::Surface;
-use crate::conventions::{Advice, Force, Step};
+use crate::advice::{Advice, Force, Step};
 use crate::format::Tree;
 use crate::settings::Interrupt;
 use crate::staleness::PathStatus;

@@ -7,9 +7,9 @@ use super::breaches::Breach;
 use super::context::SessionState;
 use super::memory::Key;
 use super::related::{MAX_RELATED, RelatedTo};
+use crate::advice::{Advice, Force};
 use crate::analysis::Related;
 use crate::cache::digest;
-use crate::conventions::{Advice, Force};
 use crate::staleness::{PathStatus, Reversed, Verdict};
 use crate::{Decision, Problem, RepoPath, Source, Status};
 

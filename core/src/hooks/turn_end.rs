@@ -10,7 +10,7 @@ use super::touches::{Touch, Touched};
 use super::wording::Frame;
 use super::{Channel, Response};
 use crate::activity::Surface;
-use crate::conventions::{Advice, Force, Step};
+use crate::advice::{Advice, Force, Step};
 use crate::git::fetch::Need;
 use crate::staleness::{PathStatus, Reversed, Verdict};
 use crate::{Decision, RepoPath, Result};

@@ -1,6 +1,6 @@
 //! What the hooks tell an agent of its session's ledger.
 
-use forewarn_core::conventions::{Advice, Force, Occasion, Step};
+use forewarn_core::advice::{Advice, Force, Occasion, Step};
 use forewarn_core::{Checkout, Result, digest};
 
 use super::{Class, Contents, Gate, Record, SOURCE, Session, quoted};

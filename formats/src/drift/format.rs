@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use forewarn_core::conventions::{Advice, Occasion};
+use forewarn_core::advice::{Advice, Occasion};
 use forewarn_core::format::{Answer, Format, Instructions, Refusal, Search, SourceFile, Tree};
 use forewarn_core::text::shell_word;
 use forewarn_core::{

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use forewarn_core::conventions::{Advice, Force, Occasion, Step};
+use forewarn_core::advice::{Advice, Force, Occasion, Step};
 use forewarn_core::text::printable;
 use forewarn_core::{Checkout, Error, RepoPath, Result, digest};
 

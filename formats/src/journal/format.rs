@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use forewarn_core::conventions::{Advice, Occasion};
+use forewarn_core::advice::{Advice, Occasion};
 use forewarn_core::format::{Format, Instructions, Search, SourceFile, Tree};
 use forewarn_core::{
     Checkout, Decision, DecisionId, Environment, Location, Problem, ProblemKind, Records, RepoPath,

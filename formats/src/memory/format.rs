@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use forewarn_core::conventions::{Advice, Occasion};
+use forewarn_core::advice::{Advice, Occasion};
 use forewarn_core::format::{
     Answer, Format, Instructions, Refusal, Search, SourceFile, distinct_id,
 };

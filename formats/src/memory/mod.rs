@@ -17,7 +17,7 @@ pub mod triggers;
 
 use std::collections::HashMap;
 
-use forewarn_core::conventions::{Advice, Occasion, Step};
+use forewarn_core::advice::{Advice, Occasion, Step};
 use forewarn_core::{Checkout, Decision, DecisionSet, Error, Result, Status, files, text};
 
 pub use archive::{Merged, Pruned, prune, recap, rollup};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use forewarn_core::conventions::Occasion;
+use forewarn_core::advice::Occasion;
 use forewarn_core::{Checkout, Decision, Error, RepoPath, Result, files};
 use jiff::civil::Date;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
-use forewarn_core::conventions::{Access, Advice, Condition, Force, Loading, Occasion, Step};
+use forewarn_core::advice::{Access, Advice, Condition, Force, Loading, Occasion, Step};
 use forewarn_core::git::ObjectId;
 use forewarn_core::text::{bounded, counted, printable, quoted, shell_word};
 use forewarn_core::{Checkout, RepoPath, digest};

@@ -11,7 +11,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use forewarn_core::conventions::{Advice, Occasion};
+use forewarn_core::advice::{Advice, Occasion};
 use forewarn_core::format::{Format, Search, SourceFile, Tree};
 use forewarn_core::{Checkout, Records, RepoPath, Result, Source};
 

@@ -12,7 +12,7 @@ use super::budget::Budget;
 use super::fetch::OutdatedView;
 use super::memory::Key;
 use super::topics::Topic;
-use crate::conventions::{Advice, Force};
+use crate::advice::{Advice, Force};
 use crate::text::counted;
 use crate::{Checkout, Decision, Goal};
 use quoting::{cited, escape_tags, fitting, minute, quoted, word};

@@ -6,7 +6,7 @@ mod pattern;
 
 use std::collections::BTreeMap;
 
-use forewarn_core::conventions::{Advice, Force, Occasion, Step};
+use forewarn_core::advice::{Advice, Force, Occasion, Step};
 use forewarn_core::settings::{StopCategory, StopTrigger};
 use forewarn_core::{Checkout, RepoPath, text};
 use schemars::JsonSchema;
