@@ -1,5 +1,5 @@
 name: forewarn
-description: Fail when a file was changed without knowledge of a reversed decision
+description: Show the decisions that govern a pull request, and fail it if it missed a reversal
 branding:
   icon: flag
   color: orange
@@ -8,7 +8,7 @@ inputs:
   base:
     description: >-
       Judge only what has changed or been reversed since this commit. The default is a pull
-      request's base branch, or the default branch; on the default branch, every file is judged.
+      request's base branch, or the default branch; on the default branch, the commit before the push.
     required: false
   all:
     description: Set to true to judge every file.
@@ -16,6 +16,12 @@ inputs:
   sarif:
     description: Also write the flags to this file, as SARIF.
     required: false
+  comment:
+    description: Set to false to write no comment and no commit status.
+    default: "true"
+  token:
+    description: The token that writes the comment and the commit status.
+    default: ${{ github.token }}
   working-directory:
     description: The checkout to judge. It needs its history, which fetch-depth 0 gives.
     default: "."
@@ -36,6 +42,9 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ALL: ${{ inputs.all }}
         INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        PUSH_BEFORE: ${{ github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         MERGE_QUEUE_BASE: ${{ github.event.merge_group.base_ref }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action-check.sh"

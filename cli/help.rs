@@ -24,7 +24,8 @@ fn grouped(root: Command) -> Command {
     let mut list = String::new();
     for (title, names) in GROUPS {
         write!(list, "\n\n{heading}{title}:{heading:#}").ok();
-        for command in names.iter().filter_map(|name| root.find_subcommand(name)) {
+        let commands = names.iter().filter_map(|name| root.find_subcommand(name));
+        for command in commands.filter(|command| !command.is_hide_set()) {
             let (name, about) =
                 (command.get_name(), command.get_about().cloned().unwrap_or_default());
             write!(list, "\n  {literal}{name:width$}{literal:#}  {about}").ok();

@@ -12,6 +12,7 @@ pub mod decide;
 pub mod demo;
 pub mod doctor;
 pub mod drift;
+pub mod fields;
 pub mod fold;
 pub mod goal;
 pub mod governing;
@@ -120,6 +121,7 @@ commands! {
         MergeDriver in merge_driver,
         Mcp in mcp,
         Hook in hook,
+        Fields in fields,
         Uninstall in uninstall,
         Conformance in conformance,
         Schema in schema,

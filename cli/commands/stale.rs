@@ -9,7 +9,7 @@ use crate::Outcome;
 use crate::context::{Context, repo_paths};
 use crate::failure::Failure;
 use crate::records::{self, AsOf, MAX_LISTED, Paging, Warned};
-use crate::review::annotations::{self, Format};
+use crate::review::annotations::{self, Editor, Format};
 use crate::review::{Remarks, Stale};
 
 /// List files that hold forbidden lines or missed a reversal
@@ -45,6 +45,9 @@ pub struct Args {
     /// Print annotations for a CI system, without private decisions
     #[arg(long, conflicts_with_all = ["json", "limit", "skip"])]
     format: Option<Format>,
+    /// For a comment's links: the forge's page for a new file on the request's branch
+    #[arg(long, value_name = "URL", requires = "format", value_parser = Editor::parse)]
+    editor: Option<Editor>,
 }
 
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
@@ -62,8 +65,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         for warning in &warnings {
             context.ui.warn(annotations::fit_for_a_log(warning));
         }
-        let document =
-            context.ui.while_busy("Finding the lines", || format.document(&checkout, &answer));
+        let (base, editor) = (args.changed.as_deref(), args.editor.as_ref());
+        let document = context
+            .ui
+            .while_busy("Finding the lines", || format.document(&checkout, &answer, base, editor));
         context.ui.print_document(&document?)?;
         Ok(answer.outcome())
     };

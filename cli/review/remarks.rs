@@ -22,6 +22,13 @@ pub struct BacklogEntry {
     pub last_author: Option<String>,
 }
 
+impl BacklogEntry {
+    fn about(&self) -> String {
+        let author = self.last_author.as_ref().map(|name| format!(", last changed by {name}"));
+        format!(" ({}{})", self.flag.now.id, author.unwrap_or_default())
+    }
+}
+
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Remarks {
     /// With --changed, the flags that do not fail the check.
@@ -46,14 +53,26 @@ impl Remarks {
 
     /// Lists the first `named` of the backlog.
     pub fn render_backlog(&self, out: &mut Lines, named: usize) {
-        for BacklogEntry { flag, last_author } in self.backlog.iter().take(named) {
-            let author = last_author.as_ref().map(|name| format!(", last changed by {name}"));
-            let about = format!(" ({}{})", flag.now.id, author.unwrap_or_default());
-            out.spans(&[(NOTABLE, "  backlog  "), (PLAIN, flag.path.as_str()), (DIM, &about)]);
+        for one in self.backlog.iter().take(named) {
+            out.spans(&[
+                (NOTABLE, "  backlog  "),
+                (PLAIN, one.flag.path.as_str()),
+                (DIM, &one.about()),
+            ]);
         }
         if self.backlog.len() > named {
             out.styled(DIM, format!("  and {} more", self.backlog.len() - named));
         }
+    }
+
+    /// The first entries as plain text, and then how many more there are.
+    pub fn backlog_lines(&self) -> Vec<String> {
+        let listed = self.backlog.iter().take(MAX_LISTED);
+        let mut lines: Vec<_> =
+            listed.map(|one| format!("{}{}", one.flag.path, one.about())).collect();
+        let more = self.backlog.len() - lines.len();
+        lines.extend((more > 0).then(|| format!("and {more} more")));
+        lines
     }
 
     /// A sentence for each of the first departures, and then what to do.

@@ -9,6 +9,7 @@ mod adr;
 mod drift_and_journal;
 mod faults;
 mod flags;
+mod forge;
 mod hooks;
 mod ledger;
 mod mcp;

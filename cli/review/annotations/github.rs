@@ -1,11 +1,13 @@
 //! Workflow commands, one to a line.
 
 use forewarn_core::staleness::Waiver;
-use forewarn_core::text::counted;
+use forewarn_core::text::{counted, printable};
 
 use super::{Annotation, quoted};
+use crate::review::Stale;
 
-pub fn document(annotations: &[Annotation], waivers: &[Waiver], summary: &str) -> String {
+pub fn document(annotations: &[Annotation], stale: &Stale) -> String {
+    let waivers = &stale.report.waivers;
     let notices = waivers.iter().map(|Waiver { path, line, decision }| {
         format!(
             "::notice file={},line={line},title=A new waiver::{}\n",
@@ -18,12 +20,10 @@ pub fn document(annotations: &[Annotation], waivers: &[Waiver], summary: &str) -
     } else {
         format!(" {}.", counted(waivers.len(), "new waiver"))
     };
-    annotations
-        .iter()
-        .map(command)
-        .chain(notices)
-        .chain([format!("forewarn: {summary}{waived}\n")])
-        .collect()
+    let backlog = stale.remarks.backlog_lines().into_iter().map(|line| format!("backlog: {line}"));
+    let notes = backlog.chain(stale.remarks.departure_lines()).chain([stale.summary() + &waived]);
+    let notes = notes.map(|line| format!("forewarn: {}\n", printable(&line)));
+    annotations.iter().map(command).chain(notices).chain(notes).collect()
 }
 
 fn command(annotation: &Annotation) -> String {
@@ -38,7 +38,7 @@ fn command(annotation: &Annotation) -> String {
 
 fn data(text: &str) -> String {
     let escaped = text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    forewarn_core::text::printable(&escaped).into_owned()
+    printable(&escaped).into_owned()
 }
 
 fn property(text: &str) -> String {

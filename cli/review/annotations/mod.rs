@@ -1,15 +1,18 @@
 //! Flags in the formats that code hosts show beside a diff.
 
+mod comment;
 mod github;
 mod gitlab;
 mod markdown;
 mod sarif;
 
+use forewarn_core::analysis::changed_since_fork;
 use forewarn_core::ledger::PRIVATE_PATH;
 use forewarn_core::staleness::{Cited, Flag};
 use forewarn_core::text::{clipped, printable, printable_json};
 use forewarn_core::{Checkout, RepoPath};
 
+pub use self::comment::Editor;
 use super::written::Written;
 use crate::failure::Failure;
 use crate::records::reference;
@@ -30,12 +33,21 @@ pub enum Format {
     Sarif,
     /// A GitLab Code Quality report
     Gitlab,
-    /// For a job summary or a comment
+    /// For a job summary
     Markdown,
+    /// Markdown for a pull request, with the decisions that govern it
+    Comment,
 }
 
 impl Format {
-    pub fn document(self, checkout: &Checkout, stale: &Stale) -> Result<String, Failure> {
+    /// Only a comment needs the `base` of the change, and the forge's `editor`.
+    pub fn document(
+        self,
+        checkout: &Checkout,
+        stale: &Stale,
+        base: Option<&str>,
+        editor: Option<&Editor>,
+    ) -> Result<String, Failure> {
         let flags = &stale.report.flags;
         let written = Written::of_all(checkout, flags)?;
         let flagged: Vec<_> =
@@ -43,12 +55,19 @@ impl Format {
         let annotations = || annotations(stale, &flagged);
         let json = |value: serde_json::Value| printable_json(&format!("{value:#}\n"));
         Ok(escape_workflow_commands(&match self {
-            Self::Github => {
-                github::document(&annotations(), &stale.report.waivers, &stale.summary())
-            }
+            Self::Github => github::document(&annotations(), stale),
             Self::Sarif => json(sarif::document(&annotations())),
             Self::Gitlab => json(gitlab::document(&annotations())),
             Self::Markdown => markdown::document(stale, &flagged),
+            Self::Comment => {
+                let changed = match base.zip(checkout.tip()) {
+                    Some((base, tip)) => {
+                        changed_since_fork(checkout, checkout.repo().resolve(base)?, tip)?
+                    }
+                    None => Vec::new(),
+                };
+                comment::document(checkout, stale, &flagged, &changed, editor)?
+            }
         }))
     }
 }
@@ -177,4 +196,13 @@ fn supersede_command(flag: &Flag) -> String {
     } else {
         format!("forewarn show {name} # and supersede it where it is kept")
     }
+}
+
+/// Percent-encodes all but slashes, so that it serves as a path or as a value in a query.
+fn uri_encoded(text: &str) -> String {
+    let spelled = |byte: u8| {
+        let is_plain = byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte);
+        if is_plain { char::from(byte).to_string() } else { format!("%{byte:02X}") }
+    };
+    text.bytes().map(spelled).collect()
 }

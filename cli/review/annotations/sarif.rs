@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Annotation, FORBIDDEN, PRIVATE, REVERSED, Rule};
+use super::{Annotation, FORBIDDEN, PRIVATE, REVERSED, Rule, uri_encoded};
 
 const MAX_RELATED_LOCATIONS: usize = 20;
 
@@ -34,7 +35,7 @@ fn rule(rule: Rule) -> Value {
 fn result(annotation: &Annotation) -> Value {
     let location = |lines: RangeInclusive<usize>| {
         json!({ "physicalLocation": {
-            "artifactLocation": { "uri": uri(&annotation.path), "uriBaseId": "%SRCROOT%" },
+            "artifactLocation": { "uri": uri_encoded(&annotation.path), "uriBaseId": "%SRCROOT%" },
             "region": { "startLine": lines.start(), "endLine": lines.end() },
         } })
     };
@@ -45,19 +46,15 @@ fn result(annotation: &Annotation) -> Value {
         "message": { "text": plain(&annotation.message.join("\n")) },
         "locations": [location(annotation.written.first_lines())],
         "relatedLocations": others.cloned().map(location).collect::<Value>(),
-        "partialFingerprints": { "forewarn/v1": annotation.fingerprint },
+        "partialFingerprints": {
+            "forewarn/v1": annotation.fingerprint,
+            // GitHub reads only this one. Left to itself, it would hash the flagged line.
+            "primaryLocationLineHash": format!("{:016x}:1", xxh3_64(annotation.fingerprint.as_bytes())),
+        },
     })
 }
 
 /// Even plain text has placeholders, `{0}`, and links, `[text](target)`.
 fn plain(text: &str) -> String {
     text.replace('{', "{{").replace('}', "}}").replace("](", "] (")
-}
-
-fn uri(path: &str) -> String {
-    let spelled = |byte: u8| {
-        let is_plain = byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte);
-        if is_plain { char::from(byte).to_string() } else { format!("%{byte:02X}") }
-    };
-    path.bytes().map(spelled).collect()
 }

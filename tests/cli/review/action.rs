@@ -46,7 +46,7 @@ fn a_merge_commit_does_not_clear_the_pull_requests_flags_or_add_those_of_main() 
     let job = pull_request(&repo, "work", "main", &[]);
     let run = script(&job.with_var("INPUT_SARIF", "flags.sarif"), "action-check.sh").exits(1);
     assert_says(&run.stdout, &["::error file=src/auth/login.ts,line=2,endLine=2,"]);
-    assert_never_says(&run.stdout, &[SESSION]);
+    assert_never_says(&run.stdout, &[&format!("file={SESSION}")]);
     assert_says(&fs::read_to_string(repo.sibling("summary.md")).unwrap(), &[LOGIN, NEW_RULE]);
     assert_says(&job.read("flags.sarif"), &[LOGIN]);
     assert_says(
@@ -92,7 +92,16 @@ fn a_pushed_branch_is_judged_against_a_default_branch_of_any_name() {
     let job = job.with_var("GITHUB_REF_TYPE", "branch").with_var("GITHUB_REF_NAME", "work");
     let run = script(&job, "action-check.sh").exits(1);
     assert_says(&run.stdout, &[LOGIN]);
-    assert_never_says(&run.stdout, &[SESSION]);
+    assert_never_says(&run.stdout, &[&format!("file={SESSION}")]);
+}
+
+#[test]
+fn a_container_job_reads_a_checkout_that_another_user_owns() {
+    let (repo, _) = with_unaware_branch();
+    let job =
+        pull_request(&repo, "work", "main", &[]).with_var("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
+    assert_says(&job.run("git", ["status"], b"").exits(128).stderr, &["dubious ownership"]);
+    assert_says(&script(&job.in_folder("src"), "action-check.sh").exits(1).stdout, &[LOGIN]);
 }
 
 #[test]
@@ -163,9 +172,21 @@ fn the_gitlab_job_in_the_manual_reports_and_fails() {
     let steps: Vec<&str> = steps.filter(|step| !step.starts_with("cargo install")).collect();
 
     let (repo, _) = with_unaware_branch();
-    let job = job(&repo, &repo.git(["rev-parse", "work"]), &[])
-        .with_var("CI_DEFAULT_BRANCH", "main")
-        .with_var("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main");
+    let job_on = |branch| {
+        job(&repo, &repo.git(["rev-parse", branch]), &[]).with_var("CI_DEFAULT_BRANCH", "main")
+    };
+    let job = job_on("work").with_var("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main");
     assert_says(&job.run("sh", ["-ec", &steps.join("\n")], b"").exits(1).stdout, &[LOGIN]);
     assert_says(&job.read("forewarn.json"), &[LOGIN]);
+
+    // GitLab shows a request's report only beside one of its target branch.
+    assert_says(
+        &config["forewarn"]["rules"].to_string(),
+        &["$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH"],
+    );
+    repo.git(["switch", "--quiet", "main"]);
+    repo.commit("README.md", "more\n");
+    let job = job_on("main");
+    job.run("sh", ["-ec", &steps.join("\n")], b"").exits(0);
+    assert_eq!(job.read("forewarn.json").trim(), "[]");
 }

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 
-const FORMATS: [&str; 4] = ["github", "sarif", "gitlab", "markdown"];
+const FORMATS: [&str; 5] = ["github", "sarif", "gitlab", "markdown", "comment"];
 
 /// The last change of `LOGIN` wrote lines 2 and 4-5, which a formatter has since moved down by one.
 fn with_lines_written() -> (TestRepo, String) {
@@ -67,6 +67,19 @@ fn sarif_fits_its_schema_and_holds_every_range() {
     assert_eq!(place(0, "locations")["artifactLocation"]["uri"], "src/auth/a%20b%23%C3%A9.ts");
     assert_eq!(place(1, "locations")["region"], json!({ "startLine": 3, "endLine": 3 }));
     assert_eq!(place(1, "relatedLocations")["region"], json!({ "startLine": 5, "endLine": 6 }));
+    let hashes = |sarif: &Value| {
+        [0, 1].map(|at| {
+            sarif["runs"][0]["results"][at]["partialFingerprints"]["primaryLocationLineHash"]
+                .clone()
+        })
+    };
+    repo.commit(LOGIN, &format!("\n\n{}", repo.read(LOGIN)));
+    assert_eq!(
+        hashes(&formatted(&repo, "sarif").json()),
+        hashes(&sarif),
+        "an alert follows its flag"
+    );
+    assert_ne!(hashes(&sarif)[0], hashes(&sarif)[1]);
     validator
         .validate(&repo.forewarn(["stale", "README.md", "--format=sarif"]).exits(0).json())
         .unwrap();
