@@ -58,7 +58,7 @@ pub fn document(
 ) -> forewarn_core::Result<String> {
     let governing = governing(checkout, changed)?;
     let has_news = !stale.report.waivers.is_empty() || !stale.remarks.departures.is_empty();
-    let state = match stale.outcome() {
+    let verdict = match stale.outcome() {
         Outcome::Findings => "flagged",
         Outcome::Done if governing.is_empty() && !has_news => "ungoverned",
         Outcome::Done => "clear",
@@ -87,7 +87,7 @@ pub fn document(
         ));
     }
     blocks.extend(governing);
-    Ok(format!("<!-- forewarn: {state} -->\n{}\n", blocks.join("\n\n")))
+    Ok(format!("<!-- forewarn: {verdict} -->\n{}\n", blocks.join("\n\n")))
 }
 
 fn validation(checkout: &Checkout, now: &Decision, path: &RepoPath) -> Option<RowFile> {

@@ -55,7 +55,7 @@ impl<'a> Person<'a> {
 
     fn edits(&self, name: &str) -> u64 {
         self.proposes(&format!("edit/{name}"), |repo| {
-            repo.write(&file(name), format!("{name}(jwt, refresh)\n"))
+            repo.write(&file(name), format!("{name}(jwt, refresh)\n"));
         })
     }
 }
