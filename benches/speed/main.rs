@@ -9,6 +9,7 @@ mod generate;
 mod hooks;
 mod mcp;
 mod measure;
+mod patterns;
 mod table;
 mod tour;
 mod validations;
@@ -61,7 +62,8 @@ fn main() {
     for name in &args.workloads {
         let workload = Workload::prepare(*name, args.seed, args.real.as_deref(), &outer, &scratch);
         let bench = Bench::new(workload, &dunce::canonicalize(&binaries).unwrap(), &floor);
-        let mut calls = calls::all(&bench);
+        let mut calls =
+            if *name == Name::Patterns { patterns::calls(&bench) } else { calls::all(&bench) };
         calls.retain(|call| {
             call.is_yardstick()
                 || args.only.is_empty()

@@ -26,6 +26,8 @@ pub enum Name {
     Trailers,
     /// `usual` with 500 ADRs and a 5 MB trail log that hooks read
     Formats,
+    /// 30,000 source files under 20 patterns, beside ripgrep
+    Patterns,
     /// `usual` with 30 rule files
     RuleFiles,
     /// `usual` with 1,000 row files
@@ -102,7 +104,7 @@ impl Name {
             sources: &[],
         };
         match self {
-            Self::Large | Self::Real => large,
+            Self::Large | Self::Real | Self::Patterns => large,
             Self::UsualTenfold => Shape { decisions: 400, reversals: 30, ..usual },
             Self::LargeTenfold => Shape { decisions: 10_000, reversals: 200, ..large },
             Self::Deep => Shape { spread: 40_000, ..large },
@@ -177,6 +179,9 @@ impl Workload {
             self.git(&["checkout", "--quiet", "-B", "main"]);
             self.git(&["remote", "remove", "origin"]);
             generate::add_ledger(self, &self.name.shape(), seed);
+        } else if self.name == Name::Patterns {
+            self.git(&["init", "--quiet", "--initial-branch=main"]);
+            crate::patterns::build(self, seed);
         } else {
             self.git(&["init", "--quiet", "--initial-branch=main"]);
             match self.name.validations() {
