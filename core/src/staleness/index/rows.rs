@@ -229,7 +229,7 @@ pub struct RowSearch<'a> {
 impl<'a> RowSearch<'a> {
     pub fn new(cache: &Cache, ids: &[&'a str]) -> Self {
         Self {
-            ids: ids.iter().copied().collect(),
+            ids: ids.iter().filter_map(|id| first_word(id)).collect(),
             commits: Table::open(cache.slot(HOLDERS, &ids, &())),
             files: RefCell::default(),
         }
@@ -258,12 +258,17 @@ impl<'a> RowSearch<'a> {
 
     fn is_in(&self, bytes: &[u8]) -> bool {
         let text = text::decode(bytes);
-        let is_mark = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | ':' | ',' | '}');
-        text.match_indices("id").any(|(at, _)| {
-            let value = text[at + 2..].trim_start_matches(is_mark).split(is_mark).next();
-            value.is_some_and(|id| self.ids.contains(id))
-        })
+        let lower = text.to_ascii_lowercase();
+        let mut values =
+            lower.match_indices("id").filter_map(|(at, _)| first_word(&text[at + 2..]));
+        values.any(|id| self.ids.contains(id))
     }
+}
+
+/// What follows a key, however the row is spelt; of an id with a space, its start.
+fn first_word(text: &str) -> Option<&str> {
+    let is_mark = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | ':' | ',' | '}');
+    text.split(is_mark).find(|word| !word.is_empty())
 }
 
 #[cfg(test)]

@@ -90,3 +90,16 @@ fn a_validation_covers_by_folder_by_glob_and_by_name() {
         assert_eq!(repo.flagged(), left, "{list}");
     }
 }
+
+#[test]
+fn a_typed_row_that_is_dated_after_its_commit_is_found_however_its_id_is_spelt() {
+    for id in ["id: cookies", "ID: cookies", "id: 'rule 2'"] {
+        let (repo, jwt) = governed();
+        let row = format!("- {id}\n  decision: {NEW}\n  supersedes: {jwt}\n  at: 2040-01-01\n");
+        repo.write(LEDGER, repo.read(LEDGER) + &row);
+        repo.write(LOGIN, "login(cookie)\n");
+        repo.commit_all("Reverse and fix");
+        pad(&repo, 14);
+        assert_eq!(repo.flagged(), [SESSION], "{id}");
+    }
+}
