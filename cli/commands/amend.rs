@@ -1,10 +1,9 @@
 use forewarn_core::ops;
 
-use super::retire::{Revised, RevisionArgs, revise};
+use super::retire::{RevisionArgs, revise};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::Warned;
 
 /// Correct a decision's wording; no file is flagged
 #[derive(clap::Args)]
@@ -20,10 +19,6 @@ pub struct Args {
     /// The same rule, in better words
     #[arg(value_name = "TEXT", required = true)]
     words: Vec<String>,
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("amend", schemars::schema_for!(Warned<Revised>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

@@ -323,10 +323,6 @@ fn narrowing_warning(old: Coverage, coverage: &Coverage) -> Option<String> {
     (!left.is_empty()).then_some(warning)
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("decide", schemars::schema_for!(Warned<Recorded>))]
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     context.ui.while_busy("Recording", || answer(args, context))?.show(context.ui)
 }

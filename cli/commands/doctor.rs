@@ -12,10 +12,6 @@ use crate::setup::site::Site;
 #[command(after_help = "Examples:\n  forewarn doctor\n  forewarn doctor --json")]
 pub struct Args {}
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("doctor", schemars::schema_for!(Diagnosis))]
-}
-
 pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = Site::project_around(&context.environment)?;
     let diagnosis = context

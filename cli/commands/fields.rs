@@ -27,10 +27,6 @@ pub struct Args {
     fields: Vec<String>,
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let document: Value = serde_json::from_reader(io::stdin().lock())
         .map_err(|error| Failure::new(format!("standard input is not JSON: {error}")))?;

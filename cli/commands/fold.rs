@@ -26,7 +26,7 @@ pub struct Args {
 
 /// Where rows have moved.
 #[derive(Default, Serialize, JsonSchema)]
-struct Folded {
+pub struct Folded {
     /// The row files whose rows are now in the ledger.
     folded: Vec<RepoPath>,
     /// The new files of the rows that have left it.
@@ -42,10 +42,6 @@ impl Render for Folded {
         });
         out.line(format!("  To commit that: git add :/{}", ledger::FOLDER));
     }
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("fold", schemars::schema_for!(Warned<Folded>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

@@ -26,7 +26,7 @@ pub struct Args {
 
 /// The project's goal.
 #[derive(Serialize, JsonSchema)]
-struct Goals {
+pub struct Goals {
     /// The goal in force.
     goal: Option<Goal>,
     /// The goals that wait for a person.
@@ -55,10 +55,6 @@ pub fn render_recorded(out: &mut Lines, goal: &Goal) {
         _ => " as the goal".to_owned(),
     };
     out.spans(&[(BOLD, goal.id.as_str()), (GOOD, " recorded"), (PLAIN, &role)]);
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("goal", schemars::schema_for!(Warned<Goals>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

@@ -40,7 +40,7 @@ pub struct Args {
 
 /// What bears on some paths.
 #[derive(Serialize, JsonSchema)]
-struct Governing {
+pub struct Governing {
     /// The decisions in force. For each path, the most specific scope comes first.
     decisions: Vec<Decision>,
     /// The proposals, which bind nobody yet.
@@ -303,10 +303,6 @@ fn distinct(mut decisions: Vec<&Decision>) -> Vec<&Decision> {
     let mut seen = HashSet::new();
     decisions.retain(|&decision| seen.insert((decision.source, &decision.id)));
     decisions
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("governing", schemars::schema_for!(Warned<Governing>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

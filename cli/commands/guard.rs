@@ -44,10 +44,6 @@ struct Update {
     remote_ref: String,
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let Some(remote) = &args.remote else {
         return judge(from_pre_commit(&context.environment)?, context);

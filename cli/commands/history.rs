@@ -29,10 +29,6 @@ pub struct Args {
     commits: usize,
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("history", schemars::schema_for!(Warned<History>))]
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
     let arrivals = Arrivals::start(&checkout)?;

@@ -34,7 +34,7 @@ pub struct Args {
 
 /// A repository that has opted in.
 #[derive(Serialize, JsonSchema)]
-struct Initialised {
+pub struct Initialised {
     /// The files that were created or changed.
     changed: Vec<RepoPath>,
     /// The other formats that hooks read.
@@ -115,10 +115,6 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Initialised>, Failure
         flags: records::all_flags(&checkout, &[], &mut warnings).map(|report| report.flags),
     };
     Warned::new(&checkout, initialised, warnings)
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("init", schemars::schema_for!(Warned<Initialised>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

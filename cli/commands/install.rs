@@ -6,7 +6,6 @@ use crate::failure::Failure;
 use crate::setup::installer::Installer;
 use crate::setup::programs;
 use crate::setup::site::Site;
-use crate::setup::summary::Summary;
 use crate::setup::targets::{Hooks, Target};
 
 /// Set up the agent hooks, the push guard and the rules for agents
@@ -43,10 +42,6 @@ pub struct Args {
     /// Take out trailstone's hooks and rules
     #[arg(long)]
     replace_trailstone: bool,
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("install", schemars::schema_for!(Summary))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Linted {
+pub struct Linted {
     /// How many decisions were checked.
     decisions: usize,
     errors: usize,
@@ -34,10 +34,6 @@ struct Linted {
     fixed: Vec<Decision>,
     /// Errors first.
     findings: Vec<Worded>,
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("lint", schemars::schema_for!(Linted))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

@@ -36,7 +36,7 @@ fn source_name() -> impl TypedValueParser<Value = Source> {
 
 /// Decisions, in the order of their sources.
 #[derive(Serialize, JsonSchema)]
-struct Listed {
+pub struct Listed {
     decisions: Vec<Decision>,
     /// How many more `--all` would list.
     not_in_force: usize,
@@ -65,10 +65,6 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Listed>, Failure> {
     page.cut(&mut listed, 0);
     let decisions = listed.into_iter().cloned().collect();
     Warned::new(&checkout, Listed { decisions, not_in_force: left_out.len(), page }, Vec::new())
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("list", schemars::schema_for!(Warned<Listed>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

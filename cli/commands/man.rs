@@ -23,10 +23,6 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let mut root = Cli::command().disable_help_subcommand(true);
     root.build();

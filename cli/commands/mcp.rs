@@ -18,10 +18,6 @@ pub struct Args {
     repo: Option<PathBuf>,
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let mut environment = context.environment.clone();
     if let Some(repo) = args.repo.clone().or_else(|| environment.option("REPO").map(PathBuf::from))

@@ -25,10 +25,6 @@ pub struct Args {
     theirs: PathBuf,
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let files =
         [&args.base, &args.ours, &args.theirs].map(|file| context.environment.cwd.join(file));

@@ -3,6 +3,7 @@
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::records::Warned;
 
 pub mod amend;
 pub mod completions;
@@ -51,8 +52,21 @@ pub mod validate;
 pub mod version;
 pub mod why;
 
+/// A command names the type of its `--json` output, or none. One with subcommands lists them itself.
+macro_rules! schemas {
+    ($module:ident []) => {
+        Vec::new()
+    };
+    ($module:ident [$output:ty]) => {
+        vec![(stringify!($module), schemars::schema_for!($output))]
+    };
+    ($module:ident) => {
+        $module::schemas()
+    };
+}
+
 macro_rules! commands {
-    ($($title:literal { $($name:ident in $module:ident,)* })*) => {
+    ($($title:literal { $($name:ident in $module:ident $([$($output:ty)?])?,)* })*) => {
         #[derive(clap::Subcommand)]
         pub enum Command {
             $($($name($module::Args),)*)*
@@ -71,7 +85,7 @@ macro_rules! commands {
 
         /// The schema of each `--json` output, named after the command that prints it.
         pub fn output_schemas() -> Vec<(&'static str, schemars::Schema)> {
-            [$($($module::schemas(),)*)*].into_iter().flatten().collect()
+            [$($(schemas!($module $([$($output)?])?),)*)*].into_iter().flatten().collect()
         }
     };
 }
@@ -79,55 +93,55 @@ macro_rules! commands {
 // As `--help` lists them: the ten that most people need, and then the others by task.
 commands! {
     "Commands" {
-        Init in init,
-        Install in install,
-        Decide in decide,
-        Reverse in reverse,
-        List in list,
-        Governing in governing,
-        Stale in stale,
-        Why in why,
-        Validate in validate,
-        Doctor in doctor,
+        Init in init [Warned<init::Initialised>],
+        Install in install [crate::setup::summary::Summary],
+        Decide in decide [Warned<decide::Recorded>],
+        Reverse in reverse [Warned<decide::Recorded>],
+        List in list [Warned<list::Listed>],
+        Governing in governing [Warned<governing::Governing>],
+        Stale in stale [Warned<crate::review::Stale>],
+        Why in why [Warned<why::Why>],
+        Validate in validate [Warned<validate::Validated>],
+        Doctor in doctor [crate::setup::doctor::Diagnosis],
     }
     "Answer proposals" {
-        Proposed in proposed,
-        Ratify in ratify,
-        Reject in reject,
-        Review in review,
+        Proposed in proposed [Warned<proposed::Proposals>],
+        Ratify in ratify [Warned<ratify::Settled>],
+        Reject in reject [Warned<ratify::Settled>],
+        Review in review [],
     }
     "Look things up" {
-        Search in search,
-        Show in show,
-        History in history,
+        Search in search [Warned<search::Found>],
+        Show in show [Warned<show::Shown>],
+        History in history [Warned<forewarn_core::analysis::History>],
         Page in page,
-        Report in report,
-        Stats in stats,
-        Sources in sources,
+        Report in report [report::Summary],
+        Stats in stats [forewarn_core::analysis::Stats],
+        Sources in sources [sources::Sources],
     }
     "Look after the records" {
-        Goal in goal,
+        Goal in goal [Warned<goal::Goals>],
         Scope in scope,
-        Amend in amend,
-        Retire in retire,
-        Suggest in suggest,
-        Lint in lint,
-        Repair in repair,
-        Fold in fold,
+        Amend in amend [Warned<retire::Revised>],
+        Retire in retire [Warned<retire::Revised>],
+        Suggest in suggest [forewarn_core::analysis::Suggestion],
+        Lint in lint [lint::Linted],
+        Repair in repair [Warned<repair::Repaired>],
+        Fold in fold [Warned<fold::Folded>],
     }
     "Set up and integrate" {
-        Demo in demo,
-        Guard in guard,
-        MergeDriver in merge_driver,
-        Mcp in mcp,
+        Demo in demo [demo::Demo],
+        Guard in guard [],
+        MergeDriver in merge_driver [],
+        Mcp in mcp [],
         Hook in hook,
-        Fields in fields,
-        Uninstall in uninstall,
-        Conformance in conformance,
-        Schema in schema,
-        Completions in completions,
-        Man in man,
-        Version in version,
+        Fields in fields [],
+        Uninstall in uninstall [crate::setup::summary::Summary],
+        Conformance in conformance [conformance::Report],
+        Schema in schema [schema::Names],
+        Completions in completions [],
+        Man in man [],
+        Version in version [version::Version],
     }
     "Optional formats" {
         Trail in trail,

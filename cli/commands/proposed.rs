@@ -17,7 +17,7 @@ pub struct Args {}
 
 /// What waits for a person.
 #[derive(Serialize, JsonSchema)]
-struct Proposals {
+pub struct Proposals {
     decisions: Vec<Decision>,
     goals: Vec<Goal>,
 }
@@ -41,10 +41,6 @@ impl Render for Proposals {
 
 pub fn goals(decision_set: &DecisionSet) -> Vec<Goal> {
     decision_set.goals.iter().filter(|goal| goal.status == Status::Proposed).cloned().collect()
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("proposed", schemars::schema_for!(Warned<Proposals>))]
 }
 
 pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {

@@ -103,10 +103,6 @@ fn proposal<'a>(
     Ok((found.source, &found.id))
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("ratify", schemars::schema_for!(Warned<Settled>))]
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let approval = Approval::relayed_if(args.user_approved);
     settle(context, &args.reference, Answer::Ratify, approval)

@@ -1,11 +1,10 @@
 use forewarn_core::format::Answer;
 use forewarn_core::ops::Approval;
 
-use super::ratify::{Settled, settle};
+use super::ratify::settle;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::Warned;
 
 /// Turn down a proposed decision or goal
 #[derive(clap::Args)]
@@ -18,10 +17,6 @@ pub struct Args {
     /// The proposal: its id, or a piece of a decision's text
     #[arg(value_name = "ID", add = crate::records::decision_ids())]
     reference: String,
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("reject", schemars::schema_for!(Warned<Settled>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

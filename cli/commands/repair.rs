@@ -26,7 +26,7 @@ pub struct Args {
 
 /// What was mended.
 #[derive(Serialize, JsonSchema)]
-struct Repaired {
+pub struct Repaired {
     /// One for each ledger that needed it.
     repairs: Vec<Shown>,
     /// Whether nothing was written.
@@ -65,10 +65,6 @@ impl Render for Repaired {
             (false, false) => "Repaired. Check the change, then `git add` and commit it.",
         });
     }
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("repair", schemars::schema_for!(Warned<Repaired>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

@@ -34,7 +34,7 @@ pub struct Args {
 
 /// The state of one repository. With `--anon`, it holds none of the repository's text.
 #[derive(Serialize, JsonSchema)]
-struct Summary {
+pub struct Summary {
     /// forewarn's version.
     version: &'static str,
     /// The main work tree's folder name, or `repo`.
@@ -98,10 +98,6 @@ struct Flagged {
     file: String,
     was: Option<String>,
     now: Option<String>,
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("report", schemars::schema_for!(Summary))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

@@ -85,10 +85,6 @@ pub fn revise(
     Warned::new(&after, Revised { decision, revised }, warnings)?.show(context.ui)
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("retire", schemars::schema_for!(Warned<Revised>))]
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     revise(context, &args.revision, None, ops::plan_retirement)
 }

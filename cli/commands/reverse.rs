@@ -56,10 +56,6 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Recorded>, Failure> {
     Ok(recorded)
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("reverse", schemars::schema_for!(Warned<Recorded>))]
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     context.ui.while_busy("Reading the history", || answer(args, context))?.show(context.ui)
 }

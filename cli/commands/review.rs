@@ -26,10 +26,6 @@ pub struct Args {
     proposals: bool,
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout_with_records()?;
     let within = existing_paths(&checkout, &args.paths)?;

@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Names {
+pub struct Names {
     schemas: Vec<String>,
 }
 
@@ -32,10 +32,6 @@ impl Render for Names {
             out.line(name);
         }
     }
-}
-
-pub fn schemas() -> Vec<(&'static str, Schema)> {
-    vec![("schema", schemars::schema_for!(Names))]
 }
 
 /// The schema of each `--json` output, under a name that is one word, such as `memory-propose`.

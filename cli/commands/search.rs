@@ -36,7 +36,7 @@ pub struct Args {
 
 /// The records that hold any of the words.
 #[derive(Serialize, JsonSchema)]
-struct Found {
+pub struct Found {
     /// Best first. A rule file goes by its path.
     decisions: Vec<Decision>,
     /// For each of them, the passage that holds most of the words; null if that is its title.
@@ -101,10 +101,6 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Found>, Failure> {
     let (decisions, excerpts) =
         found.map(|(one, text)| (one.clone(), excerpt(one, text, &asked))).unzip();
     Warned::new(&checkout, Found { decisions, excerpts, page }, Vec::new())
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("search", schemars::schema_for!(Warned<Found>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

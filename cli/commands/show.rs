@@ -24,7 +24,7 @@ pub struct Args {
 
 /// One decision, and the records that name it.
 #[derive(Serialize, JsonSchema)]
-struct Shown {
+pub struct Shown {
     decision: Decision,
     /// How many files its scope covers.
     covered: usize,
@@ -81,10 +81,6 @@ fn described(validation: &Validation) -> String {
     let byline = records::byline(Some(*at), by.as_deref()).unwrap_or_default();
     let note = note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
     format!("{id}  {files}: {verdict} ({byline}){note}")
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("show", schemars::schema_for!(Warned<Shown>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

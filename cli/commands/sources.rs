@@ -25,7 +25,7 @@ pub struct Args {}
 
 /// The sources that are found here or named in the settings.
 #[derive(Serialize, JsonSchema)]
-struct Sources {
+pub struct Sources {
     sources: Vec<Found>,
 }
 
@@ -148,10 +148,6 @@ fn answer(checkout: &Checkout) -> Result<Sources, Failure> {
         sources.push(rules);
     }
     Ok(Sources { sources })
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("sources", schemars::schema_for!(Sources))]
 }
 
 pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {

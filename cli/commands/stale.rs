@@ -50,10 +50,6 @@ pub struct Args {
     editor: Option<Editor>,
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("stale", schemars::schema_for!(Warned<Stale>))]
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let Some(format) = args.format else {
         let (_, stale) = judge(args, context, View::COMMAND)?;

@@ -23,10 +23,6 @@ Example:
   forewarn stats")]
 pub struct Args {}
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("stats", schemars::schema_for!(Stats))]
-}
-
 pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {
     context.ui.show(&gather(&context.checkout()?, context)?)?;
     Ok(Outcome::Done)

@@ -31,10 +31,6 @@ pub struct Args {
     unstaged: bool,
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("suggest", schemars::schema_for!(Suggestion))]
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let diff = match &args.range {
         Some(range) => Diff::Range(range.clone()),

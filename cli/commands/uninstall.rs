@@ -3,7 +3,6 @@ use crate::context::Context;
 use crate::failure::Failure;
 use crate::setup::installer::Installer;
 use crate::setup::site::Site;
-use crate::setup::summary::Summary;
 use crate::setup::targets::{Hooks, Target};
 
 /// Take out what `install` added; the ledger stays
@@ -29,10 +28,6 @@ pub struct Args {
     /// Leave AGENTS.md and its like alone
     #[arg(long)]
     no_rules: bool,
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("uninstall", schemars::schema_for!(Summary))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

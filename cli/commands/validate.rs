@@ -53,7 +53,7 @@ pub struct Args {
 
 /// The validations that were just recorded.
 #[derive(Serialize, JsonSchema)]
-struct Validated {
+pub struct Validated {
     validations: Vec<Validation>,
     /// The flags that they settled.
     cleared: Vec<Flag>,
@@ -155,10 +155,6 @@ fn named<'a>(checkout: &'a Checkout, typed: &str) -> Result<&'a Decision, Failur
                 failure
             }
         })
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("validate", schemars::schema_for!(Warned<Validated>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

@@ -12,7 +12,7 @@ use crate::ui::{Lines, Render};
 pub struct Args {}
 
 #[derive(Serialize, JsonSchema)]
-struct Version {
+pub struct Version {
     version: &'static str,
 }
 
@@ -20,10 +20,6 @@ impl Render for Version {
     fn render(&self, out: &mut Lines) {
         out.line(self.version);
     }
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("version", schemars::schema_for!(Version))]
 }
 
 pub fn run(_args: &Args, context: &Context) -> Result<Outcome, Failure> {

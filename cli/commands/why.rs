@@ -26,7 +26,7 @@ pub struct Args {
 
 /// The reasons for a file's verdict.
 #[derive(Serialize, JsonSchema)]
-struct Why {
+pub struct Why {
     path: RepoPath,
     /// The worst of its verdicts.
     verdict: Verdict,
@@ -216,10 +216,6 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Why>, Failure> {
     };
     warnings.extend(missing);
     Warned::new(&checkout, why, warnings)
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("why", schemars::schema_for!(Warned<Why>))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

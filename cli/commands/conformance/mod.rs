@@ -6,7 +6,8 @@ mod table;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use self::runner::{Error, Host, Report, Suite, Verdict};
+pub use self::runner::Report;
+use self::runner::{Error, Host, Suite, Verdict};
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::{Outcome, export, sandbox};
@@ -44,10 +45,6 @@ pub struct Args {
     /// Wait between the model's answers, for a shim that does not honour a pinned clock
     #[arg(long)]
     real_time: bool,
-}
-
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("conformance", schemars::schema_for!(Report))]
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

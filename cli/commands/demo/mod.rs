@@ -45,10 +45,6 @@ struct Event {
     output: String,
 }
 
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![("demo", schemars::schema_for!(Demo))]
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     // The story's own clock runs ahead as it is told, and must still end in the past.
     let start = context.environment.now() - jiff::SignedDuration::from_mins(10);
