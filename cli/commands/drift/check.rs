@@ -1,7 +1,7 @@
 //! `forewarn drift check`.
 
 use crate::Outcome;
-use crate::commands::conventions::Findings;
+use crate::commands::formats::Findings;
 use crate::context::Context;
 use crate::failure::Failure;
 

@@ -69,7 +69,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     let mut schemas = vec![
         ("drift init", schema_for!(Started)),
         ("drift list", schema_for!(list::Listing)),
-        ("drift check", schema_for!(super::conventions::Findings)),
+        ("drift check", schema_for!(super::formats::Findings)),
     ];
     schemas.extend(steps.map(|name| (name, schema_for!(Answer))));
     schemas

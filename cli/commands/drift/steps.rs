@@ -3,7 +3,7 @@
 use forewarn_core::{Checkout, ops};
 use forewarn_formats::drift::{Change, Class, RecordId, Review, Session, Stake, Statement};
 
-use crate::commands::conventions::one_of;
+use crate::commands::formats::one_of;
 use crate::failure::Failure;
 
 #[derive(clap::Subcommand)]

@@ -8,7 +8,7 @@ use forewarn_formats::journal::{Found, Journal, MarkerKind, Report};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::commands::conventions::one_of;
+use crate::commands::formats::one_of;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::ui::{BOLD, DIM, Lines, PLAIN, Render};

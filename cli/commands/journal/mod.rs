@@ -12,7 +12,7 @@ use forewarn_core::{Checkout, RepoPath, View};
 use forewarn_formats::journal::{Journal, JournalError, Reading, Report};
 use schemars::schema_for;
 
-use super::conventions::Findings;
+use super::formats::Findings;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;

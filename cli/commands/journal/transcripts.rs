@@ -6,7 +6,7 @@ use forewarn_formats::journal::{Fidelity, Journal, Transcript};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::commands::conventions::{one_of, read_input};
+use crate::commands::formats::{one_of, read_input};
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::ui::{Lines, Render};

@@ -4,7 +4,7 @@ use forewarn_core::Checkout;
 use forewarn_formats::journal::Journal;
 
 use crate::Outcome;
-use crate::commands::conventions::Findings;
+use crate::commands::formats::Findings;
 use crate::context::Context;
 use crate::failure::Failure;
 

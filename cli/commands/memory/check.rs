@@ -1,7 +1,7 @@
 use forewarn_formats::memory::{self, PATH};
 
 use crate::Outcome;
-use crate::commands::conventions::Findings;
+use crate::commands::formats::Findings;
 use crate::context::Context;
 use crate::failure::Failure;
 

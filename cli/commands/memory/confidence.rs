@@ -1,6 +1,6 @@
 use forewarn_formats::memory::{Adjustment, Confidence};
 
-use crate::commands::conventions::one_of;
+use crate::commands::formats::one_of;
 use crate::ui::{BOLD, DIM, Lines, PLAIN, Render};
 
 /// Work out a confidence level, and what an agent does at it

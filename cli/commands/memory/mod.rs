@@ -55,7 +55,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("memory approve", schema_for!(Warned<settle::Answer>)),
         ("memory supersede", schema_for!(Warned<settle::Answer>)),
         ("memory deprecate", schema_for!(Warned<settle::Answer>)),
-        ("memory check", schema_for!(super::conventions::Findings)),
+        ("memory check", schema_for!(super::formats::Findings)),
         ("memory confidence", schema_for!(forewarn_formats::memory::Confidence)),
         ("memory triggers", schema_for!(triggers::Answer)),
         ("memory start", schema_for!(session::Answer)),

@@ -4,7 +4,7 @@ use forewarn_core::ops;
 use forewarn_formats::memory::{self, Proposal};
 
 use super::settle::Answer;
-use crate::commands::conventions::read_input;
+use crate::commands::formats::read_input;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::records::Warned;
