@@ -24,12 +24,23 @@ pub enum State {
     AfterCommit,
     /// Ten commits by others have arrived.
     AfterPull,
-    /// The ledger has one more row. These are timed last, since a ledger that was written a moment
-    /// ago is read again by every hook.
+    /// The ledger has one more row.
     AfterRow,
     Cold,
     /// Whatever the call before it left. Such calls are all made, in the same few rounds.
     InTurn,
+}
+
+impl State {
+    /// Pulls leave hundreds of loose commits, and a ledger that was just written is read again by
+    /// every hook. So both are timed after all else.
+    pub fn pass(self) -> u8 {
+        match self {
+            Self::AfterPull => 1,
+            Self::AfterRow => 2,
+            _ => 0,
+        }
+    }
 }
 
 /// Each pair is for a small repository and for a large one.

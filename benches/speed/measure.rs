@@ -89,11 +89,9 @@ impl Bench {
         std::thread::sleep(Duration::from_secs(3));
         self.workload.git(&["status", "--porcelain"]);
         let mut times = vec![Vec::<Duration>::new(); calls.len()];
-        for (is_last, round) in
-            [false, true].into_iter().flat_map(|last| (0..rounds).map(move |round| (last, round)))
-        {
+        for (pass, round) in (0..3).flat_map(|pass| (0..rounds).map(move |round| (pass, round))) {
             for (call, times) in calls.iter().zip(&mut times) {
-                if is_last != matches!(call.state, State::AfterRow) {
+                if pass != call.state.pass() {
                     continue;
                 }
                 let slowness = match (call.state, times.first()) {
