@@ -17,6 +17,7 @@ use crate::{RepoPath, Result, files};
 
 /// A file changed this recently could change again without its times moving.
 const RACY_WINDOW: Duration = Duration::from_secs(2);
+const WORTH_A_THREAD: usize = 300;
 
 /// Every question put to one place.
 #[derive(Serialize, Deserialize)]
@@ -77,8 +78,8 @@ impl ReadDependencies {
         }
         let mut outcome = if commit.is_some() { Recheck::Refreshed } else { Recheck::Same };
         self.commit = commit;
-        for dependency in &mut self.dependencies {
-            let stat = stat(place, &dependency.path);
+        let stats = stats(place, &self.dependencies);
+        for (dependency, stat) in self.dependencies.iter_mut().zip(stats) {
             if stat.is_some() && stat == dependency.stat {
                 continue;
             }
@@ -149,7 +150,29 @@ fn stat(place: &OpenTree<'_>, path: &RepoPath) -> Option<[u8; 16]> {
             return Some(digest(&entry).to_le_bytes());
         }
     };
-    let Ok(metadata) = Path::join(root, path.as_str()).metadata() else { return Some([0; 16]) };
+    file_stat(root, path)
+}
+
+/// A thousand row files take as long to stat as the rest of a warm hook, so two threads share them.
+fn stats(place: &OpenTree<'_>, all: &[ReadDependency]) -> Vec<Option<[u8; 16]>> {
+    let root = match &place.place {
+        TreeSource::Folder(root) if all.len() >= WORTH_A_THREAD => root,
+        _ => return all.iter().map(|one| stat(place, &one.path)).collect(),
+    };
+    let of = |part: &[ReadDependency]| -> Vec<_> {
+        part.iter().map(|one| file_stat(root, &one.path)).collect()
+    };
+    let (first, second) = all.split_at(all.len() / 2);
+    std::thread::scope(|scope| {
+        let other = std::thread::Builder::new().spawn_scoped(scope, || of(second));
+        let mut stats = of(first);
+        stats.extend(other.ok().and_then(|other| other.join().ok()).unwrap_or_else(|| of(second)));
+        stats
+    })
+}
+
+fn file_stat(root: &Path, path: &RepoPath) -> Option<[u8; 16]> {
+    let Ok(metadata) = root.join(path.as_str()).metadata() else { return Some([0; 16]) };
     let changed = files::changed_at(&metadata)?;
     let has_settled = SystemTime::now().duration_since(changed).is_ok_and(|age| age > RACY_WINDOW);
     has_settled.then(|| digest(&(changed, metadata.modified().ok(), metadata.len())).to_le_bytes())

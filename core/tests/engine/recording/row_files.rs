@@ -174,10 +174,18 @@ fn a_file_that_a_web_editor_saves_is_read_repaired_and_folded() {
 }
 
 #[test]
-fn a_hook_sees_a_row_file_that_is_edited_in_place() {
+fn a_hook_sees_one_of_many_row_files_edited_in_place() {
     let (repo, _) = governed();
     let branch = repo.worktree("feature");
     let file = format!("{ROW_FOLDER}/{}.yml", branch.decide("Docs are short", "README.md"));
+    for number in 0..400 {
+        branch.write(
+            &format!("{ROW_FOLDER}/{number}.yml"),
+            format!("- id: {number}\n  decision: Other\n"),
+        );
+    }
+    // Only then does a stat vouch for a file.
+    std::thread::sleep(std::time::Duration::from_millis(2100));
     Agent::new(&branch).reads("README.md").informs("short");
     branch.write(&file, branch.read(&file).replace("short", "brief"));
     Agent::new(&branch).in_session("next").reads("README.md").informs("brief");
