@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use forewarn_core::format::Format;
 use forewarn_core::ops::{self, Approval, Draft};
 use forewarn_core::settings::{self, Settings};
-use forewarn_core::{Checkout, Decision, Environment, Status, View};
+use forewarn_core::{Checkout, Decision, Environment, Status, View, ledger};
 use forewarn_formats::drift::{Review, Session, Stake};
 use forewarn_formats::journal::{Journal, NewEntry};
 use forewarn_formats::memory::{self, Proposal};
