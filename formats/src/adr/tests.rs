@@ -686,5 +686,5 @@ fn mnemes_literal_rules_are_read_where_they_bind() {
 #[test]
 fn a_name_repeated_below_itself_is_read_to_the_end() {
     let records = pair(&format!("{}Rejected", "Status\n".repeat(100)), "");
-    assert_eq!(records.decisions[0].status, Status::Note);
+    assert_eq!(records.decisions[0].status, Status::Rejected);
 }
