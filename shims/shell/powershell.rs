@@ -276,7 +276,7 @@ impl Walk {
                 ["`\n", "`\r\n"]
                     .iter()
                     .find_map(|end| rest.strip_prefix(end))
-                    .or(stream.strip_prefix(">&1"))
+                    .or([">&1", ">&2"].iter().find_map(|merge| stream.strip_prefix(merge)))
             };
             if let Some(after) = skipped {
                 *rest = after;

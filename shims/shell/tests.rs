@@ -285,7 +285,7 @@ fn loops_within_loops_run_out_of_steps_and_keep_what_was_found() {
 #[test]
 fn powershell_is_read_as_powershell() {
     for (command, written) in [
-        (r"echo x > src\auth\a.ts; dir 2>$null; ls 2>&1 *>> b", "b,src/auth/a.ts"),
+        (r"echo x > src\auth\a.ts; dir 2>$null; ls 2>&1 *>> b; echo x >&2", "b,src/auth/a.ts"),
         (r"Set-Content -Path 'src\a b' -Value x; 'x' | Out-File -Encoding utf8 c", "c,src/a b"),
         (r"cd src; add-content auth\a.ts x", "src/auth/a.ts"),
         (r"Remove-Item -Recurse -Force src\auth\*.ts, c", "c,src/auth/a.ts,src/auth/b.ts"),
