@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use forewarn_core::staleness::{BranchInFlight, Flag};
-use forewarn_core::text::{counted, shell_word};
+use forewarn_core::text::{counted, printable, shell_word};
 use maud::{Markup, html};
 
 use super::parts::{Text, anchor, code, day, first_few, link, mention, step};
@@ -55,7 +55,7 @@ fn item(page: &Page<'_>, group: &[&Flag]) -> Option<Markup> {
     let validate = format!("forewarn validate {}", reference(now.source, &now.id));
     let file = |flag: &&Flag| {
         let path = flag.path.as_str();
-        html! { li data-path=(path) data-word=(shell_word(path)) { (code(path)) } }
+        html! { li data-path=(printable(path)) data-word=(shell_word(path)) { (code(path)) } }
     };
     Some(html! {
         li data-now=(anchor(now.source, &now.id)) data-validate=(validate) {

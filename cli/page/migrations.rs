@@ -1,7 +1,7 @@
 //! Each migration: the lines that still match, and how their number has gone.
 
 use forewarn_core::staleness::{Flag, Migration, Remainder};
-use forewarn_core::text::{clipped, counted, shell_word};
+use forewarn_core::text::{clipped, counted, printable, shell_word};
 use maud::{Markup, html};
 
 use super::Page;
@@ -46,7 +46,7 @@ fn item(page: &Page<'_>, migration: &Migration) -> Markup {
 fn file(page: &Page<'_>, flag: &Flag) -> Markup {
     let path = flag.path.as_str();
     html! {
-        li data-path=(path) data-word=(shell_word(path)) {
+        li data-path=(printable(path)) data-word=(shell_word(path)) {
             (code(path))
             ul.lines {
                 @for (number, text) in page.checkout.flagged_lines(flag).iter().take(MAX_QUOTED) {

@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, HashMap};
 use forewarn_core::analysis::{Files, RecordCommit, SearchIndex, commits_by_record, whole_texts};
 use forewarn_core::ops::trailers::{Activity, Commitment, Swarm, Tempo};
 use forewarn_core::staleness::{BranchInFlight, Migration, Report, Selection};
-use forewarn_core::text::{counted, printable};
+use forewarn_core::text::{counted, printable, printable_json};
 use forewarn_core::{Checkout, Decision, DecisionId, DecisionSet, Result, Source, Status};
 use forewarn_formats::rule_files::{self, RuleFile};
 use jiff::Timestamp;
@@ -231,7 +231,7 @@ impl<'a> Page<'a> {
             files.entry(folder).or_default().push(name);
         }
         let data = json!({"name": self.name, "files": files, "index": self.index});
-        data.to_string().replace('<', "\\u003c")
+        printable_json(&data.to_string()).replace('<', "\\u003c")
     }
 
     fn masthead(&self) -> Markup {

@@ -81,7 +81,7 @@ fn the_tools_and_their_arguments() {
     search(limit? repo? skip? words), read-only
     stale(limit? repo? skip?), read-only
     decide(decision forbid? forbid_code? forbid_regex? private? proposed? repo? scope? why?)
-    reverse(decision? decision_ref forbid? forbid_code? forbid_regex? private? proposed? repo? scope? user_approved? why?)
+    reverse(decision? decision_ref forbid? forbid_code? forbid_regex? limit? private? proposed? repo? scope? skip? user_approved? why?)
     amend(decision decision_ref proposed? repo? user_approved? why?)
     retire(decision_ref proposed? repo? user_approved? why?)
     validate(decision_ref file note? repo? user_approved? wrong?)

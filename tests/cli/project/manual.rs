@@ -17,7 +17,7 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 /// A project with the files that the manual speaks of.
 fn project() -> TestRepo {
     let repo = TestRepo::new();
-    repo.write("src/auth/login.ts", "login(jwt)\n");
+    repo.write("src/auth/login.ts", "login(issueJwt())\n");
     repo.write("src/auth/session.ts", "session(jwt)\n");
     repo.commit_all("Start");
     fs::create_dir(repo.home.join(".claude")).unwrap();

@@ -51,7 +51,7 @@ fn old_commits_are_not_read_again() {
 
     let honoring = say(&repo, "Obey\n\nHonors: float-prices");
     assert_eq!(each(&log(&repo)["records"][0]["events"], "commit"), [honoring]);
-    repo.forewarn(["trail", "--out", "-"]).exits(0);
+    repo.forewarn(["trail", "swarm"]).exits(0);
 }
 
 #[test]
