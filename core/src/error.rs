@@ -77,7 +77,7 @@ impl Error {
                 "in a partial clone, run `git fetch --refetch --no-filter`; otherwise `git fsck`"
             }
             Self::Deadline => "run `forewarn stale` once; it saves what it reads",
-            Self::Limit { .. } => "make it smaller; docs/limits.md lists the limits",
+            Self::Limit { .. } => "make it smaller; docs/internals/limits.md lists the limits",
             Self::Locked(_) => "wait for the other forewarn command to end, then try again",
             Self::Overtaken(_) => "run this again, once git or your editor has finished",
             Self::Io { .. } => "check the path, its permissions and the free space, then try again",

@@ -1,4 +1,4 @@
-//! Past each limit of `docs/limits.md`, a refusal that needs little memory and processor time.
+//! Past each limit of `docs/internals/limits.md`, a refusal that needs little memory and processor time.
 
 use serde_json::json;
 

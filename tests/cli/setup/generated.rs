@@ -178,7 +178,7 @@ fn file_table() -> String {
 fn the_table_of_hosts_is_current() {
     let page = format!(
         "# Hosts\n\n{NOTE}\n\n\
-         These tables come from what each host declares in `shims/hosts/`. [Notices](notices.md) says what an\n\
+         These tables come from what each host declares in `shims/hosts/`. [Notices](internals/notices.md) says what an\n\
          agent is told, and [Adding a host](adding-a-host.md) how to add a row.\n\n\
          ## What was run\n\n{}\n\
          ## When an agent can be told\n\n\

@@ -1,4 +1,4 @@
-//! A slow and obvious reading of the rules in `docs/flags.md`, sharing no code with the engine.
+//! A slow and obvious reading of `docs/internals/flags.md`, sharing no code with the engine.
 //!
 //! It loads every commit whole. Scopes are folders or files, and each reversal has a new text or
 //! returns to an earlier one. No two commits share an author and a date, unless one is a copy.
