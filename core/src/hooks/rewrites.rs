@@ -96,6 +96,8 @@ impl Rewrite {
                     Some(after) if !old.is_empty() && after.contains(&old) => {
                         *after = after.replacen(&old, &new, if *all { usize::MAX } else { 1 });
                     }
+                    // `sed s/a/b/` changes nothing in a file that has no `a`.
+                    Some(_) if *all => {}
                     _ => self.swap_anywhere(&old, &new),
                 }
             }

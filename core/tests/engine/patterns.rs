@@ -212,6 +212,11 @@ fn a_write_is_refused_only_if_it_raises_the_number_of_matching_lines() {
         ("src/old.ts", hunk("  moment(a)\n", "moment(b)\n"), None),
         ("src/old.ts", Change::Content(format!("\n{OLD_CODE}")), None),
         ("src/old.ts", Change::Unknown, None),
+        (
+            "src/clean.ts",
+            Change::Replace { old: "absent".into(), new: "moment".into(), all: true },
+            None,
+        ),
     ];
     for (number, (path, edit, refusal)) in cases.into_iter().enumerate() {
         let agent = Agent::new(&repo).in_session(&number.to_string());
