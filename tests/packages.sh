@@ -60,7 +60,7 @@ assert_hook_warns() {
 installed() {
   begin "$1"
   managed "${@:2}" >"$scratch/log" 2>&1 || { cat "$scratch/log" && false; }
-  [[ $(plain forewarn demo) == *'was reversed'* ]]
+  [[ $(plain forewarn demo) == *'this edit was not made'* ]]
   reverse plain forewarn
   plain forewarn install claude-code >/dev/null
   assert_hook_warns "$PWD/.claude/settings.json"
@@ -68,7 +68,7 @@ installed() {
 
 run_once() {
   begin "$1"
-  [[ $(managed "${@:2}" demo) == *'was reversed'* ]]
+  [[ $(managed "${@:2}" demo) == *'this edit was not made'* ]]
   reverse managed "${@:2}"
   managed "${@:2}" install --user claude-code >/dev/null
   [[ $(managed "${@:2}" install codex) == *"$home/.local/share/forewarn/bin on the PATH"* ]]

@@ -54,7 +54,7 @@ for (const mode of modes) {
     const client = await connect(context, mode);
     assert.match(client.getInstructions() ?? "", /Call `governing`/);
     const { tools } = await client.listTools();
-    assert.equal(tools.filter((tool) => tool.outputSchema).length, 8);
+    assert.equal(tools.filter((tool) => tool.outputSchema).length, 9);
 
     const file = "src/auth.ts";
     const old = await call(client, "decide", { decision: "Use JWT", scope: ["src/"] });
