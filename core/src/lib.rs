@@ -44,6 +44,7 @@ pub mod advice;
 pub mod analysis;
 mod cache;
 mod checkout;
+pub mod dates;
 mod decisions;
 mod environment;
 mod error;

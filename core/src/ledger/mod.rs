@@ -1,7 +1,7 @@
 //! The ledger: a YAML list of decisions, validations and goals, shared with trailstone.
 
 mod as_written;
-mod dates;
+
 pub(crate) mod displaced_lines;
 pub(crate) mod echoes;
 pub(crate) mod edit;

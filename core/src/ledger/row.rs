@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::dates::timestamp;
 use super::fields::{Fields, KEYS, Value};
 use super::layout::key_lines;
 use super::{Fault, MAX_TEXT_BYTES, RUN_REPAIR};
+use crate::dates::timestamp;
 use crate::text::clipped;
 use crate::{
     Decision, DecisionId, Goal, Pattern, PatternKind, RepoPath, Revision, Scope, Source, Status,

@@ -3,7 +3,6 @@
 //! Records are written by hand and line by line, so they are read as lines. The Markdown parser
 //! only says which lines are code, comments or headings.
 
-mod dates;
 mod document;
 mod edits;
 mod fields;
@@ -14,10 +13,10 @@ mod sections;
 mod tests;
 mod words;
 
-pub(crate) use dates::{first_date, first_moment, is_ambiguous_date, start_of};
 pub(crate) use document::{Document, Kind, Line, lines_of, without_pasted_codes};
 pub(crate) use edits::{Edits, create_file, edit_file, is_utf16};
 pub(crate) use fields::{Field, fields, same_name, side_by_side, value_among};
+pub(crate) use forewarn_core::dates::{first_date, first_moment, is_ambiguous_date, start_of};
 pub(crate) use scopes::{paths_in, scope_of, written_paths};
 pub(crate) use sections::{Section, prose, section_named, sections, sections_at};
 pub(crate) use words::{
