@@ -87,10 +87,9 @@ fn main() -> ExitCode {
     if let Some(status) = forewarn_shims::serve_for_launcher() {
         return status;
     }
-    forewarn_formats::register();
+    let environment = Environment::of_process().with_formats(forewarn_formats::FORMATS);
     commands::completions::answer_the_shell();
     let cli = help::parse();
-    let environment = Environment::of_process();
     let is_in_a_job = environment.var("GITHUB_ACTIONS").is_some();
     let ui = Ui { json: cli.json, with_text: cli.for_mcp, is_in_a_job };
     match run(&cli, environment, ui) {

@@ -35,8 +35,7 @@ pub fn serve_for_launcher() -> Option<ExitCode> {
 
 fn serve_with(host: &'static dyn Host, argument: Option<OsString>) -> ExitCode {
     std::panic::set_hook(Box::new(move |panic| fail_open(host, &panic.to_string())));
-    forewarn_formats::register();
-    let environment = Environment::of_process();
+    let environment = Environment::of_process().with_formats(forewarn_formats::FORMATS);
     let argument = argument.map(|first| first.to_string_lossy().into_owned());
     let asks_for_help = matches!(argument.as_deref(), Some("-h" | "--help" | "-V" | "--version"));
     let reply = if asks_for_help || io::stdin().is_terminal() {

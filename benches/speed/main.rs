@@ -51,7 +51,6 @@ struct Args {
 }
 
 fn main() {
-    forewarn_formats::register();
     let args = Args::parse();
     let outer = Environment::of_process();
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join("speed");

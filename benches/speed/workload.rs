@@ -145,6 +145,7 @@ impl Workload {
     ) -> Self {
         let folder = scratch.join(format!("{}-{seed}", name.label()));
         let environment = Environment::empty(folder.join("repo"))
+            .with_formats(forewarn_formats::FORMATS)
             .with("PATH", outer.var("PATH").unwrap())
             .with("HOME", &folder)
             .with("GIT_CONFIG_NOSYSTEM", "1")

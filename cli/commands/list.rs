@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 fn source_name() -> impl TypedValueParser<Value = Source> {
-    let names = PossibleValuesParser::new(Source::all().map(Source::name));
+    let names = PossibleValuesParser::new(forewarn_formats::FORMATS.sources().map(Source::name));
     names.try_map(|name| Source::named(&name).ok_or("no source has this name"))
 }
 

@@ -137,7 +137,7 @@ fn answer(checkout: &Checkout) -> Result<Sources, Failure> {
             || configured.contains(&one.source)
             || !one.problems.is_empty()
     };
-    let others = Source::all().filter(|source| *source != rule_files::SOURCE);
+    let others = checkout.sources().filter(|source| *source != rule_files::SOURCE);
     let mut sources: Vec<_> = others.map(found).filter(is_here).collect();
     let all = rule_files::all(checkout)?;
     if !all.is_empty() {

@@ -37,7 +37,7 @@ fn symbols(typed: &OsStr) -> Option<Vec<CompletionCandidate>> {
 
 fn checkout() -> Option<Checkout> {
     let directory = std::env::args_os().skip_while(|word| word != "-C").nth(1).map(PathBuf::from);
-    let mut environment = Environment::of_process();
+    let mut environment = Environment::of_process().with_formats(forewarn_formats::FORMATS);
     environment.cwd.extend(directory);
     Checkout::discover(&environment.cwd, &environment, View::COMMAND).ok()
 }

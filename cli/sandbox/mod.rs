@@ -43,6 +43,7 @@ impl Sandbox {
         let inherited = INHERITED.iter().filter_map(|name| Some((name, outer.var(name)?)));
         let environment = inherited
             .fold(Environment::empty(&repo), |all, (name, value)| all.with(name, value))
+            .with_formats(outer.formats())
             .with("HOME", &home)
             .with("USERPROFILE", &home)
             .with("GIT_CONFIG_NOSYSTEM", "1")

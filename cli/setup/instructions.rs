@@ -34,7 +34,8 @@ const RULES_BLOCK: &str = "forewarn:rules";
 
 /// The name of each format's block, with its source and texts.
 fn format_blocks() -> impl Iterator<Item = (String, Source, Instructions)> {
-    Source::all()
+    forewarn_formats::FORMATS
+        .sources()
         .filter_map(|one| Some((format!("forewarn:{one}"), one, one.format().instructions()?)))
 }
 

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use crate::Result;
-use crate::format::registered;
+use crate::format::Formats;
 
 /// Part of every key. postcard stores no field names, so only the same source may decode a memo.
 const FORMAT: &str = env!("FOREWARN_SOURCE_HASH");
@@ -30,6 +30,8 @@ pub fn digest(value: &(impl Hash + ?Sized)) -> u128 {
 #[derive(Clone, Debug)]
 pub(crate) struct Cache {
     folder: PathBuf,
+    /// Stands for the parsers of the other formats.
+    formats: u128,
 }
 
 /// A kind of memo.
@@ -46,8 +48,9 @@ pub(crate) struct Slot {
 }
 
 impl Cache {
-    pub fn new(state_folder: &Path) -> Self {
-        Self { folder: state_folder.join("cache") }
+    pub fn new(state_folder: &Path, formats: Formats) -> Self {
+        let formats = digest(&(formats.version, formats.sources().collect::<Vec<_>>()));
+        Self { folder: state_folder.join("cache"), formats }
     }
 
     pub fn exists(&self) -> bool {
@@ -59,7 +62,7 @@ impl Cache {
     pub fn slot(&self, kind: CacheKind, subject: &impl Hash, inputs: &impl Hash) -> Slot {
         let subject = digest(subject);
         let file = self.folder.join(format!("{}-{}", kind.name, subject % u128::from(kind.slots)));
-        Slot { file, key: digest(&(FORMAT, registered().version, kind.name, subject, inputs)) }
+        Slot { file, key: digest(&(FORMAT, self.formats, kind.name, subject, inputs)) }
     }
 }
 

@@ -7,13 +7,17 @@ use std::process::Command;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-/// The working directory, the variables and the clock.
+use crate::Source;
+use crate::format::Formats;
+
+/// The working directory, the variables, the clock and the formats to read.
 #[derive(Clone, Debug)]
 pub struct Environment {
     /// Where relative paths start.
     pub cwd: PathBuf,
     /// What the `FOREWARN_*` variables ask for, unless the caller has changed it since.
     pub options: Options,
+    formats: Formats,
     variables: Vec<(OsString, OsString)>,
 }
 
@@ -60,7 +64,12 @@ impl Environment {
 
     /// An environment with no variables.
     pub fn empty(cwd: impl Into<PathBuf>) -> Self {
-        Self { cwd: cwd.into(), options: Options::default(), variables: Vec::new() }
+        Self {
+            cwd: cwd.into(),
+            options: Options::default(),
+            formats: Formats::default(),
+            variables: Vec::new(),
+        }
     }
 
     /// Sets one variable. One of ours has the options read afresh.
@@ -71,6 +80,17 @@ impl Environment {
             self.options = Options::read(&self);
         }
         self
+    }
+
+    /// Has checkouts read `formats` too.
+    pub fn with_formats(self, formats: Formats) -> Self {
+        formats.sources().for_each(Source::intern);
+        Self { formats, ..self }
+    }
+
+    /// The formats that checkouts read.
+    pub fn formats(&self) -> Formats {
+        self.formats
     }
 
     /// A variable's value. An empty one counts as unset.

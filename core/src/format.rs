@@ -1,10 +1,10 @@
 //! The extension point: a way to keep decisions in files.
 //!
-//! Implement [`Format`] and [`register`] it. Joining, caching, flags and hooks then work for it.
+//! Implement [`Format`] and pass it to [`Environment::with_formats`]. Joining, caching, flags and
+//! hooks then work for it.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,25 +18,25 @@ use crate::{
 pub use crate::decisions::id_collisions::{MAX_ID_COLLISIONS, distinct_id};
 
 /// The formats that a program reads besides the ledgers and the trailers.
-pub struct Registry {
+#[derive(Clone, Copy, Default)]
+pub struct Formats {
     /// In reading order.
-    pub formats: &'static [&'static dyn Format],
+    pub list: &'static [&'static dyn Format],
     /// Part of every cache key. It must change whenever a parser does.
     pub version: &'static str,
 }
 
-static REGISTRY: OnceLock<Registry> = OnceLock::new();
-
-/// Names this process's formats. Call it before opening a checkout; only the first call counts.
-///
-/// The list is global because a [`Source`] is deserialised from its name alone: in settings, in
-/// validations and in caches.
-pub fn register(registry: Registry) {
-    REGISTRY.get_or_init(|| registry);
+impl Formats {
+    /// The built-in sources and then these, in reading order.
+    pub fn sources(self) -> impl Iterator<Item = Source> + Clone {
+        Source::BUILT_IN.into_iter().chain(self.list.iter().copied().map(Source::Format))
+    }
 }
 
-pub(crate) fn registered() -> &'static Registry {
-    REGISTRY.get().unwrap_or(&Registry { formats: &[], version: "" })
+impl std::fmt::Debug for Formats {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_list().entries(self.sources()).finish()
+    }
 }
 
 impl Source {

@@ -297,7 +297,7 @@ pub(crate) fn unknown_names(bytes: &[u8]) -> Vec<Problem> {
         }
     };
     check("key", &settings, &keys_of(json!(Settings::default())), |_| false);
-    let sources: Vec<_> = Source::all().map(|source| source.name().to_owned()).collect();
+    let sources: Vec<_> = Source::interned().map(|source| source.name().to_owned()).collect();
     for key in ["sources", "scopes", "patterns"] {
         check("source", &settings[key], &sources, |name| Source::named(name).is_some());
     }

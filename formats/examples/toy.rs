@@ -10,7 +10,7 @@
 use std::error::Error;
 use std::fs;
 
-use forewarn_core::format::{self, Format, Registry, Search, SourceFile};
+use forewarn_core::format::{Format, Formats, Search, SourceFile};
 use forewarn_core::staleness::Selection;
 use forewarn_core::{
     Checkout, Decision, DecisionId, Environment, Location, Records, RepoPath, Result, Scope,
@@ -54,12 +54,12 @@ impl Format for Toy {
 }
 
 fn flags() -> Result<Vec<String>, Box<dyn Error>> {
-    format::register(Registry { formats: &[&Toy], version: "1" });
-
     let folder = tempfile::tempdir()?;
     let root = folder.path();
     let path = Environment::of_process().var("PATH").unwrap_or_default().to_owned();
-    let environment = Environment::empty(root).with("PATH", path);
+    let environment = Environment::empty(root)
+        .with("PATH", path)
+        .with_formats(Formats { list: &[&Toy], version: "1" });
     let git = |args: &str| environment.command("git").args(args.split(' ')).output();
     git("init")?;
     let old = "R1 | src/ | Sessions use JWT\n";

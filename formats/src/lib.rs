@@ -1,7 +1,7 @@
 //! The formats that forewarn reads besides its ledger and commit trailers.
 //!
-//! Each folder holds one format's parser, edits, checks and advice. Call [`register`] before
-//! opening a checkout.
+//! Each folder holds one format's parser, edits, checks and advice. Pass [`FORMATS`] to
+//! [`Environment::with_formats`](forewarn_core::Environment::with_formats).
 
 #![warn(missing_docs)]
 
@@ -16,17 +16,14 @@ pub mod scopes;
 /// The parser that the formats read with, for those who show their text.
 pub use pulldown_cmark;
 
-use forewarn_core::format::{self, Format, Registry, Tree};
+use forewarn_core::format::{Formats, Tree};
 use forewarn_core::{Checkout, Error, RepoPath, Result, Scope, text};
 
 /// Every format, in reading order.
-pub const FORMATS: &[&dyn Format] =
-    &[&adr::Adr, &memory::Memory, &drift::Drift, &journal::TrailLog, &rule_files::RuleFiles];
-
-/// Has the engine read [`FORMATS`] in this process.
-pub fn register() {
-    format::register(Registry { formats: FORMATS, version: env!("FOREWARN_SOURCE_HASH") });
-}
+pub const FORMATS: Formats = Formats {
+    list: &[&adr::Adr, &memory::Memory, &drift::Drift, &journal::TrailLog, &rule_files::RuleFiles],
+    version: env!("FOREWARN_SOURCE_HASH"),
+};
 
 /// The files that a list of paths in the settings names. A leading `/` is the repository's root.
 fn watched(checkout: &Checkout, entries: &[String]) -> Scope {

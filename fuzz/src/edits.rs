@@ -25,7 +25,6 @@ struct Scratch {
 
 impl Scratch {
     fn with(path: &'static str, data: &[u8]) -> Self {
-        forewarn_formats::register();
         let folder = tempfile::tempdir().unwrap();
         let (root, file) = (folder.path(), folder.path().join(path));
         for folder in [&root.join(".git/objects"), &root.join(".git/refs"), file.parent().unwrap()]
@@ -35,6 +34,7 @@ impl Scratch {
         fs::write(root.join(".git/HEAD"), "ref: refs/heads/main\n").unwrap();
         fs::write(&file, data).unwrap();
         let environment = Environment::empty(root)
+            .with_formats(forewarn_formats::FORMATS)
             .with("PATH", Environment::of_process().var("PATH").unwrap_or_default())
             .with("GIT_CONFIG_NOSYSTEM", "1")
             .with("TZ", "UTC");

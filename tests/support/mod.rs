@@ -22,8 +22,8 @@ pub fn binaries() -> &'static Path {
 
 impl TestRepo {
     pub fn checkout(&self) -> Checkout {
-        forewarn_formats::register();
-        Checkout::discover(&self.root, &self.environment(), View::COMMAND).unwrap()
+        let environment = self.environment().with_formats(forewarn_formats::FORMATS);
+        Checkout::discover(&self.root, &environment, View::COMMAND).unwrap()
     }
 
     pub fn forewarn<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Run {

@@ -19,7 +19,7 @@ use crate::cache::{Cache, CacheKind};
 use crate::decisions::Loaded;
 use crate::git::{DefaultBranch, ObjectId, Repo};
 use crate::settings::Settings;
-use crate::{Decision, DecisionSet, Environment, Error, Result};
+use crate::{Decision, DecisionSet, Environment, Error, Result, Source};
 
 const ANCESTRY: CacheKind = CacheKind { name: "ancestry", slots: 16 };
 
@@ -68,7 +68,7 @@ impl Checkout {
             view.commit = view.commit.or(head);
         }
         let mut checkout = Self {
-            cache: Cache::new(&state_folder(&repo)),
+            cache: Cache::new(&state_folder(&repo), repo.environment().formats()),
             repo,
             view,
             tip: view.commit.or(head),
@@ -153,6 +153,11 @@ impl Checkout {
     /// The environment that it was opened in.
     pub fn environment(&self) -> &Environment {
         self.repo.environment()
+    }
+
+    /// Every source that it can read, in reading order.
+    pub fn sources(&self) -> impl Iterator<Item = Source> + Clone + use<> {
+        self.environment().formats().sources()
     }
 
     /// The commit being judged. `None` before the first commit.

@@ -1,5 +1,7 @@
 //! Limits on what the records of one source add up to, where each alone is within its own.
 
+use std::collections::BTreeSet;
+
 use std::collections::HashMap;
 
 use super::DecisionSet;
@@ -51,7 +53,9 @@ pub(super) fn limit_globs(decision_set: &mut DecisionSet) {
 
 /// Cuts every link of a source whose lines are too long together, or too wide.
 pub(super) fn limit_lines(decision_set: &mut DecisionSet) {
-    for source in Source::all() {
+    let sources: BTreeSet<_> =
+        decision_set.decisions.iter().map(|one| one.source.id_space()).collect();
+    for source in sources {
         let is_of_source = |other: Source| other.id_space() == source;
         let mut links = 0;
         let mut replaced = (decision_set.decisions.iter())

@@ -56,7 +56,7 @@ impl<'a> Join<'a> {
             folders: join.settings.adr_folders.clone(),
             is_subset: false,
         };
-        for source in Source::all() {
+        for source in loader.repo.environment().formats().sources() {
             let is_wanted =
                 loader.sources == Sources::Found || join.settings.sources.contains(&source);
             let outcome = match source {

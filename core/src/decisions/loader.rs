@@ -10,7 +10,7 @@ use super::read_dependencies::{ReadDependencies, Recheck, Recorder};
 use super::{DecisionSet, TreeSource, supersession};
 use crate::cache::{Cache, CacheKind, Slot, digest};
 use crate::git::{ObjectId, Repo};
-use crate::{Decision, RepoPath, Result, Source, Sources, trailers};
+use crate::{Decision, RepoPath, Result, Sources, trailers};
 
 const INPUTS: CacheKind = CacheKind { name: "inputs", slots: 256 };
 const DECISION_SETS: CacheKind = CacheKind { name: "book", slots: 32 };
@@ -166,7 +166,8 @@ impl<'a> DecisionLoader<'a> {
             TreeSource::Folder(folder) => (Some(folder), &replica.origin),
             TreeSource::Commit(_) => (None, &replica.origin),
         });
-        let names = Source::all().flat_map(|source| source.format().variables());
+        let sources = self.repo.environment().formats().sources();
+        let names = sources.flat_map(|source| source.format().variables());
         let variables: Vec<_> = names.map(|name| self.repo.environment().var(name)).collect();
         let where_from = (self.repo.root(), replicas.collect::<Vec<_>>(), &self.private);
         digest(&(where_from, self.sources, variables, self.repo.shallow_commits()))

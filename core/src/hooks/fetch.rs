@@ -49,7 +49,7 @@ impl HookContext<'_> {
         let has_rules = |source: Source| source.format().has_rules_for(self.checkout, &writes);
         if writes.is_empty()
             || !(self.path_statuses(&writes)?.iter().any(|(_, one)| is_governed(one))
-                || Source::all().any(has_rules))
+                || self.checkout.sources().any(has_rules))
         {
             return self.before(call, place, None);
         }

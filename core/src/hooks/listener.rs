@@ -5,10 +5,10 @@ use super::context::HookContext;
 use super::memory::{Agent, Session};
 use super::topics::advice_key;
 use super::touches::Touch;
+use crate::RepoPath;
 use crate::advice::{Access, Advice, Listener, Occasion, Step};
 use crate::files::real_path;
 use crate::git::ObjectId;
-use crate::{RepoPath, Source};
 
 impl HookContext<'_> {
     pub(super) fn occasion<'a>(&'a self, step: Step<'a>) -> Occasion<'a> {
@@ -18,7 +18,8 @@ impl HookContext<'_> {
 
     pub(super) fn advice(&self, step: Step<'_>) -> Vec<Advice> {
         let occasion = self.occasion(step);
-        let answers = Source::all().map(|source| source.format().advise(self.checkout, &occasion));
+        let answers =
+            self.checkout.sources().map(|source| source.format().advise(self.checkout, &occasion));
         // One format that fails does not silence the others.
         let mut advice: Vec<_> = answers.filter_map(|one| self.or_noted(one)).flatten().collect();
         let known = advice.extract_if(.., |one| one.text.is_empty()).filter_map(|one| one.key);

@@ -20,7 +20,7 @@ use crate::activity::store::{Stored, open_creating};
 use crate::advice::{Access, Step};
 use crate::cache::digest;
 use crate::git::ObjectId;
-use crate::{Decision, Error, RepoPath, Result, Source, files};
+use crate::{Decision, Error, RepoPath, Result, files};
 
 /// The look before a session's first script only sharpens the answer, and the call waits for it.
 const FIRST_LOOK: Duration = Duration::from_millis(500);
@@ -159,8 +159,10 @@ impl HookContext<'_> {
 
     fn dirty_for_scripts(&self) -> Result<Looks> {
         let occasion = self.occasion(Step::Touch { paths: &[], access: Access::ShellWrite });
-        let folders =
-            Source::all().flat_map(|one| one.format().watched_folders(self.checkout, &occasion));
+        let folders = self
+            .checkout
+            .sources()
+            .flat_map(|one| one.format().watched_folders(self.checkout, &occasion));
         self.dirty_under(|_| true, folders.collect())
     }
 

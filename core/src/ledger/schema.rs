@@ -40,7 +40,7 @@ pub fn schema() -> Schema {
         "status": {"enum": ["proposed", "rejected"], "description": "Without it, the row binds."},
         "decisionId": text("The replaced or the replacing decision that files were checked against; or the one that is amended."),
         "decisionSource": {
-            "enum": Source::all().map(Source::name).collect::<Vec<_>>(),
+            "enum": Source::interned().map(Source::name).collect::<Vec<_>>(),
             "description": "Where that decision is kept, if not in a ledger.",
         },
         "note": text("A remark on a validation."),

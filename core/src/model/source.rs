@@ -4,11 +4,16 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::{PoisonError, RwLock};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::format::{self, Format};
+use crate::format::Format;
+
+/// The formats that a name can stand for. serde passes no context, and a source is read back from
+/// its name alone. Which of them a checkout reads is up to its [`Environment`](crate::Environment).
+static INTERNED: RwLock<Vec<Source>> = RwLock::new(Vec::new());
 
 /// Where a record is kept.
 #[derive(Clone, Copy)]
@@ -19,15 +24,24 @@ pub enum Source {
     Private,
     /// Commit trailers.
     Trailers,
-    /// The files of a [registered](format::register) format.
+    /// The files of another format.
     Format(&'static dyn Format),
 }
 
 impl Source {
-    /// Every source, in reading order.
-    pub fn all() -> impl Iterator<Item = Self> + Clone {
-        let registered = format::registered().formats.iter().map(|format| Self::Format(*format));
-        [Self::Ledger, Self::Private, Self::Trailers].into_iter().chain(registered)
+    pub(crate) const BUILT_IN: [Self; 3] = [Self::Ledger, Self::Private, Self::Trailers];
+
+    /// Lets its name stand for it.
+    pub(crate) fn intern(self) {
+        if Self::named(self.name()).is_none() {
+            INTERNED.write().unwrap_or_else(PoisonError::into_inner).push(self);
+        }
+    }
+
+    /// Every source that has a [name](Self::named).
+    pub(crate) fn interned() -> impl Iterator<Item = Self> {
+        let formats = || INTERNED.read().unwrap_or_else(PoisonError::into_inner).clone();
+        Self::BUILT_IN.into_iter().chain(std::iter::once_with(formats).flatten())
     }
 
     /// The name used in settings and in JSON.
@@ -46,7 +60,7 @@ impl Source {
 
     /// The source with that [`name`](Self::name), in any letter case.
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|source| source.name().eq_ignore_ascii_case(name))
+        Self::interned().find(|source| source.name().eq_ignore_ascii_case(name))
     }
 
     /// Whether this is the public or the private ledger.
@@ -117,7 +131,7 @@ impl<'de> Deserialize<'de> for Source {
 
             fn visit_str<E: de::Error>(self, name: &str) -> Result<Source, E> {
                 Source::named(name).ok_or_else(|| {
-                    let known: Vec<_> = Source::all().map(|one| format!("`{one}`")).collect();
+                    let known: Vec<_> = Source::interned().map(|one| format!("`{one}`")).collect();
                     let known = known.join(", ");
                     E::custom(format!("unknown variant `{name}`, expected one of {known}"))
                 })
@@ -141,7 +155,7 @@ impl JsonSchema for Source {
             };
             json_schema!({"description": description, "type": "string", "const": source.name()})
         };
-        let choices: Vec<_> = Self::all().map(choice).collect();
+        let choices: Vec<_> = Self::interned().map(choice).collect();
         json_schema!({"description": "Where a record is kept.", "oneOf": choices})
     }
 }

@@ -112,7 +112,6 @@ fn a_ledger_decision_gets_its_scope_in_a_new_row() {
 
 #[test]
 fn a_setting_changes_and_all_else_in_the_file_stays() {
-    forewarn_formats::register();
     let repo = project();
     let cases = [
         ("guard: all # strict", "guard: all # strict\nscopes:\n  adr:\n    '7':\n    - b\n"),

@@ -39,7 +39,6 @@ fn init_is_safe_to_repeat_and_turns_no_trigger_on() {
     repo.write("CLAUDE.md", "Own rules\n");
     repo.write(".trailstone/forewarn.yml", "# ours\nsources: [adr]\n");
     assert!(memory(&repo, "init").exits(0).stdout.contains("rm -rf"));
-    forewarn_formats::register();
     let settings = repo.checkout().settings().clone();
     assert_eq!(
         settings.sources.iter().map(|one| one.name()).collect::<Vec<_>>(),

@@ -228,7 +228,12 @@ impl Gate<'_> {
                 return lacks_verdict.filter(|_| relation == Key::Resolves).map(Finding::from);
             }
             let id = DecisionId::new(slug);
-            let mut named = Source::all().filter_map(|source| self.decision_set.get(source, &id));
+            let mut named = self
+                .decision_set
+                .sources
+                .iter()
+                .copied()
+                .filter_map(|source| self.decision_set.get(source, &id));
             match named.find(|one| one.source != Source::Private) {
                 None => self.unknown(relation, slug),
                 Some(Decision { source: Source::Trailers, .. }) => None,
