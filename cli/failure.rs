@@ -28,6 +28,6 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::new(&error).with_hint(error.next_step())
+        Self::new(&error).with_hint(error.next_step().to_string())
     }
 }

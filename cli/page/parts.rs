@@ -90,7 +90,7 @@ pub fn problem(problem: &Problem) -> Markup {
             p.meta {
                 @if let Some(place) = &problem.location { (code(&place.to_string())) }
                 @if let Some(origin) = &problem.origin { span { "on " (Text(origin)) } }
-                @if let Some(fix) = &problem.fix { span { (with_code(fix)) } }
+                @if let Some(fix) = &problem.fix { span { (with_code(&fix.to_string())) } }
             }
         }
     }

@@ -31,7 +31,9 @@ pub fn findings(checkout: &Checkout) -> Result<Vec<Worded>, Failure> {
 
 fn worded(lint: Lint, here: &RepoPath) -> Worded {
     let (message, details, fix) = match &lint.check {
-        Check::Record { problem } => (problem.to_string(), Vec::new(), problem.fix.clone()),
+        Check::Record { problem } => {
+            (problem.to_string(), Vec::new(), problem.fix.as_ref().map(ToString::to_string))
+        }
         Check::DeadScope { decision, entries, suggested_scope } => {
             let is_whole = entries.len() == decision.scope.entries().count();
             let part = if is_whole { "the scope" } else { "part of the scope" };

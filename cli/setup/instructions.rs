@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use forewarn_core::format::Instructions;
 use forewarn_core::{Checkout, RepoPath, Source, files, text};
 use forewarn_shims::RulesFile;
 
@@ -30,13 +29,23 @@ const RECORDING_IN_THE_LEDGER: &str = "
   be published.
 - If you have no `forewarn` command, read the YAML files in `.trailstone/`.";
 
+const RECORDING_IN_TRAILERS: &str = include_str!("trailers.md");
+
+const BESIDE_TRAILERS: &str = "\
+Some decisions are in commit trailers. A commit that changes a file under one says `Honors: SLUG`
+if it obeys it, or `Challenges: SLUG` if your user wants it overturned.";
+
 const RULES_BLOCK: &str = "forewarn:rules";
 
-/// The name of each format's block, with its source and texts.
-fn format_blocks() -> impl Iterator<Item = (String, Source, Instructions)> {
-    forewarn_formats::FORMATS
-        .sources()
-        .filter_map(|one| Some((format!("forewarn:{one}"), one, one.format().instructions()?)))
+/// The name of each format's block, with its source, its text where new decisions go to it, and its
+/// text where they do not.
+fn format_blocks() -> impl Iterator<Item = (String, Source, [&'static str; 2])> {
+    let texts = |source: Source| match source {
+        Source::Trailers => Some([RECORDING_IN_TRAILERS, BESIDE_TRAILERS]),
+        other => other.format().instructions().map(|its| [its.recording, its.otherwise]),
+    };
+    let sources = forewarn_formats::FORMATS.sources();
+    sources.filter_map(move |one| Some((format!("forewarn:{one}"), one, texts(one)?)))
 }
 
 /// `AGENTS.md`, and then the files that hosts read in its place: those that exist, and those of
@@ -75,8 +84,8 @@ pub fn add(checkout: &Checkout, plan: &mut Plan) -> Result<(), Failure> {
         let content = files::read(file)?.unwrap_or_default();
         let imports_shared =
             !is_shared && text::decode(&content).contains(&format!("@{SHARED_FILE}"));
-        for (name, source, texts) in format_blocks() {
-            let text = if source == recording { texts.recording } else { texts.otherwise };
+        for (name, source, [how_to_record, otherwise]) in format_blocks() {
+            let text = if source == recording { how_to_record } else { otherwise };
             let block = &Block { name: &name, text };
             if in_use.contains(&source) && !imports_shared && !text.is_empty() {
                 plan.add(file, block)?;

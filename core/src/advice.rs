@@ -179,12 +179,12 @@ impl Checkout {
             .readable_decision_set()
             .is_ok_and(|set| set.decisions.iter().any(|one| one.source == Source::Ledger));
         let sources = self.sources_in_use();
-        let first = |replaces_the_ledger: bool| {
-            sources.iter().copied().find(|source| {
-                let instructions = source.format().instructions();
-                instructions.is_some_and(|its| its.replaces_the_ledger == replaces_the_ledger)
-            })
+        let replaces_the_ledger = |source: Source| match source {
+            Source::Trailers => Some(true),
+            other => other.format().instructions().map(|its| its.replaces_the_ledger),
         };
+        let first =
+            |does| sources.iter().copied().find(|one| replaces_the_ledger(*one) == Some(does));
         let fallback = if ledger_has_rows { None } else { first(false) };
         first(true).or(fallback).unwrap_or(Source::Ledger)
     }

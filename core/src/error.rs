@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Problem, RepoPath};
+use crate::{Fix, Problem, RepoPath};
 
 /// A result with the engine's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -58,8 +58,8 @@ impl Error {
     }
 
     /// What to do about it. Hooks and the MCP server pass this on, as the command line does.
-    pub fn next_step(&self) -> &str {
-        match self {
+    pub fn next_step(&self) -> Fix {
+        Fix::from(match self {
             Self::NoRepository(_) => "run this in a checkout, name one with -C, or run `git init`",
             Self::OutsideRepository(_) => "give a path inside the repository",
             Self::UnsafeLink(_) | Self::LinkedLedger => {
@@ -67,7 +67,7 @@ impl Error {
             }
             Self::UnknownRevision(_) => "check the name, or fetch it first with `git fetch`",
             Self::Unreadable(problem) | Self::Incomplete(problem) => {
-                problem.fix.as_deref().unwrap_or("run `forewarn repair`")
+                return problem.fix.clone().unwrap_or(Fix::Repair);
             }
             Self::Shallow => {
                 "run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)"
@@ -76,14 +76,14 @@ impl Error {
             Self::MissingObject(_) => {
                 "in a partial clone, run `git fetch --refetch --no-filter`; otherwise `git fsck`"
             }
-            Self::Deadline => "run `forewarn stale` once; it saves what it reads",
+            Self::Deadline => return Fix::FillCache,
             Self::Limit { .. } => "make it smaller; docs/internals/limits.md lists the limits",
             Self::Locked(_) => "wait for the other forewarn command to end, then try again",
             Self::Overtaken(_) => "run this again, once git or your editor has finished",
             Self::Io { .. } => "check the path, its permissions and the free space, then try again",
             Self::DamagedIndex(_) => "delete it and run `git reset`, which keeps the working files",
             Self::Git(_) => "check the repository with `git status` and `git fsck`",
-        }
+        })
     }
 
     /// Whether the history at hand is not enough for an answer.

@@ -131,7 +131,7 @@ pub struct Refusal {
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        Self { cause: error.to_string(), next_step: error.next_step().to_owned() }
+        Self { cause: error.to_string(), next_step: error.next_step().to_string() }
     }
 }
 

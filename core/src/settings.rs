@@ -9,7 +9,7 @@ use serde::de::{self, DeserializeOwned, IgnoredAny, IntoDeserializer, MapAccess,
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::model::GlobLoad;
-use crate::{Pattern, PatternKind, Problem, ProblemKind, Scope, Source, Status, text};
+use crate::{Fix, Pattern, PatternKind, Problem, ProblemKind, Scope, Source, Status, text};
 
 /// Where the settings live, from the repository root.
 pub const PATH: &str = ".trailstone/forewarn.yml";
@@ -94,8 +94,7 @@ impl Settings {
     pub fn parse(bytes: &[u8]) -> Result<Self, Box<Problem>> {
         let problem = |cause: String, line| {
             let problem = Problem::new(Source::Ledger, ProblemKind::Unreadable, cause);
-            let fix = "correct that setting; `forewarn schema settings` lists them all";
-            Box::new(problem.at(PATH, line).fix(fix))
+            Box::new(problem.at(PATH, line).fix(Fix::CorrectSetting))
         };
         let yaml = text::decode(bytes);
         let settings: Option<Self> = crate::yaml::read(&yaml)

@@ -152,7 +152,7 @@ fn sources(checkout: &Checkout, notes: &mut Notes<'_>) -> Result<(), Failure> {
         notes.ok(format!("hooks read {}", counted(count, "rule file")));
     }
     for problem in rules.into_iter().filter_map(|file| file.problem) {
-        notes.note(Health::Warning, problem.to_string(), problem.fix);
+        notes.note(Health::Warning, problem.to_string(), problem.fix.map(|fix| fix.to_string()));
     }
     let is_missing = |one: &&_| !found.contains(one) && **one != rule_files::SOURCE;
     for source in configured.iter().filter(|source| !source.is_ledger()).filter(is_missing) {

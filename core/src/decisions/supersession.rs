@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{DecisionSet, bounds};
 use crate::ledger::FIRST_WORDING;
-use crate::{Decision, Location, Problem, ProblemKind, Revision, Source, Status};
+use crate::{Decision, Fix, Location, Problem, ProblemKind, Revision, Source, Status};
 
 pub(super) fn derive(decision_set: &mut DecisionSet) {
     let mut problems = Vec::new();
@@ -20,8 +20,7 @@ pub(super) fn derive(decision_set: &mut DecisionSet) {
                 None if newer.status != Status::Rejected => {
                     let message =
                         format!("{} supersedes {id}, which no record has as its id", newer.id);
-                    let fix = "correct the id; `forewarn list --all` shows them";
-                    problems.push(about(newer, ProblemKind::Dangling, message).fix(fix));
+                    problems.push(about(newer, ProblemKind::Dangling, message).fix(Fix::CorrectId));
                 }
                 _ => {}
             }
@@ -131,10 +130,7 @@ fn fork(decision_set: &DecisionSet, older: &Decision) -> Option<Problem> {
         rivals.join(" and "),
         if rivals.len() == 2 { "both" } else { "all" }
     );
-    let fix = format!(
-        "settle it with `forewarn reverse {} --keep {}`, or the other way round",
-        first.id, last.id
-    );
+    let fix = Fix::KeepOne(first.id.clone(), last.id.clone());
     Some(about(last, ProblemKind::Fork, message).fix(fix))
 }
 

@@ -6,7 +6,8 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::{Fault, RUN_REPAIR};
+use super::Fault;
+use crate::Fix;
 use crate::yaml::{MAX_BYTES, MAX_OPEN_BRACKETS, line_nested_too_deeply};
 
 /// The most text that aliases may add.
@@ -130,12 +131,10 @@ fn fault(error: &serde_yaml::Error) -> Fault {
     let cause = whole.split(" at line ").next().unwrap_or_default();
     let cause = cause.split_once(": ").filter(|_| cause.starts_with('.')).map_or(cause, |c| c.1);
     let fix = if cause.ends_with("limit exceeded") || cause.starts_with("aliases expand") {
-        "write the values out, without aliases or nesting".to_owned()
+        "write the values out, without aliases or nesting".into()
     } else {
-        format!(
-            "correct the line (text that holds `: ` or starts with punctuation needs double \
-             quotes), or {RUN_REPAIR}"
-        )
+        let edit = "correct the line (text that holds `: ` or starts with punctuation needs double quotes)";
+        Fix::EditOrRepair(edit.into())
     };
     Fault::new(line, format!("cannot read this YAML: {}", crate::text::clipped(cause, 200)), fix)
 }

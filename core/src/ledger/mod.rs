@@ -16,7 +16,7 @@ mod schema;
 pub(crate) mod write;
 
 use crate::format::{Format, Search, SourceFile};
-use crate::{Problem, ProblemKind, Records, RepoPath, Result, Source};
+use crate::{Fix, Problem, ProblemKind, Records, RepoPath, Result, Source};
 
 pub use merge::merge;
 pub(crate) use reader::Versions;
@@ -66,19 +66,17 @@ impl Format for Ledger {
     }
 }
 
-pub(crate) const RUN_REPAIR: &str = "run `forewarn repair`";
-
 /// Something wrong in a ledger's text.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
     /// Counted from 1.
     pub line: usize,
     pub message: String,
-    pub fix: String,
+    pub fix: Fix,
 }
 
 impl Fault {
-    pub fn new(line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn new(line: usize, message: impl Into<String>, fix: impl Into<Fix>) -> Self {
         Self { line, message: message.into(), fix: fix.into() }
     }
 

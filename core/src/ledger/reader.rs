@@ -8,8 +8,10 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::layout::{Layout, Piece, is_conflict_marker, pieces_of, row_id};
 use super::row::{Record, Row};
-use super::{Fault, RUN_REPAIR, as_written, displaced_lines, echoes, edit, fields, quoting};
-use crate::{Decision, Goal, Location, ProblemKind, Records, Source, Status, Validation, text};
+use super::{Fault, as_written, displaced_lines, echoes, edit, fields, quoting};
+use crate::{
+    Decision, Fix, Goal, Location, ProblemKind, Records, Source, Status, Validation, text,
+};
 
 /// The parser's words for faults that a row may have only when it is read alone.
 const NEEDS_OTHER_ROWS: [&str; 3] = ["unknown anchor", "end of stream", "undefined tag handle"];
@@ -108,7 +110,7 @@ impl Versions {
         {
             for stray in displaced_lines {
                 let message = format!("git left these lines of {} behind another row", stray.id);
-                warn(Fault::new(stray.line, message, RUN_REPAIR));
+                warn(Fault::new(stray.line, message, Fix::Repair));
             }
             return or_whole(self.read_pieces(&layout), &mended, &layout);
         }
@@ -168,7 +170,7 @@ fn read_piece(text: &str) -> Option<Result<Rc<Row>, Fault>> {
     let [fields] = &rows[..] else { return None };
     Some(Row::new(fields, text).map(|mut row| {
         let message = "this text needs quotes to be valid YAML";
-        row.flaws.extend(unquoted.map(|line| Fault::new(line, message, RUN_REPAIR)));
+        row.flaws.extend(unquoted.map(|line| Fault::new(line, message, Fix::Repair)));
         Rc::new(row)
     }))
 }
@@ -197,8 +199,7 @@ fn read_whole(text: &str, starts: &[usize]) -> Result<Vec<Placed>, Fault> {
 
 fn conflict_in(text: &str) -> Option<Fault> {
     let index = text.lines().position(is_conflict_marker)?;
-    let fix = format!("{RUN_REPAIR}, which keeps the rows of both sides");
-    Some(Fault::new(index + 1, "a merge left conflict markers here", fix))
+    Some(Fault::new(index + 1, "a merge left conflict markers here", Fix::RepairConflict))
 }
 
 /// Text pasted from a web page brings spaces that look like any other.
@@ -231,9 +232,8 @@ fn without_duplicates(rows: &[Placed], mut report: impl FnMut(Fault)) -> Vec<(us
             }
         };
         let (first_line, first) = kept[position];
-        let fix = format!("if the rows are copies, {RUN_REPAIR}; else give this one another id");
         let message = format!("the id {} is already taken on line {first_line}", record.id());
-        report(Fault::new(line, message, fix));
+        report(Fault::new(line, message, Fix::RepairCopies));
         if first.status() == Status::Proposed && record.status() != Status::Proposed {
             kept[position] = (line, record);
         }

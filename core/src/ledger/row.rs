@@ -6,21 +6,18 @@ use jiff::Timestamp;
 
 use super::fields::{Fields, KEYS, Value};
 use super::layout::key_lines;
-use super::{Fault, MAX_TEXT_BYTES, RUN_REPAIR};
+use super::{Fault, MAX_TEXT_BYTES};
 use crate::dates::timestamp;
 use crate::text::clipped;
 use crate::{
-    Decision, DecisionId, Goal, Pattern, PatternKind, RepoPath, Revision, Scope, Source, Status,
-    Validation,
+    Decision, DecisionId, Fix, Goal, Pattern, PatternKind, RepoPath, Revision, Scope, Source,
+    Status, Validation,
 };
 
 pub(crate) const RATIFIED_BY: &str = ", ratified by ";
 pub(super) const REJECTED_BY: &str = ", rejected by ";
-/// The cause and the fix.
-pub(super) const DISPUTED: (&str, &str) = (
-    "this proposal was ratified on one branch and rejected on another",
-    "settle it with `forewarn ratify` or `forewarn reject`",
-);
+pub(super) const DISPUTED: &str =
+    "this proposal was ratified on one branch and rejected on another";
 
 /// A row, as a record of the public ledger with no location yet.
 #[derive(Clone, Debug, PartialEq)]
@@ -110,7 +107,7 @@ impl Reading<'_> {
     fn decision(&mut self, id: DecisionId) -> Result<Record, Fault> {
         if self.fields.text("decision").is_none() && self.fields.text("decisionId").is_some() {
             let message = "this row has `decisionId` but no `kind`";
-            return Err(Fault::new(1, message, format!("add `kind: validation`, or {RUN_REPAIR}")));
+            return Err(Fault::new(1, message, Fix::EditOrRepair("add `kind: validation`".into())));
         }
         let rule = self.rule(id)?;
         let replaced = ["supersedes", "alsoSupersedes"].into_iter().flat_map(|key| self.list(key));
@@ -164,7 +161,7 @@ impl Reading<'_> {
             None => Source::Ledger,
             Some(name) => Source::named(&name).unwrap_or_else(|| {
                 let message = format!("no source is called `{}`", clipped(&name, 40));
-                self.flaw("decisionSource", message, "use a name that `forewarn sources` lists");
+                self.flaw("decisionSource", message, Fix::CorrectSource);
                 Source::Ledger
             }),
         };
@@ -205,9 +202,9 @@ impl Reading<'_> {
                 && self.fields.texts("by").any(|by| verdict_in(&by).is_some());
             let message = format!("this row has `{key}` twice, as a merge can leave it");
             if !agree && !was_settled {
-                return Err(Fault::new(self.line_of(key), message, RUN_REPAIR));
+                return Err(Fault::new(self.line_of(key), message, Fix::Repair));
             }
-            self.flaw(key, message, RUN_REPAIR);
+            self.flaw(key, message, Fix::Repair);
         }
         Ok(())
     }
@@ -231,7 +228,7 @@ impl Reading<'_> {
         let by = settled.or(authors.first()).cloned();
         if verdicts.contains(&Status::Active) && verdicts.contains(&Status::Rejected) {
             self.flaws.clear();
-            self.flaw("by", DISPUTED.0, DISPUTED.1);
+            self.flaw("by", DISPUTED, Fix::Answer);
             return (Status::Proposed, by);
         }
         let status = match (self.word("status").as_deref(), verdicts.first()) {
@@ -239,7 +236,7 @@ impl Reading<'_> {
             (Some("rejected"), _) => Status::Rejected,
             (Some("proposed"), None) => Status::Proposed,
             (Some("proposed"), Some(&verdict)) => {
-                self.flaw("status", "a merge brought back `status: proposed`", RUN_REPAIR);
+                self.flaw("status", "a merge brought back `status: proposed`", Fix::Repair);
                 verdict
             }
             (Some(other), _) => {
@@ -328,7 +325,7 @@ impl Reading<'_> {
 
     fn required(&self, key: &str, example: &str) -> Result<String, Fault> {
         self.fields.text(key).ok_or_else(|| {
-            let fix = format!("give it {example}; if a merge damaged it, {RUN_REPAIR}");
+            let fix = Fix::EditOrRepairMerge(format!("give it {example}"));
             Fault::new(1, format!("this row has no `{key}`"), fix)
         })
     }
@@ -357,7 +354,7 @@ impl Reading<'_> {
         self.flaw(key, format!("`{typed}` is ignored"), format!("write `{meant}`"));
     }
 
-    fn flaw(&mut self, key: &str, message: impl Into<String>, fix: impl Into<String>) {
+    fn flaw(&mut self, key: &str, message: impl Into<String>, fix: impl Into<Fix>) {
         self.flaws.push(Fault::new(self.line_of(key), message, fix));
     }
 

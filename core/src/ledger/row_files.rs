@@ -7,7 +7,9 @@ use super::row::{DISPUTED, verdict_in};
 use super::write::random_id;
 use super::{ROW_FOLDER, Versions};
 use crate::format::SourceFile;
-use crate::{Decision, DecisionId, Problem, ProblemKind, Records, RepoPath, Source, Status, text};
+use crate::{
+    Decision, DecisionId, Fix, Problem, ProblemKind, Records, RepoPath, Source, Status, text,
+};
 
 /// Whether `path` is a row file, rather than a README or an editor's copy beside them.
 pub fn is_row_file(path: &RepoPath) -> bool {
@@ -77,7 +79,7 @@ pub(crate) fn written_at(records: &Records) -> Option<jiff::Timestamp> {
 pub(crate) fn is_disagreement(problem: &Problem) -> bool {
     let is_in_row_file =
         problem.location.as_ref().is_some_and(|at| is_row_file(&RepoPath::new(&at.file)));
-    is_in_row_file && (problem.kind == ProblemKind::Duplicate || problem.message == DISPUTED.0)
+    is_in_row_file && (problem.kind == ProblemKind::Duplicate || problem.message == DISPUTED)
 }
 
 /// Keeps the first of each id, and has `join` take in its copies.
@@ -101,13 +103,17 @@ fn is_later(first: Status, copy: Status) -> bool {
 /// A copy in another file is an answer to a proposal, or a row on its way in or out of the ledger.
 fn join(first: &mut Decision, copy: Decision) -> Option<Problem> {
     let location = copy.location.clone();
-    let problem = |kind, message: &str, fix: &str| {
+    let problem = |kind, message: &str, fix: Fix| {
         Some(Problem { location, ..Problem::new(Source::Ledger, kind, message).fix(fix) })
     };
     if (&first.text, &first.scope, first.ends()) != (&copy.text, &copy.scope, copy.ends()) {
         let place = first.location.as_ref().map(ToString::to_string).unwrap_or_default();
         let message = format!("the id {} is already taken in {place}", copy.id);
-        return problem(ProblemKind::Duplicate, &message, "delete one, or give it another id");
+        return problem(
+            ProblemKind::Duplicate,
+            &message,
+            "delete one, or give it another id".into(),
+        );
     }
     // A row that stays proposed although it names who answered is in dispute already.
     let is_answered = |one: &Decision| one.by.as_deref().and_then(verdict_in).is_some();
@@ -118,7 +124,7 @@ fn join(first: &mut Decision, copy: Decision) -> Option<Problem> {
         && first.status != copy.status
     {
         first.status = Status::Proposed;
-        return problem(ProblemKind::Malformed, DISPUTED.0, DISPUTED.1);
+        return problem(ProblemKind::Malformed, DISPUTED, Fix::Answer);
     }
     None
 }

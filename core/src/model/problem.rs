@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Location, Source};
+use super::{Fix, Location, Source};
 use crate::Error;
 
 /// A fault in a record or a file.
@@ -22,7 +22,8 @@ pub struct Problem {
     /// The cause.
     pub message: String,
     /// The next step.
-    pub fix: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub fix: Option<Fix>,
 }
 
 /// The sorts of [`Problem`].
@@ -62,7 +63,7 @@ impl Problem {
     }
 
     /// Says how to mend it.
-    pub fn fix(self, fix: impl Into<String>) -> Self {
+    pub fn fix(self, fix: impl Into<Fix>) -> Self {
         Self { fix: Some(fix.into()), ..self }
     }
 

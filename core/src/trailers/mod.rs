@@ -17,7 +17,7 @@ use std::collections::HashMap;
 
 use self::history::History;
 use crate::cache::Cache;
-use crate::format::{Format, Instructions, Search, SourceFile};
+use crate::format::{Format, Search, SourceFile};
 use crate::git::{ObjectId, Repo};
 use crate::{
     Decision, Error, Location, Problem, ProblemKind, Records, RepoPath, Result, Source, Status,
@@ -33,17 +33,6 @@ impl Format for Trailers {
 
     fn description(&self) -> &'static str {
         "Commit trailers."
-    }
-
-    fn instructions(&self) -> Option<Instructions> {
-        Some(Instructions {
-            recording: include_str!("instructions.md"),
-            otherwise: "\
-Some decisions are in commit trailers. A commit that changes a file under one says `Honors: SLUG`
-if it obeys it, or `Challenges: SLUG` if your user wants it overturned.",
-            in_brief: "in the commit that makes it, with `forewarn trail commit`; see its `--help`.",
-            replaces_the_ledger: true,
-        })
     }
 
     fn find(&self, _search: &Search<'_>) -> Result<Vec<RepoPath>> {

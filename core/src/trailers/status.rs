@@ -7,7 +7,7 @@ use super::commitment::{Commitment, Event};
 use super::entry::TrailerCommit;
 use super::message::is_tracker_link;
 use crate::git::ObjectId;
-use crate::{DecisionId, Goal, Problem, ProblemKind, Source, Status};
+use crate::{DecisionId, Fix, Goal, Problem, ProblemKind, Source, Status};
 
 /// Everything that the trailers of a history record.
 #[derive(Clone, Debug, Default)]
@@ -185,7 +185,7 @@ impl TrailerCommit {
         let is_foreign = is_tracker_link(slug) || (is_ticket && !self.message.has(Key::Outcome));
         (!is_foreign).then(|| {
             self.problem(ProblemKind::Dangling, format!("`{relation}: {slug}` names no record"))
-                .fix("`forewarn trail log` lists the slugs")
+                .fix(Fix::CorrectSlug)
         })
     }
 

@@ -67,3 +67,11 @@ fn shims_name_no_crate_of_the_command_line() {
         }
     }
 }
+
+#[test]
+fn only_notices_name_a_command() {
+    for (file, text) in code("core/src") {
+        let is_notice = file.components().any(|name| name.as_os_str() == "hooks");
+        assert!(is_notice || !text.contains("`forewarn "), "{}", file.display());
+    }
+}

@@ -1,5 +1,6 @@
 //! The words of every notice.
 
+mod fixes;
 mod paragraphs;
 mod quoting;
 
@@ -14,7 +15,7 @@ use super::memory::Key;
 use super::topics::Topic;
 use crate::advice::{Advice, Force};
 use crate::text::counted;
-use crate::{Checkout, Decision, Goal};
+use crate::{Checkout, Decision, Goal, Source};
 use quoting::{cited, escape_tags, fitting, minute, quoted, word};
 
 /// Opens every notice: some hosts show our text with no label of their own.
@@ -249,8 +250,13 @@ impl Writer<'_> {
     fn propose(&self) -> String {
         let in_the_ledger = "as a proposal: `forewarn decide \"the rule\" --why \"the reason\" \
                              --scope PATH --proposed`.";
-        let own_way = self.checkout.recording_source().format().instructions();
-        own_way.map_or(in_the_ledger, |way| way.in_brief).replace("forewarn", &self.program())
+        let way = match self.checkout.recording_source() {
+            Source::Trailers => {
+                "in the commit that makes it, with `forewarn trail commit`; see its `--help`."
+            }
+            other => other.format().instructions().map_or(in_the_ledger, |way| way.in_brief),
+        };
+        way.replace("forewarn", &self.program())
     }
 
     /// The reason shown in the host's permission prompt.

@@ -220,8 +220,10 @@ fn provenance(line: &Reversed) -> Option<String> {
 }
 
 fn unreadable(problem: &Problem) -> String {
-    let fix =
-        problem.fix.as_ref().map(|fix| format!(" To mend it: {}.", bounded(fix, ASIDE_BYTES)));
+    let fix = problem
+        .fix
+        .as_ref()
+        .map(|fix| format!(" To mend it: {}.", bounded(&fix.to_string(), ASIDE_BYTES)));
     format!(
         "A file of records cannot be read, so decisions may be missing. Tell the user: {}.{}",
         quoted(&problem.to_string(), RULE_BYTES),

@@ -17,8 +17,8 @@ use self::union_merge::Damage;
 use super::RecordError;
 use super::store::{Store, count, edit_text, unreadable};
 use crate::ledger::layout::{KeyLine, Layout, pieces_of};
-use crate::ledger::{self, RUN_REPAIR, displaced_lines};
-use crate::{Checkout, Error, Problem, ProblemKind, Result, Source, files};
+use crate::ledger::{self, displaced_lines};
+use crate::{Checkout, Error, Fix, Problem, ProblemKind, Result, Source, files};
 
 /// The repair of one ledger.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -119,7 +119,7 @@ pub fn damaged_rows(checkout: &Checkout) -> Result<Vec<Problem>> {
     let problem = |(line, id): (usize, String)| {
         let message = format!("a merge moved some lines of {id} into another row");
         let problem = Problem::new(Source::Ledger, ProblemKind::Malformed, message);
-        problem.at(ledger::PATH, Some(line)).fix(RUN_REPAIR)
+        problem.at(ledger::PATH, Some(line)).fix(Fix::Repair)
     };
     let damage = history::damage(checkout, &store, &text, Purpose::Notice)?;
     Ok(damage.rows_in(&text).into_iter().map(problem).collect())
@@ -132,8 +132,7 @@ fn check(store: &Store, before: &str, after: &str) -> Result<(), RecordError> {
             let faulty = location.line.and_then(|line| after.lines().nth(line - 1));
             location.line = before.lines().position(|line| Some(line) == faulty).map(|at| at + 1);
         }
-        let fix = "nothing was changed: correct this by hand, then run `forewarn repair` again";
-        return Err(Error::Unreadable(Box::new(problem.fix(fix))).into());
+        return Err(Error::Unreadable(Box::new(problem.fix(Fix::EditThenRepair))).into());
     }
     let ids = |text| -> HashSet<&str> {
         str::lines(text).filter_map(KeyLine::of).filter_map(|line| line.id()).collect()

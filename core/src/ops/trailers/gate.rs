@@ -10,7 +10,8 @@ use crate::trailers::bar;
 use crate::trailers::entry::TrailerCommit;
 use crate::trailers::message::{Message, is_slug};
 use crate::{
-    Checkout, Decision, DecisionId, DecisionSet, Error, Problem, RepoPath, Result, Source, text,
+    Checkout, Decision, DecisionId, DecisionSet, Error, Fix, Problem, RepoPath, Result, Source,
+    text,
 };
 
 const SCISSORS: &str = " ------------------------ >8 ------------------------";
@@ -31,7 +32,8 @@ pub struct Finding {
     /// The cause.
     pub message: String,
     /// The next step.
-    pub fix: String,
+    #[schemars(with = "String")]
+    pub fix: Fix,
 }
 
 /// The sorts of [`Finding`].
@@ -49,15 +51,15 @@ pub enum FindingKind {
 }
 
 impl Finding {
-    fn mistyped(message: String, fix: String) -> Self {
+    fn mistyped(message: String, fix: impl Into<Fix>) -> Self {
         let kind = FindingKind::Mistyped;
-        Self { commit: None, kind, slug: None, paths: Vec::new(), message, fix }
+        Self { commit: None, kind, slug: None, paths: Vec::new(), message, fix: fix.into() }
     }
 }
 
 impl From<Problem> for Finding {
     fn from(problem: Problem) -> Self {
-        Self::mistyped(problem.message, problem.fix.unwrap_or_default())
+        Self::mistyped(problem.message, problem.fix.unwrap_or_else(|| "".into()))
     }
 }
 
@@ -202,7 +204,7 @@ impl Gate<'_> {
             slug: Some(slug.to_owned()),
             paths,
             message: text::clipped(&record.decision.text, 200).into_owned(),
-            fix: format!("add `Honors: {slug}`, or `Challenges: {slug}` to go against it"),
+            fix: format!("add `Honors: {slug}`, or `Challenges: {slug}` to go against it").into(),
         })
     }
 
@@ -215,7 +217,7 @@ impl Gate<'_> {
             return (!is_picked).then(|| self.entry.duplicate_of(holder).into());
         }
         let cause = format!("{slug} is only a note: {}", self.entry.shortfall.as_ref()?);
-        let fix = "supply that, or leave the record out and keep `Why:`".to_owned();
+        let fix = "supply that, or leave the record out and keep `Why:`";
         let (kind, slug) = (FindingKind::Demoted, Some(slug.to_owned()));
         Some(Finding { kind, slug, ..Finding::mistyped(cause, fix) })
     }
@@ -240,7 +242,7 @@ impl Gate<'_> {
                 Some(_) if matches!(relation, Key::Honors | Key::Challenges) => None,
                 Some(Decision { source, .. }) => Some(Finding::mistyped(
                     format!("`{relation}: {slug}` cannot end a record of the {source} source"),
-                    "replace it where it is kept, as `forewarn reverse` does for the ledger".into(),
+                    Fix::ReverseAtSource,
                 )),
             }
         })
@@ -249,7 +251,7 @@ impl Gate<'_> {
     fn unknown(&self, relation: Key, slug: &str) -> Option<Finding> {
         let mut finding = Finding::from(self.entry.dangling(relation, slug)?);
         if let Some(meant) = nearest(slug, super::shared_ids(self.decision_set)) {
-            finding.fix = format!("did you mean `{relation}: {meant}`?");
+            finding.fix = format!("did you mean `{relation}: {meant}`?").into();
         }
         Some(Finding { kind: FindingKind::Unknown, slug: Some(slug.to_owned()), ..finding })
     }
@@ -270,7 +272,7 @@ impl Gate<'_> {
         let buried = message.buried.iter().filter(|(key, _)| !key.opens()).map(|(key, slugs)| {
             let cause =
                 format!("`{key}: {slugs}` does not count, since it is not among the trailers");
-            Finding::mistyped(cause, "put it, unindented, in the last paragraph".to_owned())
+            Finding::mistyped(cause, "put it, unindented, in the last paragraph")
         });
         let is_opener_missing = message.openers().next().is_none()
             && [Key::Predicts, Key::InvalidatedBy, Key::Caused]
@@ -278,7 +280,7 @@ impl Gate<'_> {
                 .any(|key| message.has(key));
         let unopened = is_opener_missing.then(|| {
             let cause = "the trailers describe a record, but none opens it".to_owned();
-            Finding::mistyped(cause, "add `Commitment: SLUG`".to_owned())
+            Finding::mistyped(cause, "add `Commitment: SLUG`")
         });
         misspelt.chain(buried).chain(unopened).collect()
     }
