@@ -88,7 +88,7 @@ impl Render for Recorded {
             out.line(format!("  scope: {} (covers {})", decision.scope, counted(*covered, "file")));
         }
         matches.as_ref().inspect(|matches| matches.render(out, &decision.patterns));
-        render_row_file(out, decision.location.as_ref());
+
         match flags.as_deref() {
             _ if decision.status == Status::Proposed && !dry_run => {
                 out.line(format!(
@@ -212,7 +212,7 @@ pub fn record(
         dry_run,
         page: None,
     };
-    Warned::new(after, recorded, warnings)
+    Warned::after_writing(after, recorded, warnings)
 }
 
 fn warnings_about(
@@ -270,15 +270,6 @@ pub fn held_back(draft: &Draft, planned: &Decision) -> Option<String> {
                    a proposal; if your user has agreed, run `forewarn ratify ID --user-approved`";
     (planned.status == Status::Proposed && !draft.proposed)
         .then(|| warning.replace("ID", planned.id.as_str()))
-}
-
-/// Names a row's own file, which `git commit -a` would leave out.
-pub fn render_row_file(out: &mut Lines, location: Option<&forewarn_core::Location>) {
-    let path = location.map(|at| RepoPath::new(&at.file));
-    if let Some(path) = path.filter(forewarn_core::ledger::is_row_file) {
-        let named = format!(":/{path}");
-        out.line(format!("  To commit it: git add {}", forewarn_core::text::shell_word(&named)));
-    }
 }
 
 /// One warning for each entry that matches no file.

@@ -70,5 +70,5 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         proposed: super::proposed::goals(decision_set),
         recorded,
     };
-    Warned::new(&checkout, goals, Vec::new())?.show(context.ui)
+    Warned::after_writing(&checkout, goals, Vec::new())?.show(context.ui)
 }

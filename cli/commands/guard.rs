@@ -77,6 +77,9 @@ fn judge((remote, updates): (String, Vec<Update>), context: &Context) -> Result<
         context.ui.print_to_stderr(&refusal(checkout.repo(), &leak, &pushed)?);
         return Ok(Outcome::Findings);
     }
+    if let Some(warning) = records::untracked_rows(&checkout) {
+        context.ui.warn(format!("forewarn: {warning}"));
+    }
     let push = Push { checkout, guard, ui: context.ui };
     let mut is_refused = false;
     for (update, tip) in pushed {

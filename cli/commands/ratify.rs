@@ -50,10 +50,6 @@ impl Render for Settled {
             let verdict = if status == Status::Rejected { " rejected: " } else { " ratified: " };
             out.spans(&[(BOLD, id.as_str()), (PLAIN, verdict), (PLAIN, text)]);
         }
-        super::decide::render_row_file(
-            out,
-            self.decision.as_ref().and_then(|one| one.location.as_ref()),
-        );
         if let Some(revision) = self.decision.as_ref().and_then(|one| one.revision.as_ref()) {
             out.line(format!("  {revision}"));
         }
@@ -88,7 +84,8 @@ pub fn settle(
     let flags =
         context.ui.while_busy("Reading the history", || binding.map_or(Some(Vec::new()), raised));
     let goal = decision_set.goals.iter().find(|goal| goal.id == *id).cloned();
-    Warned::new(&after, Settled { decision, goal, successor, flags }, warnings)?.show(context.ui)
+    Warned::after_writing(&after, Settled { decision, goal, successor, flags }, warnings)?
+        .show(context.ui)
 }
 
 fn proposal<'a>(

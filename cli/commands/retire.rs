@@ -61,7 +61,6 @@ impl Render for Revised {
             let done = if is_amended { " amended: " } else { " retired: " };
             out.spans(&[(BOLD, revised.id.as_str()), (GOOD, done), (PLAIN, &revised.text)]);
         }
-        super::decide::render_row_file(out, decision.location.as_ref());
     }
 }
 
@@ -82,7 +81,7 @@ pub fn revise(
     let after = checkout.reopen()?;
     let revised = after.decision_set()?.get(Source::Ledger, &old.id).unwrap_or(old).clone();
     let warnings = decide::held_back(&draft, &decision).into_iter().collect();
-    Warned::new(&after, Revised { decision, revised }, warnings)?.show(context.ui)
+    Warned::after_writing(&after, Revised { decision, revised }, warnings)?.show(context.ui)
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {

@@ -66,13 +66,12 @@ impl Render for Validated {
         if self.validations.is_empty() {
             out.line("No file is flagged, so nothing was recorded.");
         }
-        for Validation { id, decision, wrong, location, .. } in &self.validations {
+        for Validation { id, decision, wrong, .. } in &self.validations {
             let what = format!(
                 " ({} {decision})",
                 if *wrong { "a false flag of" } else { "checked against" }
             );
             out.spans(&[(BOLD, id.as_str()), (GOOD, " recorded"), (PLAIN, &what)]);
-            super::decide::render_row_file(out, location.as_ref());
         }
         for flag in &self.cleared {
             out.spans(&[(GOOD, "  cleared  "), (PLAIN, flag.path.as_str())]);
@@ -132,7 +131,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> 
                 .push("this cleared no flag; `forewarn why PATH` explains a file's verdict".into());
         }
     }
-    Warned::new(&after, Validated { validations, cleared, remaining }, warnings)
+    Warned::after_writing(&after, Validated { validations, cleared, remaining }, warnings)
 }
 
 /// A phrase that fits both ends of a reversal, as "X, not Y" often does, means that reversal.

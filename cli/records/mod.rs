@@ -26,4 +26,4 @@ pub use folders::{MAX_LISTED, by_folder};
 pub use lookup::{reference, repository_name, resolve, resolve_in_force, resolve_preferring};
 pub use page::{Page, Paging};
 pub use patterns::{ForbidArgs, Matches, flag_cause, render_waivers, render_words};
-pub use warnings::{Warned, problems_beyond_the_decision_set, warn_of_problems};
+pub use warnings::{Warned, problems_beyond_the_decision_set, untracked_rows, warn_of_problems};

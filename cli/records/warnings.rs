@@ -1,7 +1,7 @@
 //! What is said beside an answer.
 
-use forewarn_core::trailers;
-use forewarn_core::{Checkout, Decision, Problem, ProblemKind, ops};
+use forewarn_core::text::counted;
+use forewarn_core::{Checkout, Decision, Problem, ProblemKind, ledger, ops, trailers};
 use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -29,6 +29,18 @@ impl<T: Render> Warned<T> {
         Ok(Self { answer, warnings: [problems(checkout)?, warnings].concat() })
     }
 
+    /// As [`new`](Self::new), for a command that may have written a row.
+    pub fn after_writing(
+        checkout: &Checkout,
+        answer: T,
+        mut warnings: Vec<String>,
+    ) -> Result<Self, Failure> {
+        if checkout.is_off_default_branch() {
+            warnings.extend(untracked_rows(checkout));
+        }
+        Self::new(checkout, answer, warnings)
+    }
+
     /// Prints the answer, and the warnings to stderr.
     pub fn show(&self, ui: Ui) -> Result<Outcome, Failure> {
         ui.show(self)?;
@@ -47,6 +59,17 @@ impl<T: Render> Render for Warned<T> {
 pub fn warn_of_problems(checkout: &Checkout, ui: Ui) -> Result<(), Failure> {
     problems(checkout)?.iter().for_each(|warning| ui.warn(warning));
     Ok(())
+}
+
+/// Says which row files no commit would take along: those that were written by hand, or that git
+/// could not stage.
+pub fn untracked_rows(checkout: &Checkout) -> Option<String> {
+    let files = ops::untracked_rows(checkout).ok().filter(|files| !files.is_empty())?;
+    Some(format!(
+        "git does not track {}, which `git commit -a` leaves out; run `git add :/{}`",
+        counted(files.len(), "row file"),
+        ledger::ROW_FOLDER
+    ))
 }
 
 fn problems(checkout: &Checkout) -> Result<Vec<String>, Failure> {

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::RecordError;
-use super::store::{Store, unreadable, write_row_file};
+use super::store::{Store, unreadable, write_row_files};
 use crate::git::ObjectId;
 use crate::ledger::layout::{Layout, pieces_of, row_id};
 use crate::ledger::{self, edit, row_files};
@@ -90,9 +90,7 @@ pub fn unfold(checkout: &Checkout) -> Result<Vec<RepoPath>, RecordError> {
     if !is_readable(&kept) || !moved.iter().all(|(_, row)| is_readable(row)) {
         return Err(RecordError::Layout(store.name));
     }
-    for (path, row) in &moved {
-        write_row_file(checkout, path, row)?;
-    }
+    write_row_files(checkout, &moved)?;
     if !moved.is_empty() {
         let overtaken = || Error::Overtaken(store.file.clone()).into();
         let replace = |now: &str, _: &Records| {

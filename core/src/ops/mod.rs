@@ -34,4 +34,5 @@ pub use revisions::{plan_amendment, plan_retirement};
 pub use rows::{Draft, Plan, RowFile, decide, now_after_head, plan, set_goal, twins};
 pub use scopes::{Coverage, Unmatched, coverage, narrowed, scope_from};
 pub use setting::{give_patterns, give_scope, set_setting, turn_on};
+pub use store::untracked_rows;
 pub use validations::{Baseline, Check, flagging, validate, validate_all, validation_file};

@@ -124,7 +124,10 @@ fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), R
         return Err(RecordError::NotProposed(id.clone()));
     }
     if source == Source::Ledger && store::uses_row_files(checkout) {
-        return store::write_row_file(checkout, &row_files::path_for_copy(id.as_str()), &copy()?);
+        return store::write_row_files(
+            checkout,
+            &[(row_files::path_for_copy(id.as_str()), copy()?)],
+        );
     }
     match answer.give_in(home, Status::Proposed) {
         // In a sandbox, the answer waits beside the private rows that were written there.

@@ -17,6 +17,8 @@ use crate::{
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// How often a change is made again because git or an editor wrote the file at the same moment.
 const MAX_RETRIES: usize = 3;
+/// A command line on Windows is short.
+const MAX_STAGED_AT_ONCE: usize = 64;
 /// A ledger with aliases is read as one YAML value, which new rows could take past its limit.
 const WHOLE_BYTES: usize = crate::yaml::MAX_BYTES / 2;
 
@@ -35,10 +37,8 @@ pub(super) fn append(
     if uses_row_files(checkout) {
         let _lock = Lock::folder(ledger.file.parent().unwrap_or(&ledger.file))?;
         allows()?;
-        let write = |row: &NewRow| {
-            write_row_file(checkout, &row_files::path_for(row.id()), &row.render("", "\n"))
-        };
-        return rows.iter().try_for_each(write);
+        let file = |row: &NewRow| (row_files::path_for(row.id()), row.render("", "\n"));
+        return write_row_files(checkout, &rows.iter().map(file).collect::<Vec<_>>());
     }
     if !ledger.file.exists() {
         opt_in::merge_by_union(checkout)?;
@@ -61,16 +61,36 @@ pub(super) fn uses_row_files(checkout: &Checkout) -> bool {
     checkout.settings().row_files && checkout.is_off_default_branch()
 }
 
-pub(super) fn write_row_file(
+/// Writes rows to files of their own, and stages those: `git commit -a` takes a row in the ledger
+/// along, but no new file. `--intent-to-add` would make `git stash` fail.
+pub(super) fn write_row_files(
     checkout: &Checkout,
-    path: &RepoPath,
-    rows: &str,
+    files: &[(RepoPath, String)],
 ) -> Result<(), RecordError> {
-    let store = Store::at(checkout, Source::Ledger, checkout.file(path)?);
-    let write = |text: &str, _: &Records| {
-        Ok(if text.is_empty() { Some(rows.to_owned()) } else { edit::absorb(text, &[rows]) })
-    };
-    store.change(write, &[], |_, new| unreadable(new).is_none())
+    for (path, rows) in files {
+        let store = Store::at(checkout, Source::Ledger, checkout.file(path)?);
+        let write = |text: &str, _: &Records| {
+            Ok(if text.is_empty() { Some(rows.clone()) } else { edit::absorb(text, &[rows]) })
+        };
+        store.change(write, &[], |_, new| unreadable(new).is_none())?;
+    }
+    for batch in files.chunks(MAX_STAGED_AT_ONCE) {
+        // The rows are recorded even where the index is read-only or locked; see `untracked_rows`.
+        let paths = batch.iter().map(|(path, _)| path.as_str());
+        checkout.repo().run(["add", "--"].into_iter().chain(paths)).ok();
+    }
+    Ok(())
+}
+
+/// The row files that git neither tracks nor ignores, and that `git commit -a` would leave out.
+pub fn untracked_rows(checkout: &Checkout) -> Result<Vec<RepoPath>, Error> {
+    if !checkout.root().join(ledger::ROW_FOLDER).is_dir() {
+        return Ok(Vec::new());
+    }
+    let listing = ["ls-files", "-z", "--others", "--exclude-standard", "--", ledger::ROW_FOLDER];
+    let listed = checkout.repo().run(listing)?;
+    let listed = text::decode(&listed);
+    Ok(listed.split_terminator('\0').map(RepoPath::new).filter(ledger::is_row_file).collect())
 }
 
 /// Has `write` change the private ledger or, where that is read-only, a file that waits for it.

@@ -260,11 +260,27 @@ fn an_existing_ledger_is_told_of_row_files_and_gets_them_by_opting_in() {
     [exit 0]
     d#1 recorded
       scope: README.md (covers 1 file)
-      To commit it: git add :/.trailstone/decisions.d/d#1.yml
     [exit 0]
     Folded 2 files into .trailstone/decisions.yml.
       To commit that: git add :/.trailstone
     [exit 0]
     ");
     assert!(!branch.forewarn(["doctor"]).stdout.contains("will conflict"));
+}
+
+#[test]
+fn a_row_file_that_git_could_not_stage_is_named_when_it_is_written_and_at_a_push() {
+    let repo = TestRepo::new();
+    repo.commit(".trailstone/forewarn.yml", "row_files: true\n");
+    repo.git(["switch", "--quiet", "--create", "feature"]);
+    let warning = ["does not track 1 row file", "git add :/.trailstone/decisions.d"];
+
+    repo.write(".git/index.lock", "held");
+    assert_says(&repo.forewarn(["goal", "An API"]).exits(0).stderr, &warning);
+    std::fs::remove_file(repo.root.join(".git/index.lock")).unwrap();
+    assert_says(&repo.forewarn(["guard", "origin"]).exits(0).stderr, &warning);
+
+    repo.git(["add", ":/.trailstone/decisions.d"]);
+    assert_eq!(repo.forewarn(["goal", "A web API"]).exits(0).stderr, "");
+    assert_eq!(repo.forewarn(["guard", "origin"]).exits(0).stderr, "");
 }

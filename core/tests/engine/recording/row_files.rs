@@ -190,3 +190,25 @@ fn a_hook_sees_one_of_many_row_files_edited_in_place() {
     branch.write(&file, branch.read(&file).replace("short", "brief"));
     Agent::new(&branch).in_session("next").reads("README.md").informs("brief");
 }
+
+#[test]
+fn a_new_one_goes_through_a_stash_and_a_rebase_and_into_commit_all() {
+    let (repo, cookies) = reversed();
+    let proposal = repo.record(&[], Draft { proposed: true, ..draft("Maybe") });
+    repo.commit_all("Propose");
+    let branch = repo.worktree("feature");
+    repo.commit("NEWS.md", "Meanwhile\n");
+    branch.decide("Docs are short", "README.md");
+    branch.validate(&cookies, LOGIN);
+    branch.ratify(&proposal);
+    ops::set_goal(&branch.checkout(), "An API", false).unwrap();
+
+    branch.git(["stash", "--quiet"]);
+    assert_eq!(branch.row_files(), 0);
+    branch.git(["stash", "pop", "--quiet"]);
+    branch.git(["rebase", "--quiet", "--autostash", "main"]);
+    branch.git(["commit", "--quiet", "--all", "--message", "Work"]);
+
+    assert_eq!(branch.git(["ls-tree", "-r", "HEAD", ROW_FOLDER]).lines().count(), 4);
+    assert_eq!(branch.git(["status", "--porcelain"]), "");
+}
