@@ -7,7 +7,7 @@ use std::time::Duration;
 use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use forewarn_core::text::{printable, printable_json};
+use forewarn_core::text::{is_unprintable, printable};
 use forewarn_core::{Error, Problem};
 use serde::Serialize;
 
@@ -174,6 +174,25 @@ impl Ui {
 /// A problem and its fix, as one warning.
 pub fn worded(problem: &Problem) -> String {
     problem.fix.as_ref().map_or_else(|| problem.to_string(), |fix| format!("{problem}; {fix}"))
+}
+
+/// The same JSON, with `\u` escapes for the unprintable characters that JSON lets stand.
+pub fn printable_json(json: &str) -> String {
+    use std::fmt::Write;
+    if json.is_ascii() && !json.contains('\x7f') {
+        return json.to_owned();
+    }
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c > '~' && is_unprintable(c) {
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                write!(escaped, "\\u{unit:04x}").ok();
+            }
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
 /// GitHub's runner obeys `##[command]` anywhere in a line of a job's output.

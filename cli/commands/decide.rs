@@ -1,5 +1,5 @@
 use forewarn_core::analysis::{Diff, suggest};
-use forewarn_core::ops::{self, Coverage, Draft, Word};
+use forewarn_core::ops::{self, Coverage, Draft};
 use forewarn_core::staleness::{BranchInFlight, Flag};
 use forewarn_core::text::counted;
 use forewarn_core::{Checkout, Decision, RepoPath, Scope, Source, Status};
@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::{self, DecisionArgs, Matches, Page, Paging, Warned};
+use crate::records::{self, DecisionArgs, Matches, Page, Paging, Warned, Word};
 use crate::review::{self, render_branches};
 use crate::ui::{BOLD, GOOD, Lines, PLAIN, Render};
 
@@ -200,8 +200,10 @@ pub fn record(
     let flags = raised_by(after, &judged, &mut warnings);
     let is_broad = decision.patterns.is_empty()
         && flags.as_ref().is_some_and(|flags| flags.len() > MANY_FLAGS);
-    let suggested_words =
-        is_broad.then(|| ops::suggest_words(after, &decision).ok()).flatten().unwrap_or_default();
+    let suggested_words = is_broad
+        .then(|| records::suggest_words(after, &decision).ok())
+        .flatten()
+        .unwrap_or_default();
     let recorded = Recorded {
         decision,
         covered: coverage.files.len(),

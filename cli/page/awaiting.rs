@@ -1,13 +1,15 @@
 //! What waits for a person.
 
-use forewarn_core::ops::trailers::{Bet, Commitment, Key, Row, Tempo};
+use forewarn_core::ops::trailers::{Commitment, Key};
 use forewarn_core::text::counted;
 use forewarn_core::{Decision, DecisionId, Goal, Problem, ProblemKind, Source, Status};
 use maud::{Markup, html};
 
 use super::parts::{self, Text, code, duration, first_few, link, step};
+use super::tempo::{Bet, Tempo};
 use super::{Page, flags};
 use crate::records::reference;
+use crate::records::swarm::Row;
 
 const SHOWN: usize = 3;
 

@@ -9,15 +9,16 @@ mod migrations;
 mod parts;
 mod record;
 mod rules;
+mod tempo;
 mod ties;
 mod timeline;
 
 use std::collections::{BTreeMap, HashMap};
 
 use forewarn_core::analysis::{Files, RecordCommit, SearchIndex, commits_by_record, whole_texts};
-use forewarn_core::ops::trailers::{Activity, Commitment, Swarm, Tempo};
+use forewarn_core::ops::trailers::{Activity, Commitment};
 use forewarn_core::staleness::{BranchInFlight, Migration, Report, Selection};
-use forewarn_core::text::{counted, printable, printable_json};
+use forewarn_core::text::{counted, printable};
 use forewarn_core::{Checkout, Decision, DecisionId, DecisionSet, Result, Source, Status};
 use forewarn_formats::rule_files::{self, RuleFile};
 use jiff::Timestamp;
@@ -26,8 +27,11 @@ use serde_json::{Value, json};
 
 pub use self::links::Links;
 use self::parts::{Block, Text, first_few, with_code};
+use self::tempo::Tempo;
 use self::ties::Ties;
 use crate::records::repository_name;
+use crate::records::swarm::Swarm;
+use crate::ui::printable_json;
 
 const STYLE: &str = concat!(
     include_str!("assets/page.css"),
@@ -144,7 +148,7 @@ impl<'a> Page<'a> {
             now: checkout.environment().now(),
             decision_set,
             activity: checkout.trail_activity()?,
-            swarm: checkout.swarm()?,
+            swarm: Swarm::of(checkout)?,
             flags,
             gaps,
         })
@@ -152,7 +156,7 @@ impl<'a> Page<'a> {
 
     /// With a `stamp`, the page updates itself once the beacon beside it names another.
     pub fn html(&self, stamp: Option<&str>) -> String {
-        let tempo = self.activity.trail.tempo(self.now);
+        let tempo = Tempo::of(&self.activity.trail, self.now);
         let beside = if stamp.is_some() { " 'self' file:" } else { "" };
         let policy = format!(
             "default-src 'none'; img-src data:; style-src 'unsafe-inline'; \

@@ -3,13 +3,15 @@
 use std::fmt::Write;
 
 use forewarn_core::Source;
-use forewarn_core::ops::trailers::{Bet, Outcome, Standing, Tempo};
+use forewarn_core::ops::trailers::Outcome;
 use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::Page;
 use super::awaiting::stuck_mark;
 use super::parts::{day, duration, link};
+use super::tempo::{Bet, Tempo};
+use crate::records::swarm::Standing;
 
 /// How many bars share an axis. On one axis for years of them, each would be a speck.
 const LANES: usize = 12;

@@ -10,7 +10,9 @@ mod folders;
 mod lookup;
 mod page;
 mod patterns;
+pub mod swarm;
 mod warnings;
+mod words;
 
 pub use arguments::{DecisionArgs, ScopeArgs, free_text};
 pub use as_of::AsOf;
@@ -25,5 +27,6 @@ pub use flags::{
 pub use folders::{MAX_LISTED, by_folder};
 pub use lookup::{reference, repository_name, resolve, resolve_in_force, resolve_preferring};
 pub use page::{Page, Paging};
-pub use patterns::{ForbidArgs, Matches, flag_cause, render_waivers, render_words};
+pub use patterns::{ForbidArgs, Matches, flag_cause, render_waivers};
 pub use warnings::{Warned, problems_beyond_the_decision_set, untracked_rows, warn_of_problems};
+pub use words::{Word, render_words, suggest_words};

@@ -1,13 +1,12 @@
 //! Patterns: the options that give them, and what they match, as text.
 
-use forewarn_core::ops::{Forbid, Word};
+use forewarn_core::ops::Forbid;
 use forewarn_core::staleness::{Flag, Waiver};
-use forewarn_core::text::{clipped, counted, shell_word};
-use forewarn_core::{Checkout, Decision, Pattern, PatternKind, RepoPath};
+use forewarn_core::text::{clipped, counted};
+use forewarn_core::{Checkout, Pattern, PatternKind, RepoPath};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::reference;
 use crate::ui::{DIM, Lines, NOTABLE, PLAIN};
 
 const MAX_SHOWN: usize = 5;
@@ -105,27 +104,6 @@ pub fn render_patterns(out: &mut Lines, patterns: &[Pattern]) {
             patterns.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
         ));
     }
-}
-
-/// Words that could narrow the flags of `reversal`.
-pub fn render_words(out: &mut Lines, reversal: &Decision, words: &[Word], is_recorded: bool) {
-    let Some(first) = words.first() else { return };
-    out.blank();
-    out.line(
-        "With a pattern, only the files that hold the old way are flagged. From the old rule:",
-    );
-    for Word { word, files } in words {
-        out.line(format!("  {word}  in {}", counted(*files, "file")));
-    }
-    let option = format!("--forbid {}", shell_word(&first.word));
-    out.line(if is_recorded {
-        format!(
-            "If one marks it: forewarn scope {} {option}",
-            reference(reversal.source, &reversal.id)
-        )
-    } else {
-        format!("If one marks it, add it as in {option}")
-    });
 }
 
 /// The path, and the numbers of any matching lines.

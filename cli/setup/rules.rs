@@ -1,6 +1,6 @@
 //! A marked block in a file of instructions for agents, such as `AGENTS.md`.
 
-use forewarn_core::text::without_fenced_code;
+use forewarn_formats::pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::marked::{self, Markers};
 use super::plan::Part;
@@ -28,6 +28,25 @@ fn words(markdown: &str) -> impl Iterator<Item = String> {
         .split(|character: char| character.is_whitespace() || character == '|')
         .filter(move |word| !is_layout(word))
         .map(|word| word.replace(['\\', '*', '_'], ""))
+}
+
+/// `markdown` with each closed code fence blanked out, so that places in both are the same.
+fn without_fenced_code(markdown: &str) -> String {
+    let mut prose = markdown.to_owned();
+    for (event, place) in Parser::new(markdown).into_offset_iter() {
+        let code = &markdown[place.clone()];
+        let is_fence = |line: &str| {
+            line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~")
+        };
+        if matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))))
+            && code.lines().skip(1).last().is_some_and(is_fence)
+        {
+            let blank: String =
+                code.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+            prose.replace_range(place, &blank);
+        }
+    }
+    prose
 }
 
 impl Part for Block<'_> {

@@ -29,25 +29,6 @@ pub fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
 }
 
-/// The same JSON, with `\u` escapes for the unprintable characters that JSON lets stand.
-pub fn printable_json(json: &str) -> String {
-    use std::fmt::Write;
-    if json.is_ascii() && !json.contains('\x7f') {
-        return json.to_owned();
-    }
-    let mut escaped = String::with_capacity(json.len());
-    for c in json.chars() {
-        if c > '~' && is_unprintable(c) {
-            for unit in c.encode_utf16(&mut [0; 2]) {
-                write!(escaped, "\\u{unit:04x}").ok();
-            }
-        } else {
-            escaped.push(c);
-        }
-    }
-    escaped
-}
-
 /// At most `limit` characters, the last being `…` if any were cut.
 pub fn clipped(text: &str, limit: usize) -> Cow<'_, str> {
     if text.chars().nth(limit).is_none() {
@@ -85,26 +66,6 @@ pub fn slug(text: &str, limit: usize) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let all = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
     all[..all.len().min(limit)].trim_end_matches('-').to_owned()
-}
-
-/// `markdown` with each closed code fence blanked out, so that places in both are the same.
-pub fn without_fenced_code(markdown: &str) -> String {
-    use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-    let mut prose = markdown.to_owned();
-    for (event, place) in Parser::new(markdown).into_offset_iter() {
-        let code = &markdown[place.clone()];
-        let is_fence = |line: &str| {
-            line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~")
-        };
-        if matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))))
-            && code.lines().skip(1).last().is_some_and(is_fence)
-        {
-            let blank: String =
-                code.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
-            prose.replace_range(place, &blank);
-        }
-    }
-    prose
 }
 
 /// `text` less whitespace, quotes, commas, semicolons and parentheses. A change of quotes also

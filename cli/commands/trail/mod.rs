@@ -61,7 +61,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("trail commit", schema_for!(commit::Committed)),
         ("trail check", schema_for!(check::Checked)),
         ("trail gate", schema_for!(crate::setup::git_hook::HookReport)),
-        ("trail swarm", schema_for!(forewarn_core::ops::trailers::Swarm)),
+        ("trail swarm", schema_for!(crate::records::swarm::Swarm)),
         ("trail open", schema_for!(page::Written)),
         ("trail watch", schema_for!(page::Written)),
     ]

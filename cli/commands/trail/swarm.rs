@@ -1,10 +1,9 @@
-use forewarn_core::ops::trailers::{Standing, Swarm};
-
 use super::{READING, show_list};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::records::column_width;
+use crate::records::swarm::{Standing, Swarm};
 use crate::ui::{BAD, BOLD, DIM, Lines, PLAIN, Render};
 
 /// Compare the verdicts of all worktrees on each hypothesis, contradictions first
@@ -47,6 +46,6 @@ impl Render for Swarm {
 
 pub fn run(context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout()?;
-    let swarm = context.ui.while_busy(READING, || checkout.swarm())?;
+    let swarm = context.ui.while_busy(READING, || Swarm::of(&checkout))?;
     show_list(&swarm, swarm.hypotheses.is_empty(), &checkout, context)
 }

@@ -9,7 +9,7 @@ mod sarif;
 use forewarn_core::analysis::changed_since_fork;
 use forewarn_core::ledger::PRIVATE_PATH;
 use forewarn_core::staleness::{Cited, Flag};
-use forewarn_core::text::{clipped, printable, printable_json};
+use forewarn_core::text::{clipped, printable};
 use forewarn_core::{Checkout, RepoPath};
 
 pub use self::comment::Editor;
@@ -17,7 +17,7 @@ use super::written::Written;
 use crate::failure::Failure;
 use crate::records::reference;
 use crate::review::{Stale, untrack_command};
-use crate::ui::escape_workflow_commands;
+use crate::ui::{escape_workflow_commands, printable_json};
 
 /// The most characters of a decision that an annotation quotes.
 const MAX_QUOTE: usize = 500;

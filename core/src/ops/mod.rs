@@ -27,7 +27,7 @@ pub use guard::{
     Leak, PushVerdict, Remarks, bound_for, find_leak, judge_push, remarks, tracks_private_ledger,
 };
 pub use opt_in::init;
-pub use patterns::{Forbid, Word, suggest_words};
+pub use patterns::Forbid;
 pub use proposals::{answer, ratify, reject};
 pub use repair::{Mode, Repair, damaged_rows, repair};
 pub use revisions::{plan_amendment, plan_retirement};

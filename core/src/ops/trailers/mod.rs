@@ -1,21 +1,18 @@
-//! What is done with commit trailers beyond reading them: the gate, the swarm and the tempo.
+//! What is done with commit trailers beyond reading them: composing a message, and the gate.
 
 mod draft;
 mod gate;
-mod swarm;
-mod tempo;
 
 pub use crate::trailers::{Commitment, Event, Key, Kind, Outcome, Trail};
 pub use draft::Draft;
 pub use gate::{Finding, FindingKind};
-pub use swarm::{Column, Row, Standing, Swarm};
-pub use tempo::{Bet, Tempo};
 
 use std::collections::HashSet;
 
 use jiff::Timestamp;
 
 use crate::cache::digest;
+use crate::git::ObjectId;
 use crate::trailers::history::History;
 use crate::trailers::{self, Tip};
 use crate::{Checkout, DecisionSet, ProblemKind, Result, Source};
@@ -35,7 +32,12 @@ impl Checkout {
         self.trail_behind(&self.joined_tips())
     }
 
-    /// The same, with the commits that honor a record and the date of every commit.
+    /// The records in the commit trailers behind `commit` alone, as they state themselves.
+    pub fn trail_at(&self, commit: Option<ObjectId>) -> Result<Trail> {
+        trailers::trail(self.repo(), self.cache(), commit.map(|tip| (tip, None)).as_slice())
+    }
+
+    /// As [`trail`](Self::trail), with the commits that honor a record and the date of every commit.
     pub fn trail_activity(&self) -> Result<Activity> {
         let (mut trail, decision_set) = (self.trail()?, self.readable_decision_set()?);
         let tips: Vec<_> = self.joined_tips().into_iter().map(|(tip, _)| tip).collect();

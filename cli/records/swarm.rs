@@ -3,13 +3,11 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use forewarn_core::git::ObjectId;
+use forewarn_core::trailers::{Commitment, Outcome};
+use forewarn_core::{Checkout, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
-
-use super::{Commitment, Outcome};
-use crate::git::ObjectId;
-use crate::trailers;
-use crate::{Checkout, Result};
 
 /// A column per worktree and a row per hypothesis.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -82,14 +80,13 @@ impl Standing {
     }
 }
 
-impl Checkout {
+impl Swarm {
     /// Reads each worktree from its own HEAD.
-    pub fn swarm(&self) -> Result<Swarm> {
-        let worktrees = self.repo().worktrees()?;
+    pub fn of(checkout: &Checkout) -> Result<Self> {
+        let worktrees = checkout.repo().worktrees()?;
         let (mut rows, mut places) = (Vec::new(), HashMap::new());
         for (column, worktree) in worktrees.iter().enumerate() {
-            let tip = worktree.head.map(|head| (head, None));
-            let trail = trailers::trail(self.repo(), self.cache(), tip.as_slice())?;
+            let trail = checkout.trail_at(worktree.head)?;
             for hypothesis in trail.commitments.iter().filter(|one| one.is_hypothesis()) {
                 let place = *places.entry(hypothesis.slug().to_owned()).or_insert(rows.len());
                 if place == rows.len() {
@@ -115,6 +112,6 @@ impl Checkout {
             let name = worktree.branch.unwrap_or_else(|| folder.into_owned());
             Column { name, path: worktree.root, head: worktree.head }
         });
-        Ok(Swarm { worktrees: columns.collect(), hypotheses: rows })
+        Ok(Self { worktrees: columns.collect(), hypotheses: rows })
     }
 }

@@ -1,8 +1,7 @@
 //! How long hypotheses take to reach a verdict.
 
+use forewarn_core::trailers::{Commitment, Key, Trail};
 use jiff::Timestamp;
-
-use super::{Commitment, Key, Trail};
 
 /// How many verdicts it takes to know the usual time.
 const ENOUGH_VERDICTS: usize = 3;
@@ -42,10 +41,10 @@ impl Bet<'_> {
     }
 }
 
-impl Trail {
+impl<'a> Tempo<'a> {
     /// The hypotheses as they stand at `now`.
-    pub fn tempo(&self, now: Timestamp) -> Tempo<'_> {
-        let hypotheses = self.commitments.iter().filter(|one| one.is_hypothesis());
+    pub fn of(trail: &'a Trail, now: Timestamp) -> Self {
+        let hypotheses = trail.commitments.iter().filter(|one| one.is_hypothesis());
         let mut bets: Vec<_> = hypotheses
             .map(|hypothesis| {
                 let from = hypothesis.decision.at.unwrap_or(now);
@@ -62,6 +61,6 @@ impl Trail {
         for bet in bets.iter_mut().filter(|bet| bet.hypothesis.is_active()) {
             bet.is_stuck = usual.is_some_and(|usual| bet.seconds() > STUCK_FACTOR * usual);
         }
-        Tempo { bets, usual }
+        Self { bets, usual }
     }
 }
