@@ -64,6 +64,13 @@ impl Call<'_> {
         named.map_or_else(|| cwd.clone(), |named| cwd.join(native(named)))
     }
 
+    /// The folder that a tool runs in, which its input may give under `key`, and the session's.
+    pub fn tool_folders(&self, key: &str) -> [PathBuf; 2] {
+        let started_in = self.folder(self.payload.text("cwd").as_deref());
+        let own = self.payload.get("tool_input").text(key);
+        [own.map_or_else(|| started_in.clone(), |own| started_in.join(own)), started_in]
+    }
+
     /// What `tool` does with `input` in `folder`. The payload has the call's id under `id_key`.
     pub fn tool_call(
         &self,

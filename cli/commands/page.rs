@@ -27,11 +27,27 @@ Examples:
   forewarn page --out decisions.html
   forewarn page watch")]
 pub struct Args {
+    #[command(flatten)]
+    out: Out,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Args)]
+pub struct Out {
     /// Only write the page, to FILE or with - to standard output, leaving out private decisions
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    #[command(subcommand)]
-    command: Option<Command>,
+}
+
+impl Out {
+    pub fn file(&self, has_subcommand: bool) -> Result<Option<&Path>, Failure> {
+        if self.out.is_some() && has_subcommand {
+            return Err(Failure::new("--out goes with no subcommand")
+                .with_hint("run `forewarn page --out FILE` on its own"));
+        }
+        Ok(self.out.as_deref())
+    }
 }
 
 #[derive(clap::Subcommand)]
@@ -71,7 +87,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    run_with(args.out.as_deref(), args.command.as_ref(), context)
+    run_with(args.out.file(args.command.is_some())?, args.command.as_ref(), context)
 }
 
 pub fn run_with(
@@ -81,15 +97,10 @@ pub fn run_with(
 ) -> Result<Outcome, Failure> {
     match command {
         None => build(out, context),
-        Some(_) if out.is_some() => Err(out_with_a_subcommand()),
+
         Some(Command::Open) => open(context),
         Some(Command::Watch { no_open }) => watch(!no_open, context),
     }
-}
-
-pub fn out_with_a_subcommand() -> Failure {
-    Failure::new("--out goes with no subcommand")
-        .with_hint("run `forewarn page --out FILE` on its own")
 }
 
 fn build(out: Option<&Path>, context: &Context) -> Result<Outcome, Failure> {

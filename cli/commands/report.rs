@@ -113,7 +113,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     }
     context.ui.show(&Summary {
         version: env!("CARGO_PKG_VERSION"),
-        repo: args.quoted(&repository_name(&checkout)?).unwrap_or_else(|| "repo".to_owned()),
+        repo: args.quoted(&repository_name(&checkout)).unwrap_or_else(|| "repo".to_owned()),
         date: context.environment.now().strftime("%F").to_string(),
         git: git_version(&checkout),
         goal: decision_set

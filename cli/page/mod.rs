@@ -141,7 +141,7 @@ impl<'a> Page<'a> {
             files: Files::tracked_in(checkout)?,
             links,
             rule_files: rule_files::all(checkout)?,
-            name: repository_name(checkout)?,
+            name: repository_name(checkout),
             revision: head.map(|head| {
                 format!("{} at {}", branch.as_deref().unwrap_or("detached HEAD"), head.short())
             }),

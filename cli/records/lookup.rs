@@ -1,7 +1,7 @@
 //! From what a person types to one decision, and from things to their names.
 
 use forewarn_core::text::{clipped, counted, shell_word};
-use forewarn_core::{Checkout, Decision, DecisionId, DecisionSet, Error, Source, Status};
+use forewarn_core::{Checkout, Decision, DecisionId, DecisionSet, Source, Status};
 
 use super::summary;
 use crate::failure::Failure;
@@ -54,10 +54,9 @@ pub fn reference(source: Source, id: &DecisionId) -> String {
 }
 
 /// The main work tree's folder name, which is the same from every worktree.
-pub fn repository_name(checkout: &Checkout) -> Result<String, Error> {
-    let worktrees = checkout.repo().worktrees()?;
-    let root = worktrees.first().map_or(checkout.root(), |main| &main.root);
-    Ok(root.file_name().unwrap_or_default().to_string_lossy().into_owned())
+pub fn repository_name(checkout: &Checkout) -> String {
+    let root = checkout.repo().main_root().unwrap_or_else(|| checkout.root().to_owned());
+    root.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn candidates(decisions: &[&Decision]) -> Vec<String> {

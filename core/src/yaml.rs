@@ -28,8 +28,12 @@ pub fn read<T: DeserializeOwned>(yaml: &str) -> serde_yaml::Result<T> {
     }
     if yaml.contains('&') && yaml.contains('*') {
         let numbers = yaml.split(|c: char| !c.is_ascii_hexdigit()).map(str::len);
-        let (left, number) = (Cell::new(yaml.len() * MAX_GROWTH), numbers.max().unwrap_or(0));
-        Budget { left: &left, number }.deserialize(serde_yaml::Deserializer::from_str(yaml))?;
+        let limit = format!("{MAX_GROWTH} times its size");
+        let walk = Walk {
+            budget: &Budget::new(yaml.len() * MAX_GROWTH, limit),
+            number: numbers.max().unwrap_or(0),
+        };
+        walk.deserialize(serde_yaml::Deserializer::from_str(yaml))?;
     }
     serde_yaml::from_str(yaml)
 }
@@ -109,23 +113,40 @@ impl Spot {
     }
 }
 
-/// Walks a document with its aliases expanded, keeping nothing, until the bytes run out.
-#[derive(Clone, Copy)]
-struct Budget<'a> {
-    left: &'a Cell<usize>,
-    /// What a number costs. A visitor is not shown how long it was, so this is the longest.
-    number: usize,
+/// How many more bytes a text may become as its aliases are expanded.
+pub(crate) struct Budget {
+    left: Cell<usize>,
+    /// All of it, in words.
+    limit: String,
 }
 
-impl Budget<'_> {
-    fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
-        let cause = || format!("aliases expand it past the limit of {MAX_GROWTH} times its size");
-        self.left.set(self.left.get().checked_sub(bytes + 2).ok_or_else(|| E::custom(cause()))?);
+impl Budget {
+    pub fn new(bytes: usize, limit: String) -> Self {
+        Self { left: Cell::new(bytes), limit }
+    }
+
+    pub fn spend<E: de::Error>(&self, bytes: usize) -> Result<(), E> {
+        let refusal = || E::custom(format!("aliases expand it past the limit of {}", self.limit));
+        self.left.set(self.left.get().checked_sub(bytes).ok_or_else(refusal)?);
         Ok(())
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Budget<'_> {
+/// Walks a document with its aliases expanded, keeping nothing, until the budget runs out.
+#[derive(Clone, Copy)]
+struct Walk<'a> {
+    budget: &'a Budget,
+    /// What a number costs. A visitor is not shown how long it was, so this is the longest.
+    number: usize,
+}
+
+impl Walk<'_> {
+    fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
+        self.budget.spend(bytes + 2)
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Walk<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -142,7 +163,7 @@ macro_rules! visit_numbers {
     )*};
 }
 
-impl<'de> Visitor<'de> for Budget<'_> {
+impl<'de> Visitor<'de> for Walk<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

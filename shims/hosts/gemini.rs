@@ -65,9 +65,7 @@ impl Host for Gemini {
 
     fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
         let payload = &call.payload;
-        let started_in = call.folder(payload.text("cwd").as_deref());
-        let own = payload.get("tool_input").text("dir_path");
-        let folder = own.map_or_else(|| started_in.clone(), |own| started_in.join(own));
+        let [folder, started_in] = call.tool_folders("dir_path");
         let is = |key, value| payload.text(key).as_deref() == Some(value);
         let kind = match call.required("hook_event_name")?.as_str() {
             // Context is dropped after a clear, and `auto` fires before every model request.

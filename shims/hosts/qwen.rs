@@ -55,9 +55,7 @@ impl Host for Qwen {
 
     fn decode(&self, call: &Call<'_>) -> Result<Option<Event>, DecodeError> {
         let (payload, input) = (&call.payload, call.payload.get("tool_input"));
-        let started_in = call.folder(payload.text("cwd").as_deref());
-        let folder =
-            input.text("directory").map_or_else(|| started_in.clone(), |own| started_in.join(own));
+        let [folder, started_in] = call.tool_folders("directory");
         let kind = claude_protocol::event_kind(call, || {
             let name = call.required("tool_name")?;
             let tool = match name.as_str() {

@@ -8,8 +8,6 @@ mod log;
 mod show;
 mod swarm;
 
-use std::path::PathBuf;
-
 use forewarn_core::{Checkout, Error};
 use schemars::schema_for;
 
@@ -32,9 +30,8 @@ Examples:
   forewarn trail check --range origin/main..HEAD"
 )]
 pub struct Args {
-    /// Only write the page, to FILE or with - to standard output, leaving out private decisions
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    out: page::Out,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -68,11 +65,9 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    if args.out.is_some() && args.command.is_some() {
-        return Err(page::out_with_a_subcommand());
-    }
+    let out = args.out.file(args.command.is_some())?;
     match &args.command {
-        None => page::run_with(args.out.as_deref(), None, context),
+        None => page::run_with(out, None, context),
         Some(Command::Active(args)) => active::run(args, context),
         Some(Command::Log(_)) => log::run(context),
         Some(Command::Show(args)) => show::run(args, context),

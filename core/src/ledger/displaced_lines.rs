@@ -25,7 +25,7 @@ pub(super) fn are_in(row: &str) -> bool {
     without_displaced_lines(row, 1, &mut Vec::new()).is_some()
 }
 
-/// `row` without its strays, which are added to `displaced_lines`. `None` if it has none.
+/// `row` without the lines of other rows, which are added to `displaced_lines`. `None` if it has none.
 fn without_displaced_lines(
     row: &str,
     first_line: usize,
@@ -52,19 +52,21 @@ fn without_displaced_lines(
     (displaced_lines.len() > known).then_some(kept)
 }
 
-/// `text` with each stray back in its row, or gone if that row is whole or absent. `None` if
-/// there is no stray.
-pub(crate) fn put_back(text: &str, layout: &Layout<'_>) -> Option<(String, Vec<DisplacedLine>)> {
+/// The ledger with displaced lines back in their rows, or gone if a row is whole or absent. `None`
+/// if there are none.
+pub(crate) fn put_back(layout: &Layout<'_>) -> Option<(String, Vec<DisplacedLine>)> {
     let mut displaced_lines = Vec::new();
     let cleaned: Vec<_> = layout
         .pieces
         .iter()
         .map(|row| without_displaced_lines(row.text, row.line, &mut displaced_lines))
         .collect();
-    let first = layout.pieces.first().filter(|_| !displaced_lines.is_empty())?;
+    if displaced_lines.is_empty() {
+        return None;
+    }
     let mut ends: HashMap<_, _> =
         displaced_lines.iter().map(|one| (one.id.as_str(), &one.text)).collect();
-    let mut mended = text[..first.start].to_owned();
+    let mut mended = layout.preamble.to_owned();
     for (piece, cleaned) in layout.pieces.iter().zip(&cleaned) {
         let row = cleaned.as_deref().unwrap_or(piece.text);
         mended += row;

@@ -61,9 +61,9 @@ pub(crate) fn absorb(text: &str, others: &[&str]) -> Option<String> {
     };
     for other in others {
         let theirs = Layout::of(other)?;
-        let preamble = &other[..theirs.pieces.first().map_or(other.len(), |first| first.start)];
         let is_new_comment = |line: &&str| line.starts_with('#') && !text.contains(line.trim_end());
-        let comments: String = preamble.split_inclusive('\n').filter(is_new_comment).collect();
+        let comments: String =
+            theirs.preamble.split_inclusive('\n').filter(is_new_comment).collect();
         let mut comments = laid_out(&comments, "");
         for piece in &theirs.pieces {
             let row = laid_out(piece.text, theirs.indent);
@@ -79,9 +79,8 @@ pub(crate) fn absorb(text: &str, others: &[&str]) -> Option<String> {
             }
         }
     }
-    let preamble = &text[..ours.pieces.first().map_or(text.len(), |first| first.start)];
     let added = added.iter().zip(&rows[own_rows..]).flat_map(|(comments, row)| [&**comments, row]);
-    append_with(&(preamble.to_owned() + &rows[..own_rows].concat()), |_, _| added.collect())
+    append_with(&(ours.preamble.to_owned() + &rows[..own_rows].concat()), |_, _| added.collect())
 }
 
 /// The row `id`, as a file of its own would hold it.

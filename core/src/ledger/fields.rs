@@ -1,6 +1,5 @@
 //! YAML to rows of named texts. Nothing here knows what a row means.
 
-use std::cell::Cell;
 use std::collections::HashSet;
 use std::fmt;
 
@@ -8,7 +7,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 
 use super::Fault;
 use crate::Fix;
-use crate::yaml::{MAX_BYTES, MAX_OPEN_BRACKETS, line_nested_too_deeply};
+use crate::yaml::{Budget, MAX_BYTES, MAX_OPEN_BRACKETS, line_nested_too_deeply};
 
 /// The most text that aliases may add.
 const MAX_ALIASED_BYTES: usize = 16 << 20;
@@ -100,7 +99,7 @@ fn read_expecting(
     budget: usize,
     scalars: bool,
 ) -> Result<Vec<Fields>, serde_yaml::Error> {
-    let budget = Cell::new(budget);
+    let budget = Budget::new(budget, format!("{} MiB", MAX_ALIASED_BYTES >> 20));
     let mut rows = Vec::new();
     for document in serde_yaml::Deserializer::from_str(yaml) {
         rows.extend(document.deserialize_any(Rows(RowFields { budget: &budget, scalars }))?);
@@ -141,17 +140,14 @@ fn fault(error: &serde_yaml::Error) -> Fault {
 
 #[derive(Clone, Copy)]
 struct RowFields<'a> {
-    budget: &'a Cell<usize>,
+    budget: &'a Budget,
     scalars: bool,
 }
 
 impl RowFields<'_> {
+    /// Only what is kept is paid for, so aliases under a key of no meaning are never expanded.
     fn spend<E: de::Error>(self, text: String) -> Result<String, E> {
-        let left = self.budget.get().checked_sub(text.len() + VALUE_OVERHEAD);
-        let limit = MAX_ALIASED_BYTES >> 20;
-        let refusal = || E::custom(format!("aliases expand past the limit of {limit} MiB"));
-        self.budget.set(left.ok_or_else(refusal)?);
-        Ok(text)
+        self.budget.spend(text.len() + VALUE_OVERHEAD).map(|()| text)
     }
 }
 

@@ -6,6 +6,8 @@ use std::ops::Range;
 pub(crate) struct Layout<'a> {
     /// The spaces ahead of each dash.
     pub indent: &'a str,
+    /// The comments ahead of the first row.
+    pub preamble: &'a str,
     pub pieces: Vec<Piece<'a>>,
 }
 
@@ -49,7 +51,8 @@ impl<'a> Layout<'a> {
             }
             start += line.len();
         }
-        Some(Self { indent: indent.unwrap_or_default(), pieces })
+        let preamble = &text[..pieces.first().map_or(text.len(), |first| first.start)];
+        Some(Self { indent: indent.unwrap_or_default(), preamble, pieces })
     }
 }
 

@@ -56,8 +56,7 @@ struct Version<'a> {
 impl<'a> Version<'a> {
     fn of(text: &'a str, indent: &str, line_end: &str) -> Option<Self> {
         let layout = Layout::of(text).filter(|_| !text.lines().any(is_conflict_marker))?;
-        let preamble = &text[..layout.pieces.first().map_or(text.len(), |first| first.start)];
-        let preamble = preamble.lines().flat_map(|line| [line, line_end]).collect();
+        let preamble = layout.preamble.lines().flat_map(|line| [line, line_end]).collect();
         let rows = layout.pieces.iter().map(|row| {
             Some((row_id(row.text)?, reindented(row.text, layout.indent, indent, line_end)))
         });

@@ -105,7 +105,7 @@ impl Versions {
         let Some(layout) = Layout::of(text) else { return read_whole(text, &[]) };
         let by_pieces = self.read_pieces(&layout);
         if !matches!(by_pieces, Ok(Some(_)))
-            && let Some((mended, displaced_lines)) = displaced_lines::put_back(text, &layout)
+            && let Some((mended, displaced_lines)) = displaced_lines::put_back(&layout)
             && let Some(layout) = Layout::of(&mended)
         {
             for stray in displaced_lines {

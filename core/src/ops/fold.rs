@@ -68,7 +68,7 @@ pub fn unfold(checkout: &Checkout) -> Result<Vec<RepoPath>, RecordError> {
     let base: HashMap<&str, &str> =
         pieces_of(&base).iter().filter_map(|row| Some((row_id(row.text)?, row.text))).collect();
 
-    let mut kept = text[..layout.pieces.first().map_or(text.len(), |first| first.start)].to_owned();
+    let mut kept = layout.preamble.to_owned();
     let mut moved = Vec::new();
     let line_end = crate::files::line_end(text.as_bytes());
     for row in &layout.pieces {

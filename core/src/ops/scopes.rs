@@ -18,14 +18,9 @@ const MAX_SUGGESTIONS: usize = 10;
 /// The scope that `typed` means: paths and globs from the current directory, each of which may
 /// be a comma-separated list.
 pub fn scope_from(checkout: &Checkout, typed: &[impl AsRef<str>]) -> Result<Scope, RecordError> {
-    // A flagged file may have been deleted, and that not be committed yet.
-    let is_committed = |typed: &str| {
-        let (repo, path) = (checkout.repo(), checkout.path(Path::new(typed)).ok()?);
-        repo.file_entry(repo.root_tree(checkout.tip()?).ok()?, path.as_str()).ok()?
-    };
     let exists = |typed: &str| {
         checkout.environment().cwd.join(typed).symlink_metadata().is_ok()
-            || is_committed(typed).is_some()
+            || checkout.path(Path::new(typed)).is_ok_and(|path| is_committed(checkout, &path))
     };
     let mut entries = Vec::new();
     for list in typed.iter().map(AsRef::as_ref) {
@@ -76,6 +71,13 @@ pub fn scope_from(checkout: &Checkout, typed: &[impl AsRef<str>]) -> Result<Scop
         return Err(Error::Limit { what: "the scope".into(), limit }.into());
     }
     Ok(resolved(checkout, Scope::new(entries)))
+}
+
+/// A flagged file may have been deleted, and that not be committed yet.
+pub(super) fn is_committed(checkout: &Checkout, file: &RepoPath) -> bool {
+    let repo = checkout.repo();
+    let tree = checkout.tip().and_then(|tip| repo.root_tree(tip).ok());
+    tree.is_some_and(|tree| matches!(repo.file_entry(tree, file.as_str()), Ok(Some(_))))
 }
 
 /// `files`, if each extension that it spells is of a language whose symbols are known.

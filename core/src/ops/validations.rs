@@ -94,12 +94,9 @@ pub fn flagging<'a>(
 }
 
 fn require_named_files(checkout: &Checkout, check: &Check) -> Result<(), RecordError> {
-    let repo = checkout.repo();
     let is_file = |path: RepoPath| {
-        let committed =
-            || repo.file_entry(repo.root_tree(checkout.tip()?).ok()?, path.as_str()).ok()?;
         let on_disk = checkout.root().join(path.as_str()).symlink_metadata();
-        on_disk.is_ok_and(|found| !found.is_dir()) || committed().is_some()
+        on_disk.is_ok_and(|found| !found.is_dir()) || super::scopes::is_committed(checkout, &path)
     };
     let names_files = || {
         !check.scope.is_empty()

@@ -90,7 +90,7 @@ fn mended(store: &Store, before: &str, damage: &Damage) -> Result<Option<Repair>
 
 fn without_displaced_lines(text: String, mends: &mut Vec<String>) -> String {
     let Some((mended, displaced_lines)) =
-        Layout::of(&text).and_then(|rows| displaced_lines::put_back(&text, &rows))
+        Layout::of(&text).and_then(|rows| displaced_lines::put_back(&rows))
     else {
         return text;
     };
