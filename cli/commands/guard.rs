@@ -222,8 +222,8 @@ impl Push {
         }
         self.ui.print_to_stderr(&out);
         let now = self.checkout.environment().now();
-        let fires = report.flags.iter().map(|flag| NoticeRecord::of(flag, Surface::Guard, now));
-        self.checkout.log_notices(&fires.collect::<Vec<_>>());
+        let notices = report.flags.iter().map(|flag| NoticeRecord::of(flag, Surface::Guard, now));
+        self.checkout.log_notices(&notices.collect::<Vec<_>>());
         is_refused
     }
 }

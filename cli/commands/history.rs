@@ -48,12 +48,12 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
         look_back(Subject::Path(&path?))?
     } else {
         // A phrase often fits both ends of a reversal, which have one history.
-        let is_one_line = |first| {
-            analysis::line_of(decision_set, first).iter().filter(|one| fits.contains(one)).count()
+        let is_one_chain = |first| {
+            analysis::chain_of(decision_set, first).iter().filter(|one| fits.contains(one)).count()
                 == fits.len()
         };
-        let only = fits.first().copied().filter(|first| is_one_line(first));
-        look_back(Subject::Line(only.map_or_else(|| records::resolve(decision_set, typed), Ok)?))?
+        let only = fits.first().copied().filter(|first| is_one_chain(first));
+        look_back(Subject::Chain(only.map_or_else(|| records::resolve(decision_set, typed), Ok)?))?
     };
     Warned::new(&checkout, history, Vec::new())?.show(context.ui)
 }
@@ -105,9 +105,9 @@ impl Render for History {
 }
 
 /// A verb, a headline, and the lines below it.
-type Entry = (&'static str, String, Vec<Option<String>>);
+type EventLines = (&'static str, String, Vec<Option<String>>);
 
-fn decided_lines(decision: &Decision, line: &[Decision]) -> Entry {
+fn decided_lines(decision: &Decision, line: &[Decision]) -> EventLines {
     let is_replaced = |old: &&Decision| {
         old.source.id_space() == decision.source.id_space() && decision.supersedes.contains(&old.id)
     };
@@ -137,7 +137,7 @@ fn decided_lines(decision: &Decision, line: &[Decision]) -> Entry {
     (verb, records::summary(decision), details)
 }
 
-fn validated_lines(validation: &Validation) -> Entry {
+fn validated_lines(validation: &Validation) -> EventLines {
     let files = records::checked_files(validation);
     let finding = if validation.wrong { "wrongly flagged by" } else { "checked against" };
     let details = vec![
@@ -147,7 +147,7 @@ fn validated_lines(validation: &Validation) -> Entry {
     ("validated", format!("{}  {files}, {finding} {}", validation.id, validation.decision), details)
 }
 
-fn committed_lines(Work { commit, paths, honors }: &Work) -> Entry {
+fn committed_lines(Work { commit, paths, honors }: &Work) -> EventLines {
     let named = paths.iter().take(MAX_PATHS).map(ToString::to_string);
     let rest = paths.len().checked_sub(MAX_PATHS).filter(|rest| *rest > 0);
     let files: Vec<String> = named.chain(rest.map(|rest| counted(rest, "more file"))).collect();

@@ -1,4 +1,4 @@
-use forewarn_core::analysis::{Fired, Settlement, Totals};
+use forewarn_core::analysis::{Settlement, ShownFlag, Totals};
 use forewarn_core::staleness::{Flag, Migration};
 use forewarn_core::text::{self, counted};
 use forewarn_core::{Checkout, DecisionSet, RepoPath, Source, Status, View};
@@ -45,7 +45,8 @@ pub struct Summary {
     /// The goal in force, or `set`.
     goal: Option<String>,
     ledger: Counts,
-    fires: Totals,
+    #[serde(rename = "fires")]
+    shown: Totals,
     /// The newest flags that were shown.
     recent: Vec<Recent>,
     /// The flags at HEAD. Null if the history is too short to tell.
@@ -104,7 +105,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
     let checkout = context.checkout_viewed(View::PUBLIC)?;
     let (stats, decision_set) = (gather(&checkout, context)?, checkout.decision_set()?);
     let migrations = context.ui.while_busy("Reading the history", || checkout.migrations())?;
-    let recent = &stats.fires[stats.fires.len().saturating_sub(MAX_RECENT)..];
+    let recent = &stats.shown[stats.shown.len().saturating_sub(MAX_RECENT)..];
     let mut stale: Option<Vec<_>> =
         stats.flags.map(|flags| flags.iter().map(|flag| args.flagged(flag)).collect());
     if let Some(stale) = &mut stale {
@@ -120,8 +121,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
             .goal()
             .map(|goal| args.quoted(&goal.text).unwrap_or_else(|| "set".to_owned())),
         ledger: Counts::of(decision_set),
-        fires: stats.totals,
-        recent: recent.iter().map(|fire| args.recent(fire)).collect(),
+        shown: stats.totals,
+        recent: recent.iter().map(|flag| args.recent(flag)).collect(),
         stale,
         migrations: migrations.iter().map(|one| args.left(one)).collect(),
     })?;
@@ -142,9 +143,9 @@ impl Args {
         })
     }
 
-    fn recent(&self, fire: &Fired) -> Recent {
-        let date = fire.at.strftime("%F").to_string();
-        Recent { date, file: self.file(&fire.path), how: fire.outcome }
+    fn recent(&self, flag: &ShownFlag) -> Recent {
+        let date = flag.at.strftime("%F").to_string();
+        Recent { date, file: self.file(&flag.path), how: flag.outcome }
     }
 
     fn left(&self, Migration { decision, flags, accepted, progress, .. }: &Migration) -> Left {
@@ -214,7 +215,7 @@ impl Render for Summary {
             ledger.marked_wrong,
         ));
         out.blank();
-        self.fires.render(out);
+        self.shown.render(out);
         for recent in &self.recent {
             out.line(format!("  {}  {:7}  {}", recent.date, word(&recent.how), recent.file));
         }

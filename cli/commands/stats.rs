@@ -34,23 +34,23 @@ pub fn gather(checkout: &forewarn_core::Checkout, context: &Context) -> Result<S
 
 impl Render for Stats {
     fn render(&self, out: &mut Lines) {
-        let earlier = self.fires.len().saturating_sub(MAX_LISTED);
+        let earlier = self.shown.len().saturating_sub(MAX_LISTED);
         if earlier > 0 {
             out.styled(DIM, format!("{earlier} earlier ones are listed by --json."));
         }
-        let width = column_width(self.fires[earlier..].iter().map(|fire| fire.reversal.as_str()))
+        let width = column_width(self.shown[earlier..].iter().map(|flag| flag.reversal.as_str()))
             .max("reversal".len());
         let row = |[day, outcome, reversal, path]: [&str; 4]| {
             format!("{day:10}  {outcome:7}  {reversal:width$}  {path}")
         };
-        if !self.fires.is_empty() {
+        if !self.shown.is_empty() {
             out.styled(DIM, row(["shown", "outcome", "reversal", "file"]));
         }
-        for fire in &self.fires[earlier..] {
-            let (day, outcome) = (fire.at.strftime("%F").to_string(), word(&fire.outcome));
-            out.line(row([&day, &outcome, fire.reversal.as_str(), fire.path.as_str()]));
+        for flag in &self.shown[earlier..] {
+            let (day, outcome) = (flag.at.strftime("%F").to_string(), word(&flag.outcome));
+            out.line(row([&day, &outcome, flag.reversal.as_str(), flag.path.as_str()]));
         }
-        if !self.fires.is_empty() {
+        if !self.shown.is_empty() {
             out.blank();
         }
         self.totals.render(out);
@@ -62,7 +62,7 @@ impl Render for Totals {
         if self.total == 0 {
             out.line("No flag has been shown by a hook, the push guard or an MCP tool yet.");
         } else {
-            render_fires(self, out);
+            render_shown(self, out);
         }
         if self.told_early > 0 {
             let files = counted(self.told_early, "unflagged file");
@@ -74,7 +74,7 @@ impl Render for Totals {
     }
 }
 
-fn render_fires(totals: &Totals, out: &mut Lines) {
+fn render_shown(totals: &Totals, out: &mut Lines) {
     let places =
         totals.by_surface.iter().map(|(surface, count)| format!("{} {count}", word(surface)));
     let outcomes = [

@@ -109,8 +109,8 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Validated>, Failure> 
     let check = Check { scope, wrong: args.wrong, note: args.note.clone(), approval };
     let (validations, before) = if let Some(typed) = reference {
         let decision = named(&checkout, typed)?;
-        let line = decision_set.supersession_chain(decision);
-        let before = records::flags_against(&checkout, &line, &mut warnings);
+        let chain = decision_set.supersession_chain(decision);
+        let before = records::flags_against(&checkout, &chain, &mut warnings);
         (ops::validate(&checkout, &[decision], &check)?, before)
     } else {
         let Baseline { validations, flags } = ops::validate_all(&checkout, &check)?;

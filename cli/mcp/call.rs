@@ -70,7 +70,7 @@ impl Server {
         Ok(result)
     }
 
-    /// An agent that asks again and again must not crowd older fires out of the log.
+    /// An agent that asks again and again must not crowd older notices out of the log.
     fn log_flags(&self, checkout: &Checkout, answer: &JsonObject, bytes: &[u8]) {
         let Some(flags) = answer.get("flags") else { return };
         let mut hasher = DefaultHasher::new();

@@ -9,7 +9,7 @@ use super::parts::{self, Text, code, duration, first_few, link, step};
 use super::tempo::{Bet, Tempo};
 use super::{Page, flags};
 use crate::records::reference;
-use crate::records::swarm::Row;
+use crate::records::swarm::SwarmRow;
 
 const SHOWN: usize = 3;
 
@@ -79,7 +79,7 @@ fn contradictions(page: &Page<'_>) -> Vec<Markup> {
         .collect()
 }
 
-fn split_verdict(page: &Page<'_>, row: &Row) -> Markup {
+fn split_verdict(page: &Page<'_>, row: &SwarmRow) -> Markup {
     let id = DecisionId::new(&row.slug);
     html! {
         li {

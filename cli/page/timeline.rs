@@ -11,7 +11,7 @@ use super::Page;
 use super::awaiting::stuck_mark;
 use super::parts::{day, duration, link};
 use super::tempo::{Bet, Tempo};
-use crate::records::swarm::Standing;
+use crate::records::swarm::HypothesisStatus;
 
 /// How many bars share an axis. On one axis for years of them, each would be a speck.
 const LANES: usize = 12;
@@ -72,7 +72,7 @@ fn chart(bets: &[Bet<'_>], commit_dates: &[Timestamp]) -> Markup {
 }
 
 fn lane(bet: &Bet<'_>, axis: &Axis, ticks: &[Timestamp]) -> Markup {
-    let (decision, standing) = (&bet.hypothesis.decision, Standing::of(bet.hypothesis));
+    let (decision, standing) = (&bet.hypothesis.decision, HypothesisStatus::of(bet.hypothesis));
     let width = (axis.step(bet.until) - axis.step(bet.from)).max(TICK_SPACING);
     let left = axis.step(bet.from).min(STEPS - width);
     let mut path = String::new();
@@ -80,9 +80,11 @@ fn lane(bet: &Bet<'_>, axis: &Axis, ticks: &[Timestamp]) -> Markup {
         write!(path, "M{} 15v5", axis.step(*tick)).ok();
     }
     let fill = match standing {
-        Standing::Open => "open",
-        Standing::Judged(Outcome::Confirmed) => "confirmed",
-        Standing::Judged(_) | Standing::Closed | Standing::Contradiction => "ended",
+        HypothesisStatus::Open => "open",
+        HypothesisStatus::Judged(Outcome::Confirmed) => "confirmed",
+        HypothesisStatus::Judged(_)
+        | HypothesisStatus::Closed
+        | HypothesisStatus::Contradiction => "ended",
     };
     html! {
         li {

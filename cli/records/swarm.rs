@@ -15,7 +15,7 @@ pub struct Swarm {
     /// The main worktree first.
     pub worktrees: Vec<Column>,
     /// Contradictions first, then in the order met.
-    pub hypotheses: Vec<Row>,
+    pub hypotheses: Vec<SwarmRow>,
 }
 
 /// One worktree.
@@ -31,7 +31,8 @@ pub struct Column {
 
 /// One hypothesis, matched across worktrees by slug.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Row {
+#[schemars(rename = "Row")]
+pub struct SwarmRow {
     /// Its slug.
     pub slug: String,
     /// What it claims.
@@ -39,7 +40,7 @@ pub struct Row {
     /// The commit that opened it, from which an alternative can branch.
     pub commit: ObjectId,
     /// One per worktree; null where that lacks the slug.
-    pub verdicts: Vec<Option<Standing>>,
+    pub verdicts: Vec<Option<HypothesisStatus>>,
     /// Whether one worktree or merged branch confirmed it and another refuted it.
     pub contradiction: bool,
 }
@@ -47,7 +48,8 @@ pub struct Row {
 /// Where a hypothesis stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Standing {
+#[schemars(rename = "Standing")]
+pub enum HypothesisStatus {
     /// It awaits a verdict.
     Open,
     /// It was replaced or closed with no verdict.
@@ -59,7 +61,7 @@ pub enum Standing {
     Judged(Outcome),
 }
 
-impl Standing {
+impl HypothesisStatus {
     /// Where `hypothesis` stands.
     pub fn of(hypothesis: &Commitment) -> Self {
         if hypothesis.contradiction {
@@ -90,7 +92,7 @@ impl Swarm {
             for hypothesis in trail.commitments.iter().filter(|one| one.is_hypothesis()) {
                 let place = *places.entry(hypothesis.slug().to_owned()).or_insert(rows.len());
                 if place == rows.len() {
-                    rows.push(Row {
+                    rows.push(SwarmRow {
                         slug: hypothesis.slug().to_owned(),
                         text: hypothesis.decision.text.clone(),
                         commit: hypothesis.commit,
@@ -98,13 +100,13 @@ impl Swarm {
                         contradiction: false,
                     });
                 }
-                rows[place].verdicts[column] = Some(Standing::of(hypothesis));
+                rows[place].verdicts[column] = Some(HypothesisStatus::of(hypothesis));
             }
         }
         for row in &mut rows {
-            let has = |outcome| row.verdicts.contains(&Some(Standing::Judged(outcome)));
+            let has = |outcome| row.verdicts.contains(&Some(HypothesisStatus::Judged(outcome)));
             row.contradiction = (has(Outcome::Confirmed) && has(Outcome::Refuted))
-                || row.verdicts.contains(&Some(Standing::Contradiction));
+                || row.verdicts.contains(&Some(HypothesisStatus::Contradiction));
         }
         rows.sort_by_key(|row| !row.contradiction);
         let columns = worktrees.into_iter().map(|worktree| {

@@ -43,7 +43,7 @@ fn worded(lint: Lint, here: &RepoPath) -> Worded {
                 format!("{}{part} of {} matches no {sought}", place(decision), named(decision));
             (
                 message,
-                entries.iter().map(fate).collect(),
+                entries.iter().map(whereabouts).collect(),
                 Some(rescope(decision, suggested_scope, here)),
             )
         }
@@ -74,7 +74,7 @@ fn named(decision: &Decision) -> String {
     format!("{} \"{}\"", decision.id, clipped(&decision.text, MAX_QUOTE))
 }
 
-fn fate(dead: &DeadEntry) -> String {
+fn whereabouts(dead: &DeadEntry) -> String {
     match (dead.moved_to.is_empty(), dead.deleted_in) {
         (false, _) => format!("{} moved to {}", dead.entry, dead.moved_to.join(", ")),
         (true, Some(commit)) => format!("{} was deleted in {}", dead.entry, commit.short()),

@@ -3,7 +3,7 @@
 use forewarn_core::{Checkout, RepoPath, ledger, ops, settings};
 
 use super::git_hook::{GIT_HOOKS, HookReport, PUSH_GUARD, lfs};
-use super::plan::{Action, Change, PRIVATE, Plan};
+use super::plan::{Action, FileChange, PRIVATE, Plan};
 use super::site::{Site, objection};
 use super::summary::Summary;
 use super::targets::{Hooks, Target};
@@ -67,7 +67,7 @@ impl<'a> Installer<'a> {
             this.summary.changes.extend(changed.iter().map(|path| {
                 let existed = existing.contains(&Some(path.as_str()));
                 let action = if existed { Action::Edit } else { Action::Create };
-                Change { path: path.to_string(), action, from: None, diff: None }
+                FileChange { path: path.to_string(), action, from: None, diff: None }
             }));
             Ok(())
         });
@@ -241,7 +241,7 @@ impl<'a> Installer<'a> {
         let (changes, unwritten) =
             if dry_run { (self.plan.preview(), Vec::new()) } else { self.plan.apply_each() };
         self.failures.extend(unwritten);
-        let is_vacated = |change: &Change| self.vacated_hook.as_ref() == Some(&change.path);
+        let is_vacated = |change: &FileChange| self.vacated_hook.as_ref() == Some(&change.path);
         if !dry_run
             && changes.iter().any(is_vacated)
             && let Some(step) = self.site.checkout().and_then(lfs::hand_back)

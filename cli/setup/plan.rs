@@ -27,7 +27,8 @@ pub trait Part {
 
 /// What happens to one file.
 #[derive(Serialize, JsonSchema)]
-pub struct Change {
+#[schemars(rename = "Change")]
+pub struct FileChange {
     /// From the repository root or `~`, where it lies below one of them.
     pub path: String,
     pub action: Action,
@@ -219,12 +220,12 @@ impl Plan {
     }
 
     /// What [`apply`](Self::apply) would do.
-    pub fn preview(&self) -> Vec<Change> {
+    pub fn preview(&self) -> Vec<FileChange> {
         self.changes(true)
     }
 
-    fn changes(&self, with_diffs: bool) -> Vec<Change> {
-        let moved = self.moves.iter().map(|(from, to)| Change {
+    fn changes(&self, with_diffs: bool) -> Vec<FileChange> {
+        let moved = self.moves.iter().map(|(from, to)| FileChange {
             path: self.name(to),
             action: Action::Move,
             from: Some(self.name(from)),
@@ -237,18 +238,18 @@ impl Plan {
                 _ => Action::Edit,
             };
             let diff = with_diffs.then(|| one.diff());
-            Change { path: self.name(&one.file), action, from: None, diff }
+            FileChange { path: self.name(&one.file), action, from: None, diff }
         });
         moved.chain(written).collect()
     }
 
-    pub fn apply(self) -> Result<Vec<Change>, Failure> {
+    pub fn apply(self) -> Result<Vec<FileChange>, Failure> {
         let (changes, failures) = self.apply_each();
         failures.into_iter().next().map_or(Ok(changes), Err)
     }
 
     /// Writes all the files that can be written. Returns what was done, and what failed.
-    pub fn apply_each(mut self) -> (Vec<Change>, Vec<Failure>) {
+    pub fn apply_each(mut self) -> (Vec<FileChange>, Vec<Failure>) {
         let mut changes = self.changes(false);
         let (mut failures, pending) = (Vec::new(), std::mem::take(&mut self.pending));
         for one in &pending {

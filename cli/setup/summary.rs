@@ -4,7 +4,7 @@ use forewarn_core::text::counted;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::plan::{Action, Change};
+use super::plan::{Action, FileChange};
 use crate::ui::{BAD, BOLD, DIM, GOOD, Lines, PLAIN, Render};
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -13,7 +13,7 @@ pub struct Summary {
     pub dry_run: bool,
     /// What was set up or removed, by the names that the command takes.
     pub hosts: Vec<&'static str>,
-    pub changes: Vec<Change>,
+    pub changes: Vec<FileChange>,
     /// What a person still has to do. Further lines of a step are text to copy.
     pub left_to_do: Vec<String>,
     /// The files that had to be left alone, each with the cause.
@@ -51,7 +51,7 @@ impl Render for Summary {
 }
 
 impl Summary {
-    fn render_change(&self, change: &Change, out: &mut Lines) {
+    fn render_change(&self, change: &FileChange, out: &mut Lines) {
         let (planned, done) = match change.action {
             Action::Create => ("create", "created"),
             Action::Edit => ("edit", "edited"),

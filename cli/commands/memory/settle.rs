@@ -19,7 +19,7 @@ pub struct Approve {
     #[arg(add = decision_ids())]
     id: String,
     #[command(flatten)]
-    consent: Consent,
+    approval: ApprovalArgs,
 }
 
 /// Replace one entry by another; a proposal replaces it once approved
@@ -33,7 +33,7 @@ pub struct Supersede {
     #[arg(add = decision_ids())]
     new: String,
     #[command(flatten)]
-    consent: Consent,
+    approval: ApprovalArgs,
 }
 
 /// End an entry with no replacement, or turn a proposal down
@@ -49,18 +49,18 @@ pub struct Deprecate {
     #[arg(long, value_name = "TEXT", alias = "why")]
     reason: String,
     #[command(flatten)]
-    consent: Consent,
+    approval: ApprovalArgs,
 }
 
 #[derive(clap::Args)]
-struct Consent {
+struct ApprovalArgs {
     /// From an agent's shell: the user has asked for this
     #[arg(long)]
     user_approved: bool,
 }
 
-impl Consent {
-    fn to(
+impl ApprovalArgs {
+    fn apply(
         &self,
         context: &Context,
         change: impl FnOnce(&Checkout) -> Result<DecisionId, MemoryError>,
@@ -76,19 +76,19 @@ impl Consent {
 
 impl Approve {
     pub fn answer(&self, context: &Context) -> Result<Warned<Answer>, Failure> {
-        self.consent.to(context, |checkout| memory::approve(checkout, &self.id))
+        self.approval.apply(context, |checkout| memory::approve(checkout, &self.id))
     }
 }
 
 impl Supersede {
     pub fn answer(&self, context: &Context) -> Result<Warned<Answer>, Failure> {
-        self.consent.to(context, |checkout| memory::supersede(checkout, &self.old, &self.new))
+        self.approval.apply(context, |checkout| memory::supersede(checkout, &self.old, &self.new))
     }
 }
 
 impl Deprecate {
     pub fn answer(&self, context: &Context) -> Result<Warned<Answer>, Failure> {
-        self.consent.to(context, |checkout| memory::deprecate(checkout, &self.id, &self.reason))
+        self.approval.apply(context, |checkout| memory::deprecate(checkout, &self.id, &self.reason))
     }
 }
 

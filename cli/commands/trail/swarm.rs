@@ -3,7 +3,7 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::records::column_width;
-use crate::records::swarm::{Standing, Swarm};
+use crate::records::swarm::{HypothesisStatus, Swarm};
 use crate::ui::{BAD, BOLD, DIM, Lines, PLAIN, Render};
 
 /// Compare the verdicts of all worktrees on each hypothesis, contradictions first
@@ -17,7 +17,7 @@ impl Render for Swarm {
             out.line("No worktree has a hypothesis. `forewarn trail commit --help` shows how to open one.");
             return;
         }
-        let word = |verdict: Option<Standing>| verdict.map_or("", Standing::name);
+        let word = |verdict: Option<HypothesisStatus>| verdict.map_or("", HypothesisStatus::name);
         let slugs = self.hypotheses.iter().map(|row| row.slug.as_str());
         let mut widths = vec![column_width(slugs.chain(["hypothesis"])), "0123456789".len()];
         widths.extend(self.worktrees.iter().enumerate().map(|(column, worktree)| {

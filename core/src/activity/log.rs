@@ -109,14 +109,14 @@ pub struct HookFailure {
 
 impl Checkout {
     /// Appends to the log that all work trees of the repository share.
-    pub fn log_notices(&self, fires: &[NoticeRecord]) {
+    pub fn log_notices(&self, notices: &[NoticeRecord]) {
         let log = self.state_folder().join(LOG);
         if fs::metadata(&log).is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
             fs::rename(&log, log.with_file_name(OLDER_LOG)).ok();
         }
         // One write, so that racing writers do not interleave. Each line opens with a break, which
         // keeps it apart from a torn one.
-        let lines = fires.iter().filter_map(|record| serde_json::to_string(record).ok());
+        let lines = notices.iter().filter_map(|record| serde_json::to_string(record).ok());
         let lines = lines.fold(String::new(), |all, line| all + "\n" + &line);
         if !lines.is_empty() {
             let file = open_creating(&log, File::options().append(true));
@@ -124,7 +124,7 @@ impl Checkout {
         }
     }
 
-    /// The logged fires, oldest first. One file and reversal may appear many times.
+    /// The logged notices, oldest first. One file and reversal may appear many times.
     pub fn logged_notices(&self) -> Vec<NoticeRecord> {
         let logs = [OLDER_LOG, LOG]
             .map(|name| fs::read(self.state_folder().join(name)).unwrap_or_default());

@@ -24,7 +24,7 @@ const PRUNED_EVERY: Duration = Duration::from_hours(24);
 
 /// The lines of one kind that one session has, for one subject such as a work tree.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Entry {
+pub(crate) struct StateKey {
     pub file: PathBuf,
     key: String,
 }
@@ -51,7 +51,7 @@ fn seconds(time: SystemTime) -> u64 {
     time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs()
 }
 
-impl Entry {
+impl StateKey {
     pub fn new(folder: &Path, kind: &str, session: &str, subject: &str) -> Self {
         let session = digest(session) >> 64;
         let file = folder.join(format!("{kind}-{}", session % FILES_PER_KIND));
@@ -124,17 +124,17 @@ fn locked(path: &Path) -> Result<(File, Lock)> {
     Ok((file, lock))
 }
 
-/// The value of an [`Entry`], which stays locked until this is dropped.
+/// The value of an [`StateKey`], which stays locked until this is dropped.
 pub(crate) struct Stored<T> {
     pub value: T,
-    entry: Entry,
+    entry: StateKey,
     file: File,
     text: String,
     _lock: Lock,
 }
 
 impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
-    pub fn open(entry: &Entry) -> Result<Self> {
+    pub fn open(entry: &StateKey) -> Result<Self> {
         let (mut file, lock) = locked(&entry.file)?;
         let text = text_of(&mut file).map_err(Error::io("read", &entry.file))?;
         let own = lines(&text).find(|line| line.key == entry.key);
@@ -196,7 +196,7 @@ pub(crate) fn is_younger(path: &Path, age: Duration) -> bool {
 }
 
 /// Once a day, drops from the folder of `entry` the files and the lines that are a week old.
-pub(crate) fn prune_beside(entry: &Entry) {
+pub(crate) fn prune_beside(entry: &StateKey) {
     let stamp = entry.file.with_file_name(".pruned");
     if is_younger(&stamp, PRUNED_EVERY) || fs::write(&stamp, "\n").is_err() {
         return;
@@ -208,7 +208,7 @@ pub(crate) fn prune_beside(entry: &Entry) {
         if !is_younger(&file, KEPT_FOR) {
             fs::remove_file(file).ok();
         } else if number.is_some() {
-            Entry { file, key: String::new() }.clear();
+            StateKey { file, key: String::new() }.clear();
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The past of a line of decisions, or of a path.
+//! The past of a chain of decisions, or of a path.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -19,8 +19,8 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub enum Subject<'a> {
     /// A decision, with all that it replaced and all that replaced it.
-    Line(&'a Decision),
-    /// A file or folder, with every line of decisions that has governed it.
+    Chain(&'a Decision),
+    /// A file or folder, with every chain of decisions that has governed it.
     Path(&'a RepoPath),
 }
 
@@ -63,12 +63,12 @@ pub fn history(
 ) -> Result<History> {
     let decision_set = checkout.decision_set()?;
     let mut names = match subject {
-        Subject::Line(_) => Vec::new(),
+        Subject::Chain(_) => Vec::new(),
         Subject::Path(path) => vec![path.clone()],
     };
     let files = Files::in_folders(checkout, &names)?;
     let mut decisions = match subject {
-        Subject::Line(decision) => line_of(decision_set, decision),
+        Subject::Chain(decision) => chain_of(decision_set, decision),
         Subject::Path(_) => bearing_on(decision_set, &names, &files),
     };
     // Few files have had another name, so git starts on the present one meanwhile.
@@ -135,7 +135,7 @@ fn former_names(checkout: &Checkout, paths: &[RepoPath]) -> Result<Vec<RepoPath>
     }
 }
 
-/// Every line of decisions that has governed any of `names`.
+/// Every chain of decisions that has governed any of `names`.
 fn bearing_on<'a>(
     decision_set: &'a DecisionSet,
     names: &[RepoPath],
@@ -147,7 +147,7 @@ fn bearing_on<'a>(
 }
 
 /// `decision` and all that supersession links it to, proposals included, oldest first.
-pub fn line_of<'a>(decision_set: &'a DecisionSet, decision: &'a Decision) -> Vec<&'a Decision> {
+pub fn chain_of<'a>(decision_set: &'a DecisionSet, decision: &'a Decision) -> Vec<&'a Decision> {
     relatives(decision_set, vec![decision])
 }
 

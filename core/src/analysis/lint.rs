@@ -178,12 +178,12 @@ pub(super) fn dead_scopes(
     let moves = Moves::find(checkout, &roots, files)?;
     let mut guesses = 0..MAX_GUESSES;
     let mut guess = |entry: &str| guesses.next().and_then(|_| nearest(entry, files));
-    let mut fate = |entry: &str, since| {
+    let mut outcome_of = |entry: &str, since| {
         if let Some(dead) = symbols.get(entry) {
             return Some(dead.clone());
         }
         let (path, symbol) = parts.get(entry)?.symbols().next().unwrap_or((entry, ""));
-        let (moved_to, deleted_in) = match moves.fate(path, since, files) {
+        let (moved_to, deleted_in) = match moves.outcome_of(path, since, files) {
             MoveOutcome::Moved(to) if symbol.is_empty() => (to, None),
             MoveOutcome::Moved(to) => {
                 (to.iter().map(|file| format!("{file}#{symbol}")).collect(), None)
@@ -195,7 +195,7 @@ pub(super) fn dead_scopes(
         let nearest = is_unknown.then(|| guess(path)).flatten();
         Some(DeadEntry { entry: entry.to_owned(), moved_to, deleted_in, nearest })
     };
-    Ok(live.iter().filter_map(|one| dead_scope(one, &mut fate)).collect())
+    Ok(live.iter().filter_map(|one| dead_scope(one, &mut outcome_of)).collect())
 }
 
 /// The entries whose symbol is in none of their files, or has left a file that is gone.
@@ -239,11 +239,11 @@ fn is_out_of_sight(entry: &str, part: &Scope, files: &Files, tree: &impl Tree) -
 
 fn dead_scope(
     decision: &Decision,
-    fate: &mut impl FnMut(&str, Option<Timestamp>) -> Option<DeadEntry>,
+    outcome_of: &mut impl FnMut(&str, Option<Timestamp>) -> Option<DeadEntry>,
 ) -> Option<Lint> {
     let (mut entries, mut suggested_scope) = (Vec::new(), Vec::new());
     for entry in decision.scope.entries() {
-        match fate(entry, decision.at) {
+        match outcome_of(entry, decision.at) {
             None => suggested_scope.push(entry.to_owned()),
             Some(dead) => {
                 suggested_scope.extend(dead.moved_to.iter().cloned());

@@ -72,7 +72,7 @@ impl Moves {
     }
 
     /// Files that left before `since` were never governed, unless they were the last to leave.
-    pub fn fate(&self, entry: &str, since: Option<Timestamp>, files: &Files) -> MoveOutcome {
+    pub fn outcome_of(&self, entry: &str, since: Option<Timestamp>, files: &Files) -> MoveOutcome {
         let scope = self.names.scope_of(entry);
         let left: Vec<_> = (self.names.matches(&scope))
             .filter_map(|name| self.departures.get_key_value(name))
@@ -162,7 +162,7 @@ fn entries_for(
         let new_root = below.and_then(|below| new.as_str().strip_suffix(below));
         by_new_root.entry(new_root.unwrap_or_default()).or_default().push(new);
     }
-    let (mut entries, mut displaced_lines) = (Vec::new(), Vec::new());
+    let (mut entries, mut scattered) = (Vec::new(), Vec::new());
     for (new_root, paths) in by_new_root {
         let candidate = format!("{new_root}{tail}");
         let is_mostly_them =
@@ -170,11 +170,11 @@ fn entries_for(
         if !new_root.is_empty() && is_mostly_them() {
             entries.push(candidate);
         } else {
-            displaced_lines.extend(paths.into_iter().cloned());
+            scattered.extend(paths.into_iter().cloned());
         }
     }
     let taken = Scope::new(&entries);
-    displaced_lines.retain(|path| !taken.covers(path));
-    entries.extend(narrowest(&Files::new(displaced_lines), files).into_iter().map(|one| one.entry));
+    scattered.retain(|path| !taken.covers(path));
+    entries.extend(narrowest(&Files::new(scattered), files).into_iter().map(|one| one.entry));
     entries
 }

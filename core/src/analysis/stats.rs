@@ -32,7 +32,8 @@ pub enum Settlement {
 
 /// One flagged file and reversal, however often it was shown.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Fired {
+#[schemars(rename = "Fired")]
+pub struct ShownFlag {
     /// When it was first shown.
     #[schemars(with = "String")]
     pub at: Timestamp,
@@ -79,7 +80,8 @@ pub struct Stats {
     /// The counts.
     pub totals: Totals,
     /// Oldest first.
-    pub fires: Vec<Fired>,
+    #[serde(rename = "fires")]
+    pub shown: Vec<ShownFlag>,
     /// The flags at HEAD. `None` if the history is too short to tell.
     #[serde(skip)]
     pub flags: Option<Vec<Flag>>,
@@ -96,27 +98,30 @@ pub fn stats(checkout: &Checkout) -> Result<Stats> {
     let log = checkout.logged_notices();
     let judge = Judge::new(checkout, decision_set, report.as_ref());
 
-    let (mut totals, mut fires) = (Totals::default(), Vec::new());
+    let (mut totals, mut shown) = (Totals::default(), Vec::new());
     for showings in by_file_and_reversal(&log) {
         let Some((was, reversal)) = reversal_of(decision_set, showings[0]) else { continue };
-        let Some(first) = showings.iter().find(|fire| fire.flagged) else {
+        let Some(first) = showings.iter().find(|notice| notice.flagged) else {
             totals.told_early += 1;
             continue;
         };
         let outcome = judge.settlement(&first.path, was, reversal)?;
         totals.count(outcome, &showings);
         let (path, reversal) = (first.path.clone(), first.reversal.clone());
-        fires.push(Fired { at: first.at, surface: first.surface, path, reversal, outcome });
+        shown.push(ShownFlag { at: first.at, surface: first.surface, path, reversal, outcome });
     }
     totals.precision =
         (100 * totals.redone).checked_div(totals.redone + totals.holds + totals.wrong);
-    Ok(Stats { totals, fires, flags: report.map(|report| report.flags) })
+    Ok(Stats { totals, shown, flags: report.map(|report| report.flags) })
 }
 
 fn by_file_and_reversal(log: &[NoticeRecord]) -> Vec<Vec<&NoticeRecord>> {
     let mut groups: HashMap<_, Vec<&NoticeRecord>> = HashMap::new();
-    for fire in log {
-        groups.entry((&fire.path, fire.source.id_space(), &fire.reversal)).or_default().push(fire);
+    for notice in log {
+        groups
+            .entry((&notice.path, notice.source.id_space(), &notice.reversal))
+            .or_default()
+            .push(notice);
     }
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_key(|group| (group[0].at, &group[0].path, &group[0].reversal));
@@ -125,18 +130,20 @@ fn by_file_and_reversal(log: &[NoticeRecord]) -> Vec<Vec<&NoticeRecord>> {
 
 fn reversal_of<'a>(
     decision_set: &'a DecisionSet,
-    fire: &NoticeRecord,
+    notice: &NoticeRecord,
 ) -> Option<(&'a Decision, &'a Decision)> {
-    let (was, reversal) =
-        (decision_set.get(fire.source, &fire.was)?, decision_set.get(fire.source, &fire.reversal)?);
+    let (was, reversal) = (
+        decision_set.get(notice.source, &notice.was)?,
+        decision_set.get(notice.source, &notice.reversal)?,
+    );
     (!was.says_the_same_as(reversal) || was.id == reversal.id).then_some((was, reversal))
 }
 
 impl Totals {
     fn count(&mut self, outcome: Settlement, showings: &[&NoticeRecord]) {
         self.total += 1;
-        self.interrupted += usize::from(showings.iter().any(|fire| fire.interrupted));
-        for surface in showings.iter().map(|fire| fire.surface).collect::<HashSet<_>>() {
+        self.interrupted += usize::from(showings.iter().any(|notice| notice.interrupted));
+        for surface in showings.iter().map(|notice| notice.surface).collect::<HashSet<_>>() {
             *self.by_surface.entry(surface).or_default() += 1;
         }
         *match outcome {
@@ -189,9 +196,9 @@ impl<'a> Judge<'a> {
         was: &'a Decision,
         reversal: &'a Decision,
     ) -> Result<Settlement> {
-        let line = self.decision_set.supersession_chain(reversal);
+        let chain = self.decision_set.supersession_chain(reversal);
         let is_in =
-            |unsettled: &HashSet<_>| line.iter().any(|one| unsettled.contains(&(path, &one.id)));
+            |unsettled: &HashSet<_>| chain.iter().any(|one| unsettled.contains(&(path, &one.id)));
         if self.unsettled.as_ref().is_some_and(is_in) {
             return Ok(Settlement::Open);
         }
@@ -199,7 +206,7 @@ impl<'a> Judge<'a> {
             self.validations.get(&(one.source.id_space(), &one.id)).into_iter().flatten()
         };
         let of_old = naming(was).filter(|validation| Some(validation.at) >= reversal.at);
-        let validations = line.iter().flat_map(|one| naming(one)).chain(of_old);
+        let validations = chain.iter().flat_map(|one| naming(one)).chain(of_old);
         let covering = validations.filter(|one| one.scope.is_empty() || one.scope.covers(path));
         let tracked = || self.tracked.get_or_try_init(|| Files::tracked_in(self.checkout));
         Ok(match covering.map(|validation| validation.wrong).max() {
@@ -207,7 +214,9 @@ impl<'a> Judge<'a> {
             Some(false) => Settlement::Holds,
             None if tracked()?.named(path.as_str()).is_none() => Settlement::Gone,
             None if self.unsettled.is_none() => Settlement::Unknown,
-            None if line.iter().any(|one| self.checkout.has_waiver(one, path)) => Settlement::Holds,
+            None if chain.iter().any(|one| self.checkout.has_waiver(one, path)) => {
+                Settlement::Holds
+            }
             None => Settlement::Redone,
         })
     }

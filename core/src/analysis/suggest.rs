@@ -30,14 +30,15 @@ pub struct Suggestion {
     /// How many files the diff deletes. They are left out, since nothing remains to govern.
     pub deleted: usize,
     /// Sorted by path.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<SuggestedEntry>,
     /// A narrower scope, if the diff stays within a few symbols.
     pub symbols: Vec<String>,
 }
 
 /// One file or folder of a [`Suggestion`].
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-pub struct Entry {
+#[schemars(rename = "Entry")]
+pub struct SuggestedEntry {
     /// The scope entry, from the repository root.
     pub entry: String,
     /// How many changed files it covers.
@@ -130,11 +131,11 @@ fn working(checkout: &Checkout, touched: Vec<RepoPath>) -> Result<(Vec<RepoPath>
 }
 
 /// The entries that cover `wanted`, which are among `files`.
-pub fn narrowest(wanted: &Files, files: &Files) -> Vec<Entry> {
+pub fn narrowest(wanted: &Files, files: &Files) -> Vec<SuggestedEntry> {
     cover("", wanted, files)
 }
 
-fn cover(folder: &str, wanted: &Files, files: &Files) -> Vec<Entry> {
+fn cover(folder: &str, wanted: &Files, files: &Files) -> Vec<SuggestedEntry> {
     let inside = wanted.below(folder);
     let name_start = if folder.is_empty() { 0 } else { folder.len() + 1 };
     let mut entries = Vec::new();
@@ -153,16 +154,16 @@ fn cover(folder: &str, wanted: &Files, files: &Files) -> Vec<Entry> {
     let others = files.below(folder).len() - inside.len();
     // The root never stands in: it would also govern every file that is added later.
     if entries.len() > 1 && others < size && !folder.is_empty() {
-        return vec![Entry { entry: format!("{folder}/"), changed: inside.len(), others }];
+        return vec![SuggestedEntry { entry: format!("{folder}/"), changed: inside.len(), others }];
     }
     entries
 }
 
 /// A file whose name holds a wildcard takes in the files that match it.
-fn measured(entry: String, wanted: &Files, files: &Files) -> Entry {
+fn measured(entry: String, wanted: &Files, files: &Files) -> SuggestedEntry {
     let scope = files.scope_of(&entry);
     let others = files.matches(&scope).filter(|path| wanted.named(path.as_str()).is_none()).count();
-    Entry { entry, changed: 1, others }
+    SuggestedEntry { entry, changed: 1, others }
 }
 
 #[cfg(test)]

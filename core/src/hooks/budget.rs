@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::memory::Session;
 use crate::Environment;
-use crate::activity::store::{Entry, Stored};
+use crate::activity::store::{StateKey, Stored};
 
 /// The most files that one event judges under one decision. No notice could name more.
 pub(super) const MAX_JUDGED: usize = 200;
@@ -23,7 +23,7 @@ pub(super) struct Budget {
     /// Whether a notice has been worded since this was last taken.
     pub has_new_notice: Cell<bool>,
     /// Sessions that count a notice as told. They stay locked and unsaved until it is written out.
-    pub unsent: RefCell<BTreeMap<Entry, Stored<Session>>>,
+    pub unsent: RefCell<BTreeMap<StateKey, Stored<Session>>>,
 }
 
 impl Budget {

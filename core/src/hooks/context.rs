@@ -10,7 +10,7 @@ use super::memory::{Agent, Key, Session};
 use super::topics::{Topic, Topics};
 use super::wording::{Frame, Notice, Writer};
 use super::{Event, Response};
-use crate::activity::store::{self, Entry, Stored};
+use crate::activity::store::{self, StateKey, Stored};
 use crate::activity::{NoticeRecord, Surface};
 use crate::staleness::{PathStatus, Verdict};
 use crate::{Checkout, Decision, Error, RepoPath, Result};
@@ -47,9 +47,9 @@ impl<'a> HookContext<'a> {
     }
 
     /// What the session keeps of one `kind`, on a `subject` that may be empty.
-    pub fn entry(&self, kind: &str, subject: &str) -> Entry {
+    pub fn entry(&self, kind: &str, subject: &str) -> StateKey {
         let folder = self.checkout.state_folder().join("sessions");
-        Entry::new(&folder, kind, &self.event.session, subject)
+        StateKey::new(&folder, kind, &self.event.session, subject)
     }
 
     /// Runs `step` on the agent's memory, or on an empty one if that cannot be opened.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 
 use super::{Action, Event, EventKind, prompt};
-use crate::activity::store::{self, Entry};
+use crate::activity::store::{self, StateKey};
 use crate::files::{self, real_path};
 use crate::git::work_tree_of;
 use crate::{Checkout, Environment, RepoPath, text};
@@ -193,7 +193,7 @@ pub(super) fn remember(event: &Event, checkout: &Checkout) {
 }
 
 /// In the user's cache, because the session's folder need not be a repository at all.
-fn visited(event: &Event, environment: &Environment) -> Option<Entry> {
+fn visited(event: &Event, environment: &Environment) -> Option<StateKey> {
     let sessions = environment.cache_folder()?.join("sessions");
-    Some(Entry::new(&sessions, "visited", &event.session, ""))
+    Some(StateKey::new(&sessions, "visited", &event.session, ""))
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::context::HookContext;
 use crate::RepoPath;
-use crate::activity::store::Entry;
+use crate::activity::store::StateKey;
 use crate::cache::digest;
 
 /// How far an agent went with a file.
@@ -81,7 +81,7 @@ impl HookContext<'_> {
     }
 
     /// What the session keeps of one `kind` for this work tree.
-    pub(super) fn work_tree_entry(&self, kind: &str) -> Entry {
+    pub(super) fn work_tree_entry(&self, kind: &str) -> StateKey {
         self.entry(kind, &self.work_tree_key())
     }
 

@@ -28,7 +28,7 @@ pub(super) fn of<'a>(
                 echoes.extend(view.excuse(decision));
             }
             Record::Validation(one) if one.decision_source.is_ledger() => {
-                echoes.extend(view.settle_line(one, HashSet::from([&one.decision])));
+                echoes.extend(view.settle_chain(one, HashSet::from([&one.decision])));
             }
             _ => {}
         }
@@ -107,7 +107,7 @@ impl TrailstoneView {
             Some(Revision::MendsScope) => vec![own],
             // What has ended flags nothing, whatever it once replaced.
             Some(Revision::Retires(_)) => {
-                let earlier = self.settle_line(&validation, HashSet::from([&decision.id]));
+                let earlier = self.settle_chain(&validation, HashSet::from([&decision.id]));
                 [own].into_iter().chain(earlier).collect()
             }
             _ => Vec::new(),
@@ -115,19 +115,19 @@ impl TrailstoneView {
     }
 
     /// Repeats `validation` for each reversal that leads to its decision and has no id in `named`.
-    fn settle_line<'a>(
+    fn settle_chain<'a>(
         &'a self,
         validation: &'a Validation,
         mut named: HashSet<&'a DecisionId>,
     ) -> Vec<NewRow> {
         let (mut echoes, mut seen) = (Vec::new(), HashSet::new());
-        let mut line = vec![&validation.decision];
-        while let Some(decision) = line.pop() {
+        let mut chain = vec![&validation.decision];
+        while let Some(decision) = chain.pop() {
             for (old, new) in self.reversals.get(decision).into_iter().flatten() {
                 if !self.echoes.contains(old) && !named.contains(new) && named.insert(old) {
                     echoes.push(echo(validation, old));
                 }
-                line.extend(seen.insert(old).then_some(old));
+                chain.extend(seen.insert(old).then_some(old));
             }
         }
         echoes

@@ -127,7 +127,7 @@ pub(crate) fn settle(text: &str, id: &str, verdict: Status, person: &str) -> Opt
         .iter()
         .fold(author, |author, mark| author.split(mark).next().unwrap_or(author));
     let mark = if verdict == Status::Active { RATIFIED_BY } else { REJECTED_BY };
-    let row = with_standing(piece.text, &format!("{author}{mark}{person}"), verdict)?;
+    let row = with_verdict(piece.text, &format!("{author}{mark}{person}"), verdict)?;
     let mut edited = text.to_owned();
     edited.replace_range(piece.range(), &row);
     Some(edited)
@@ -142,7 +142,7 @@ pub(crate) fn as_settled(row: &str) -> Option<String> {
     let is_muddled = fields.all("by").count() > 1
         || fields.texts("status").any(|status| status.eq_ignore_ascii_case("proposed"));
     let is_agreed = settled.iter().all(|(other, _)| other == verdict);
-    (is_muddled && is_agreed).then(|| with_standing(row, by, *verdict))?
+    (is_muddled && is_agreed).then(|| with_verdict(row, by, *verdict))?
 }
 
 /// The fields of a piece that is one row on its own.
@@ -152,7 +152,7 @@ pub(crate) fn fields_of(row: &str) -> Option<Fields> {
     Some(fields)
 }
 
-fn with_standing(row: &str, by: &str, verdict: Status) -> Option<String> {
+fn with_verdict(row: &str, by: &str, verdict: Status) -> Option<String> {
     let status = (verdict == Status::Rejected).then_some("rejected");
     with_value(&with_value(row, "by", Some(&scalar(by)))?, "status", status)
 }

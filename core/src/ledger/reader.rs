@@ -108,9 +108,10 @@ impl Versions {
             && let Some((mended, displaced_lines)) = displaced_lines::put_back(&layout)
             && let Some(layout) = Layout::of(&mended)
         {
-            for stray in displaced_lines {
-                let message = format!("git left these lines of {} behind another row", stray.id);
-                warn(Fault::new(stray.line, message, Fix::Repair));
+            for displaced in displaced_lines {
+                let message =
+                    format!("git left these lines of {} behind another row", displaced.id);
+                warn(Fault::new(displaced.line, message, Fix::Repair));
             }
             return or_whole(self.read_pieces(&layout), &mended, &layout);
         }

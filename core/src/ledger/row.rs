@@ -139,7 +139,7 @@ impl Reading<'_> {
 
     fn rule(&mut self, id: DecisionId) -> Result<Decision, Fault> {
         let text = self.required("decision", "the rule, such as `decision: X, not Y`")?;
-        let (status, by) = self.standing();
+        let (status, by) = self.status_and_author();
         Ok(Decision {
             id,
             why: self.fields.text("why"),
@@ -183,7 +183,7 @@ impl Reading<'_> {
 
     fn goal(&mut self, id: DecisionId) -> Result<Record, Fault> {
         let text = self.required("decision", "the goal, such as `decision: An invoicing API`")?;
-        let ((status, by), at) = (self.standing(), self.optional_date());
+        let ((status, by), at) = (self.status_and_author(), self.optional_date());
         Ok(Record::Goal(Goal { id, text, status, source: Source::Ledger, at, by }))
     }
 
@@ -221,7 +221,7 @@ impl Reading<'_> {
     }
 
     /// The status and the author. `by` records a ratification, so no merge can undo one.
-    fn standing(&mut self) -> (Status, Option<String>) {
+    fn status_and_author(&mut self) -> (Status, Option<String>) {
         let authors: Vec<String> = self.fields.texts("by").collect();
         let verdicts: Vec<Status> = authors.iter().filter_map(|by| verdict_in(by)).collect();
         let settled = authors.iter().find(|by| verdict_in(by).is_some());

@@ -89,8 +89,8 @@ fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), R
     let decision_set = checkout.decision_set()?;
     let decision = decision_set.get(Source::Ledger, id);
     let goal = decision_set.goals.iter().find(|goal| goal.id == *id);
-    let standing = decision.map(|one| (one.status, one.source));
-    let Some((Status::Proposed, source)) = standing.or(goal.map(|one| (one.status, one.source)))
+    let found = decision.map(|one| (one.status, one.source));
+    let Some((Status::Proposed, source)) = found.or(goal.map(|one| (one.status, one.source)))
     else {
         return Err(RecordError::NotProposed(id.clone()));
     };

@@ -241,12 +241,12 @@ fn check_replaceable(
     if !old.source.is_ledger() {
         return Err(RecordError::NotInLedger { id, kept_in: old.source });
     }
-    let line = decision_set.supersession_chain(old);
-    match (old.status, line.last()) {
+    let chain = decision_set.supersession_chain(old);
+    match (old.status, chain.last()) {
         (Status::Active, _) => Ok(()),
         // For everyone else it is still in force, and a private trial may now go public.
         (Status::Superseded, _)
-            if target == Source::Ledger && line[1..].iter().all(|one| is_private(one)) =>
+            if target == Source::Ledger && chain[1..].iter().all(|one| is_private(one)) =>
         {
             Ok(())
         }

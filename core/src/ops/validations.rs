@@ -32,7 +32,7 @@ pub struct Baseline {
 
 /// Records that files were checked against each of `decisions`, which may be of any source.
 ///
-/// A row names the newest decision of its line, so that the id of any of them settles the flag.
+/// A row names the newest decision of its chain, so that the id of any of them settles the flag.
 pub fn validate(
     checkout: &Checkout,
     decisions: &[&Decision],
@@ -119,7 +119,7 @@ fn plan(
     let note = tidy("the note", check.note.as_deref())?;
     let (mut validations, mut named) = (Vec::new(), HashSet::new());
     for &decision in decisions {
-        for target in newest_in_line(decision_set, decision) {
+        for target in newest_in_chain(decision_set, decision) {
             let decision_source = target.source.id_space();
             if !named.insert((&target.id, decision_source)) {
                 continue;
@@ -147,9 +147,9 @@ fn plan(
     Ok(validations)
 }
 
-/// The ends of the line that starts at `decision`. Others cannot see a private successor, so the
+/// The ends of the chain that starts at `decision`. Others cannot see a private successor, so the
 /// last public reversal counts as one too.
-fn newest_in_line<'a>(decision_set: &'a DecisionSet, decision: &'a Decision) -> Vec<&'a Decision> {
+fn newest_in_chain<'a>(decision_set: &'a DecisionSet, decision: &'a Decision) -> Vec<&'a Decision> {
     let is_end = |one: &&Decision| {
         let mut successors =
             one.superseded_by.iter().filter_map(|id| decision_set.get(one.source, id));

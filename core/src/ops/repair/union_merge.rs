@@ -83,10 +83,10 @@ impl Damage {
         let first_parents = inputs[0].1.rows.iter().filter(was_changed);
         self.outgrown.extend(first_parents.map(|old| old.lines.clone()));
 
-        let fates = (0..new.rows.len()).map(|at| (&new.rows[at], state(&new.rows[at..], &inputs)));
+        let states = (0..new.rows.len()).map(|at| (&new.rows[at], state(&new.rows[at..], &inputs)));
         let is_cut =
             |state: &RowState<'_>| matches!(state, RowState::Disturbed { is_cut: true, .. });
-        self.note(&fates.skip_while(|(_, state)| !is_cut(state)).collect::<Vec<_>>());
+        self.note(&states.skip_while(|(_, state)| !is_cut(state)).collect::<Vec<_>>());
     }
 
     /// `rows` start at the first that was cut short.
