@@ -53,31 +53,88 @@ fn the_readmes_commands_run() {
     assert!(stale.status == 1 && stale.stdout.contains("src/auth/login.ts"), "{stale}");
 }
 
-/// Each `$` line of the guide is run, and must print the lines shown under it, if any are.
-#[test]
-fn the_guide_shows_what_its_commands_print() {
-    let repo = project();
-    let transcript = format!("\n{}", blocks("docs/getting-started.md", "console").concat());
+/// Runs each `$` line of a guide. It must print the lines shown under it, where `…` stands for the
+/// rest, or else succeed.
+#[track_caller]
+fn follow(guide: &str, repo: &TestRepo) {
+    let transcript = format!("\n{}", blocks(guide, "console").concat()).replace("\\\n", "");
     let steps: Vec<_> = transcript.split("\n$ ").skip(1).collect();
-    assert!(steps.len() > 8);
+    assert!(steps.len() > 2);
     for step in steps {
         let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
         let run = repo.run("sh", ["-c", command], b"");
-        if shown.trim().is_empty() {
+        let (printed, shown) = (without_ids(run.stdout.trim()), without_ids(shown.trim()));
+        if shown.is_empty() {
             run.exits(0);
+        } else if let Some(start) = shown.strip_suffix('…') {
+            assert!(printed.starts_with(start), "$ {command}\n{printed}");
         } else {
-            assert_eq!(without_ids(run.stdout.trim()), without_ids(shown.trim()), "$ {command}");
+            assert_eq!(printed, shown, "$ {command}");
         }
     }
 }
 
+fn project_with(files: &[(&str, &str)]) -> TestRepo {
+    let repo = project();
+    for (path, text) in files {
+        repo.write(path, text);
+    }
+    repo.commit_all("Grow");
+    repo.forewarn(["install"]).exits(0);
+    repo
+}
+
 #[test]
-fn every_link_between_pages_leads_to_a_file() {
+fn getting_started_shows_what_its_commands_print() {
+    follow("docs/getting-started.md", &project());
+}
+
+#[test]
+fn the_migration_guide_shows_what_its_commands_print() {
+    follow(
+        "docs/migration.md",
+        &project_with(&[("src/dates.ts", "import moment from \"moment\"\n")]),
+    );
+}
+
+#[test]
+fn the_guide_to_adrs_runs() {
+    let repo = project_with(&[
+        ("docs/adr/0003-no-https.md", "# 3. No HTTPS\n\nStatus: Accepted\n"),
+        ("worker/queue.py", "# see ADR-0003\n"),
+    ]);
+    follow("docs/existing-records.md", &repo);
+    assert!(repo.forewarn(["governing", "worker/new.py"]).stdout.contains("No HTTPS"));
+}
+
+#[test]
+fn the_guide_to_formats_shows_what_its_commands_print() {
+    let files = ["billing/money.rs", "app/mail/send.py", "src/export/csv.rs", "src/thumbs/mod.rs"];
+    follow("docs/formats.md", &project_with(&files.map(|path| (path, "\n"))));
+}
+
+/// The anchors that a forge gives to a page's headings.
+fn anchors(page: &str) -> Vec<String> {
+    let prose: String = page.split("```").step_by(2).collect();
+    let headings = prose.lines().filter_map(|line| line.strip_prefix('#')?.split_once(' '));
+    let is_kept = |c: &char| c.is_alphanumeric() || "-_".contains(*c);
+    headings
+        .map(|(_, title)| title.to_lowercase().replace(' ', "-").chars().filter(is_kept).collect())
+        .collect()
+}
+
+#[test]
+fn every_link_between_pages_leads_somewhere() {
     let pages = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", "SECURITY.md", "docs"];
     for (page, text) in pages.into_iter().flat_map(|page| files(&in_project(page), "md")) {
         let prose: String = text.split('`').step_by(2).collect();
-        for link in prose.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            let is_there = link.contains("://") || page.with_file_name(link).exists();
+        let links = prose.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (path, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if path.is_empty() { page.clone() } else { page.with_file_name(path) };
+            let has_anchor =
+                || anchors(&fs::read_to_string(&target).unwrap()).iter().any(|one| one == anchor);
+            let is_there = target.exists() && (anchor.is_empty() || has_anchor());
             assert!(is_there, "{} links to {link}", page.display());
         }
     }

@@ -90,6 +90,14 @@ fn the_engines_copy_of_the_licence_is_current() {
 
 type Cell<'a> = &'a dyn Fn(&HostSpec, &Dialect) -> String;
 
+fn title(host: &HostSpec, dialect: &Dialect) -> String {
+    if host.dialects.len() > 1 {
+        format!("{}, {} hooks", host.title, dialect.name)
+    } else {
+        host.title.to_owned()
+    }
+}
+
 /// A row for each dialect.
 fn table(columns: &[(&str, Cell<'_>)]) -> String {
     let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
@@ -98,13 +106,7 @@ fn table(columns: &[(&str, Cell<'_>)]) -> String {
         row(titles.map(str::to_owned).collect()) + &row(vec!["---".into(); columns.len() + 1]);
     for host in HOSTS.iter().map(|host| host.spec()) {
         for dialect in host.dialects {
-            let suffix = if host.dialects.len() > 1 {
-                format!(", {} hooks", dialect.name)
-            } else {
-                String::new()
-            };
-            let name = format!("[{}](hosts/{}.md){suffix}", host.title, host.name);
-            table += &row([name]
+            table += &row([title(host, dialect)]
                 .into_iter()
                 .chain(columns.iter().map(|(_, cell)| cell(host, dialect)))
                 .collect());
@@ -113,14 +115,8 @@ fn table(columns: &[(&str, Cell<'_>)]) -> String {
     table
 }
 
-fn evidence_table() -> String {
+fn batch_table() -> String {
     table(&[
-        ("how it is known", &|_, dialect| match dialect.evidence {
-            Evidence::Run(version) => {
-                format!("**run**: version {version}, on Linux, with a scripted model")
-            }
-            Evidence::Read => "**not run**: checked against published payload shapes".to_owned(),
-        }),
         ("longest notice", &|_, dialect| format!("{} bytes", dialect.capabilities.max_bytes)),
         ("parallel calls are held until", &|_, dialect| {
             String::from(match dialect.capabilities.batches {
@@ -154,8 +150,11 @@ fn channel_table() -> String {
     ])
 }
 
+fn is_first(host: &HostSpec, dialect: &Dialect) -> bool {
+    host.dialects[0].name == dialect.name
+}
+
 fn file_table() -> String {
-    let is_first = |host: &HostSpec, dialect: &Dialect| host.dialects[0].name == dialect.name;
     let server = |host: &HostSpec, dialect: &Dialect, path: fn(Mcp) -> String| {
         let mcp = host.mcp.filter(|_| is_first(host, dialect));
         mcp.map_or_else(|| "by hand".to_owned(), |mcp| format!("`{}`", path(mcp)))
@@ -168,27 +167,51 @@ fn file_table() -> String {
         ("hooks, `--user`", &|_, dialect| format!("`~/{}`", dialect.user.path)),
         ("`--mcp`", &|host, dialect| server(host, dialect, |mcp| mcp.project.to_owned())),
         ("`--mcp --user`", &|host, dialect| server(host, dialect, |mcp| format!("~/{}", mcp.user))),
-        ("moved by", &|host, _| {
-            host.moved_by.map(|(name, _)| format!("`{name}`")).unwrap_or_default()
+    ])
+}
+
+fn variable_table() -> String {
+    fn quoted<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+        names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+    }
+    table(&[
+        ("moves its config", &|host, _| quoted(host.moved_by.map(|(name, _)| name))),
+        ("marks an agent's shell", &|host, dialect| {
+            quoted(host.shell_marks.iter().copied().filter(|_| is_first(host, dialect)))
         }),
+        ("holds the session's id", &|host, _| quoted(host.session_variable)),
     ])
 }
 
 #[test]
 fn the_table_of_hosts_is_current() {
     let page = format!(
-        "# Hosts\n\n{NOTE}\n\n\
-         These tables come from what each host declares in `shims/hosts/`. [Notices](internals/notices.md) says what an\n\
-         agent is told, and [Adding a host](adding-a-host.md) how to add a row.\n\n\
-         ## What was run\n\n{}\n\
-         ## When an agent can be told\n\n\
-         Text that comes with an edit's result arrives after the write. To warn before it lands, forewarn\n\
-         refuses the edit once and lets the repeat through. Where a host cannot ask its user, it does the same.\n\n{}\n\
+        "# Host tables\n\n{NOTE}\n\n\
+         These tables come from what each host declares in `shims/hosts/`. [Notices](notices.md) says what an\n\
+         agent is told, and [How hosts differ](hosts.md) has the rest.\n\n\
+         ## When an agent can be told\n\n{}\n\
+         ## Batches and sizes\n\n{}\n\
          ## Files\n\n{}\n\
-         A tool without hooks, such as Claude Desktop, can use the [MCP server](mcp.md).\n",
-        evidence_table(),
+         ## Variables\n\n{}",
         channel_table(),
+        batch_table(),
         file_table(),
+        variable_table(),
     );
-    assert_current("docs/hosts.md", &page);
+    assert_current("docs/internals/host-tables.md", &page);
+}
+
+#[test]
+fn the_manual_says_which_hosts_were_run() {
+    let page = fs::read_to_string(in_source("docs/internals/tested.md")).unwrap();
+    for host in HOSTS.iter().map(|host| host.spec()) {
+        for dialect in host.dialects {
+            let version = match dialect.evidence {
+                Evidence::Run(version) => version,
+                Evidence::Read => "not run",
+            };
+            let row = format!("| {} | {version} |", title(host, dialect));
+            assert!(page.contains(&row), "docs/internals/tested.md lacks the row {row}");
+        }
+    }
 }
