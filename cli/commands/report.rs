@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use forewarn_core::analysis::{Settlement, ShownFlag, Totals};
 use forewarn_core::staleness::{Flag, Migration};
 use forewarn_core::text::{self, counted};
@@ -9,11 +11,11 @@ use super::stats::{gather, word};
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::repository_name;
+use crate::records::{MAX_LISTED, by_folder, repository_name};
 use crate::ui::{BOLD, Lines, Render};
 
 const MAX_RECENT: usize = 5;
-const MAX_LISTED: usize = 20;
+
 /// Any other ending may be part of a name, as in `notes.acme`.
 const KNOWN_EXTENSIONS: &str = "c cc cpp cs css dart ex exs go h hpp hs html java js json jsx kt lua \
     md mjs php proto py rb rs scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml zig";
@@ -94,7 +96,7 @@ struct Recent {
     how: Settlement,
 }
 
-#[derive(PartialEq, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 struct Flagged {
     file: String,
     was: Option<String>,
@@ -240,20 +242,34 @@ impl Render for Summary {
             return out.line("Flagged now: unknown, since history is missing; `forewarn stale` says how to fetch it.");
         };
         out.line(format!("Flagged now: {}", stale.len()));
-        let alike: Vec<_> = stale.chunk_by(PartialEq::eq).collect();
-        for run in alike.iter().take(MAX_LISTED) {
-            let flagged = &run[0];
-            let times = if run.len() > 1 { format!(" ({})", run.len()) } else { String::new() };
-            out.line(format!("  {}{times}", flagged.file));
-            if let (Some(was), Some(now)) = (&flagged.was, &flagged.now) {
+        let mut by_reversal: BTreeMap<_, Vec<RepoPath>> = BTreeMap::new();
+        for Flagged { file, was, now } in stale {
+            by_reversal
+                .entry(was.as_ref().zip(now.as_ref()))
+                .or_default()
+                .push(RepoPath::new(file));
+        }
+        for (texts, files) in by_reversal.iter().take(MAX_LISTED) {
+            if let Some((was, now)) = texts {
                 if was != now {
-                    out.line(format!("    was: {was}"));
+                    out.line(format!("  was: {was}"));
                 }
-                out.line(format!("    now: {now}"));
+                out.line(format!("  now: {now}"));
+                for line in by_folder(files) {
+                    out.line(format!("    {line}"));
+                }
+            } else {
+                // An anonymous report has only the few known extensions.
+                for alike in files.chunk_by(PartialEq::eq) {
+                    let times =
+                        if alike.len() > 1 { format!(" ({})", alike.len()) } else { String::new() };
+                    out.line(format!("  {}{times}", alike[0]));
+                }
             }
         }
-        if alike.len() > MAX_LISTED {
-            out.line(format!("  and {} more, which --json lists", alike.len() - MAX_LISTED));
+        if by_reversal.len() > MAX_LISTED {
+            let rest = counted(by_reversal.len() - MAX_LISTED, "more decision");
+            out.line(format!("  and those of {rest}, which --json lists"));
         }
     }
 }

@@ -5,10 +5,8 @@ use serde::Serialize;
 use crate::Outcome;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::records::column_width;
+use crate::records::{MAX_LISTED, column_width};
 use crate::ui::{BOLD, DIM, Lines, Render};
-
-const MAX_LISTED: usize = 20;
 
 /// Show which flags were raised on this machine, and what became of them
 #[derive(clap::Args)]

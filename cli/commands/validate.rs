@@ -73,8 +73,8 @@ impl Render for Validated {
             );
             out.spans(&[(BOLD, id.as_str()), (GOOD, " recorded"), (PLAIN, &what)]);
         }
-        for flag in &self.cleared {
-            out.spans(&[(GOOD, "  cleared  "), (PLAIN, flag.path.as_str())]);
+        for line in records::by_folder(self.cleared.iter().map(|flag| &flag.path)) {
+            out.spans(&[(GOOD, "  cleared  "), (PLAIN, &line)]);
         }
         if !self.remaining.is_empty() {
             out.line(format!(

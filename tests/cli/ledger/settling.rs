@@ -151,3 +151,26 @@ fn why_tells_a_change_that_knew_from_one_that_could_not() {
     assert!(repo.forewarn(["why", "README.md"]).stdout.contains("No decision governs it"));
     refused(repo.forewarn(["why", "src"]), &["is a folder"]);
 }
+
+#[test]
+fn many_flags_are_summed_up_by_folder_in_a_report_and_once_they_are_cleared() {
+    let repo = TestRepo::new();
+    (0..30).for_each(|n| repo.write(&format!("src/{}/{n}.ts", ["api", "db"][n % 2]), "jwt"));
+    let old = repo.decide("Use JWT", "src/");
+    repo.commit_all("Start");
+    repo.reverse(&old, "Use cookies");
+
+    let report = repo.forewarn(["report"]).exits(0).stdout;
+    insta::assert_snapshot!(&report[report.find("Flagged now").unwrap()..], @"
+    Flagged now: 30
+      was: Use JWT
+      now: Use cookies
+        src/api/ (15 files)
+        src/db/ (15 files)
+    ");
+    let validated = repo.forewarn(["validate", "--all"]).exits(0).stdout;
+    assert_eq!(
+        validated.lines().skip(1).collect::<Vec<_>>(),
+        ["  cleared  src/api/ (15 files)", "  cleared  src/db/ (15 files)"]
+    );
+}
