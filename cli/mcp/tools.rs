@@ -16,7 +16,7 @@ pub const REPO: &str = "repo";
 /// Fifty rows of ordinary length stay within the 50,000 characters that Claude Code shows.
 const PAGE: usize = 50;
 
-/// For each convention, its command and the subcommands that an agent needs.
+/// For each format, its command and the subcommands that an agent needs.
 const FORMAT_TOOLS: [(Source, &str, &str); 3] = [
     (forewarn_formats::memory::SOURCE, "memory", "propose start log handoff"),
     (
@@ -26,6 +26,11 @@ const FORMAT_TOOLS: [(Source, &str, &str); 3] = [
     ),
     (forewarn_formats::journal::SOURCE, "journal", "new history"),
 ];
+
+/// What the names of the tools for `source` start with, if it has its own.
+pub fn prefix_of(source: Source) -> Option<&'static str> {
+    FORMAT_TOOLS.iter().find(|(its, ..)| *its == source).map(|(_, prefix, _)| *prefix)
+}
 
 pub struct Tool {
     pub name: String,
@@ -39,9 +44,9 @@ pub fn all() -> Vec<Tool> {
     let mut tools = reading_tools();
     tools.extend(recording_tools());
     let cli = Cli::command();
-    for (source, convention, names) in FORMAT_TOOLS {
+    for (source, prefix, names) in FORMAT_TOOLS {
         tools.extend(names.split(' ').filter_map(|name| {
-            let parent = cli.find_subcommand(convention)?;
+            let parent = cli.find_subcommand(prefix)?;
             let command = parent.find_subcommand(name)?;
             // The server outlives a session, so its environment cannot stand in for `--session`.
             let shared = parent.get_arguments().map(Parameter::of).map(Parameter::required);
@@ -51,9 +56,9 @@ pub fn all() -> Vec<Tool> {
             let own =
                 command.get_arguments().filter(|one| !one.is_hide_set() && !names_a_file(one));
             Some(Tool {
-                name: format!("{convention}_{name}"),
+                name: format!("{prefix}_{name}"),
                 source,
-                command: vec![convention, name],
+                command: vec![prefix, name],
                 description: command.get_long_about().or(command.get_about())?.to_string(),
                 parameters: own.map(Parameter::of).chain(shared).collect(),
             })

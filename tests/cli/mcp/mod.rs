@@ -13,6 +13,11 @@ const FILE: &str = "src/auth.ts";
 
 /// The reply to one request, made in a session of its own.
 fn ask(repo: &TestRepo, options: &[&str], method: &str, params: &Value) -> Value {
+    converse(repo, options, method, params)[1]["result"].clone()
+}
+
+/// The replies to `initialize` and to `method`.
+fn converse(repo: &TestRepo, options: &[&str], method: &str, params: &Value) -> Vec<Value> {
     let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "0"}});
     let messages = [
         json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
@@ -24,7 +29,7 @@ fn ask(repo: &TestRepo, options: &[&str], method: &str, params: &Value) -> Value
     let replies: Vec<Value> =
         run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!((replies.len(), &*run.stderr), (2, ""), "{run}");
-    replies[1]["result"].clone()
+    replies
 }
 
 fn tools(repo: &TestRepo) -> Vec<Value> {
@@ -346,4 +351,15 @@ fn a_persons_decision_and_a_whole_folder_need_the_users_approval() {
     assert_says(&refusal(&repo, "validate", &folder), &["one by one", "user-approved"]);
     folder["user_approved"] = json!(true);
     assert_eq!(paths_in(&answer(&repo, "validate", &folder)["cleared"]), [FILE]);
+}
+
+#[test]
+fn an_agent_is_told_to_record_in_the_format_in_use() {
+    let repo = project();
+    let told = || converse(&repo, &[], "ping", &json!({}))[0]["result"]["instructions"].to_string();
+    assert_says(&told(), &["`proposed: true`"]);
+    for (source, way) in [("decision-memory", "`memory_` tools"), ("trailers", "`trailers`")] {
+        repo.write(".trailstone/forewarn.yml", format!("sources: [{source}]\n"));
+        assert!(told().contains(way) && !told().contains("proposed: true"), "{}", told());
+    }
 }
