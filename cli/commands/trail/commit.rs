@@ -6,7 +6,7 @@ use forewarn_core::ops::trailers::{self, Draft, Finding, FindingKind, Key, Kind}
 use forewarn_core::settings::Gate;
 use forewarn_core::{Checkout, Error, Scope};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::check::sentence;
 use crate::Outcome;
@@ -18,8 +18,7 @@ use crate::ui::{Lines, Render};
 /// Commit what is staged, with trailers that are written and checked for you
 ///
 /// Nothing is committed if a trailer would not do what it seems to.
-#[derive(clap::Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   forewarn trail commit -m \"Keep prices as integer cents\" --commitment integer-cents \\
@@ -29,59 +28,58 @@ Examples:
 pub struct Args {
     /// The subject, which is also a new record's claim; repeat it for further paragraphs
     #[arg(short, long, value_name = "TEXT", required = true)]
-    pub message: Vec<String>,
+    message: Vec<String>,
     /// The reasoning
     #[arg(long, value_name = "TEXT")]
-    pub why: Option<String>,
+    why: Option<String>,
     /// Set the question that the whole history serves
     #[arg(long, value_name = "TEXT")]
-    pub goal: Option<String>,
+    goal: Option<String>,
     /// Print the message instead of committing
     #[arg(long)]
-    pub dry_run: bool,
+    dry_run: bool,
 
     /// Open a record with this one-word name
     #[arg(long, value_name = "SLUG", requires = "type", help_heading = "Opening a record")]
-    pub commitment: Option<String>,
+    commitment: Option<String>,
     /// Its type
     #[arg(id = "type", long, value_name = "TYPE", requires = "commitment", ignore_case = true)]
     #[arg(value_parser = one_of(Kind::NAMES, |name| Kind::named(name)))]
     #[arg(help_heading = "Opening a record")]
-    #[serde(rename = "type")]
-    pub kind: Option<Kind>,
+    kind: Option<Kind>,
     /// A file, folder or glob that it governs; a decision, constraint or assumption needs one
     #[arg(long, value_name = "PATH", requires = "commitment", help_heading = "Opening a record")]
-    pub scope: Vec<String>,
+    scope: Vec<String>,
     /// What will be seen if the hypothesis is right
     #[arg(long, value_name = "TEXT", requires = "commitment", help_heading = "Opening a record")]
-    pub predicts: Option<String>,
+    predicts: Option<String>,
     /// What would disprove the hypothesis
     #[arg(long, value_name = "TEXT", requires = "commitment", help_heading = "Opening a record")]
-    pub invalidated_by: Option<String>,
+    invalidated_by: Option<String>,
     /// An option that was weighed and left untried
     #[arg(long, value_name = "TEXT", requires = "commitment", help_heading = "Opening a record")]
-    pub alternative: Vec<String>,
+    alternative: Vec<String>,
 
     /// A record or ledger decision that this change obeys
     #[arg(long, value_name = "SLUG", add = decision_ids(), help_heading = "Naming a record")]
-    pub honors: Vec<String>,
+    honors: Vec<String>,
     /// A record that this change means to overturn
     #[arg(long, value_name = "SLUG", add = decision_ids(), help_heading = "Naming a record")]
-    pub challenges: Vec<String>,
+    challenges: Vec<String>,
     /// A record that the new one replaces
     #[arg(long, value_name = "SLUG", add = decision_ids(), help_heading = "Naming a record")]
-    pub supersedes: Vec<String>,
+    supersedes: Vec<String>,
     /// A record to close
     #[arg(long, value_name = "SLUG", add = decision_ids(), help_heading = "Naming a record")]
     #[arg(requires = "outcome")]
-    pub resolves: Vec<String>,
+    resolves: Vec<String>,
     /// The verdict on it
     #[arg(long, requires = "resolves", ignore_case = true, help_heading = "Naming a record")]
     #[arg(value_parser = one_of(trailers::Outcome::NAMES, |name| trailers::Outcome::named(name)))]
-    pub outcome: Option<trailers::Outcome>,
+    outcome: Option<trailers::Outcome>,
     /// A figure, file or commit that backs a verdict or a replacement
     #[arg(long, value_name = "TEXT", help_heading = "Naming a record")]
-    pub evidence: Option<String>,
+    evidence: Option<String>,
 }
 
 fn one_of<T: Clone + Send + Sync + 'static>(
@@ -153,7 +151,7 @@ fn from_root(checkout: &Checkout, typed: &str) -> Result<String, Failure> {
     Ok(format!("{path}{}", if is_folder { "/" } else { "" }))
 }
 
-pub fn answer(args: &Args, context: &Context) -> Result<Committed, Failure> {
+fn answer(args: &Args, context: &Context) -> Result<Committed, Failure> {
     if args.message.first().is_none_or(|subject| subject.trim().is_empty()) {
         return Err(Failure::new("the subject is empty").with_hint("give one with --message"));
     }

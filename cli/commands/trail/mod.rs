@@ -2,7 +2,7 @@
 
 mod active;
 mod check;
-pub mod commit;
+mod commit;
 mod gate;
 mod log;
 mod show;
