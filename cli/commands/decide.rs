@@ -296,7 +296,7 @@ fn breadth_warning(draft: &Draft, scope: &Scope, coverage: &Coverage) -> Option<
         !folder.contains('/') && coverage.files.iter().any(holds)
     };
     let breadth = match draft.scope.entries().find(is_top_folder) {
-        Some(entry) => format!("{entry} is a whole top-level directory"),
+        Some(entry) => format!("{entry} is a whole top-level folder"),
         None if coverage.files.len() >= BROAD_FROM_FILES && !draft.scope.is_empty() => {
             format!("the scope covers {} files", coverage.files.len())
         }

@@ -27,7 +27,7 @@ Examples:
   forewarn governing src/auth docs/not-written-yet.md
   forewarn governing --changed origin/main")]
 pub struct Args {
-    /// Files or directories, which need not exist yet; or a place, as `FILE#NAME` or `FILE:LINE`
+    /// Files or folders, which need not exist yet; or a place, as `FILE#NAME` or `FILE:LINE`
     #[arg(value_name = "PATH", required_unless_present = "changed", add = records::paths_and_symbols())]
     paths: Vec<PathBuf>,
     /// For a reviewer: the files that this branch changed since it left BASE. Leaves out private

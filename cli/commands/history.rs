@@ -14,7 +14,7 @@ use crate::ui::{BOLD, DIM, Lines, NOTABLE, PLAIN, Render};
 
 const MAX_PATHS: usize = 3;
 
-/// Show a line of decisions with its validations and commits
+/// Show a chain of decisions with its validations and commits
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -32,7 +32,7 @@ pub struct Args {
     /// The record: its id, or a piece of its text
     #[arg(value_name = "REF", required_unless_present = "suggest", add = crate::records::decision_ids())]
     reference: Option<String>,
-    /// Files, directories or globs, from the current directory
+    /// Files, folders or globs, from the current directory
     #[arg(value_name = "PATH", value_hint = clap::ValueHint::AnyPath, add = records::paths_and_symbols())]
     #[arg(required_unless_present_any = ["suggest", "forbid", "forbid_regex", "forbid_code", "clear_patterns"])]
     paths: Vec<String>,
@@ -59,7 +59,7 @@ struct Scoped {
     decision: Decision,
     /// How many files the scope covers.
     covered: usize,
-    /// The flags in its line of decisions; null if the history cannot tell.
+    /// The flags in its chain of decisions; null if the history cannot tell.
     flags: Option<Vec<Flag>>,
     /// What its patterns match, if it has any.
     matches: Option<Matches>,

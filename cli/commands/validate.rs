@@ -32,7 +32,7 @@ pub struct Args {
     /// The old or the new decision: its id, or a piece of its text
     #[arg(value_name = "REF", add = crate::records::decision_ids())]
     reference: Option<String>,
-    /// The files or directories that were checked; without any, all under that reversal
+    /// The files or folders that were checked; without any, all under that reversal
     #[arg(value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<String>,
     #[command(flatten)]

@@ -74,7 +74,7 @@ impl ScopeArgs {
 
 impl clap::Args for ScopeArgs {
     fn augment_args(command: clap::Command) -> clap::Command {
-        let help = "Files, directories, globs or symbols (FILE#NAME), from the current directory; `!` excludes, and commas separate too";
+        let help = "Files, folders, globs or symbols (FILE#NAME), from the current directory; `!` excludes, and commas separate too";
         let scope = Arg::new("scope").long("scope").value_name("PATH").help(help);
         command.arg(
             scope

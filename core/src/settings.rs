@@ -386,7 +386,7 @@ pub enum StopCategory {
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct StopTrigger {
-    /// Files, directories or globs, matched as a scope is.
+    /// Files, folders or globs, matched as a scope is.
     pub paths: Vec<String>,
     /// Patterns for shell commands.
     pub commands: Vec<String>,

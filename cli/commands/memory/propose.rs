@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::failure::Failure;
 use crate::records::Warned;
 
-/// Add an entry that binds once a person approves it
+/// Add an entry that binds once a person ratifies it
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -35,10 +35,10 @@ pub struct Args {
     /// What it rules in or out
     #[arg(long, value_name = "TEXT")]
     consequences: Option<String>,
-    /// A file, directory or glob that it governs; by default, the scope of what it supersedes
+    /// A file, folder or glob that it governs; by default, the scope of what it supersedes
     #[arg(long, value_name = "PATH")]
     scope: Vec<String>,
-    /// An entry that it replaces once approved
+    /// An entry that it replaces once ratified
     #[arg(long, value_name = "ID", add = crate::records::decision_ids())]
     supersedes: Vec<String>,
     /// Take the fields from a `PROPOSED DECISION:` block in FILE, or on standard input for `-`

@@ -22,7 +22,7 @@ pub struct Approve {
     approval: ApprovalArgs,
 }
 
-/// Replace one entry by another; a proposal replaces it once approved
+/// Replace one entry by another; a proposal replaces it once ratified
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  forewarn memory supersede DEC-002 DEC-007")]
 pub struct Supersede {
@@ -138,10 +138,7 @@ impl Render for Answer {
             if !replaced.is_empty() {
                 out.line(format!("  would supersede {replaced}"));
             }
-            out.styled(
-                DIM,
-                format!("A person makes it binding with `forewarn memory approve {id}`."),
-            );
+            out.styled(DIM, format!("A person makes it bind with `forewarn ratify {id}`."));
         } else if !replaced.is_empty() {
             out.line(format!("  supersedes {replaced}"));
             out.styled(DIM, "`forewarn stale` lists the files that predate this.");

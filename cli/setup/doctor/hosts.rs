@@ -197,9 +197,9 @@ fn check_activity(hooks: Hooks, checkout: &Checkout, notes: &mut Notes<'_>) {
     let environment = checkout.environment();
     let activity = checkout.host_activity(hooks.host.name);
     match activity.last_fired {
-        Some(at) => notes.ok(format!("last fired {}", ago(at, environment))),
+        Some(at) => notes.ok(format!("last ran {}", ago(at, environment))),
         None => notes.warn(
-            "has never fired in this repository",
+            "has never run in this repository",
             format!("ask the agent to read a file here. {}", hooks.host.after_install.join(" ")),
         ),
     }

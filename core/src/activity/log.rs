@@ -18,7 +18,7 @@ use crate::{Checkout, DecisionId, RepoPath, Source, text};
 const LOG: &str = "notices.jsonl";
 const OLDER_LOG: &str = "notices.old.jsonl";
 const MAX_LOG_BYTES: u64 = 8 << 20;
-/// A busy host's "last fired" is rewritten this rarely.
+/// When a busy host's hook last ran is rewritten this rarely.
 const FIRED_PRECISION: Duration = Duration::from_mins(1);
 
 /// A reversal was shown for one file. It holds ids and no text.

@@ -124,7 +124,7 @@ fn locked(path: &Path) -> Result<(File, Lock)> {
     Ok((file, lock))
 }
 
-/// The value of an [`StateKey`], which stays locked until this is dropped.
+/// The value of a [`StateKey`], which stays locked until this is dropped.
 pub(crate) struct Stored<T> {
     pub value: T,
     entry: StateKey,

@@ -27,7 +27,7 @@ pub fn schema() -> Schema {
         "id": text("A name that no other row has, such as d_6d0bf686."),
         "decision": text("The rule, best as \"X, not Y\"; or the goal; or an amendment's new wording."),
         "why": text("The reason."),
-        "scope": texts("Files, directories and globs, from the repository root. `!` excludes, and `FILE#NAME` is a symbol."),
+        "scope": texts("Files, folders and globs, from the repository root. `!` excludes, and `FILE#NAME` is a symbol."),
         "forbid": texts("Texts that those files may not hold, each as a whole word."),
         "forbidRegex": texts("The same as regular expressions, tried on each line."),
         "forbidCode": texts("The same as code, in which `$A` and `$$$` stand for any."),

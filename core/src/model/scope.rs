@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::RepoPath;
 use super::glob::{self, Glob};
 
-/// Files, directories and globs, from the repository root. An entry that starts with `!` excludes,
+/// Files, folders and globs, from the repository root. An entry that starts with `!` excludes,
 /// and one such as `cart.py#Cart.total` takes in only that symbol. In JSON, a list of strings.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scope(Vec<ScopeEntry>);

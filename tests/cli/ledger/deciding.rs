@@ -116,7 +116,7 @@ fn missing_and_broad_scopes_are_warned_of() {
     repo.commit_all("Add many");
 
     warned(&repo.forewarn(["decide", "Rule"]).exits(0), &["governs no file"]);
-    warned(&repo.forewarn(["decide", "Rule", "--scope", "src/"]), &["whole top-level directory"]);
+    warned(&repo.forewarn(["decide", "Rule", "--scope", "src/"]), &["whole top-level folder"]);
     warned(&repo.forewarn(["decide", "Rule", "--scope", "src/many"]), &["covers 16 files"]);
 }
 

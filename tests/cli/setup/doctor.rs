@@ -55,7 +55,7 @@ fn a_fresh_install_is_alive_and_the_trial_does_not_count_as_a_firing() {
     claude-code
       ok    .claude/settings.json has the hooks
       ok    forewarn-claude-code warned of a reversal in a trial edit
-      warn  has never fired in this repository
+      warn  has never run in this repository
             fix: ask the agent to read a file here. Start Claude Code at the repository root: in a subfolder it skips the project's hooks.
 
     0 dead, 1 warning.
@@ -239,7 +239,7 @@ fn it_says_when_a_hook_last_fired_and_what_it_last_failed_on() {
     repo.run("forewarn-claude-code", [""; 0], start.to_string().as_bytes()).exits(0);
     repo.checkout().note_hook_failure("claude-code", "the disk is full");
     let later = repo.with_var("FOREWARN_NOW", "2026-01-01T03:30:00Z");
-    assert_found(&later, "ok", "claude-code: last fired 3 hours ago");
+    assert_found(&later, "ok", "claude-code: last ran 3 hours ago");
     assert_found(&later, "warning", "claude-code: last failed 3 hours ago: the disk is full");
 }
 
