@@ -61,15 +61,18 @@ pub fn warn_of_problems(checkout: &Checkout, ui: Ui) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Says which row files no commit would take along: those that were written by hand, or that git
-/// could not stage.
+/// Says which rows no commit would take along: those of a new ledger, and of a row file that was
+/// written by hand or that git could not stage.
 pub fn untracked_rows(checkout: &Checkout) -> Option<String> {
-    let files = ops::untracked_rows(checkout).ok().filter(|files| !files.is_empty())?;
-    Some(format!(
-        "git does not track {}, which `git commit -a` leaves out; run `git add :/{}`",
-        counted(files.len(), "row file"),
-        ledger::ROW_FOLDER
-    ))
+    let files = ops::untracked_rows(checkout).ok()?;
+    // Not their whole folder, which may hold private rows.
+    let mut places = vec![ledger::PATH, ledger::ROW_FOLDER];
+    places.retain(|place| files.iter().any(|file| file.is_within(place)));
+    (!places.is_empty()).then(|| format!(
+"git does not track {} of the ledger, which `git commit -a` leaves out; run `git add :/{}`",
+counted(files.len(), "file"),
+places.join(" :/")
+))
 }
 
 fn problems(checkout: &Checkout) -> Result<Vec<String>, Failure> {

@@ -82,15 +82,15 @@ pub(super) fn write_row_files(
     Ok(())
 }
 
-/// The row files that git neither tracks nor ignores, and that `git commit -a` would leave out.
+/// The files of the public ledger that git neither tracks nor ignores. `git commit -a` leaves them out.
 pub fn untracked_rows(checkout: &Checkout) -> Result<Vec<RepoPath>, Error> {
-    if !checkout.root().join(ledger::ROW_FOLDER).is_dir() {
+    if !checkout.root().join(ledger::FOLDER).is_dir() {
         return Ok(Vec::new());
     }
-    let listing = ["ls-files", "-z", "--others", "--exclude-standard", "--", ledger::ROW_FOLDER];
+    let listing = ["ls-files", "-z", "--others", "--exclude-standard", "--", ledger::FOLDER];
     let listed = checkout.repo().run(listing)?;
-    let listed = text::decode(&listed);
-    Ok(listed.split_terminator('\0').map(RepoPath::new).filter(ledger::is_row_file).collect())
+    let holds_rows = |path: &RepoPath| path.as_str() == ledger::PATH || ledger::is_row_file(path);
+    Ok(text::decode(&listed).split_terminator('\0').map(RepoPath::new).filter(holds_rows).collect())
 }
 
 /// Has `write` change the private ledger or, where that is read-only, a file that waits for it.

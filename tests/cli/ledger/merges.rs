@@ -273,7 +273,7 @@ fn a_row_file_that_git_could_not_stage_is_named_when_it_is_written_and_at_a_push
     let repo = TestRepo::new();
     repo.commit(".trailstone/forewarn.yml", "row_files: true\n");
     repo.git(["switch", "--quiet", "--create", "feature"]);
-    let warning = ["does not track 1 row file", "git add :/.trailstone/decisions.d"];
+    let warning = ["does not track 1 file", "git add :/.trailstone/decisions.d"];
 
     repo.write(".git/index.lock", "held");
     assert_says(&repo.forewarn(["goal", "An API"]).exits(0).stderr, &warning);
@@ -283,4 +283,15 @@ fn a_row_file_that_git_could_not_stage_is_named_when_it_is_written_and_at_a_push
     repo.git(["add", ":/.trailstone/decisions.d"]);
     assert_eq!(repo.forewarn(["goal", "A web API"]).exits(0).stderr, "");
     assert_eq!(repo.forewarn(["guard", "origin"]).exits(0).stderr, "");
+}
+
+#[test]
+fn a_push_names_a_ledger_that_was_never_added() {
+    let repo = TestRepo::new();
+    repo.commit("a.ts", "a");
+    repo.decide("First", "a.ts");
+
+    let said = repo.forewarn(["guard", "origin"]).exits(0).stderr;
+
+    assert_says(&said, &["does not track 1 file", "`git add :/.trailstone/decisions.yml`"]);
 }
