@@ -181,14 +181,16 @@ impl Parsed {
 
     /// With the type that it is a method of. An empty `field` means its first child.
     fn name_of(&self, node: Node<'_>, field: &str) -> Option<String> {
-        let mut name =
-            if field.is_empty() { node.named_child(0) } else { node.child_by_field_name(field) }?;
+        let is_it = |child: &Node<'_>| field.is_empty() || child.kind() == field;
+        let by_kind = || node.named_children(&mut node.walk()).find(is_it);
+        let mut name = node.child_by_field_name(field).or_else(by_kind)?;
         while let Some(inner) = match name.kind() {
             "generic_type" | "reference_type" | "pointer_type" => name.child_by_field_name("type"),
             "scoped_type_identifier" => name.child_by_field_name("name"),
-            "reference_declarator" | "parenthesized_declarator" | "variable_name" => {
-                name.named_child(0)
-            }
+            "reference_declarator"
+            | "parenthesized_declarator"
+            | "variable_name"
+            | "variable_declaration" => name.named_child(0),
             _ => name.child_by_field_name("declarator"),
         } {
             name = inner;
@@ -225,10 +227,13 @@ fn dotted(written: &str) -> Option<String> {
 
 fn is_function(node: Node<'_>) -> bool {
     let kind = node.kind();
-    ["func", "method", "lambda", "constructor", "accessor"].iter().any(|word| kind.contains(word))
+    ["func", "method", "lambda", "constructor", "accessor", "anonymous_initializer"]
+        .iter()
+        .any(|word| kind.contains(word))
 }
 
-/// The first and the last node of a definition, with its wrappers and the attributes above it.
+/// The first and the last node of a definition, with its wrappers, the attributes above it and
+/// the accessors below it.
 fn extent<'t>(node: Node<'t>, ancestors: &[Node<'t>], wrappers: &str) -> (Node<'t>, Node<'t>) {
     let mut last = node;
     for &parent in ancestors.iter().rev() {
@@ -246,5 +251,8 @@ fn extent<'t>(node: Node<'t>, ancestors: &[Node<'t>], wrappers: &str) -> (Node<'
     let above = std::iter::successors(last.prev_named_sibling(), Node::prev_named_sibling);
     let attributes =
         above.take_while(|one| is_attribute(one) || one.is_extra()).filter(is_attribute);
-    (attributes.last().unwrap_or(last), last)
+    let is_accessor = |node: &Node<'_>| matches!(node.kind(), "getter" | "setter");
+    let below = std::iter::successors(last.next_named_sibling(), Node::next_named_sibling);
+    let accessors = below.take_while(|one| is_accessor(one) || one.is_extra()).filter(is_accessor);
+    (attributes.last().unwrap_or(last), accessors.last().unwrap_or(last))
 }

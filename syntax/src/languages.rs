@@ -2,7 +2,8 @@
 
 /// A language, and where its grammar keeps definitions.
 ///
-/// The lists hold kinds of node. `kind:field` says where the name is, if not in the field `name`.
+/// The lists hold kinds of node. `kind:field` says where the name is, if not in the field `name`;
+/// in a grammar without fields, `field` is the kind of the child that holds it.
 pub struct Language {
     /// What people call it.
     pub name: &'static str,
@@ -152,6 +153,16 @@ pub static LANGUAGES: &[Language] = &[
         definitions: "class module method singleton_method",
         variables: "assignment:left",
         has_two_quotes: true,
+        ..PLAIN
+    },
+    Language {
+        name: "Kotlin",
+        extensions: "kt kts",
+        grammar: || tree_sitter_kotlin_sg::LANGUAGE.into(),
+        definitions: "class_declaration:type_identifier object_declaration:type_identifier \
+            type_alias:type_identifier function_declaration:simple_identifier",
+        variables: "property_declaration:variable_declaration enum_entry:simple_identifier",
+        contexts: &["val a = @\n", "fun f() {\n@\n}\n", "@\n", "@ class A\n"],
         ..PLAIN
     },
     Language {

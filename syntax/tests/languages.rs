@@ -30,6 +30,30 @@ const SCRIPT_PATTERNS: &[(&str, &[usize])] = &[
     ("require('moment')", &[9]),
 ];
 
+const KOTLIN: &str = "\
+import java.util.Date
+const val RATE = 2
+@Entity
+data class Cart(val size: Int) {
+    val count: Int
+        get() = size
+    init { val start = 1 }
+    @Test
+    fun total(): Int {
+        val sum = jwt
+            .verify(a, b) // jwt.verify(c)
+        runBlocking { log(\"jwt.verify(d)\") }
+        return sum!!
+    }
+    companion object {
+        fun make() = Cart(1)
+    }
+}
+fun <T> Cart<T>.clear() {}
+enum class Kind { A }
+typealias Id = Int
+";
+
 const SAMPLES: &[Sample] = &[
     ("a.ts", SCRIPT, SCRIPT_NAMES, SCRIPT_PATTERNS),
     ("a.js", SCRIPT, SCRIPT_NAMES, SCRIPT_PATTERNS),
@@ -91,6 +115,19 @@ const SAMPLES: &[Sample] = &[
         "class Shop::Cart\n  def empty?\n    Time.now # Time.now\n  end\n  def self.make; end\nend\n",
         "Shop.Cart:1-6 Shop.Cart.empty?:2-4 Shop.Cart.make:5-5",
         &[("Time.now", &[3])],
+    ),
+    (
+        "a.kt",
+        KOTLIN,
+        "RATE:2-2 Cart:3-18 Cart.count:5-6 Cart.total:8-14 Cart.make:16-16 Cart.clear:19-19 Kind:20-20 Kind.A:20-20 Id:21-21",
+        &[
+            ("jwt.verify($$$)", &[10]),
+            ("jwt.verify($A)", &[]),
+            ("$A!!", &[13]),
+            ("import java.util.Date", &[1]),
+            ("@Test", &[8]),
+            ("runBlocking { $$$ }", &[12]),
+        ],
     ),
     (
         "a.php",
