@@ -1,4 +1,4 @@
-//! What a rule file applies to, as its host's documentation has it.
+//! What a rule file applies to, as its host reads it.
 //!
 //! Cursor and Windsurf write `globs: **/*.ts`, which is not YAML, so each key is read by itself.
 
@@ -58,9 +58,9 @@ pub(super) fn applies(dialect: Dialect, lines: &[&str]) -> Result<Applies, Strin
     if let Some((glob, fault)) = globs.iter().find_map(|one| Some((one, Scope::fault_in(one)?))) {
         return Err(format!("cannot use `{}`: {fault}", forewarn_core::text::clipped(glob, 60)));
     }
-    // Only Windsurf's documentation does not keep `*.js` to the top folder.
-    for glob in globs.iter_mut().filter(|glob| dialect == Dialect::Windsurf && !glob.contains('/'))
-    {
+    // Claude Code and Copilot match `*.js` at any depth, whatever their documentation says.
+    let is_a_name = |glob: &&mut String| !glob.contains('/') && *glob != "**";
+    for glob in globs.iter_mut().filter(is_a_name).filter(|_| dialect != Dialect::Cursor) {
         glob.insert_str(usize::from(glob.starts_with('!')), "**/");
     }
     Ok(match globs.as_slice() {

@@ -52,8 +52,13 @@ fn each_place_has_the_scope_that_its_host_gives_it() {
             "paths:\n- **/*.ts # all\nname: x",
             "a.ts src/a.ts pkg/src/a.ts .ci/a.ts",
         ),
-        (".claude/rules/a.md", "paths: src/*.{ts,css}, a.ts", "a.ts src/a.ts src/b.css"),
-        (".claude/rules/a.md", "paths: [\n  \"*.ts\",\n  \"pkg\"\n]", "a.ts pkg/src/a.ts"),
+        (".claude/rules/a.md", "paths: src/*.{ts,css}, ./a.ts", "a.ts src/a.ts src/b.css"),
+        (
+            ".claude/rules/a.md",
+            "paths: [\n  \"*.ts\",\n  \"pkg/\"\n]",
+            "a.ts src/a.ts pkg/src/a.ts .ci/a.ts",
+        ),
+        (".claude/rules/a.md", "paths: [src/**, '!*.css']", "src/a.ts src/.env"),
         ("pkg/.claude/rules/a.md", "paths: src/**", "pkg/src/a.ts"),
         ("pkg/.cursor/rules/a.mdc", "globs: pkg/src/*.ts", "pkg/src/a.ts"),
         (
@@ -65,7 +70,7 @@ fn each_place_has_the_scope_that_its_host_gives_it() {
         (".cursor/rules/a.mdc", "globs: a.ts\nalwaysApply: True", &all),
         (".cursor/rules/a.mdc", "description: On request\nglobs:\nalwaysApply: false", ""),
         (".cursor/rules/a.md", "alwaysApply: true", ""),
-        (".github/instructions/a.instructions.md", "applyTo: \"**/*.css,a.ts\"", "a.ts src/b.css"),
+        (".github/instructions/a.instructions.md", "applyTo: \"*.css,./a.ts\"", "a.ts src/b.css"),
         (
             ".github/instructions/a.instructions.md",
             "applyTo: '**'\nexcludeAgent: \"coding-agent\"",
@@ -92,6 +97,14 @@ fn each_place_has_the_scope_that_its_host_gives_it() {
                 "{path}: {keys}"
             );
         }
+    }
+}
+
+#[test]
+fn a_glob_for_every_file_is_no_glob() {
+    for glob in ["*", "**", "**/*"] {
+        let file = read(".claude/rules/a.md", format!("---\npaths: '{glob}'\n---\nA rule."));
+        assert!(file.is_always, "{glob}");
     }
 }
 
