@@ -19,6 +19,7 @@ const CUES: [&str; 8] = [
 const MAX_RECORDS: usize = 20;
 const MAX_RECORD_BYTES: usize = 3000;
 const MAX_GATES: usize = 2;
+const INTRODUCED: &str = "drift-session";
 
 pub(super) fn advise(checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec<Advice>> {
     let may_speak = match occasion.step {
@@ -38,9 +39,10 @@ pub(super) fn advise(checkout: &Checkout, occasion: &Occasion<'_>) -> Result<Vec
         gates.iter().take(MAX_GATES).map(|gate| reminder(gate, name, is_edit)).collect();
     if matches!(occasion.step, Step::Prompt(prompt) if !records.is_empty() && has_cue(prompt)) {
         advice.push(Advice::always(reason_to_look(&records, name)));
-    } else if !is_edit || !records.is_empty() {
+    } else if (!is_edit || !records.is_empty()) && !occasion.agent.has_read(INTRODUCED) {
         // A compaction forgets the key, so the records come back at the first chance after it.
-        advice.push(Advice::once("drift-session", introduction(&records, name)));
+        let text = introduction(&records, name, checkout.recording_source() == SOURCE);
+        advice.extend(text.map(|text| Advice::once(INTRODUCED, text)));
     }
     Ok(advice)
 }
@@ -58,12 +60,17 @@ fn reminder(gate: &Gate, session: &str, is_edit: bool) -> Advice {
     Advice { key: Some(format!("drift-gate-{key:x}")), text, force: Force::Interrupt }
 }
 
-fn introduction(records: &[Record], session: &str) -> String {
+/// An agent is told of one way to record a decision, so of this one only if it `is_the_way`.
+fn introduction(records: &[Record], session: &str, is_the_way: bool) -> Option<String> {
+    if !is_the_way {
+        let text = || format!("Your drift session is {session}.\n{}", listed(records, session));
+        return (!records.is_empty()).then(text);
+    }
     let how = format!(
         "Your drift session is {session}. Record each decision that the user accepts with \
          `forewarn drift add --session={session} SCOPE APPROACH`."
     );
-    if records.is_empty() { how } else { format!("{how}\n{}", listed(records, session)) }
+    Some(if records.is_empty() { how } else { format!("{how}\n{}", listed(records, session)) })
 }
 
 fn reason_to_look(records: &[Record], session: &str) -> String {

@@ -122,7 +122,8 @@ impl Record {
         let status = match first_word(acceptance).as_str() {
             "proposed" | "pending" | "suggested" | "tentative" | "tbd" | "unaccepted"
             | "unapproved" | "unconfirmed" | "undecided" => Status::Proposed,
-            "rejected" | "declined" | "withdrawn" => Status::Rejected,
+            "rejected" | "declined" | "withdrawn" | "refused" | "denied" => Status::Rejected,
+            "no" if unmarked(acceptance).len() <= "no.".len() => Status::Rejected,
             _ if after_denial(acceptance).is_some() => Status::Proposed,
             _ => Status::Active,
         };
@@ -288,6 +289,8 @@ mod tests {
             ("D-1 | s | a | bad input is not accepted", Status::Active),
             ("D-1 | s | a | not slower than today", Status::Active),
             ("D-1 | s | a | Declined", Status::Rejected),
+            ("D-1 | s | a | No", Status::Rejected),
+            ("D-1 | s | a | no regressions", Status::Active),
             ("D-1 | s | a | Rejected", Status::Rejected),
             ("D-1 | s | a | proposed (SUPERSEDED)", Status::Superseded),
             ("D-1 | s | a | accepted but Superseded by **D-2**", Status::Superseded),

@@ -27,6 +27,16 @@ fn an_agent_is_told_the_id_that_names_its_file() {
 }
 
 #[test]
+fn an_agent_is_not_told_to_add_records_where_another_format_is_in_use() {
+    let repo = with_csv_accepted();
+    agent_of(&repo, "s0").starts("startup").informs("drift add");
+    run(&repo, "memory init").exits(0);
+    let told = agent_of(&repo, "s1").starts("startup").informs("Reports are CSV");
+    assert!(told.contains("memory propose") && !told.contains("drift add"), "{told}");
+    assert_lacks(&agent_of(&repo, "s2").starts("startup"), "drift");
+}
+
+#[test]
 fn a_cue_shows_the_records_and_the_classes_and_does_nothing_else() {
     let repo = with_csv_accepted();
     let mut agent = agent_of(&repo, "s1");
