@@ -235,3 +235,18 @@ fn only_an_entry_in_force_is_advised_as_a_citation() {
         assert!(run.exits(1).stdout.contains("drop the citation"));
     }
 }
+
+#[test]
+fn a_notice_gives_no_time_for_an_entry_that_states_only_its_day() {
+    let repo = TestRepo::new();
+    memory(&repo, "init").exits(0);
+    let old = "### [DEC-001] Poll\n**Date:** 2020-01-01\n**Status:** ACTIVE\n**Scope:** src/\n";
+    repo.write(FILE, old);
+    repo.write("src/a.py", "poll()\n");
+    repo.commit_all("Poll");
+    let new = "### [DEC-002] Push\n**Date:** 2020-02-01\n**Status:** ACTIVE\n";
+    repo.write(FILE, format!("{old}\n{new}**Supersedes:** DEC-001\n**Scope:** src/\n"));
+    let answer = crate::adr::claude_writes(&repo, "PreToolUse", "src/a.py");
+    let reason = answer["permissionDecisionReason"].as_str().unwrap();
+    assert!(reason.contains("made on 2020-02-01") && !reason.contains("00:00"), "{reason}");
+}
