@@ -60,7 +60,7 @@ pub fn propose(checkout: &Checkout) -> Result<Vec<ScopeProposal>> {
         if cited.len() > MAX_CITED {
             cited.clear();
         }
-        let named = index.naming(path).into_iter().map(|position| (position, 1));
+        let named = index.naming(checkout, path).into_iter().map(|position| (position, 1));
         for (position, kind) in cited.into_iter().map(|position| (position, 0)).chain(named) {
             // Code that cites a superseded record is what its successor is about.
             for one in set.supersession_chain(&set.decisions[position]) {

@@ -1,13 +1,17 @@
 //! Records that a file cites, or that name it. They inform, and never flag.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::citations::{key_of, label_of, mentions, named_paths};
+use super::citations::{
+    defined_types, is_a_stand_in, key_of, label_of, long_types_in, mentions, named_paths,
+    short_names_in, short_names_of,
+};
 use super::is_prose;
 use super::texts::{memoised_by_records, whole_texts};
 use crate::cache::{CacheKind, digest};
@@ -16,6 +20,7 @@ use crate::{Checkout, Decision, DecisionSet, RepoPath, Result, Status, ledger};
 
 const INDEXES: CacheKind = CacheKind { name: "related-index", slots: 16 };
 const RELATED: CacheKind = CacheKind { name: "related", slots: 512 };
+const RESOLVED: CacheKind = CacheKind { name: "related-short-names", slots: 16 };
 /// How much of a file is searched for citations.
 const MAX_SEARCHED_BYTES: usize = 1 << 20;
 
@@ -39,6 +44,11 @@ impl Table {
         digest(text).to_le_bytes().first_chunk().copied().unwrap_or_default()
     }
 
+    fn sort(&mut self) {
+        self.0.sort_unstable();
+        self.0.dedup();
+    }
+
     fn get(&self, text: &str) -> Vec<usize> {
         let hash = Self::hash(text);
         let rest = &self.0[self.0.partition_point(|(one, _)| *one < hash)..];
@@ -53,6 +63,13 @@ pub struct RelatedIndex {
     labels: Vec<String>,
     cited: Table,
     named: Table,
+    /// By the ends of paths, and by types that a file may be named after.
+    short_names: Table,
+    /// By the path of each committed file that alone has one of those.
+    #[serde(skip)]
+    resolved: OnceLock<Table>,
+    /// By a record's package and a type that it names.
+    types: Table,
     /// The records' own files, and their folders.
     files: Table,
 }
@@ -84,14 +101,16 @@ impl RelatedIndex {
                     .extend([entry(file.as_str()), (Table::hash(file.parent().as_str()), 0)]);
             }
             if decision.status == Status::Active {
-                let paths = named_paths(text, &file, &format.package(decision));
+                let package = format.package(decision);
+                index.short_names.0.extend(short_names_in(text).map(|name| entry(&name)));
+                let types = long_types_in(text).map(|name| entry(&format!("{package}#{name}")));
+                index.types.0.extend(types);
+                let paths = named_paths(text, &file, &package);
                 index.named.0.extend(paths.iter().map(|path| entry(path.as_str())));
             }
         }
-        for Table(table) in [&mut index.cited, &mut index.named, &mut index.files] {
-            table.sort_unstable();
-            table.dedup();
-        }
+        let Self { cited, named, short_names, types, files, .. } = &mut index;
+        [cited, named, short_names, types, files].into_iter().for_each(Table::sort);
         Self { labels: labels.into_iter().collect(), ..index }
     }
 
@@ -136,9 +155,61 @@ impl RelatedIndex {
         resolved.collect()
     }
 
-    /// The positions of the records in force that name `path`.
-    pub fn naming(&self, path: &RepoPath) -> Vec<usize> {
-        self.named.get(path.as_str())
+    /// The positions of the records in force that name the file at `path`, or a type in it.
+    pub fn naming(&self, checkout: &Checkout, path: &RepoPath) -> Vec<usize> {
+        self.naming_with(checkout, path, &start_of(checkout, path).unwrap_or_default())
+    }
+
+    fn naming_with(&self, checkout: &Checkout, path: &RepoPath, content: &[u8]) -> Vec<usize> {
+        let mut found = self.named.get(path.as_str());
+        if is_a_stand_in(path) {
+            return found;
+        }
+        if short_names_of(path).iter().any(|name| !self.short_names.get(name).is_empty()) {
+            // If the files cannot be listed in time, the rest of the evidence still counts.
+            let resolved = self.resolved.get_or_init(|| self.resolve(checkout).unwrap_or_default());
+            found.extend(resolved.get(path.as_str()));
+        }
+        for name in defined_types(path, content) {
+            let packages = path.and_parents();
+            found.extend(packages.flat_map(|package| self.types.get(&format!("{package}#{name}"))));
+        }
+        found
+    }
+
+    /// Gives each short name to the one file that has it, in the record's package if any there does.
+    fn resolve(&self, checkout: &Checkout) -> Result<Table> {
+        let Some(tip) = checkout.tip() else { return Ok(Table::default()) };
+        memoised_by_records(checkout, RESOLVED, &(), &tip, || {
+            let decisions = &checkout.readable_decision_set()?.decisions;
+            let files = checkout.repo().files(tip, &RepoPath::default())?;
+            let mut having: HashMap<String, Vec<&RepoPath>> = HashMap::new();
+            for file in &files {
+                let names = short_names_of(file).into_iter();
+                for name in names.filter(|name| !self.short_names.get(name).is_empty()) {
+                    having.entry(name).or_default().push(file);
+                }
+            }
+            let mut table = Table::default();
+            for (name, files) in &having {
+                for position in self.short_names.get(name) {
+                    let decision = &decisions[position];
+                    let package = decision.source.format().package(decision);
+                    let mut meant = files.clone();
+                    meant.retain(|file| file.is_within(package.as_str()));
+                    let meant = if meant.is_empty() { files } else { &meant };
+                    // `Cart.h` and `Cart.cpp` are one type.
+                    if meant.iter().all(|file| file.parent() == meant[0].parent()) {
+                        let position = u32::try_from(position).unwrap_or(u32::MAX);
+                        table
+                            .0
+                            .extend(meant.iter().map(|one| (Table::hash(one.as_str()), position)));
+                    }
+                }
+            }
+            table.sort();
+            Ok(table)
+        })
     }
 }
 
@@ -172,16 +243,17 @@ impl RelatedIndex {
         if self.labels.is_empty() || self.holds_records(path) {
             return Ok(Vec::new());
         }
-        let mut citations = self.citations(&start_of(checkout, path).unwrap_or_default());
+        let content = start_of(checkout, path).unwrap_or_default();
+        let mut citations = self.citations(&content);
         let mut seen = HashSet::new();
         citations.retain(|one| seen.insert(one.candidates.clone()));
-        let naming = self.naming(path);
+        let naming = self.naming_with(checkout, path, &content);
         if citations.is_empty() && naming.is_empty() {
             return Ok(Vec::new());
         }
         let found: Vec<_> = citations.iter().map(|one| &one.candidates).collect();
-        memoised_by_records(checkout, RELATED, path, &found, || {
-            Ok(describe(checkout.readable_decision_set()?, path, &citations, naming))
+        memoised_by_records(checkout, RELATED, path, &(found, &naming), || {
+            Ok(describe(checkout.readable_decision_set()?, path, &citations, naming.clone()))
         })
     }
 

@@ -20,6 +20,8 @@ pub fn whole_texts(checkout: &Checkout) -> Result<Vec<String>> {
     for (position, one) in decisions.iter().enumerate().filter(|(_, one)| !one.source.is_ledger()) {
         if let Some((file, line)) = one.location.as_ref().and_then(|at| Some((&at.file, at.line?)))
         {
+            // A record whose file holds only its fields names the page with its text.
+            let file = one.details.get("page").unwrap_or(file);
             let (positions, lines) = by_file.entry((one.source, &one.origin, file)).or_default();
             positions.push(position);
             lines.push(line);

@@ -227,3 +227,60 @@ fn a_citation_is_known_however_it_is_spelt_and_other_words_are_none() {
     }
     assert_eq!(related(&repo, "docs/adr/README.md"), [""; 0]);
 }
+
+#[test]
+fn a_short_name_relates_the_one_file_that_has_it() {
+    let repo = shop();
+    let decision = "Use `RetryPolicy.next()`, `GiasSchool`, `UserService` and `RateLimiter` with \
+        routes.rb, `jobs/push.ts`, `sum.py`, settings.json, Node.js and OpenSearch.";
+    repo.write("docs/adr/0005-x.md", record("Five", "Accepted", decision));
+    let named = [
+        "a/RetryPolicy.h",
+        "a/RetryPolicy.cpp",
+        "app/gias_school.rb",
+        "web/user.service.ts",
+        "config/routes.rb",
+        "web/jobs/push.ts",
+    ];
+    let others = [
+        "a/sum.py",
+        "b/sum.py",
+        "web/mail/push.ts",
+        "a/settings.json",
+        "a/Node.js",
+        "a/OpenSearch.java",
+        "vendor/RateLimiter.php",
+    ];
+    for path in named.iter().chain(&others) {
+        repo.write(path, "code\n");
+    }
+    repo.commit_all("Code");
+    for path in named {
+        assert_eq!(related(&repo, path), ["0005"], "{path}");
+    }
+    for path in others {
+        assert_eq!(related(&repo, path), [""; 0], "{path}");
+    }
+    assert_says(&on_reading(&repo, "config/routes.rb"), &["Five"]);
+    repo.commit("admin/routes.rb", "code\n");
+    assert_eq!(related(&repo, "config/routes.rb"), [""; 0]);
+}
+
+#[test]
+fn a_type_with_a_long_name_relates_the_file_that_defines_it_in_the_records_package() {
+    let repo = shop();
+    let decision = "Lock each SubsidyAccessPolicy, and return an `ErrorResponse`.";
+    repo.commit("api/docs/adr/0005-x.md", &record("Five", "Accepted", decision));
+    for (path, text, count) in [
+        ("api/models.py", "import os\nclass SubsidyAccessPolicy(Model):\n", 1),
+        ("api/a.go", "type SubsidyAccessPolicy struct {\n", 1),
+        ("api/a.ts", "export default class SubsidyAccessPolicy<T> {\r\n", 1),
+        ("api/a.h", "class SubsidyAccessPolicy;\n", 0),
+        ("api/views.py", "x = SubsidyAccessPolicy()\nclass ErrorResponse:\n", 0),
+        ("api/tests/fakes.py", "class SubsidyAccessPolicy:\n", 0),
+        ("web/models.py", "class SubsidyAccessPolicy:\n", 0),
+    ] {
+        repo.write(path, text);
+        assert_eq!(related(&repo, path).len(), count, "{path}");
+    }
+}
