@@ -8,6 +8,7 @@ use forewarn_core::{Error, Problem, ProblemKind, RepoPath, Result, text};
 use serde::Deserialize;
 
 use super::SOURCE;
+use super::markup;
 use super::name::Name;
 use super::place::{self, Kind, Place};
 use super::recognise::{Evidence, shows};
@@ -157,7 +158,13 @@ pub(super) fn find(search: &Search<'_>) -> Result<Vec<RepoPath>> {
     {
         pages.insert(path.clone(), Trust::Labelled);
     }
+    // Such a page is part of the record beside it.
+    let texts: Vec<_> = pages.keys().filter_map(markup::page_beside).collect();
+    for page in &texts {
+        pages.remove(page);
+    }
     found.extend(records_among(&pages, search));
+    found.extend(texts);
     // On macOS and Windows `adr` and `ADR` are one.
     let mut seen = HashSet::new();
     found.retain(|path| seen.insert(path.as_str().to_lowercase()));

@@ -2,9 +2,11 @@
 
 use forewarn_core::Status;
 
-use super::vocabulary::{Label, OwnWords, opening, status_of};
+use super::vocabulary::{Label, OwnWords, is_remarkless, opening, status_of};
 use crate::markdown::links;
-use crate::markdown::{Field, Line, cells, first_date, side_by_side, unmarked, without_bullet};
+use crate::markdown::{
+    Field, Line, cells, first_date, is_ambiguous_date, side_by_side, unmarked, without_bullet,
+};
 
 /// A page with no sections is all header, and no field stands further down than this.
 const MAX_LINES: usize = 200;
@@ -110,9 +112,9 @@ fn in_row(
         let is_status = |(row, _): &&(Vec<String>, usize)| {
             row.get(column).is_some_and(|cell| status_of(cell, own).is_some())
         };
-        let dated = rows.iter().take_while(is_status);
-        let latest = dated.max_by_key(|(row, _)| first_date(&row.join(" | ")));
-        let (row, line) = latest.or(rows.first())?;
+        let steps = rows.iter().take_while(is_status);
+        let steps = steps.map(|(row, _)| (row.join(" | "), status_of(&row[column], own)));
+        let (row, line) = rows.get(latest(&steps.collect::<Vec<_>>()))?;
         stated(name, row.get(column), *line)
     };
     names.iter().enumerate().filter_map(column).collect()
@@ -122,7 +124,10 @@ fn in_row(
 pub(super) fn status_in_section(lines: &[Line<'_>], own: &OwnWords) -> Option<(String, usize)> {
     let paragraph =
         lines[lines.iter().position(Line::is_prose)?..].split(|line| !line.is_prose()).next()?;
-    let is_plain = opening(without_bullet(paragraph[0].text()), own).is_some();
+    // `Current status: rejected` opens with a status too.
+    let is_named =
+        Field::on(&paragraph[0]).is_some_and(|one| Label::of(one.name) == Some(Label::Status));
+    let is_plain = !is_named && opening(without_bullet(paragraph[0].text()), own).is_some();
     let named = fields(paragraph, own)
         .into_iter()
         .find(|one| !is_plain && one.label == Some(Label::Status));
@@ -147,7 +152,8 @@ fn status_among(lines: &[Line<'_>], own: &OwnWords) -> Option<(String, usize)> {
     let run: Vec<_> = all.iter().take_while(opens).collect();
     let is_bare = |text: &str| opening(text, own).is_some_and(|(_, rest)| is_remarkless(rest));
     if run.len() > 1 && run.iter().all(|(text, _)| first_date(text).is_some()) {
-        return run.into_iter().max_by_key(|(text, _)| first_date(text)).map(as_value);
+        let steps = run.iter().map(|(text, _)| ((*text).to_owned(), status_of(text, own)));
+        return Some(as_value(run[latest(&steps.collect::<Vec<_>>())]));
     }
     if run.len() >= 3 && run.iter().all(|(text, line)| line.is_item() && is_bare(text)) {
         let choices: Vec<&str> = run.iter().map(|(text, _)| *text).collect();
@@ -177,8 +183,15 @@ fn status_among(lines: &[Line<'_>], own: &OwnWords) -> Option<(String, usize)> {
     all.iter().find(is_the_status).map(as_value)
 }
 
-/// Whether no more than a date follows a status.
-fn is_remarkless(rest: &str) -> bool {
-    let words = rest.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).count();
-    words == 0 || (words <= 2 && first_date(rest).is_some())
+/// The position of the last step in a history. Where a date may be either of two days, it is the
+/// step that comes last in a record's life.
+fn latest(steps: &[(String, Option<Status>)]) -> usize {
+    let is_unclear = steps.iter().any(|(text, _)| is_ambiguous_date(text));
+    let order = |(text, status): &(String, Option<Status>)| match status {
+        _ if !is_unclear => (0, first_date(text)),
+        None | Some(Status::Proposed) => (0, None),
+        Some(Status::Active) => (1, None),
+        Some(_) => (2, None),
+    };
+    (0..steps.len()).max_by_key(|&at| order(&steps[at])).unwrap_or(0)
 }

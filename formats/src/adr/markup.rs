@@ -7,6 +7,8 @@ use forewarn_core::{RepoPath, text};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 const FENCE: &str = "~~~~";
+/// A Kubernetes proposal keeps its fields in this file, and its text in a page beside it.
+const FIELDS_FILE: &str = "kep.yaml";
 
 /// The language of a page.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,10 +16,15 @@ enum Markup {
     Markdown,
     Rst,
     AsciiDoc,
+    /// Front matter alone, which gains a line above it.
+    Fields,
 }
 
 fn split(name: &str) -> Option<(&str, Markup)> {
     let (stem, extension) = name.rsplit_once('.')?;
+    if name == FIELDS_FILE {
+        return Some((stem, Markup::Fields));
+    }
     let is = |known: &[&str]| known.iter().any(|one| extension.eq_ignore_ascii_case(one));
     let known: [(&[&str], _); 3] = [
         (&["md", "mdx", "markdown"], Markup::Markdown),
@@ -32,6 +39,11 @@ pub(super) fn page_stem(name: &str) -> Option<&str> {
     split(name).map(|(stem, _)| stem)
 }
 
+/// If the file at `path` holds only a record's fields, the page that holds its text.
+pub(super) fn page_beside(path: &RepoPath) -> Option<RepoPath> {
+    (path.name() == FIELDS_FILE).then(|| path.parent().join("README.md")).flatten()
+}
+
 /// The page at `path` as Markdown.
 pub(super) fn markdown<'a>(path: &RepoPath, bytes: &'a [u8]) -> Cow<'a, str> {
     let mut text = text::decode(bytes);
@@ -41,11 +53,17 @@ pub(super) fn markdown<'a>(path: &RepoPath, bytes: &'a [u8]) -> Cow<'a, str> {
     let convert = match split(path.name()) {
         Some((_, Markup::Rst)) => from_rst,
         Some((_, Markup::AsciiDoc)) => from_asciidoc,
+        Some((_, Markup::Fields)) => from_fields,
         _ if text.starts_with("+++") => from_toml_front_matter,
         _ => return text,
     };
     let lines: Vec<&str> = crate::markdown::lines_of(&text).map(str::trim_end).collect();
     Cow::Owned(convert(&lines).join("\n"))
+}
+
+fn from_fields(lines: &[&str]) -> Vec<String> {
+    let keys = lines.iter().map(|&line| if line == "---" { "" } else { line });
+    ["---"].into_iter().chain(keys).chain(["---", ""]).map(str::to_owned).collect()
 }
 
 fn from_toml_front_matter(lines: &[&str]) -> Vec<String> {

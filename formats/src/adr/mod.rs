@@ -23,7 +23,7 @@ mod vocabulary;
 use forewarn_core::format::{
     Answer, Format, Instructions, ParseOptions, Refusal, Search, SourceFile,
 };
-use forewarn_core::{Checkout, Decision, Records, RepoPath, Result, Source};
+use forewarn_core::{Checkout, Decision, Problem, ProblemKind, Records, RepoPath, Result, Source};
 
 use crate::markdown::links::key;
 
@@ -76,8 +76,7 @@ as a new ADR beside the others, laid out as they are, with the status Proposed."
             established: folders::established(files, &options.folders),
             is_complete: !options.is_subset,
         };
-        let read = |file| record::read(file, &options.statuses, &mut problems);
-        let records = files.iter().filter_map(read).collect();
+        let records = record::read_all(files, &options.statuses, &mut problems);
         let decisions = shelf::arrange(records, &layout, &mut problems);
         Records { decisions, problems, ..Records::default() }
     }
@@ -128,6 +127,18 @@ as a new ADR beside the others, laid out as they are, with the status Proposed."
         answer: Answer,
     ) -> Result<(), Refusal> {
         settle::settle(checkout, proposal, answer)
+    }
+
+    fn check(&self, checkout: &Checkout) -> Result<Vec<Problem>> {
+        let decisions = checkout.readable_decision_set()?.decisions.iter();
+        let own = decisions.filter(|one| one.source == SOURCE && one.origin.is_none());
+        let unclear = own.filter_map(|one| {
+            let (date, at) = (one.details.get(record::UNCLEAR_DATE)?, one.location.as_ref()?);
+            let cause = format!("{date} may be either of two days, so {} has no date", one.id);
+            let problem = Problem::new(SOURCE, ProblemKind::Malformed, cause);
+            Some(problem.at(&at.file, at.line).fix("write it as YYYY-MM-DD"))
+        });
+        Ok(unclear.collect())
     }
 
     fn how_to_change(&self) -> &'static str {

@@ -9,7 +9,7 @@ use crate::markdown::{first_date, is_listed, split_digits};
 const ANK_DIGITS: usize = 12;
 const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
 /// The page that stands for its folder.
-const MAIN_PAGES: &str = "readme index adr decision proposal rfc";
+const MAIN_PAGES: &str = "readme index adr decision proposal rfc kep";
 const TEMPLATES: &str = "template templates plantilla vorlage modelo modele gabarit xxx xxxx nnnn";
 const INDEXES: &str = "readme index indice toc";
 /// A name made only of these is about the records, and is none.

@@ -159,6 +159,22 @@ impl<'a> Page<'a> {
             .chain(named.filter(|one| one.label == Some(Label::Status)))
     }
 
+    /// What may be the status of a record in which none was found: a word or two, under a name
+    /// that is not known.
+    pub fn possible_status(&self) -> Option<Stated> {
+        // Site generators put much else in front matter, in English whatever the page's language.
+        let is_foreign = self.sections.iter().all(|(label, _)| label.is_none());
+        let fields = self.fields.iter().filter(|one| is_foreign || one.line > self.front.length());
+        let first = self.sections.first().filter(|(label, _)| label.is_none());
+        let in_section = first.and_then(|(_, section)| {
+            let mut lines = section.own_lines().iter().filter(|line| line.is_prose());
+            let line = lines.next().filter(|_| lines.next().is_none())?;
+            Some(Stated::new(section.heading.text(), without_bullet(line.text()), line.number))
+        });
+        (fields.cloned().chain(in_section))
+            .find(|one| one.label.is_none() && vocabulary::may_be_a_status(&one.name, &one.value))
+    }
+
     /// The headers and the status section.
     pub fn statements(&self) -> impl Iterator<Item = &'a [Line<'a>]> {
         self.headers.iter().copied().chain(self.section(Label::Status).map(Section::own_lines))

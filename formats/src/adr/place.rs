@@ -27,7 +27,9 @@ const COPIES: &str = "ee testing dummy rdparty external extern deps dist build t
 /// These hold numbered papers that have a status and decide nothing lasting.
 const PAPERWORK: &str = "plan plans specs tasks stories epics issues tickets backlog bugs features \
     incidents postmortems meetings minutes prd prds requirements blog posts changelog reviews \
-    reports prompts sprints sessions";
+    reports prompts sprints sessions risks advisories vulnerabilities findings papers";
+/// In these, a proposal is not about the project's design.
+const OFFERS: &str = "talks conferences cfp grants sales";
 
 /// The sort of folder that a file is in, at any depth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,8 +115,16 @@ pub(super) fn is_aside(below: &str) -> bool {
     below.split('/').map(letters).any(is_aside)
 }
 
-pub(super) fn is_paperwork(folder: &RepoPath) -> bool {
-    words(folder.as_str()).any(|word| is_listed(PAPERWORK, &word))
+pub(super) fn is_paperwork(folder: &RepoPath, kind: Kind) -> bool {
+    match kind {
+        Kind::Home => false,
+        // Only at the top does `text` mean proposals by itself.
+        Kind::Proposals { .. } if folder.name() == "text" && folder.as_str() != "text" => {
+            kind_of(folder.parent().name()) == Kind::Elsewhere
+        }
+        Kind::Proposals { .. } => words(folder.as_str()).any(|word| is_listed(OFFERS, &word)),
+        Kind::Elsewhere => words(folder.as_str()).any(|word| is_listed(PAPERWORK, &word)),
+    }
 }
 
 /// The status that a folder such as `rejected/` gives the records in it.

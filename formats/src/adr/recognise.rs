@@ -49,8 +49,7 @@ pub(super) fn is_record(path: &RepoPath, read: &dyn Fn() -> Option<Vec<u8>>) -> 
         Kind::Elsewhere if label.is_empty() && name.number.is_some() => Evidence::Strong,
         Kind::Elsewhere => return false,
     };
-    if place::is_foreign(&folder) || (place.kind == Kind::Elsewhere && place::is_paperwork(&folder))
-    {
+    if place::is_foreign(&folder) || place::is_paperwork(&folder, place.kind) {
         return false;
     }
     let says_adr = name.is_labelled_adr() || words(place.shelf.name()).any(|word| word == "adr");
@@ -74,6 +73,12 @@ pub(super) fn shows(evidence: Evidence, path: &RepoPath, name: Name<'_>, bytes: 
         let title = page.title.and_then(|title| after_any(title.text(), "adr"));
         title.is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
     };
+    // Risks, advisories and solved exercises are accepted too, and have parts of their own.
+    let is_of_another_kind = || {
+        let has_other_parts = page.fields.iter().any(|one| one.label.is_none())
+            || page.sections.iter().any(|(label, _)| label.is_none());
+        has_other_parts && !(has_context || weighs) && name.label.is_empty()
+    };
     match evidence {
         Evidence::AnySign => {
             (decides && (has_context || weighs || status.is_some() || name.is_numbered))
@@ -86,7 +91,10 @@ pub(super) fn shows(evidence: Evidence, path: &RepoPath, name: Name<'_>, bytes: 
         Evidence::Whole => is_formal && has_context && decides && !is_a_report,
         Evidence::Strong => {
             (decides && (status.is_some() || has_context && weighs))
-                || (!is_a_report && is_formal && name.number.is_some_and(|digits| digits.len() > 2))
+                || (!is_a_report
+                    && is_formal
+                    && name.number.is_some_and(|digits| digits.len() > 2)
+                    && !is_of_another_kind())
                 || (!is_a_report && calls_itself_one() && (decides || status.is_some()))
         }
     }

@@ -1,5 +1,7 @@
 //! One file, read without regard to the others.
 
+use std::collections::BTreeMap;
+
 use forewarn_core::format::SourceFile;
 use forewarn_core::{Decision, Location, Problem, ProblemKind, RepoPath, Status, text};
 
@@ -12,10 +14,11 @@ use super::{SOURCE, constraints, markup, sentences};
 use crate::markdown::links::{self, Link, Side};
 use crate::markdown::{
     Document, Line, Section, after_any, after_words, current_part, first_date, first_moment,
-    first_word, scope_of, split_digits, start_of, unknown_status, unmarked, value_among,
-    without_bullet,
+    first_word, scope_of, split_digits, unknown_status, unmarked, value_among, without_bullet,
 };
 
+/// The detail that keeps a date such as `02/03/2025`, which may be either of two days.
+pub(super) const UNCLEAR_DATE: &str = "date";
 /// How much of a field is kept. The rest is one file away.
 const EXCERPT: usize = 300;
 const REMARKS: [&str; 7] =
@@ -33,18 +36,52 @@ pub(super) struct Record<'a> {
     pub decision: Decision,
     /// Whether it, or its folder's name, states a status.
     pub has_status: bool,
+    /// If not, a field that may be its status.
+    pub possible_status: Option<Stated>,
     pub links: Vec<Link>,
 }
 
-pub(super) fn read<'a>(
+pub(super) fn read_all<'a>(
+    files: &'a [SourceFile],
+    own: &OwnWords,
+    problems: &mut Vec<Problem>,
+) -> Vec<Record<'a>> {
+    let mut by_path: BTreeMap<_, _> = files.iter().map(|file| (&file.path, file)).collect();
+    let mut take_page = |file: &SourceFile| by_path.remove(&markup::page_beside(&file.path)?);
+    let pages: Vec<_> = files.iter().map(&mut take_page).collect();
+    let records = files.iter().zip(pages).filter(|(file, _)| by_path.contains_key(&file.path));
+    let records = records.filter_map(|(file, page)| {
+        let mut record = read(file, own, problems)?;
+        if let Some(page) = page {
+            record.describe_by(page, own);
+        }
+        Some(record)
+    });
+    records.collect()
+}
+
+impl Record<'_> {
+    /// A `page` gives no status and no link, since only a record's own file is read in past commits.
+    fn describe_by(&mut self, page: &SourceFile, own: &OwnWords) {
+        let content = markup::markdown(&page.path, &page.bytes);
+        let mut described = Page::of(&Document::parse(&content), own).described(self.name);
+        self.decision.why = described.why;
+        self.decision.details.extend(described.details.remove_entry("decision"));
+        self.decision.details.insert("page".into(), page.path.to_string());
+    }
+}
+
+fn read<'a>(
     file: &'a SourceFile,
     own: &OwnWords,
     problems: &mut Vec<Problem>,
 ) -> Option<Record<'a>> {
     let name = Name::of(&file.path)?;
+    let added = usize::from(markup::page_beside(&file.path).is_some());
+    let in_file = |line: usize| line.saturating_sub(added).max(1);
     let mut report = |kind, line, cause: String, fix: &str| {
         let problem = Problem::new(SOURCE, kind, cause);
-        problems.push(problem.at(file.path.as_str(), Some(line)).fix(fix));
+        problems.push(problem.at(file.path.as_str(), Some(in_file(line))).fix(fix));
     };
     let content = markup::markdown(&file.path, &file.bytes);
     if content.trim().is_empty() {
@@ -107,7 +144,10 @@ pub(super) fn read<'a>(
     decision.location = Some(Location { file: file.path.to_string(), line: Some(line) });
     problems.extend(document.problems(SOURCE, file.path.as_str()));
     let (place, has_status) = (Place::of(&folder), status.is_some());
-    Some(Record { path: &file.path, name, folder, place, decision, has_status, links })
+    let possible_status = if has_status { None } else { page.possible_status() };
+    let links = links.into_iter().map(|link| Link { line: in_file(link.line), ..link }).collect();
+    let path = &file.path;
+    Some(Record { path, name, folder, place, decision, has_status, possible_status, links })
 }
 
 impl Page<'_> {
@@ -130,14 +170,15 @@ impl Page<'_> {
         let mut decision = Decision::new(SOURCE, id, constraint.as_deref().unwrap_or(&title));
 
         decision.why = self.excerpt(Label::Context, sentences::opening);
-        // adr-tools wrote `04/02/2025` with the day first.
-        let moment = |date: &str| first_moment(date).or_else(|| start_of(first_date(date)?));
-        decision.at = self.values(Label::Date).find_map(|date| moment(&date.value));
+        let date = self.values(Label::Date).find(|date| first_date(&date.value).is_some());
+        decision.at = date.as_ref().and_then(|date| first_moment(&date.value));
+        let unclear = date.filter(|_| decision.at.is_none()).map(|date| excerpt(&date.value));
         decision.by = self.values(Label::Author).next().map(|by| excerpt(&by.value));
         let sentence = |label| self.excerpt(label, sentences::first);
         let details = [
             ("title", constraint.map(|_| title)),
             ("decision", sentence(Label::Decision).or_else(|| sentence(Label::Summary))),
+            (UNCLEAR_DATE, unclear),
             ("alternatives", self.options_not_taken()),
             ("remarks", Some(excerpt(&self.remarks().join("; ")))),
         ];

@@ -38,7 +38,8 @@ fn settled(
         let text = markup::markdown(path, text.as_bytes());
         Page::of(&Document::parse(&text), own).status()
     };
-    let old = stated(lines)?;
+    // Such a file has its own words for statuses, which its team's tools check.
+    let old = stated(lines).filter(|_| markup::page_beside(path).is_none())?;
     let (word, wanted) = match answer {
         Answer::Ratify => ("Accepted", Status::Active),
         Answer::Reject => ("Rejected", Status::Rejected),

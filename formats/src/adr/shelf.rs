@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use forewarn_core::format::MAX_ID_COLLISIONS;
+use forewarn_core::text::clipped;
 use forewarn_core::{Decision, DecisionId, Problem, ProblemKind, RepoPath, Status};
 
 use super::SOURCE;
+use super::header::Stated;
 use super::markup::page_stem;
 use super::name::Name;
 use super::place::Kind;
@@ -81,7 +83,8 @@ fn qualify(records: &mut [Record<'_>], established: &[RepoPath]) {
 }
 
 /// A record with no status is in force, unless half of its neighbours have one: then its own is
-/// missing, or is written in a way that was not seen. `Superseded` shows no such habit.
+/// missing, or is written in a way that was not seen. `Superseded` shows no such habit. Nor is it in
+/// force if it has a field that may be its status.
 fn doubt_silent_ones(records: &mut [Record<'_>], problems: &mut Vec<Problem>) {
     let binding = records.iter().filter(|one| one.decision.status.has_bound());
     let replaced: HashSet<_> = binding.flat_map(|one| one.decision.supersedes.clone()).collect();
@@ -97,22 +100,31 @@ fn doubt_silent_ones(records: &mut [Record<'_>], problems: &mut Vec<Problem>) {
     for record in records.iter_mut().filter(|one| !one.has_status) {
         let (stating, all) = counts.get(&record.folder).copied().unwrap_or_default();
         let needs_one = record.place.kind == Kind::Proposals { is_merged_if_accepted: false };
-        let is_in_doubt = stating > 0 && (needs_one || stating * 2 >= all - 1);
+        let is_in_doubt = record.possible_status.is_some()
+            || stating > 0 && (needs_one || stating * 2 >= all - 1);
         if is_in_doubt
             && record.decision.status == Status::Active
             && !replaced.contains(&record.decision.id)
         {
             record.decision.status = Status::Note;
-            let cause =
-                "no status was found, though its neighbours have one, so this record binds nothing";
-            let problem = Problem::new(SOURCE, ProblemKind::Malformed, cause);
-            problems.push(
-                problem
-                    .at(record.path.as_str(), Some(1))
-                    .fix("add a line such as `Status: Accepted` below the title"),
-            );
+            problems.push(missing_status(record));
         }
     }
+}
+
+fn missing_status(record: &Record<'_>) -> Problem {
+    const ADD_ONE: &str = "add a line such as `Status: Accepted` below the title";
+    let (sign, line, fix) = match &record.possible_status {
+        None => ("its neighbours have one".to_owned(), 1, ADD_ONE.to_owned()),
+        Some(Stated { name, value, line, .. }) => (
+            format!("\"{}\" may be one", clipped(&format!("{name}: {value}"), 60)),
+            *line,
+            format!("say what that word means in the setting `adr_statuses`, or {ADD_ONE}"),
+        ),
+    };
+    let cause = format!("no status was found, though {sign}, so this record binds nothing");
+    let problem = Problem::new(SOURCE, ProblemKind::Malformed, cause);
+    problem.at(record.path.as_str(), Some(line)).fix(fix)
 }
 
 fn key(id: &str) -> String {
@@ -302,7 +314,10 @@ impl Index {
         };
         let target = link.target.as_deref().and_then(|target| target.split(['#', '?']).next());
         let Some(target) = target.filter(|target| !target.is_empty()) else {
-            return named(&link.name).unwrap_or_default();
+            // A record that has a folder to itself may be named by the path of that.
+            let folder = || link.name.trim_end_matches('/').rsplit_once('/');
+            let by_folder = || named(folder().filter(|(_, name)| name.contains('-'))?.1);
+            return named(&link.name).or_else(by_folder).unwrap_or_default();
         };
         // A site generator serves `0004-slug.md` as `0004-slug.html` or `0004-slug/`.
         let target = target.replace('\\', "/");

@@ -169,7 +169,7 @@ fn an_unknown_status_or_a_placeholder_binds_nothing_and_is_named() {
 fn dates_are_read_as_people_write_them() {
     for date in [
         "2025-02-04",
-        "04/02/2025",
+        "4.Feb.2025",
         "'2025-02-04' (Estimated)",
         "4 Feb 2025, updated 2026-01-01",
         "February 4th, 2025",
@@ -180,6 +180,60 @@ fn dates_are_read_as_people_write_them() {
             "2025-02-04T00:00:00Z",
             "{date}"
         );
+    }
+}
+
+#[test]
+fn a_date_that_may_be_either_of_two_days_dates_and_orders_nothing() {
+    let decision = one("# T\nDate: 02/03/2025");
+    assert_eq!((decision.at, &*decision.details["date"]), (None, "02/03/2025"));
+    for history in [
+        "## Status\n- 01/12/2025 Proposed\n- 02/03/2025 Rejected",
+        "| Status | Date |\n|---|---|\n| Rejected | 02/03/2025 |\n| Accepted | 01/12/2025 |",
+    ] {
+        assert_eq!(one(&format!("# T\n{history}")).status, Status::Rejected, "{history}");
+    }
+}
+
+#[test]
+fn a_later_end_in_the_same_line_is_the_status() {
+    for (value, status) in [
+        ("Accepted (2023-01-01), Deprecated (2024-02-02)", Status::Retired),
+        ("ACCEPTED - DEPRECATED", Status::Retired),
+        ("Accepted and then reverted in March.", Status::Retired),
+        ("Implemented, now obsolete", Status::Retired),
+        ("Proposed, later rejected", Status::Rejected),
+        ("Current status: rejected", Status::Rejected),
+        ("Final comment period", Status::Proposed),
+        ("Accepted (replaced polling)", Status::Active),
+        ("Accepted. Superseded by: none", Status::Active),
+        ("Accepted; deprecated calls stay", Status::Active),
+        ("Accepted / Implemented", Status::Active),
+    ] {
+        assert_eq!(one(&format!("# T\n## Status\n{value}")).status, status, "{value}");
+    }
+    assert_eq!(pair("Status: Accepted | Superseded", "").decisions[0].status, Status::Note);
+}
+
+#[test]
+fn a_lone_record_with_a_field_that_may_be_its_status_binds_nothing_until_the_word_is_known() {
+    let statuses = [("rad etilgan".to_owned(), Status::Rejected)].into();
+    let own = ParseOptions { statuses, ..ParseOptions::default() };
+    for (text, line) in [
+        ("# Navbat\n\n**Holat:** Rad etilgan\n\n## Qaror\n\nNavbatni ishlatamiz, chunki u tez.", 3),
+        ("# Navbat\n\n## Holat\n\nRad etilgan\n\n## Qaror\n\nNavbat.", 5),
+        ("---\nholat: rad etilgan\n---\n# Navbat", 2),
+        ("# Queues\n\n| Owner | Dana |\n| Standing | Rad etilgan |\n\n## Decision\n\nQueue.", 4),
+    ] {
+        let files = [("adr/0001-a.md", text)];
+        let records = read_paths(&files);
+        assert_eq!(records.decisions[0].status, Status::Note, "{text}");
+        let problem = records.problems[0].to_string();
+        assert!(problem.starts_with(&format!("adr/0001-a.md:{line}: no status")), "{problem}");
+        assert_eq!(read_with(&files, &own).decisions[0].status, Status::Rejected, "{text}");
+    }
+    for text in ["# T\nOwner: Dana\nTags: api", "---\nnav: Top\n---\n# T\n## Decision\nQueue."] {
+        assert_eq!(one(text).status, Status::Active, "{text}");
     }
 }
 
@@ -250,6 +304,7 @@ fn amendments_partial_notes_and_prose_supersede_nothing() {
         ("Status: Accepted. Parts of it were superseded by ADR-9", ""),
         ("Status: Accepted (partly superseded by ADR-9)", ""),
         ("Status: ~~Superseded by ADR-9~~ Accepted", ""),
+        ("Status: Accepted, later superseded by ADR-9 for caching", ""),
         ("", "Supersedes: ADR-004 (partially, the cache)"),
         ("", "Supersedes: ADR-004 (the cache only)"),
         ("", "Supersedes ADR-004's layout choice"),
@@ -473,6 +528,7 @@ fn a_supersession_is_read_in_other_words() {
     let old_sides = [
         "Status: Superseded. See [the newer record](0009-new.md)",
         "Status: Deprecated in favour of ADR-9",
+        "Status: Accepted, later superseded by ADR-9",
         "## Status\nDeprecated (2026-01-31), replaced by ADR-9",
         "> This record is superseded by [record 9](./0009-new.md).",
         "> [!WARNING]\n> **Superseded.** See ADR-9.",
@@ -666,6 +722,10 @@ fn records_are_told_from_ordinary_pages_wherever_they_lie() {
         ("docs/design.md", RECORD),
         ("docs/design/login.md", RECORD),
         ("proposals/0001-a.md", RFC),
+        ("content/text/0001-a.md", RFC),
+        ("talks/proposals/01-a.md", RECORD),
+        ("security/advisories/001-a.md", RECORD),
+        ("puzzles/0001-two-sum.md", "# Two sum\nStatus: Accepted\nRuntime: 4 ms\n"),
     ] {
         assert!(!is_record(path, text), "{path}");
     }

@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 
 use forewarn_core::Status;
 
-use crate::markdown::links::without_subject;
-use crate::markdown::{after_any, after_words, current_part, first_date, folded};
+use super::name::words;
+use crate::markdown::links::{self, without_subject};
+use crate::markdown::{after_any, after_words, current_part, first_date, folded, is_listed};
 
 /// A status, the words that only decisions are given, and those that any document may have.
 const STATUSES: [(Status, &str, &str); 5] = [
@@ -41,6 +42,7 @@ const STATUSES: [(Status, &str, &str); 5] = [
         "proposal, draft, drafts, pending, deferred, postponed, provisional, review, rfc, wip, tbd, open, \
          submitted, discussion, on hold, in progress, work in progress, in review, under review, \
          in discussion, under discussion, in consideration, under consideration, awaiting, \
+         final comment period, final review, last call, \
          not accepted yet, not yet, borrador, pendiente, en revision, rascunho, pendente, \
          em revisao, em discussao, brouillon, proposition, en cours, en attente, en discussion, \
          entwurf, vorschlag, offen, in diskussion, in prufung, bozza, concept, szkic, utkast, \
@@ -64,7 +66,7 @@ const STATUSES: [(Status, &str, &str); 5] = [
          verouderd, przestarzal*, устарел*, застаріл*, 非推奨, 廃止*, 已废弃, 废弃, 已弃用, 弃用, \
          已廢棄, 廢棄, 已棄用, 폐기*, 폐지*",
         "reverted, reversed, retired, obsolete, obsoleted, archived, revoked, rescinded, outdated, \
-         inactive, no longer, obsolet, obsoleto, obsoleta, revogad*, revocad*, derogad*, revertid*, retirad*, \
+         inactive, removed, no longer, obsolet, obsoleto, obsoleta, revogad*, revocad*, derogad*, revertid*, retirad*, \
          archivad*, arquivad*, caduc, caduque, archive, archiviert, aufgehoben, vervallen, \
          wycofan*, отмен*, 撤回*, 已过时, 已废止",
     ),
@@ -94,15 +96,45 @@ pub(super) fn status_of(value: &str, own: &OwnWords) -> Option<Status> {
         let mut marked = choices.iter().filter(|choice| choice.matches("**").count() == 2);
         return opening(marked.next().filter(|_| marked.next().is_none())?, own).map(|it| it.0);
     }
+    if let [one, other] = choices[..]
+        && let [Some((one, before)), Some((other, after))] = [one, other].map(|it| opening(it, own))
+        && one != other
+        && before.trim().is_empty()
+        && after.trim().is_empty()
+    {
+        return None;
+    }
     // `Proposed → Accepted`, but not `Superseded → Adopted queues`.
     let mut steps = value.split(['→', '⇒']).flat_map(|part| part.split("->"));
-    let mut status = opening(steps.next()?, own).map(|(status, _)| status);
+    let mut status = opening(steps.next()?, own).map(|(status, rest)| match status {
+        Status::Proposed | Status::Active => later_end(rest, own).unwrap_or(status),
+        ended => ended,
+    });
     for (next, _) in steps.map_while(|step| opening(step, own)) {
         if matches!(status, Some(Status::Proposed | Status::Active)) {
             status = Some(next);
         }
     }
     status.or_else(|| badge(value, own)).or_else(|| superseded_last(value))
+}
+
+/// The end that follows an earlier status: `Accepted (2023), deprecated (2024)`, `Done, now obsolete`.
+fn later_end(rest: &str, own: &OwnWords) -> Option<Status> {
+    let clause = links::without_time_words(rest);
+    // `Partly superseded` is one status.
+    if clause == rest.trim_start_matches([' ', '*', '_', '-']) && !rest.contains(" - ") {
+        return None;
+    }
+    let (status, rest) = opening(clause, own)?;
+    let is_dated = after_any(rest, "in, on").is_some_and(|when| !when.trim().contains(' '));
+    let is_whole = (is_remarkless(rest) || is_dated) && !rest.contains(':');
+    (is_whole && !matches!(status, Status::Proposed | Status::Active)).then_some(status)
+}
+
+/// Whether no more than a date follows a status.
+pub(super) fn is_remarkless(rest: &str) -> bool {
+    let words = rest.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).count();
+    words == 0 || (words <= 2 && first_date(rest).is_some())
 }
 
 /// The status that `text` opens with, after any date or markup, and what follows the word.
@@ -240,6 +272,26 @@ const LABELS: [(Label, &str); 11] = [
          metadonnees, metadaten, メタデータ, 元数据",
     ),
 ];
+
+/// Fields whose short value is no status.
+const OTHER_FIELDS: &str = "owner owners team by review reviewer reviewers approver approvers consulted \
+    informed participants stakeholders people contact driver tags tag labels keywords category \
+    type kind scope area domain topic component components module service project product \
+    priority impact risk confidence version id ticket issue pr story related amends extends \
+    references source note see pros cons layout parent slug language lang";
+
+/// Whether a field with a name that is not known may hold a status in a word that is not known.
+pub(super) fn may_be_a_status(name: &str, value: &str) -> bool {
+    let is_short = |text: &str, most| (1..=most).contains(&words(text).count());
+    is_short(name, 2)
+        && is_short(value, if value.ends_with('.') { 1 } else { 3 })
+        && !value.contains(|c: char| c.is_numeric() || "@/[`,<".contains(c))
+        && !words(name).any(|word| is_listed(OTHER_FIELDS, &word))
+        // `Rejected: polling` and `Replaces: cron` are about something else.
+        && opening(name, &OwnWords::new()).is_none()
+        && links::side_of(name).is_none()
+        && !words(value).all(|word| is_listed("no none yes true false", &word))
+}
 
 /// The letters of `name`, whatever their case and accents.
 pub(super) fn letters(name: &str) -> String {

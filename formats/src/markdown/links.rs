@@ -78,6 +78,15 @@ pub fn without_subject(text: &str) -> &str {
     rest
 }
 
+/// `clause` without an opening such as `and later`, or a year in brackets.
+pub fn without_time_words(clause: &str) -> &str {
+    let mut clause = clause.trim_start_matches(|c: char| !c.is_alphabetic());
+    while let Some(rest) = after_any(clause, "and, but, then, later, now, since, subsequently") {
+        clause = rest;
+    }
+    clause
+}
+
 /// The keyword that `text` starts with, whether it says "partly", and what follows.
 fn keyword(text: &str) -> Option<(Side, bool, &str)> {
     let text = without_subject(text);
@@ -112,21 +121,17 @@ pub fn in_clauses(text: &str, line: usize) -> Vec<Link> {
     let is_narrow = after_any(text, PARTLY).is_some();
     let clauses = starts(text, &['.', ',', ';', '(', '—', '–', '→']);
     let clauses = clauses.chain(after_first_word.filter(|_| !is_narrow)).filter(is_outside_a_link);
-    let links = |(index, clause): (usize, &str)| {
+    let links = |clause: &str| {
         let before = &text[..text.len() - clause.len()];
-        let clause = if index == 0 {
-            clause
-        } else {
-            clause.trim_start_matches(|c: char| !c.is_alphabetic())
-        };
-        let links = stated_by(after_words(clause, "and").unwrap_or(clause), line);
+        let links =
+            stated_by(if before.is_empty() { clause } else { without_time_words(clause) }, line);
         // In `Depends on ADR-8 (supersedes ADR-4)`, it is not this record that supersedes.
         let sentence =
             before.rsplit(". ").next().filter(|_| !before.ends_with('.')).unwrap_or_default();
         let is_anothers = !links.is_empty() && first_in(sentence, Side::New, line).is_some();
         links.into_iter().map(move |link| if is_anothers { link.hint() } else { link })
     };
-    clauses.enumerate().flat_map(links).collect()
+    clauses.flat_map(links).collect()
 }
 
 /// The links after a keyword anywhere in a line of prose.

@@ -64,3 +64,36 @@ fn a_setting_gives_meaning_to_a_teams_own_words_in_the_past_too() {
     assert_eq!(listed(&repo, "status"), ["superseded", "active"]);
     assert_eq!(repo.flagged(), ["worker/b.py"]);
 }
+
+#[test]
+fn a_proposal_whose_fields_lie_beside_its_page_is_one_record() {
+    let repo = TestRepo::new();
+    let kep = |folder: &str, fields: &str, summary: &str| {
+        repo.write(&format!("keps/sig-node/{folder}/kep.yaml"), fields);
+        let page = format!("# KEP\n\n## Summary\n\n{summary}\n");
+        repo.write(&format!("keps/sig-node/{folder}/README.md"), page);
+        repo.commit_all(folder);
+    };
+    repo.commit("worker/a.py", "poll()\n");
+    repo.commit("worker/b.py", "poll(2)\n");
+    kep("12-poll", "title: Poll\nstatus: implemented\n", "Workers poll.");
+    repo.forewarn(["scope", "12", "worker/"]).exits(0);
+    let replacing = "replaces:\n  - /keps/sig-node/12-poll\n";
+    kep("34-push", &format!("title: Push\nstatus: implementable\n{replacing}"), "Push. Use Kafka.");
+    kep("56-mail", "---\ntitle: Mail\nstatus: mooted\n", "Send mail.");
+    repo.commit("worker/a.py", "push()\n");
+    assert_eq!(listed(&repo, "text"), ["Poll", "Push", "Mail"]);
+    assert_eq!(listed(&repo, "status"), ["superseded", "active", "note"]);
+    assert_eq!(repo.flagged(), ["worker/b.py"]);
+    assert_says(&repo.forewarn(["lint"]).stdout, &["56-mail/kep.yaml:3", "mooted"]);
+    let found = repo.forewarn(["search", "kafka", "--json"]).exits(0).json();
+    assert_eq!(found["decisions"][0]["details"]["decision"], "Push.");
+}
+
+#[test]
+fn lint_names_a_date_that_may_be_either_of_two_days() {
+    let repo = TestRepo::new();
+    repo.commit("docs/adr/0003-poll.md", POLL);
+    let said = repo.forewarn(["lint"]).exits(0).stdout;
+    assert_says(&said, &["warning: docs/adr/0003-poll.md", "04/02/2025", "YYYY-MM-DD"]);
+}
