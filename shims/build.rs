@@ -48,7 +48,9 @@ fn link_the_c_library_in() -> io::Result<()> {
         return Ok(());
     }
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-    for (name, archives) in [("c", "libc.a libgcc.a libgcc_eh.a"), ("m", "libm.a"), ("gcc_s", "libgcc_eh.a")] {
+    for (name, archives) in
+        [("c", "libc.a libgcc.a libgcc_eh.a"), ("m", "libm.a"), ("gcc_s", "libgcc_eh.a")]
+    {
         fs::write(folder.join(format!("lib{name}.so")), format!("GROUP({archives})"))?;
     }
     println!("cargo::rustc-link-arg-bin=forewarn=-L{}", folder.display());

@@ -1,4 +1,5 @@
-use forewarn_core::ledger;
+mod ledger;
+
 use forewarn_core::settings::Settings;
 use schemars::transform::{RestrictFormats, Transform};
 use schemars::{JsonSchema, Schema};

@@ -12,7 +12,6 @@ pub(crate) mod quoting;
 mod reader;
 mod row;
 pub(crate) mod row_files;
-mod schema;
 pub(crate) mod write;
 
 use crate::format::{Format, Search, SourceFile};
@@ -23,7 +22,6 @@ pub(crate) use reader::Versions;
 pub use reader::parse;
 pub(crate) use row::{RATIFIED_BY, verdict_in};
 pub use row_files::is_row_file;
-pub use schema::schema;
 
 /// The folder whose presence opts a repository in.
 pub const FOLDER: &str = ".trailstone";

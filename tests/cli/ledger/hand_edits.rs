@@ -303,9 +303,8 @@ fn a_ledger_cannot_put_escape_codes_on_the_terminal() {
 
 #[test]
 fn the_schema_accepts_real_ledgers_and_refuses_a_row_without_its_fields() {
-    let schema = forewarn_core::ledger::schema();
-    let is_valid =
-        |yaml: &str| jsonschema::is_valid(schema.as_value(), &serde_yaml::from_str(yaml).unwrap());
+    let schema = TestRepo::new().forewarn(["schema", "ledger"]).exits(0).json();
+    let is_valid = |yaml: &str| jsonschema::is_valid(&schema, &serde_yaml::from_str(yaml).unwrap());
     let (repo, old, _) = reversed_project();
     repo.with_var("CLAUDECODE", "1")
         .forewarn(["validate", &old, LOGIN, "--wrong", "--note", "n"])

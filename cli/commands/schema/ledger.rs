@@ -1,10 +1,9 @@
 //! The JSON Schema with which an editor can check a ledger as it is typed.
 
+use forewarn_core::ledger::MAX_TEXT_BYTES;
+use forewarn_core::{Scope, Source};
 use schemars::{Schema, json_schema};
 use serde_json::json;
-
-use super::MAX_TEXT_BYTES;
-use crate::{Scope, Source};
 
 /// The schema of the public and the private ledger.
 pub fn schema() -> Schema {
@@ -40,7 +39,7 @@ pub fn schema() -> Schema {
         "status": {"enum": ["proposed", "rejected"], "description": "Without it, the row binds."},
         "decisionId": text("The replaced or the replacing decision that files were checked against; or the one that is amended."),
         "decisionSource": {
-            "enum": Source::interned().map(Source::name).collect::<Vec<_>>(),
+            "enum": forewarn_formats::FORMATS.sources().map(Source::name).collect::<Vec<_>>(),
             "description": "Where that decision is kept, if not in a ledger.",
         },
         "note": text("A remark on a validation."),
