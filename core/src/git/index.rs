@@ -1,4 +1,4 @@
-//! What the index can vouch for, without starting git.
+//! What the index can vouch for, what stays out of it, and what is on its way in.
 
 use gix::index::entry::{Stage, Stat};
 use gix::index::fs::Metadata;
@@ -13,13 +13,15 @@ impl Repo {
         gix::index::File::at(self.gix.index_path(), self.gix.object_hash(), true, options).ok()
     }
 
-    /// Leaves out those of `files` that are staged as `head` has them and untouched since.
+    /// Leaves out those of `files` that are staged as `head` has them and untouched since. A folder
+    /// stays, since git looks through one about as fast as its files can be looked at.
     pub(super) fn maybe_modified(
         &self,
         head: ObjectId,
         files: &[&RepoPath],
     ) -> Result<Vec<RepoPath>> {
-        if files.is_empty() || self.workspace.is_some() {
+        let is_folder = |path: &&RepoPath| self.root().join(path.as_str()).is_dir();
+        if files.iter().all(is_folder) || self.workspace.is_some() {
             return Ok(files.iter().copied().cloned().collect());
         }
         // git reads a truncated or missing index as one from which files were removed.
@@ -52,14 +54,40 @@ impl Repo {
         };
         Ok(files.iter().copied().filter(|file| is_untouched(file) != Some(true)).cloned().collect())
     }
+
+    /// Those of `paths` that git ignores. It never ignores a tracked file.
+    pub(crate) fn ignored(&self, paths: &[&RepoPath]) -> Vec<RepoPath> {
+        let mut ignored = Vec::new();
+        for some in paths.chunks(PATHS_PER_COMMAND) {
+            // After `./`, a colon is no pathspec magic.
+            let names: Vec<_> = some.iter().map(|path| format!("./{path}")).collect();
+            let mut args = vec!["-c", "core.quotePath=false", "check-ignore", "--"];
+            args.extend(names.iter().map(String::as_str));
+            // git fails if it ignores none.
+            let listing = self.run_for_text(&args).unwrap_or_default();
+            ignored.extend(listing.lines().filter_map(|name| RepoPath::default().join(name)));
+        }
+        ignored
+    }
 }
+
+/// A command line on Windows is short.
+const PATHS_PER_COMMAND: usize = 64;
 
 /// While one of these exists, git is bringing in the changes of the commit that it names.
 const INCOMING: [&str; 4] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD"];
 
 impl Repo {
-    /// The commits that an unfinished merge, rebase, cherry-pick or revert is bringing in.
+    /// The commits that an unfinished merge, squash, rebase, cherry-pick or revert is bringing in.
     pub(crate) fn incoming(&self) -> impl Iterator<Item = ObjectId> {
-        INCOMING.iter().filter_map(|name| self.pseudo_ref(name))
+        INCOMING.iter().filter_map(|name| self.pseudo_ref(name)).chain(self.squashed())
+    }
+
+    /// `git merge --squash` leaves no ref, only a message that lists the commits, newest first.
+    fn squashed(&self) -> Option<ObjectId> {
+        let message = std::fs::read(self.gix.git_dir().join("SQUASH_MSG")).ok()?;
+        let message = String::from_utf8_lossy(&message);
+        let log = message.strip_prefix("Squashed commit of the following:")?;
+        ObjectId::parse(log.trim_start().strip_prefix("commit ")?.split_whitespace().next()?)
     }
 }

@@ -43,6 +43,20 @@ enum Note {
     Ran(u64),
     /// The turn's first script starts at this commit and time.
     Script(Option<ObjectId>, Timestamp),
+    /// A revision that is squashed in. Once that is committed, git keeps no trace of it.
+    Squash(String),
+}
+
+/// The words of `command` that may name what it squashes into the work tree.
+fn squashed_by(command: &[String]) -> Vec<String> {
+    let is_squash = command.first().is_some_and(|program| program == "git")
+        && command.iter().any(|word| word == "--squash");
+    let mut words = command.iter().skip_while(|word| *word != "merge" && *word != "pull");
+    match words.next().filter(|_| is_squash).map(String::as_str) {
+        Some("merge") => words.filter(|word| !word.starts_with('-')).cloned().collect(),
+        Some(_) => vec!["FETCH_HEAD".to_owned()],
+        None => Vec::new(),
+    }
 }
 
 /// A waiver is for a person to give, so here it counts as a match of its own.
@@ -100,7 +114,17 @@ impl HookContext<'_> {
                 }
             }
         }
+        self.leave_out_ignored(&mut foreseen.breaches);
         Ok(foreseen)
+    }
+
+    /// No flag or gate ever sees a file that git ignores.
+    fn leave_out_ignored(&self, breaches: &mut Vec<Breach>) {
+        let (repo, tip) = (self.checkout.repo(), self.checkout.tip());
+        let mut new: Vec<_> = breaches.iter().map(|breach| &breach.path).collect();
+        new.retain(|path| tip.is_none_or(|tip| matches!(repo.file_id(tip, path), Ok(None))));
+        let ignored: HashSet<_> = repo.ignored(&new).into_iter().collect();
+        breaches.retain(|breach| !ignored.contains(&breach.path));
     }
 
     fn breach(
@@ -111,7 +135,7 @@ impl HookContext<'_> {
         text: &str,
         hits: &[Hit],
     ) -> Result<Option<Breach>> {
-        if hits.is_empty() {
+        if hits.is_empty() || self.checkout.would_be_record(path, text) {
             return Ok(None);
         }
         let (source, id) = (rule.decision.source, &rule.decision.id);
@@ -134,6 +158,8 @@ impl HookContext<'_> {
         notes.retain(|note| is_asked || !matches!(note, Note::Asked(..)));
         if call.action.side_effects != SideEffects::None {
             self.or_noted(self.note_script(&mut notes));
+            let squashed = call.action.commands.iter().flat_map(|command| squashed_by(command));
+            notes.extend(squashed.map(Note::Squash));
         }
         if !notes.is_empty() {
             self.work_tree_entry("matches").append(&notes);
@@ -207,12 +233,17 @@ impl HookContext<'_> {
                     _ = held.insert((path, id), hits);
                 }
                 Note::Script(commit, at) => script = script.or(Some((*commit, *at))),
-                Note::Asked(..) | Note::Ran(_) => {}
+                Note::Asked(..) | Note::Ran(_) | Note::Squash(_) => {}
             }
         }
         let start = script.map_or(self.checkout.tip(), |(commit, _)| commit);
         let brought = std::cell::LazyCell::new(|| {
-            script.map(|(_, at)| self.brought_in(start, at)).unwrap_or_default()
+            let squashed = notes.iter().filter_map(|note| match note {
+                Note::Squash(revision) => self.checkout.repo().resolve(revision).ok(),
+                _ => None,
+            });
+            let merged = script.map(|(_, at)| self.brought_in(start, at)).unwrap_or_default();
+            merged.into_iter().chain(squashed).collect::<HashSet<_>>()
         });
         let (mut breaches, mut departed) = (Vec::new(), None);
         for path in changed.iter().filter(|path| rules.covering(path).next().is_some()) {
@@ -246,9 +277,9 @@ impl HookContext<'_> {
                 for &commit in brought.iter() {
                     let [old, new] = [start, Some(commit)].map(|commit| {
                         let text = commit.and_then(|commit| self.checkout.text_at(commit, path));
-                        rule.hits(path, &text.unwrap_or_default(), None)
+                        text.unwrap_or_default()
                     });
-                    before.extend(gained(&old, &new));
+                    before.extend(rule.hits_beyond(path, &old, &new));
                 }
                 let unaccepted = rules.unaccepted(number, path, &hits);
                 let mut new = gained(&before, &hits);
@@ -256,6 +287,7 @@ impl HookContext<'_> {
                 breaches.extend(self.breach(stage, rule, path, &text, &new)?);
             }
         }
+        self.leave_out_ignored(&mut breaches);
         Ok(breaches)
     }
 

@@ -11,7 +11,7 @@ use super::context::HookContext;
 use super::{Change, Hunk, ToolCall};
 use crate::RepoPath;
 use crate::files::{self, real_path};
-use crate::staleness::as_text;
+use crate::staleness::{Departed, as_text};
 
 /// One file before and after a call, with `\n` for each line end.
 #[derive(Clone, Default)]
@@ -56,8 +56,14 @@ impl<'a> Rewrites<'a> {
                 Change::MoveFrom(source) => {
                     let source = known.entry(real_path(&folder.join(source)));
                     let left = source.or_insert_with_key(|source| Rewrite::of(source));
-                    file = left.clone();
+                    let moved = left.clone();
                     left.after = Some(String::new());
+                    // A scratch file that takes a file's place only rewrites it.
+                    file = if moved.before.is_empty() {
+                        Rewrite { before: file.before, ..moved }
+                    } else {
+                        moved
+                    };
                 }
                 Change::CopyFrom(source) => {
                     let source = real_path(&folder.join(source));
@@ -68,7 +74,26 @@ impl<'a> Rewrites<'a> {
             }
             known.insert(path, file);
         }
+        if !self.call.action.removals.is_empty() {
+            follow_moves(&mut known);
+        }
         known
+    }
+}
+
+/// To delete one file and write its text to a new one is to move it.
+fn follow_moves(known: &mut BTreeMap<PathBuf, Rewrite>) {
+    let name = |file: &Path| RepoPath::new(file.file_name().unwrap_or_default().to_string_lossy());
+    let (new, old): (Vec<_>, Vec<_>) = known.iter_mut().partition(|(_, one)| one.before.is_empty());
+    let mut departed = Departed::default();
+    for (file, Rewrite { before, after, .. }) in old.into_iter().filter(|_| !new.is_empty()) {
+        if after.as_deref() == Some("") {
+            departed.add(name(file), before.clone());
+        }
+    }
+    for (file, rewrite) in new {
+        let origin = rewrite.after.as_ref().and_then(|text| departed.origin_of(&name(file), text));
+        rewrite.before = origin.unwrap_or_default();
     }
 }
 

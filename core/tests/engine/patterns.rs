@@ -5,7 +5,7 @@ use forewarn_core::hooks::{
 };
 use forewarn_core::ops::{self, Check, Draft, Forbid};
 use forewarn_core::staleness::{Report, Selection};
-use forewarn_core::{Decision, Pattern, PatternKind, Scope};
+use forewarn_core::{Decision, Pattern, PatternKind, Scope, View};
 
 use crate::support::*;
 
@@ -68,6 +68,20 @@ fn a_file_is_flagged_exactly_while_it_matches_whatever_its_history() {
 }
 
 #[test]
+fn a_tracked_file_is_flagged_by_its_first_match_on_disk() {
+    let (repo, rule) = migrating();
+    repo.write("src/clean.ts", "a\nmoment()\n");
+    repo.write("src/staged.ts", "moment(1)\n");
+    repo.write("src/untracked.ts", "moment(2)\n");
+    repo.write("src/legacy/kept.ts", "moment(3)\n");
+    repo.git(["add", "src/staged.ts"]);
+    assert_eq!(flags(&repo), ["src/clean.ts [2]", "src/old.ts [1, 3]", "src/staged.ts [1]"]);
+    repo.validate(rule.id.as_str(), "src/clean.ts,src/old.ts");
+    repo.git(["mv", "src/old.ts", "src/moved.ts"]);
+    assert_eq!(flags(&repo), ["src/staged.ts [1]"]);
+}
+
+#[test]
 fn many_files_are_judged_as_committed_whatever_the_work_tree_holds() {
     let (repo, _) = migrating();
     for number in 0..400 {
@@ -81,8 +95,9 @@ fn many_files_are_judged_as_committed_whatever_the_work_tree_holds() {
     repo.commit_all("Many");
     repo.write("src/many/7.ts", "format()\n");
     repo.write("src/many/8.ts", "moment()\n");
-    let everything = Selection { include_uncommitted: true, ..Selection::default() };
-    let report = repo.checkout().stale(&everything).unwrap();
+    let checkout = repo.checkout();
+    let committed = checkout.viewed(View::as_of(checkout.tip().unwrap())).unwrap();
+    let report = committed.stale(&Selection::default()).unwrap();
     assert_eq!(listed(&report), ["src/many/7.ts [1]", "src/old.ts [1, 3]", "src/wide.ts [2]"]);
 }
 
@@ -130,6 +145,34 @@ fn a_validation_accepts_only_the_lines_that_were_there() {
 }
 
 #[test]
+fn a_validation_follows_a_moved_file_as_its_matches_come_and_go() {
+    let (repo, rule) = migrating();
+    repo.commit("src/same.ts", &"moment.x\n".repeat(3));
+    ops::validate(&repo.checkout(), &[&rule], &Check::default()).unwrap();
+    repo.git(["rm", "-q", "src/old.ts", "src/same.ts"]);
+    repo.write("src/moved.ts", format!("{OLD_CODE}moment(b)\n"));
+    repo.write("lib/same.ts", "moment.x\n".repeat(2));
+    repo.commit_all("Move");
+    assert_eq!(flags(&repo), ["src/moved.ts [4]"]);
+    repo.commit("src/moved.ts", "import moment from 'moment'\n");
+    assert_eq!(flags(&repo), [""; 0]);
+
+    repo.commit("src/stranger.ts", "import moment from 'moment'\nmoment(c)\n");
+    repo.commit("src/other.ts", "moment.x\n");
+    assert_eq!(flags(&repo), ["src/other.ts [1]", "src/stranger.ts [1, 2]"]);
+}
+
+#[test]
+fn the_ratchet_names_no_old_line_of_a_file_that_is_being_edited() {
+    let (repo, _) = migrating();
+    repo.commit("src/old.ts", &format!("{OLD_CODE}moment(b)\n"));
+    repo.write("src/old.ts", format!("\n{OLD_CODE}moment(b)\n"));
+    assert_eq!(listed(&since(&repo, "HEAD~")), ["src/old.ts [5]"]);
+    repo.write("src/old.ts", format!("\n{OLD_CODE}"));
+    assert_eq!(listed(&since(&repo, "HEAD~")), [""; 0]);
+}
+
+#[test]
 fn the_ratchet_fails_on_a_rise_follows_moves_and_lists_new_waivers() {
     let (repo, rule) = migrating();
     let base = repo.git(["rev-parse", "HEAD"]);
@@ -173,7 +216,12 @@ pub fn replace(old: &str, new: &str) -> Change {
 }
 
 fn script(agent: &Agent, effect: impl FnOnce()) -> Response {
-    let (script_folders, commands) = (vec![agent.repo.root.clone()], vec![vec!["make".to_owned()]]);
+    shell(agent, "make", effect)
+}
+
+fn shell(agent: &Agent, command: &str, effect: impl FnOnce()) -> Response {
+    let commands = vec![command.split(' ').map(str::to_owned).collect()];
+    let script_folders = vec![agent.repo.root.clone()];
     let action = Action {
         script_folders,
         commands,
@@ -304,5 +352,65 @@ fn what_a_merge_brings_into_an_edited_file_is_not_the_agents() {
     });
     agent.thinks();
     script(&agent, || drop(repo.git(["merge", "-q", "--no-edit", "theirs"]))).is_silent();
+    agent.stops().is_silent();
+}
+
+#[test]
+fn what_a_squash_brings_in_is_not_the_agents() {
+    let (repo, _) = migrating();
+    repo.worktree("theirs").commit("src/old.ts", &format!("{OLD_CODE}moment(theirs)\n"));
+    repo.commit("src/old.ts", &format!("moment(ours)\n{OLD_CODE}"));
+    for (command, commits) in [("make", false), ("git merge --squash theirs", true)] {
+        let mut agent = Agent::new(&repo).in_session(&commits.to_string());
+        agent.reads("src/old.ts");
+        agent.thinks();
+        let squash = || {
+            repo.git(["merge", "-q", "--squash", "theirs"]);
+            commits.then(|| repo.commit_all("Squash"));
+        };
+        shell(&agent, command, squash).is_silent();
+        agent.stops().is_silent();
+        repo.git(["reset", "-q", "--hard"]);
+    }
+}
+
+/// Whether one call with these edits is refused.
+fn is_refused(repo: &TestRepo, edits: Vec<(&str, Change)>) -> bool {
+    let (agent, mut action) =
+        (Agent::new(repo).in_session(&fastrand::u64(..).to_string()), Action::default());
+    for (path, change) in edits {
+        action.writes.extend(agent.files(path));
+        action.removals.extend(agent.files(path).into_iter().filter(|_| change == Change::Remove));
+        action.edits.push(Edit { path: repo.root.join(path), change });
+    }
+    matches!(agent.send(EventKind::Before(call(action, ""))), Response::Interrupt(_))
+}
+
+#[test]
+fn a_move_passes_however_it_is_spelt() {
+    let (repo, _) = migrating();
+    let content = |more: &str| Change::Content(format!("{OLD_CODE}{more}"));
+    let (removal, copy) = (("src/old.ts", Change::Remove), Change::CopyFrom("src/old.ts".into()));
+    let put_back = ("src/old.ts", Change::MoveFrom("tmp".into()));
+    assert!(!is_refused(&repo, vec![removal.clone(), ("src/new.ts", content("b\n"))]));
+    assert!(!is_refused(&repo, vec![("src/new.ts", copy.clone()), removal.clone()]));
+    assert!(!is_refused(&repo, vec![("tmp", content("b\n")), put_back.clone()]));
+    assert!(is_refused(&repo, vec![("tmp", content("moment(b)\n")), put_back]));
+    assert!(is_refused(&repo, vec![removal.clone(), ("src/new.ts", content("moment(b)\n"))]));
+    assert!(is_refused(&repo, vec![("src/a.ts", copy.clone()), ("src/b.ts", copy), removal]));
+}
+
+#[test]
+fn a_file_that_git_ignores_is_not_judged_unless_it_is_tracked() {
+    let (repo, _) = migrating();
+    repo.commit(".gitignore", "gen/\n*.log\nclean.ts\n");
+    let write = |path| is_refused(&repo, vec![(path, Change::Content("moment()\n".into()))]);
+    let paths = ["src/gen/a.ts", "src/é.log", "src/clean.ts", "src/new.ts"];
+    assert_eq!(paths.map(write), [false, false, true, true]);
+
+    let mut agent = Agent::new(&repo);
+    agent.reads("src/a.log");
+    agent.thinks();
+    agent.writes("src/a.log", "moment()\n").is_silent();
     agent.stops().is_silent();
 }

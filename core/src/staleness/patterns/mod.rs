@@ -3,6 +3,7 @@
 mod matcher;
 mod migration;
 mod ratchet;
+mod records;
 mod rule;
 mod scan;
 
@@ -18,9 +19,7 @@ use super::{Cited, Flag, Report, Reversed, Selection, Verdict};
 use crate::cache::CacheKind;
 use crate::git::ObjectId;
 use crate::symbols::Extent;
-use crate::{
-    Checkout, Decision, DecisionSet, Pattern, RepoPath, Result, Scope, Status, files, ledger,
-};
+use crate::{Checkout, Decision, DecisionSet, Pattern, RepoPath, Result, Scope, Status, files};
 use rule::beyond;
 use scan::Scan;
 
@@ -42,7 +41,7 @@ struct Standing<'a> {
     replaced: Option<(&'a Decision, &'a Decision)>,
     /// The fingerprints that validations have accepted, by file.
     accepted: BTreeMap<&'a RepoPath, Vec<u32>>,
-    /// Those of the files that the judged commit lacks, and that may have moved.
+    /// Those of the files that are gone, and that may have moved.
     orphans: once_cell::unsync::OnceCell<Vec<&'a RepoPath>>,
 }
 
@@ -113,35 +112,35 @@ impl<'a> Rules<'a> {
             .collect()
     }
 
-    fn is_record(&self, path: &RepoPath) -> bool {
-        // mneme keeps a copy of its rules there.
-        path.is_within(ledger::FOLDER)
-            || path.is_within(".mneme")
-            || self.records.contains(path.as_str())
-    }
-
     /// The rules that judge `path`, by position.
     pub fn covering<'r>(&'r self, path: &'r RepoPath) -> impl Iterator<Item = (usize, &'r Rule)> {
         self.all.iter().enumerate().filter(|(_, rule)| rule.covers(path) && !self.is_record(path))
     }
 
-    /// Those of a file's `hits` that no validation has accepted.
+    /// Those of a file's `hits` that no validation has accepted. A file that none names takes over
+    /// from the one that is gone and was most like it.
     pub fn unaccepted(&self, number: usize, path: &RepoPath, hits: &[Hit]) -> Vec<Hit> {
         let Standing { accepted, orphans, .. } = &self.standings[number];
         if let Some(known) = accepted.get(path) {
             return beyond(hits, known.iter().copied());
         }
-        let (repo, tip) = (self.checkout.repo(), self.checkout.tip());
+        let repo = self.checkout.repo();
         let is_gone = |old: &&RepoPath| {
-            let entry = tip.map(|tip| repo.entry(repo.root_tree(tip)?, old.as_str()));
-            matches!(entry, Some(Ok(None))) && !repo.root().join(old.as_str()).exists()
+            let is_in_viewed_commit = |commit| !matches!(repo.file_id(commit, old), Ok(None));
+            !repo.root().join(old.as_str()).exists()
+                && !self.checkout.view().commit.is_some_and(is_in_viewed_commit)
         };
         let orphans = orphans.get_or_init(|| accepted.keys().copied().filter(is_gone).collect());
-        let is_same = |old: &&RepoPath| {
-            accepted[old].len() == hits.len()
-                && beyond(hits, accepted[old].iter().copied()).is_empty()
+        let left_by = |old: &&RepoPath| {
+            let known = &accepted[old];
+            let left = beyond(hits, known.iter().copied());
+            // One line over and over, such as `// @ts-ignore`, says little of where a file came from.
+            let mut all = hits.iter().map(|hit| &hit.fingerprint).chain(known);
+            let is_telling = known.len() == hits.len() || all.any(|one| Some(one) != known.first());
+            let shares_most = 2 * (hits.len() - left.len()) > hits.len().min(known.len());
+            (old.name() == path.name() || shares_most && is_telling).then_some(left)
         };
-        if orphans.iter().any(is_same) { Vec::new() } else { hits.to_vec() }
+        orphans.iter().filter_map(left_by).min_by_key(Vec::len).unwrap_or_else(|| hits.to_vec())
     }
 
     /// Those that flag the file.
@@ -152,13 +151,15 @@ impl<'a> Rules<'a> {
         self.unaccepted(number, path, &unwaived)
     }
 
+    fn flag(&self, number: usize, path: &RepoPath, hits: &[Hit]) -> Option<Flag> {
+        let open = self.open(number, path, hits);
+        (!open.is_empty()).then(|| self.standings[number].flag(path, &open))
+    }
+
     fn flags_in(&self, scan: &Scan) -> impl Iterator<Item = Flag> {
         let found =
             scan.files.iter().flat_map(|(path, found)| found.iter().map(move |one| (path, one)));
-        found.filter_map(|(path, (number, hits))| {
-            let open = self.open(*number, path, hits);
-            (!open.is_empty()).then(|| self.standings[*number].flag(path, &open))
-        })
+        found.filter_map(|(path, (number, hits))| self.flag(*number, path, hits))
     }
 
     /// Adds what the rules make of the commit `tip`.
@@ -173,12 +174,43 @@ impl<'a> Rules<'a> {
             self.ratchet(base, tip, &mut report.waivers)?
         } else {
             let tree = self.checkout.repo().root_tree(tip)?;
-            self.flags_in(&Scan::of(self.checkout, &self.all, tree, &selection.within)?).collect()
+            let scan = Scan::of(self.checkout, &self.all, tree, &selection.within)?;
+            let mut flags = self.flags_in(&scan).collect();
+            self.add_uncommitted(tip, selection, &mut flags)?;
+            flags
         };
         report.waivers.retain(|waiver| selection.holds(&waiver.path));
         flags.retain(|flag| selection.holds(&flag.path) && is_asked_for(&flag.now.id));
         report.flags.append(&mut flags);
         report.flags.sort_by(|one, other| one.path.cmp(&other.path));
+        Ok(())
+    }
+
+    /// Adds to the `flags` of `tip` the tracked files that match only as they are on disk.
+    fn add_uncommitted(
+        &self,
+        tip: ObjectId,
+        selection: &Selection,
+        flags: &mut Vec<Flag>,
+    ) -> Result<()> {
+        let checkout = self.checkout;
+        if checkout.view().commit.is_some() || checkout.tip() != Some(tip) {
+            return Ok(());
+        }
+        let roots = if selection.within.is_empty() { &self.roots() } else { &selection.within };
+        let known: HashSet<_> = flags.iter().map(|flag| (&flag.path, &flag.now)).collect();
+        let mut added = Vec::new();
+        for path in checkout.repo().modified(tip, &Vec::from_iter(roots))? {
+            let text =
+                std::cell::LazyCell::new(|| checkout.working_text(&path).unwrap_or_default());
+            for (number, rule) in self.covering(&path) {
+                if !known.contains(&(&path, &rule.decision)) {
+                    let hits = rule.hits(&path, &text, Some(checkout.cache()));
+                    added.extend(self.flag(number, &path, &hits));
+                }
+            }
+        }
+        flags.append(&mut added);
         Ok(())
     }
 
@@ -256,12 +288,15 @@ impl Checkout {
             decision_set,
             decision_set.get(flag.now.source, &flag.now.id).into_iter(),
         );
-        let text = self.working_text(&flag.path).unwrap_or_default();
-        let open = rules
-            .all
-            .iter()
-            .flat_map(|rule| rules.open(0, &flag.path, &rule.hits(&flag.path, &text, None)));
-        flag.lines = open.map(|hit| hit.line).collect();
+        let Some(rule) = rules.all.first() else { return false };
+        let open = |text: Option<String>| {
+            rules.open(0, &flag.path, &rule.hits(&flag.path, &text.unwrap_or_default(), None))
+        };
+        // The ratchet leaves old matches out of a flag.
+        let mut old = open(self.tip().and_then(|tip| self.text_at(tip, &flag.path)));
+        old.retain(|hit| flag.lines.binary_search(&hit.line).is_err());
+        let new = risen(&old, &open(self.working_text(&flag.path)), |_| true);
+        flag.lines = new.iter().map(|hit| hit.line).collect();
         !flag.lines.is_empty()
     }
 

@@ -93,6 +93,12 @@ impl Rule {
         hits
     }
 
+    /// The matching lines of `new` that `old` lacks.
+    pub(crate) fn hits_beyond(&self, path: &RepoPath, old: &str, new: &str) -> Vec<Hit> {
+        let known = self.hits(path, old, None).into_iter().map(|hit| hit.fingerprint);
+        beyond(&self.hits(path, new, None), known)
+    }
+
     /// `forewarn:allow ID`, or several ids with commas between them.
     fn is_waived_by(&self, line: &str) -> bool {
         let is_in_id = |c: char| c.is_alphanumeric() || "_-:./".contains(c);
