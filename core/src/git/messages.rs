@@ -5,10 +5,9 @@ use std::sync::mpsc;
 
 use gix::bstr::ByteSlice;
 use gix::hashtable::HashSet;
-use gix::objs::Find;
 
 use super::{ObjectId, RawCommit, Repo, failed};
-use crate::{Error, RepoPath, Result};
+use crate::{RepoPath, Result};
 
 /// How many commits the walking thread hands over at once.
 const BATCH: usize = 256;
@@ -27,21 +26,14 @@ impl Repo {
         is_known: impl Fn(&ObjectId) -> bool + Send,
         mut visit: impl FnMut(RawCommit) -> Result<()>,
     ) -> Result<()> {
-        let mut objects = self.gix.objects.clone();
-        objects.unset_object_cache();
-        let shallow_commits = self.shallow_commits();
+        let repo = self.for_another_thread();
         let (sender, receiver) = mpsc::sync_channel(BACKLOG);
         let unpack = move || {
-            let (mut seen, mut buffer) = (HashSet::default(), Vec::new());
+            let mut seen = HashSet::default();
             let mut is_new = |id: &ObjectId| !is_known(id) && seen.insert(id.0);
             let mut waiting: Vec<ObjectId> = tips.iter().copied().filter(&mut is_new).collect();
-            let mut read = |id: ObjectId| {
-                let object = objects.try_find(&id.0, &mut buffer).map_err(failed)?;
-                let bytes = object.ok_or_else(|| Error::MissingObject(id.to_string()))?.data;
-                Ok(RawCommit::new(id, bytes.to_vec(), shallow_commits))
-            };
             let mut commits = std::iter::from_fn(|| {
-                let commit: Result<RawCommit> = read(waiting.pop()?);
+                let commit = repo.raw_commit(waiting.pop()?);
                 let parents = commit.iter().flat_map(|commit| commit.parents.iter().copied());
                 waiting.extend(parents.filter(&mut is_new));
                 Some(commit)

@@ -8,13 +8,14 @@ use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
 use super::jj::Workspace;
 use super::objects::TreeCache;
+use super::packs::Packs;
 use super::program::GRACE;
 use super::{ObjectId, Person, failed};
 use crate::files::real_path;
 use crate::{Environment, Error, Result};
 
-/// Keeps unpacked objects, on which the older versions in a pack are built.
-const DELTA_CACHE_BYTES: usize = 32 << 20;
+/// For the packs that gix reads for us, such as those of an alternate.
+const DELTA_CACHE_BYTES: usize = 16 << 20;
 
 /// An open repository, seen from one work tree.
 pub struct Repo {
@@ -28,6 +29,7 @@ pub struct Repo {
     pub(super) damage: Option<String>,
     pub(super) workspace: Option<Workspace>,
     pub(super) trees: RefCell<TreeCache>,
+    pub(super) packs: RefCell<Option<Packs>>,
 }
 
 impl Repo {
@@ -66,6 +68,7 @@ impl Repo {
             damage,
             workspace,
             trees: RefCell::default(),
+            packs: RefCell::default(),
         })
     }
 
@@ -81,6 +84,7 @@ impl Repo {
             damage: self.damage.clone(),
             workspace: self.workspace.clone(),
             trees: RefCell::default(),
+            packs: RefCell::default(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Looking into trees.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gix::objs::TreeRefIter;
@@ -42,14 +43,14 @@ impl TreeEntry {
 /// One tree object.
 #[derive(Default)]
 pub(super) struct Tree {
-    pub bytes: Vec<u8>,
+    pub bytes: Arc<Vec<u8>>,
     searches: AtomicUsize,
     /// Without it, asking for every file of a wide folder would take quadratic time.
     index: OnceCell<HashMap<String, TreeEntry>>,
 }
 
 impl Tree {
-    pub fn new(bytes: Vec<u8>) -> Self {
+    pub fn new(bytes: Arc<Vec<u8>>) -> Self {
         Self { bytes, ..Self::default() }
     }
 
