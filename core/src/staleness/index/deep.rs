@@ -17,8 +17,8 @@ pub struct DeepSearch<'a> {
     touches: OnceCell<Table<ObjectId>>,
     /// The paths that will be asked for, and the folders above them.
     wanted: HashSet<String>,
-    /// By the commit that each began at.
-    walks: RefCell<HashMap<Node, Walk>>,
+    /// By the commit that each began at, and whether it looks only at what is `wanted`.
+    walks: RefCell<HashMap<(Node, bool), Walk>>,
 }
 
 /// It reads commits past the index, which would otherwise grow by all of history.
@@ -41,9 +41,6 @@ impl<'a> DeepSearch<'a> {
 
     /// Follows first parents from `start` to the one that changed `path`, or to the last.
     pub fn last_touch(&self, history: &History<'_>, start: Node, path: &RepoPath) -> Result<Node> {
-        if !self.wanted.contains(path.as_str()) {
-            return Ok(start);
-        }
         let touches = self.touches.get_or_init(|| {
             Table::open(self.cache.slot(TOUCHES, &(), &history.repo.shallow_commits()))
         });
@@ -53,7 +50,10 @@ impl<'a> DeepSearch<'a> {
 
     fn walk(&self, history: &History<'_>, start: Node, path: &str) -> Result<ObjectId> {
         let (repo, mut walks) = (history.repo, self.walks.borrow_mut());
-        let Walk { next, found } = match walks.entry(start) {
+        // Nobody knew to ask for a former name. The files of a moved folder share one wide walk.
+        let is_narrow = self.wanted.contains(path);
+        let is_wanted = |path: &str| !is_narrow || self.wanted.contains(path);
+        let Walk { next, found } = match walks.entry((start, is_narrow)) {
             Entry::Occupied(begun) => begun.into_mut(),
             Entry::Vacant(free) => free
                 .insert(Walk { next: repo.raw_commit(history.id(start))?, found: HashMap::new() }),
@@ -62,7 +62,7 @@ impl<'a> DeepSearch<'a> {
             let Some(&parent) = next.parents.first() else { return Ok(next.id) };
             let parent = repo.raw_commit(parent)?;
             let trees = [parent.tree()?, next.tree()?];
-            repo.diff(trees, &|path| self.wanted.contains(path), &mut |path, _, _| {
+            repo.diff(trees, &is_wanted, &mut |path, _, _| {
                 found.entry(path.to_owned()).or_insert(next.id);
             })?;
             *next = parent;
