@@ -10,6 +10,7 @@ use super::jj::Workspace;
 use super::objects::TreeCache;
 use super::packs::Packs;
 use super::program::GRACE;
+use super::recent::Recent;
 use super::{ObjectId, Person, failed};
 use crate::files::real_path;
 use crate::{Environment, Error, Result};
@@ -29,6 +30,7 @@ pub struct Repo {
     pub(super) damage: Option<String>,
     pub(super) workspace: Option<Workspace>,
     pub(super) trees: RefCell<TreeCache>,
+    pub(super) root_trees: RefCell<Recent<ObjectId, ObjectId, { 64 << 10 }>>,
     pub(super) packs: RefCell<Option<Packs>>,
 }
 
@@ -68,6 +70,7 @@ impl Repo {
             damage,
             workspace,
             trees: RefCell::default(),
+            root_trees: RefCell::default(),
             packs: RefCell::default(),
         })
     }
@@ -84,6 +87,7 @@ impl Repo {
             damage: self.damage.clone(),
             workspace: self.workspace.clone(),
             trees: RefCell::default(),
+            root_trees: RefCell::default(),
             packs: RefCell::default(),
         }
     }

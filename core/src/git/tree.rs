@@ -79,7 +79,12 @@ impl Tree {
 
 impl Repo {
     pub(crate) fn root_tree(&self, commit: ObjectId) -> Result<ObjectId> {
-        self.raw_commit(commit)?.tree()
+        if let Some(tree) = self.root_trees.borrow_mut().get(&commit) {
+            return Ok(tree);
+        }
+        let tree = self.raw_commit(commit)?.tree()?;
+        self.root_trees.borrow_mut().insert(commit, tree, 0);
+        Ok(tree)
     }
 
     pub(crate) fn empty_tree(&self) -> ObjectId {
