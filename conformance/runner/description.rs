@@ -113,6 +113,8 @@ pub struct Action {
     pub new: Vec<String>,
     /// A word that the payloads hold only as the edit's new content.
     pub writes: Option<String>,
+    /// A word that its files must hold, as a substitution needs.
+    pub replaces: Option<String>,
     /// The linked worktree that it happens in.
     pub worktree: Option<String>,
     /// A symbolic link through which it reaches its file.

@@ -74,7 +74,7 @@ impl Stage {
         FILES.iter().try_for_each(|file| self.change_file(file, None))?;
         let Some(Variant { action, .. }) = variant else { return Ok(()) };
         for file in &action.files {
-            self.change_file(file, None)?;
+            self.change_file(file, action.replaces.as_deref())?;
         }
         for file in action.new.iter().filter(|file| action.files.contains(file)) {
             std::fs::remove_file(self.repo.join(file))?;

@@ -39,7 +39,7 @@ actions:
     - { send: [pre_write_code.none.retry.json], files: *session }
     - { send: [pre_write_code.none.ungoverned.json], files: [README.md] }
     - { send: [pre_write_code.none.new-file.json], files: [src/auth/refresh.ts], new: [src/auth/refresh.ts], writes: function }
-    - { send: [pre_run_command.none.sed-in-place.json], files: *session, writes: cookie }
+    - { send: [pre_run_command.none.sed-in-place.json], files: *session, replaces: header, writes: cookie }
     - { send: [pre_mcp_tool_use.none.write-file.json], files: [src/auth/session.ts], writes: cookie }
   shell:
     - send: [pre_run_command.none.sed-in-place.json]

@@ -56,7 +56,7 @@ actions:
     - { send: [PreToolUse.Write.overwrite.json], then: [PostToolUse.Write.overwrite.json], files: [src/c.rs], writes: new }
     - { send: [PreToolUse.Write.create.json], then: [PostToolUse.Write.create.json], files: [src/new/x.rs], new: [src/new/x.rs], writes: new }
     - { send: [PreToolUse.NotebookEdit.plain.json], then: [PostToolUse.NotebookEdit.plain.json], files: [nb.ipynb], writes: x = 2 }
-    - { send: [PreToolUse.Bash.sed-in-place.json], then: [PostToolUse.Bash.sed-no-diff.json], files: [src/d.rs], writes: two }
+    - { send: [PreToolUse.Bash.sed-in-place.json], then: [PostToolUse.Bash.sed-no-diff.json], files: [src/d.rs], replaces: one, writes: two }
     - { send: [PreToolUse.Bash.heredoc-create.json], then: [PostToolUse.Bash.heredoc-edit-diff.json], files: [src/new.rs], new: [src/new.rs], writes: new }
     - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:

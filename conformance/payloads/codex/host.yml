@@ -72,7 +72,7 @@ actions:
       then: [PostToolUse.apply_patch.heredoc-inner.json]
       files: [src/g.rs]
     - { send: [PreToolUse.Bash.heredoc-patch-cd.json, PreToolUse.apply_patch.heredoc-cd-inner.json], files: [src/h.rs], writes: two }
-    - { send: [PreToolUse.Bash.sed-workdir.json], then: [PostToolUse.Bash.sed-workdir.json], files: [src/j.rs], writes: two }
+    - { send: [PreToolUse.Bash.sed-workdir.json], then: [PostToolUse.Bash.sed-workdir.json], files: [src/j.rs], replaces: one, writes: two }
     - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:
     - { send: [PreToolUse.Bash.cat.json], then: [PostToolUse.Bash.cat.json] }

@@ -49,7 +49,7 @@ actions:
       then: [postToolUse.apply_patch.multi.json]
       files: [src/auth/session.ts, src/auth/login.ts, src/legacy.ts, src/db.ts, src/pool.ts]
       new: [src/auth/login.ts, src/pool.ts]
-    - { send: [preToolUse.bash.sed.json], then: [postToolUse.bash.sed.json], files: [src/auth/session.ts], writes: redis }
+    - { send: [preToolUse.bash.sed.json], then: [postToolUse.bash.sed.json], files: [src/auth/session.ts], replaces: cookie, writes: redis }
     - { send: [preToolUse.files-write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:
     - { send: [preToolUse.bash.sed.json], then: [postToolUse.bash.sed.json] }

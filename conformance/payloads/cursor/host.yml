@@ -86,7 +86,7 @@ actions:
     - { send: [preToolUse.StrReplace.path-key.json], files: *session, writes: cookie }
     - { send: [preToolUse.ApplyPatch.two-files.json], files: [README.md, src/auth/session.ts] }
     - { send: [preToolUse.ApplyPatch.string-move.json], files: [src/auth/session.ts, src/web/session.ts], new: [src/web/session.ts] }
-    - { send: [preToolUse.Shell.sed-in-place.json, beforeShellExecution.none.sed-in-place.json], files: *session, writes: cookie }
+    - { send: [preToolUse.Shell.sed-in-place.json, beforeShellExecution.none.sed-in-place.json], files: *session, replaces: header, writes: cookie }
     - { send: [preToolUse.Shell.subdirectory.json], files: *session }
     - { send: [preToolUse.MCP_write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:

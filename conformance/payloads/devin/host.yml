@@ -58,7 +58,7 @@ actions:
     - { send: [PreToolUse.notebook_edit.governed.json], files: [src/auth/tokens.ipynb], writes: ttl }
     - { send: [PreToolUse.apply_patch.two-files.json], files: [README.md, src/auth/session.ts] }
     - { send: [PreToolUse.apply_patch.string-move.json], files: [src/auth/session.ts, src/web/session.ts], new: [src/web/session.ts] }
-    - { send: [PreToolUse.exec.sed-in-place.json], files: *session, writes: cookie }
+    - { send: [PreToolUse.exec.sed-in-place.json], files: *session, replaces: header, writes: cookie }
     - { send: [PreToolUse.exec.workdir.json], files: *session }
     - { send: [PreToolUse.mcp__files__write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:

@@ -38,7 +38,7 @@ actions:
     - { send: [BeforeTool.replace.bare-name.json], files: [src/auth/login.ts], writes: async }
     - { send: [BeforeTool.replace.subagent.json], files: [src/db.ts] }
     - { send: [BeforeTool.write_file.new.json], then: [AfterTool.write_file.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts], writes: function }
-    - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json], files: [src/auth/session.ts], writes: redis }
+    - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json], files: [src/auth/session.ts], replaces: cookie, writes: redis }
     - { send: [BeforeTool.mcp_files_write_file.server.json], files: [src/auth/session.ts], writes: cookie }
   shell:
     - { send: [BeforeTool.run_shell_command.sed.json], then: [AfterTool.run_shell_command.sed.json] }

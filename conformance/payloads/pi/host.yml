@@ -34,7 +34,7 @@ actions:
   edit:
     - { send: [before-tool.edit.plain.json], then: [after-tool.edit.plain.json], files: *session, writes: cookie }
     - { send: [before-tool.write.new.json], then: [after-tool.write.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts], writes: new }
-    - { send: [before-tool.bash.sed.json], files: *session, writes: token }
+    - { send: [before-tool.bash.sed.json], files: *session, replaces: cookie, writes: token }
   shell:
     - { send: [before-tool.bash.sed.json], then: [after-tool.bash.sed.json] }
   end-of-answer:

@@ -41,7 +41,7 @@ actions:
     - { send: [PreToolUse.edit.plain.json], then: [PostToolUse.edit.plain.json], files: *session, writes: cookie }
     - { send: [PreToolUse.write_file.new.json], then: [PostToolUse.write_file.new.json], files: [src/auth/login.ts], new: [src/auth/login.ts], writes: new }
     - { send: [PreToolUse.write_file.subagent.json], files: [src/db.ts], new: [src/db.ts], by_subagent: true }
-    - { send: [PreToolUse.run_shell_command.sed.json], files: *session, writes: token }
+    - { send: [PreToolUse.run_shell_command.sed.json], files: *session, replaces: cookie, writes: token }
   shell:
     - { send: [PreToolUse.run_shell_command.sed.json], then: [PostToolUse.run_shell_command.sed.json] }
   end-of-answer:

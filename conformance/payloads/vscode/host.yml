@@ -48,7 +48,7 @@ actions:
     - { send: [PreToolUse.multi_replace_string_in_file.two-files.json], files: [src/auth/session.ts, README.md] }
     - { send: [PreToolUse.apply_patch.update.json], files: *session, writes: new }
     - { send: [PreToolUse.edit_notebook_file.edit.json], files: [src/nb.ipynb], writes: x = 2 }
-    - { send: [PreToolUse.run_in_terminal.sed.json], files: *session, writes: token }
+    - { send: [PreToolUse.run_in_terminal.sed.json], files: *session, replaces: jwt, writes: token }
   shell:
     - { send: [PreToolUse.run_in_terminal.sed.json], then: [PostToolUse.run_in_terminal.sed.json] }
   stop:
