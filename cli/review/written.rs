@@ -5,15 +5,17 @@ use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 use std::time::{Duration, Instant};
 
-use forewarn_core::git::{Commit, ObjectId};
+use forewarn_core::git::{Commit, ObjectId, Repo};
 use forewarn_core::staleness::{Explanation, Flag, JudgedChange};
 use forewarn_core::{Checkout, RepoPath, Result, text};
 use similar::{Algorithm, DiffOp, DiffTag};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// A larger file is pointed at as a whole.
 const MAX_BYTES: usize = 4 << 20;
 /// After this long a diff settles for coarser hunks.
 const DIFF_PATIENCE: Duration = Duration::from_secs(1);
+const FILES_PER_THREAD: usize = 32;
 
 /// The lines of the versions of one file that have been read.
 type Known = RefCell<HashMap<ObjectId, Option<Vec<u64>>>>;
@@ -30,39 +32,37 @@ pub struct Written {
 impl Written {
     /// One for each of `flags`.
     pub fn of_all(checkout: &Checkout, flags: &[Flag]) -> Result<Vec<Self>> {
-        let by_history = flags.iter().filter(|flag| flag.lines.is_empty());
-        let paths: Vec<RepoPath> = by_history.map(|flag| flag.path.clone()).collect();
-        let mut reasons = (!paths.is_empty())
-            .then(|| checkout.explain(&paths))
-            .transpose()?
-            .into_iter()
-            .flatten();
-        let (known, mut last_path) = (Known::default(), None);
-        let written = |flag: &Flag| {
-            if last_path.replace(flag.path.clone()).as_ref() != Some(&flag.path) {
-                known.take();
+        let by_history = || flags.iter().enumerate().filter(|(_, flag)| flag.lines.is_empty());
+        let paths: Vec<RepoPath> = by_history().map(|(_, flag)| flag.path.clone()).collect();
+        let reasons = if paths.is_empty() { Vec::new() } else { checkout.explain(&paths)? };
+        let matching = |flag: &Flag| flag.lines.iter().map(|&line| line..=line).collect();
+        let mut all: Vec<_> =
+            flags.iter().map(|flag| Self { commit: None, lines: matching(flag) }).collect();
+        let mut to_compare = Vec::new();
+        for ((index, flag), reasons) in by_history().zip(&reasons) {
+            let unaware = unaware_changes(flag, reasons);
+            let commits = unaware.iter().map(|change| &change.commit);
+            all[index].commit = commits.max_by_key(|one| one.authored).cloned();
+            match checkout.flagged_symbols(flag) {
+                Some(symbols) => all[index].lines = checkout.symbol_lines(&flag.path, &symbols),
+                None => to_compare.push((index, &flag.path, unaware)),
             }
-            if flag.lines.is_empty() {
-                return Self::of(checkout, flag, &reasons.next().unwrap_or_default(), &known);
-            }
-            Self { commit: None, lines: flag.lines.iter().map(|&line| line..=line).collect() }
-        };
-        Ok(flags.iter().map(written).collect())
-    }
-
-    fn of(checkout: &Checkout, flag: &Flag, reasons: &[Explanation], known: &Known) -> Self {
-        let of_this_flag = reasons.iter().filter(|reason| {
-            reason.reversal.id == flag.reversal
-                && reason.reversal.source.id_space() == flag.now.source.id_space()
+        }
+        let files: Vec<_> = to_compare.chunk_by(|one, other| one.1 == other.1).collect();
+        let tip = checkout.tip();
+        let compared = checkout.repo().read_each(&files, FILES_PER_THREAD, |repo, flags| {
+            let known = Known::default();
+            let of = |(_, path, changes): &(_, &RepoPath, Vec<_>)| {
+                lines_of(repo, tip?, path, changes, &known)
+            };
+            Ok(flags.iter().map(of).collect::<Vec<_>>())
         });
-        let changes = of_this_flag.flat_map(|reason| &reason.changes);
-        let unaware: Vec<_> = changes.filter(|change| change.finding.flags()).collect();
-        let newest = unaware.iter().map(|change| &change.commit).max_by_key(|one| one.authored);
-        let lines = match checkout.flagged_symbols(flag) {
-            Some(symbols) => checkout.symbol_lines(&flag.path, &symbols),
-            None => lines_of(checkout, &flag.path, &unaware, known).unwrap_or_default(),
-        };
-        Self { commit: newest.cloned(), lines }
+        for (flags, lines) in compared {
+            for ((index, ..), lines) in flags.iter().zip(lines?) {
+                all[*index].lines = lines.unwrap_or_default();
+            }
+        }
+        Ok(all)
     }
 
     /// Where to point first.
@@ -71,18 +71,28 @@ impl Written {
     }
 }
 
+fn unaware_changes<'a>(flag: &Flag, reasons: &'a [Explanation]) -> Vec<&'a JudgedChange> {
+    let of_this_flag = reasons.iter().filter(|reason| {
+        reason.reversal.id == flag.reversal
+            && reason.reversal.source.id_space() == flag.now.source.id_space()
+    });
+    let changes = of_this_flag.flat_map(|reason| &reason.changes);
+    changes.filter(|change| change.finding.flags()).collect()
+}
+
 /// `None` for a whole file: one that a change created, or that cannot be read as lines.
 fn lines_of(
-    checkout: &Checkout,
+    repo: &Repo,
+    tip: ObjectId,
     path: &RepoPath,
     changes: &[&JudgedChange],
     known: &Known,
 ) -> Option<Vec<RangeInclusive<usize>>> {
     // The version that a change wrote is most often today's, or what the file's next flag needs.
     let read = |commit, path: &RepoPath| {
-        let file = checkout.repo().file_id(commit, path).ok()??;
+        let file = repo.file_id(commit, path).ok()??;
         let lines = || {
-            let bytes = checkout.repo().read(commit, path).ok()??;
+            let bytes = repo.read(commit, path).ok()??;
             (bytes.len() <= MAX_BYTES).then(|| squeezed_lines(&text::decode(&bytes)))?
         };
         known.borrow_mut().entry(file).or_insert_with(lines).clone()
@@ -96,7 +106,7 @@ fn lines_of(
         }
         versions.push((before, read(change.commit.id, &change.path)?));
     }
-    let today = read(checkout.tip()?, path)?;
+    let today = read(tip, path)?;
     let mut marked = vec![false; today.len()];
     for (before, after) in &versions {
         mark(before, after, &today, &mut marked);
@@ -106,14 +116,15 @@ fn lines_of(
 
 /// A digest of each line without its whitespace, which no one reconsiders. `None` for a binary file.
 fn squeezed_lines(text: &str) -> Option<Vec<u64>> {
-    // FNV-1a needs no copy of the line, and a collision only moves an annotation.
-    let digest = |line: &str| {
-        let bytes = line.bytes().filter(|byte| !byte.is_ascii_whitespace());
-        bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-        })
-    };
-    (!text.contains('\0')).then(|| text.lines().map(digest).collect())
+    let (mut squeezed, mut end) = (vec![0; text.len()], 0);
+    for byte in text.bytes() {
+        // With no branch, since none can be foreseen.
+        squeezed[end] = byte;
+        end += usize::from((byte > b' ') | (byte == b'\n'));
+    }
+    // A collision only moves an annotation.
+    let lines = str::from_utf8(&squeezed[..end]).ok()?.lines();
+    (!text.contains('\0')).then(|| lines.map(|line| xxh3_64(line.as_bytes())).collect())
 }
 
 /// Marks the lines of `today` that stem from what `after` has and none of its `parents` had.

@@ -63,11 +63,6 @@ impl FetchTarget<'_> {
 }
 
 impl DefaultBranch {
-    /// The private ref that our own fetch writes.
-    pub fn fetched_ref(&self) -> String {
-        format!("{FETCHED}{}", self.name)
-    }
-
     /// In a fork, the branch of the team's repository, unless the fork has gone its own way.
     pub fn upstream(&self) -> Option<&Self> {
         self.upstream.as_deref().filter(|_| !self.has_left_upstream)

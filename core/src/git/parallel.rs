@@ -7,15 +7,15 @@ use crate::Result;
 
 /// Each thread keeps its own cache of unpacked objects, so more would cost memory.
 const MAX_THREADS: usize = 3;
-/// A thread starts with cold caches, which fewer items do not repay.
-const ITEMS_PER_THREAD: usize = 1_024;
 
 impl Repo {
     /// Gives each of `items` with what `read` makes of it. A thread takes a run of neighbours, since
-    /// git stores those as deltas of each other, and ends its run at the first error.
-    pub(crate) fn read_each<I: Copy + Send + Sync, T: Send>(
+    /// git stores those as deltas of each other, and ends its run at the first error. It starts with
+    /// cold caches, which fewer items than `per_thread` do not repay.
+    pub fn read_each<I: Copy + Send + Sync, T: Send>(
         &self,
         items: &[I],
+        per_thread: usize,
         read: impl Fn(&Self, I) -> Result<T> + Sync,
     ) -> Vec<(I, Result<T>)> {
         let read_run = |repo: &Self, run: &[I]| {
@@ -28,7 +28,7 @@ impl Repo {
             }
             outcomes
         };
-        let wanted = (items.len() / ITEMS_PER_THREAD).min(MAX_THREADS);
+        let wanted = (items.len() / per_thread).min(MAX_THREADS);
         if wanted < 2 {
             return read_run(self, items);
         }

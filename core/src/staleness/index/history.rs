@@ -16,6 +16,7 @@ use crate::{RepoPath, Result, trailers};
 const HISTORIES: CacheKind = CacheKind { name: "history", slots: 1 };
 /// Saving rewrites the whole index, which pays only once this many commits and paths are new.
 const WORTH_SAVING: usize = 24;
+const COMMITS_PER_THREAD: usize = 128;
 
 /// A commit's position in the index.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -239,7 +240,7 @@ impl<'a> History<'a> {
             Ok(Diff { touches, moves, ledger })
         };
         let mut outcome = Ok(());
-        for ((node, _), diff) in self.repo.read_each(&pending, compare) {
+        for ((node, _), diff) in self.repo.read_each(&pending, COMMITS_PER_THREAD, compare) {
             outcome = outcome.and(diff.and_then(|diff| self.add(node, diff, &mut reader)));
         }
         outcome
