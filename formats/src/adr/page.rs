@@ -6,7 +6,9 @@ use super::front_matter::FrontMatter;
 use super::header::{self, Stated};
 use super::vocabulary::{self, Label, OwnWords, opening, status_of};
 use crate::markdown::links::{self, without_subject};
-use crate::markdown::{Document, Field, Line, Section, after_words, sections, without_bullet};
+use crate::markdown::{
+    Document, Field, Line, Section, after_any, after_words, sections, without_bullet,
+};
 
 pub(super) struct Page<'a> {
     pub lines: &'a [Line<'a>],
@@ -190,7 +192,10 @@ impl<'a> Page<'a> {
                 text.starts_with(char::is_lowercase) && index > 0 && lines[index - 1].is_prose();
             let has_subject = without_subject(text).len() < text.len() && !text.starts_with('[');
             let next = rest.trim_start_matches(['*', '_', ' ']);
-            let explains = line.text().starts_with('>') && next.split_whitespace().count() > 3;
+            // Outside a quotation, `Deprecated:` may list what the record deprecates.
+            let explains = (line.text().starts_with('>') || status == Status::Superseded)
+                && next.split_whitespace().count() > 3
+                && after_any(next, "no, none, not, nothing, n a").is_none();
             let is_a_banner = has_subject
                 || next.is_empty()
                 || next.starts_with(['.', '!', '—', '–', '(', ']'])

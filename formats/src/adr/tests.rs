@@ -507,12 +507,14 @@ fn a_status_is_read_in_other_layouts() {
         assert_eq!(one(&format!("# T\n\n{text}")).status, Status::Rejected, "{text}");
     }
     assert_eq!(one("+++\nstatus = \"rejected\"\n+++\n# T").status, Status::Rejected);
+    assert_eq!(one("# T\n**Superseded:** The proxy was shut down.").status, Status::Superseded);
     assert_eq!(one("# T (deprecated)\nStatus: accepted").status, Status::Retired);
     for text in [
         "## State\nWe keep it in one store.",
         "**Rejected:** polling, which is slow",
         "Deprecated: no",
         "Superseded by:",
+        "Superseded: none, as this is the first record",
         "Deprecated APIs are removed after a year.",
         "Review: pending",
         "## Rejected\nPolling",
