@@ -200,6 +200,12 @@ pub trait Format: Sync {
         false
     }
 
+    /// Whether `path`, where no record is now, was the file of `decision` before it was moved or
+    /// given another title.
+    fn is_former_file(&self, _path: &RepoPath, _decision: &Decision) -> bool {
+        false
+    }
+
     /// Whether a record with no scope takes that of the records which it replaces.
     fn inherits_scopes(&self) -> bool {
         false

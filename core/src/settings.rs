@@ -50,10 +50,10 @@ pub struct Settings {
     /// What the team's own status words in ADRs mean, such as `parked: proposed`.
     #[serde(deserialize_with = "statuses_by_word")]
     pub adr_statuses: BTreeMap<String, Status>,
-    /// Scopes for records that have none, by source and then by id.
+    /// Scopes for records that have none, by source and then by id, or by file for an ADR.
     #[serde(deserialize_with = "known_entries")]
     pub scopes: BTreeMap<Source, BTreeMap<String, Vec<String>>>,
-    /// Patterns for records of other formats, by source and then by id.
+    /// Patterns for records of other formats, by source and then by id, or by file for an ADR.
     #[serde(deserialize_with = "known_entries")]
     pub patterns: BTreeMap<Source, BTreeMap<String, Forbidden>>,
     /// Paths and commands for which an agent must ask its user first.

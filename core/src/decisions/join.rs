@@ -6,7 +6,9 @@ use super::landmarks::LandmarksSeen;
 use super::loader::{Replica, TrailersSeen};
 use super::read_dependencies::Recorder;
 use super::union::Union;
-use super::{DecisionLoader, DecisionSet, bounds, id_collisions, inheritance, supersession};
+use super::{
+    DecisionLoader, DecisionSet, SettingKeys, bounds, id_collisions, inheritance, supersession,
+};
 use crate::cache::{CacheKind, digest};
 use crate::format::{Format, ParseOptions, Search, SourceFile, Tree};
 use crate::git::ObjectId;
@@ -326,18 +328,24 @@ impl<'a> Join<'a> {
                     root.is_some_and(|root| trees.first().is_some_and(|tree| tree.exists(&root)))
                 });
             }
-            let given = self
-                .settings
-                .scopes
-                .get(&decision.source)
-                .and_then(|ids| ids.get(decision.id.as_str()));
-            if let Some(entries) = given {
-                decision.scope = Scope::new(entries);
-                decision.scope.resolve_brackets(exists);
+        }
+        let Settings { scopes, patterns, .. } = &self.settings;
+        let decisions = &mut self.union.decision_set.decisions;
+        for (&source, given) in scopes {
+            let keys = SettingKeys::new(scopes, source, decisions);
+            for decision in decisions.iter_mut().filter(|one| one.source == source) {
+                if let Some(key) = keys.of(decision) {
+                    decision.scope = Scope::new(&given[key]);
+                    decision.scope.resolve_brackets(exists);
+                }
             }
-            let given = self.settings.patterns.get(&decision.source);
-            let given = given.and_then(|ids| ids.get(decision.id.as_str()));
-            decision.forbid(given.into_iter().flat_map(settings::Forbidden::patterns));
+        }
+        for (&source, given) in patterns {
+            let keys = SettingKeys::new(patterns, source, decisions);
+            for decision in decisions.iter_mut().filter(|one| one.source == source) {
+                let forbidden = keys.of(decision).map(|key| &given[key]);
+                decision.forbid(forbidden.into_iter().flat_map(settings::Forbidden::patterns));
+            }
         }
         for validation in &mut self.union.decision_set.validations {
             validation.scope.resolve_brackets(exists);

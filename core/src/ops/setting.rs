@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::store::edit_text;
 use super::{Approval, Forbid, RecordError};
+use crate::decisions::SettingKeys;
 use crate::ledger::layout::{has_content, indent_of, uncommented};
 use crate::settings::{self, Settings};
 use crate::{Checkout, Decision, Error, RepoPath, Scope, Source, files};
@@ -41,8 +42,9 @@ pub fn give_scope(
     scope: &Scope,
     approval: Approval,
 ) -> Result<(), RecordError> {
-    let given = checkout.settings().scopes.get(&record.source);
-    let was_given = given.is_some_and(|scopes| scopes.contains_key(record.id.as_str()));
+    let set = checkout.decision_set()?;
+    let keys = SettingKeys::new(&checkout.settings().scopes, record.source, &set.decisions);
+    let was_given = keys.of(record).is_some();
     let is_inherited = record.details.contains_key(Decision::SCOPE_FROM);
     if !record.scope.is_empty() && !was_given && !is_inherited {
         return Err(RecordError::HasScope(record.id.clone()));
@@ -51,8 +53,8 @@ pub fn give_scope(
         // A narrower scope would clear flags.
         approval.require(checkout, "change the scope of a record that has one")?;
     }
-    checkout.decision_set()?.check_room_for(scope, record.source)?;
-    set_setting(checkout, &["scopes", record.source.name(), record.id.as_str()], scope)?;
+    set.check_room_for(scope, record.source)?;
+    set_setting(checkout, &["scopes", record.source.name(), &keys.for_writing(record)], scope)?;
     turn_on(checkout, record.source).map(drop)
 }
 
@@ -63,14 +65,16 @@ pub fn give_patterns(
     forbid: &Forbid,
     approval: Approval,
 ) -> Result<(), RecordError> {
-    let (source, id) = (record.source, record.id.as_str());
+    let (source, decisions) = (record.source, &checkout.decision_set()?.decisions);
+    let key =
+        SettingKeys::new(&checkout.settings().patterns, source, decisions).for_writing(record);
     if forbid.replace || record.patterns.is_empty() && !record.supersedes.is_empty() {
         // Either would clear flags.
         approval.require(checkout, "change what a record is judged by")?;
     }
     forbid.check(checkout, record)?;
-    change_setting(checkout, &["patterns", source.name(), id], |settings, _| {
-        let known = settings.patterns.get(&source).and_then(|ids| ids.get(id));
+    change_setting(checkout, &["patterns", source.name(), &key], |settings, _| {
+        let known = settings.patterns.get(&source).and_then(|given| given.get(&key));
         let mut all = known.filter(|_| !forbid.replace).cloned().unwrap_or_default();
         all.add(&forbid.patterns);
         json!(all)

@@ -40,6 +40,6 @@ pub(super) fn package(decision: &Decision) -> RepoPath {
     Name::of(&path).map(|name| Place::of(&name.folder(&path)).package).unwrap_or_default()
 }
 
-fn file_of(decision: &Decision) -> RepoPath {
+pub(super) fn file_of(decision: &Decision) -> RepoPath {
     RepoPath::new(decision.location.as_ref().map_or("", |location| &location.file))
 }

@@ -89,6 +89,16 @@ as a new ADR beside the others, laid out as they are, with the status Proposed."
         true
     }
 
+    fn is_former_file(&self, path: &RepoPath, decision: &Decision) -> bool {
+        let file = citations::file_of(decision);
+        let (Some(old), Some(new)) = (name::Name::of(path), name::Name::of(&file)) else {
+            return false;
+        };
+        let is_beside = old.folder(path) == new.folder(&file);
+        let is_renumbered = !old.slug.is_empty() && old.slug == new.slug;
+        old.stem == new.stem || is_beside && (old.id == new.id || is_renumbered)
+    }
+
     fn inherits_scopes(&self) -> bool {
         true
     }

@@ -1,7 +1,7 @@
 //! Records wherever they are kept, and statuses in a team's own words.
 
 use super::{POLL, claude_writes, listed};
-use crate::support::{TestRepo, assert_says};
+use crate::support::{TestRepo, assert_says, each};
 
 const ACCEPTED: &str = "# Title\n\n## Status\n\nAccepted\n";
 
@@ -96,4 +96,28 @@ fn lint_names_a_date_that_may_be_either_of_two_days() {
     repo.commit("docs/adr/0003-poll.md", POLL);
     let said = repo.forewarn(["lint"]).exits(0).stdout;
     assert_says(&said, &["warning: docs/adr/0003-poll.md", "04/02/2025", "YYYY-MM-DD"]);
+}
+
+#[test]
+fn a_scope_stays_with_its_record_when_others_take_its_number_or_it_is_renamed() {
+    let repo = TestRepo::new();
+    repo.write("worker/a.py", "poll()\n");
+    repo.commit("api/docs/adr/0003-poll.md", POLL);
+    repo.forewarn(["scope", "0003", "worker/"]).exits(0);
+    let governing = || {
+        let answer = repo.forewarn(["governing", "worker/a.py", "--json"]).exits(0).json();
+        each(&answer["decisions"], "text")
+    };
+    for path in ["web/adr/0003-a.md", "docs/adr/0003-b.md", "api/docs/adr/0003-c.md"] {
+        repo.commit(path, ACCEPTED);
+        assert_eq!(governing(), ["Poll for jobs"], "{path}");
+    }
+    repo.git(["rm", "-q", "api/docs/adr/0003-c.md"]);
+    let mut file = "api/docs/adr/0003-poll.md";
+    for new in ["api/docs/adr/0003-jobs.md", "api/docs/adr/0004-poll.md", "docs/adr/0003-poll.md"] {
+        repo.git(["mv", file, new]);
+        repo.commit_all("Rename");
+        assert_eq!(governing(), ["Poll for jobs"], "{new}");
+        file = new;
+    }
 }

@@ -80,7 +80,7 @@ fn a_scope_makes_an_adr_govern_and_its_reversal_flag() {
     [exit 0]
     scopes:
       adr:
-        '0002':
+        docs/adr/0002-storage.md:
         - src/db/
     sources:
     - adr
