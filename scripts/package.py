@@ -71,25 +71,17 @@ def output(*command: str) -> str:
     ).stdout
 
 
-def build(target: str, names: list[str]) -> None:
+def build(target: str) -> None:
     home = os.environ.get("CARGO_HOME", Path.home() / ".cargo")
     flags = [*os.environ.get("RUSTFLAGS", "").split(), f"--remap-path-prefix={home}=cargo"]
-    static = ["-Ctarget-feature=+crt-static"]
     if "windows" in target:
-        flags += static
+        flags += ["-Ctarget-feature=+crt-static"]
     elif "linux" in target:
         # A panic aborts, so nothing reads these tables.
         flags += ["-Cforce-unwind-tables=no"]
     environment = os.environ | {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
     options = ["--release", "--locked", "--package=forewarn", f"--target={target}"]
-    launchers = [f"--bin={name}" for name in names if name != "forewarn"]
-    # The launchers load no C library, so only forewarn needs its own copy of one.
-    linking = [*static, "-Crelocation-model=static"] if "linux" in target else []
-    for command in (
-        ["cargo", "rustc", *options, "--bin=forewarn", "--", *linking],
-        ["cargo", "build", *options, *launchers],
-    ):
-        subprocess.run(command, cwd=ROOT, env=environment, check=True)
+    subprocess.run(["cargo", "build", *options], cwd=ROOT, env=environment, check=True)
 
 
 def third_party_licences(target: str, packages: list[dict[str, Any]]) -> bytes:
@@ -207,7 +199,7 @@ def main() -> None:
     )
     manifest = next(crate for crate in workspace["packages"] if crate["name"] == "forewarn")
     names = [one["name"] for one in manifest["targets"] if one["kind"] == ["bin"]]
-    build(target, names)
+    build(target)
 
     built = Path(workspace["target_directory"], target, "release")
     paths = [built / (f"{name}.exe" if "windows" in target else name) for name in names]

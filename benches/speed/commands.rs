@@ -34,7 +34,7 @@ pub fn reading_commands<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Cal
         Call::new(name, state, target, move || command(bench, &line))
     };
     let mut calls = vec![
-        call("stale, no cache", State::Cold, Target::Faster([2, 2])),
+        call("stale, no cache", State::Cold, Target::Faster([5, 5])),
         call("stale, warm", State::Warm, Target::Faster([6, 40])),
         call("stale, after a new commit", State::AfterCommit, Target::None),
         call("governing FILE", State::Warm, LOOK_UP),
@@ -54,6 +54,7 @@ pub fn reading_commands<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Cal
         "history ID",
         "history FILE",
         "lint",
+        "search retries locks",
         "suggest HEAD~3..HEAD",
         "stats",
         "report",
@@ -69,7 +70,7 @@ pub fn reading_commands<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Cal
         "trail log",
         "trail check",
         "trail swarm",
-        "trail --out ../page.html",
+        "page --out ../page.html",
         "drift list --session s",
         "memory confidence 80",
         "schema ledger",

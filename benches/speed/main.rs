@@ -7,6 +7,7 @@ mod calls;
 mod commands;
 mod generate;
 mod hooks;
+mod hot_functions;
 mod mcp;
 mod measure;
 mod patterns;
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use forewarn_core::Environment;
 
+use crate::hot_functions::HotFunctions;
 use crate::measure::Bench;
 use crate::workload::{Name, Workload};
 
@@ -45,6 +47,10 @@ struct Args {
     /// Time the binaries in this folder, and build none
     #[arg(long, value_name = "DIR")]
     binaries: Option<PathBuf>,
+    /// Time nothing, and rewrite shims/hot-functions.txt. Needs valgrind, and the binaries of
+    /// `cargo build --profile profiling`; give it the workloads usual, rule-files, formats and patterns
+    #[arg(long, requires = "binaries")]
+    hot_functions: bool,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -58,6 +64,7 @@ fn main() {
     let binaries = args.binaries.clone().unwrap_or_else(|| build_release(&outer));
     let floor = build_floor(&outer, &scratch);
 
+    let mut hot_functions = args.hot_functions.then(HotFunctions::default);
     for name in &args.workloads {
         let workload = Workload::prepare(*name, args.seed, args.real.as_deref(), &outer, &scratch);
         let bench = Bench::new(workload, &dunce::canonicalize(&binaries).unwrap(), &floor);
@@ -68,11 +75,18 @@ fn main() {
                 || args.only.is_empty()
                 || args.only.iter().any(|only| call.answers_to(only))
         });
+        if let Some(hot_functions) = &mut hot_functions {
+            hot_functions.record(&bench, &calls);
+            continue;
+        }
         let timings = bench.time(&calls, args.rounds);
         table::print(&bench, &calls, &timings);
         if args.only.iter().any(|only| only == "sessions") {
             hooks::print_session_state(&bench);
         }
+    }
+    if let Some(hot_functions) = hot_functions {
+        hot_functions.save();
     }
 }
 

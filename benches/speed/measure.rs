@@ -83,11 +83,15 @@ impl Bench {
         (elapsed, output.status.code().unwrap_or(-1), text)
     }
 
-    /// The sorted times of each call.
-    pub fn time(&self, calls: &[Call<'_>], rounds: usize) -> Vec<Vec<Duration>> {
-        // git and forewarn both distrust the stat of a file that was written a moment ago.
+    /// git and forewarn both distrust the stat of a file that was written a moment ago.
+    pub fn let_files_settle(&self) {
         std::thread::sleep(Duration::from_secs(3));
         self.workload.git(&["status", "--porcelain"]);
+    }
+
+    /// The sorted times of each call.
+    pub fn time(&self, calls: &[Call<'_>], rounds: usize) -> Vec<Vec<Duration>> {
+        self.let_files_settle();
         let mut times = vec![Vec::<Duration>::new(); calls.len()];
         for (pass, round) in (0..3).flat_map(|pass| (0..rounds).map(move |round| (pass, round))) {
             for (call, times) in calls.iter().zip(&mut times) {
@@ -175,22 +179,30 @@ impl Bench {
         self.workload.git(&["pull", "--quiet", "--ff-only", ".", "theirs"]);
     }
 
+    /// Makes a call with each of its processes started by `wrapper`.
+    pub fn run_under(&self, call: &Call<'_>, wrapper: &'static [&'static str]) {
+        self.in_state(call, || {
+            self.wrapper.set(wrapper);
+            (call.run)();
+            self.wrapper.set(&[]);
+        });
+    }
+
     /// The most heap that a call's process held, in bytes. `None` without valgrind.
     pub fn peak_heap(&self, call: &Call<'_>) -> Option<u64> {
         self.environment.command("valgrind").arg("--version").output().ok()?;
         let report = self.workload.root.join(".git/massif");
-        self.in_state(call, || {
-            self.wrapper.set(&[
+        self.run_under(
+            call,
+            &[
                 "valgrind",
                 "--quiet",
                 "--tool=massif",
                 "--trace-children=yes",
                 "--trace-children-skip=*/git",
                 "--massif-out-file=.git/massif",
-            ]);
-            (call.run)();
-            self.wrapper.set(&[]);
-        });
+            ],
+        );
         let sizes = fs::read_to_string(report).unwrap();
         let peak =
             sizes.lines().filter_map(|line| line.strip_prefix("mem_heap_B=")?.parse().ok()).max();

@@ -120,7 +120,7 @@ fn squeezed_lines(text: &str) -> Option<Vec<u64>> {
     for byte in text.bytes() {
         // With no branch, since none can be foreseen.
         squeezed[end] = byte;
-        end += usize::from((byte > b' ') | (byte == b'\n'));
+        end += usize::from(byte > b' ') + usize::from(byte == b'\n');
     }
     // A collision only moves an annotation.
     let lines = str::from_utf8(&squeezed[..end]).ok()?.lines();
