@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Checkout;
+use super::{Checkout, View};
 use crate::files::{self, Update};
+use crate::git::Repo;
 use crate::ledger::{self, edit};
 use crate::{Error, Problem, RepoPath, Result, Source, text};
 
@@ -49,8 +50,7 @@ impl Checkout {
     }
 
     fn roots_with_private_rows(&self) -> impl Iterator<Item = PathBuf> {
-        let roots = self.interim_private_roots().into_iter();
-        roots.filter(|root| root.join(ledger::PRIVATE_PATH).symlink_metadata().is_ok())
+        self.interim_private_roots().into_iter().filter(|root| has_private_rows(root))
     }
 
     /// Every file of private rows, as a folder and a path from there. The ledger is last, so that
@@ -65,6 +65,29 @@ impl Checkout {
     pub(super) fn carry_private_rows_over(&self) {
         for root in self.roots_with_private_rows() {
             self.carry_over(&root).ok();
+        }
+        if self.view != View::HOOK {
+            self.carry_over_from_linked_worktrees();
+        }
+    }
+
+    /// `git worktree remove` would delete their rows. Too many looks for each tool call.
+    pub(crate) fn carry_over_from_linked_worktrees(&self) {
+        if self.environment().options.private_ledger.is_some() {
+            return;
+        }
+        let linked = std::fs::read_dir(self.repo.common_dir().join("worktrees"));
+        let roots = linked.into_iter().flatten().flatten().filter_map(|entry| {
+            let dot_git = std::fs::read_to_string(entry.path().join("gitdir")).ok()?;
+            Some(entry.path().join(dot_git.trim_end()).parent()?.to_owned())
+        });
+        for root in roots.filter(|root| has_private_rows(root)) {
+            // By now another repository may be where the worktree was.
+            if let Ok(there) = Repo::discover(&root, self.environment())
+                && there.common_dir() == files::real_path(self.repo.common_dir())
+            {
+                self.carry_over(there.root()).ok();
+            }
         }
     }
 
@@ -102,4 +125,8 @@ impl Checkout {
         let args = [Path::new("-C"), root].into_iter().chain(listing).chain([path]);
         Ok(!self.repo.run(args)?.is_empty())
     }
+}
+
+fn has_private_rows(root: &Path) -> bool {
+    root.join(ledger::PRIVATE_PATH).symlink_metadata().is_ok()
 }

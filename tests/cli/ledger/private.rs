@@ -80,3 +80,30 @@ fn a_commit_cannot_honor_a_decision_that_others_lack() {
     let refusal = repo.forewarn(["trail", "commit", "-m", "Change", "--honors", &id]).exits(2);
     assert!(refusal.stderr.contains("names no record"), "{refusal}");
 }
+
+#[test]
+fn rows_that_wait_in_a_linked_worktree_are_carried_over_from_any_other() {
+    let rows = "- id: d_11111111\n  decision: Secret\n  scope: [src/]\n";
+    let events: [fn(&TestRepo); 2] = [
+        |repo| drop(repo.forewarn(["list"]).exits(0)),
+        |repo| drop(crate::hooks::agent::Agent::new(repo).stops()),
+    ];
+    for event in events {
+        let repo = project();
+        let side = repo.worktree("side");
+        side.write(PRIVATE, rows);
+        event(&repo);
+        repo.git(["worktree", "remove", "--force", side.root.to_str().unwrap()]);
+        assert!(repo.forewarn(["list"]).exits(0).stdout.contains("Secret"));
+    }
+}
+
+#[test]
+fn another_repository_where_a_worktree_was_keeps_its_rows() {
+    let repo = project();
+    let side = repo.worktree("side");
+    std::fs::remove_file(side.root.join(".git")).unwrap();
+    side.git(["init", "--quiet"]);
+    side.write(PRIVATE, "- id: d_11111111\n  decision: Secret\n");
+    assert!(!repo.forewarn(["list"]).exits(0).stdout.contains("Secret"));
+}
