@@ -15,8 +15,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Repo;
 use super::default_branch::{FetchTarget, Lookup};
+use crate::cache::digest;
 use crate::files::Lock;
-use crate::text;
+use crate::{Problem, text};
 
 const INTERVAL: Duration = Duration::from_secs(30);
 /// The longest that a write waits. A remote that takes longer counts as slow.
@@ -24,6 +25,8 @@ const SLOW: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(5);
 const LONGEST_FETCH: Duration = Duration::from_mins(10);
 const LOOKUP_INTERVAL: Duration = Duration::from_hours(24);
+/// A command line on Windows is short. The next fetch gets the rest.
+const MAX_MISSING_FILES: usize = 100;
 const QUIET_SSH: &str = "ssh -o BatchMode=yes -o ConnectTimeout=20 -o ServerAliveInterval=20";
 
 /// The newest fetch that forewarn started in a repository.
@@ -66,6 +69,9 @@ struct Header {
     doublings: u32,
     refreshed: Option<SystemTime>,
     looked_up: Option<SystemTime>,
+    /// A digest of the missing records that were last asked for.
+    #[serde(default)]
+    sought: Option<u128>,
 }
 
 /// One fetch, and what follows from it and from those before.
@@ -74,6 +80,7 @@ pub(crate) struct Attempt {
     has_ended: bool,
     doublings: u32,
     looked_up: Option<SystemTime>,
+    sought: Option<u128>,
     pub outcome: FetchOutcome,
     /// When the last fetch that succeeded began.
     pub refreshed: Option<SystemTime>,
@@ -105,6 +112,7 @@ impl Attempt {
             has_ended,
             doublings,
             outcome,
+            sought: header.sought,
             looked_up: says("looked up").then_some(started).or(header.looked_up),
             refreshed: says("fetched").then_some(started).or(header.refreshed),
         })
@@ -120,8 +128,11 @@ impl Attempt {
         Some(LastFetch { started: self.started.try_into().ok()?, outcome })
     }
 
-    fn leaves_due(&self, need: Need) -> bool {
-        let is_waived = need == Need::Command || (need == Need::TurnEnd && self.doublings == 0);
+    fn leaves_due(&self, need: Need, sought: Option<u128>) -> bool {
+        let is_waived = need == Need::Command
+            || (need == Need::TurnEnd && self.doublings == 0)
+            || (sought.is_some_and(|_| sought != self.sought)
+                && self.outcome == FetchOutcome::Done);
         self.has_ended && (is_waived || age(self.started) >= interval(self.doublings))
     }
 }
@@ -152,6 +163,10 @@ pub(crate) struct Fetcher<'a> {
     repo: &'a Repo,
     pub target: FetchTarget<'a>,
     file: PathBuf,
+    /// Whether the branch's files are enough, without its history.
+    pub needs_no_history: bool,
+    /// The records that could not be read, which a partial clone may yet get.
+    pub missing: &'a [&'a Problem],
 }
 
 /// Starts the fetches that are due, and waits as `need` allows. Returns whether it waited for any.
@@ -167,7 +182,9 @@ pub(crate) fn refresh(fetchers: &[Fetcher<'_>], need: Need) -> bool {
         pending.retain_mut(|(fetcher, has_started)| {
             let last = fetcher.last();
             // One that was under way may have asked the remote before the push that matters.
-            if !*has_started && last.as_ref().is_none_or(|last| last.leaves_due(need)) {
+            if !*has_started
+                && last.as_ref().is_none_or(|last| last.leaves_due(need, fetcher.sought()))
+            {
                 *has_started = true;
                 return fetcher.start(last.map(|last| last.started)).is_ok();
             }
@@ -187,7 +204,16 @@ pub(crate) fn refresh(fetchers: &[Fetcher<'_>], need: Need) -> bool {
 impl<'a> Fetcher<'a> {
     pub fn new(repo: &'a Repo, target: FetchTarget<'a>, state_folder: &Path) -> Self {
         let file = state_folder.join(if target.is_upstream { "fetch-upstream" } else { "fetch" });
-        Self { repo, target, file }
+        Self { repo, target, file, needs_no_history: false, missing: &[] }
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.repo.config(&format!("remote.{}.partialCloneFilter", self.target.remote)).is_some()
+    }
+
+    fn sought(&self) -> Option<u128> {
+        let causes: Vec<_> = self.missing.iter().map(|problem| &problem.message).collect();
+        (!self.missing.is_empty() && self.is_partial()).then(|| digest(&causes))
     }
 
     pub fn last(&self) -> Option<Attempt> {
@@ -203,9 +229,10 @@ impl<'a> Fetcher<'a> {
         if last.as_ref().is_some_and(|last| Some(last.started) != seen) {
             return Ok(());
         }
+        let sought = self.sought().or(last.as_ref().and_then(|last| last.sought));
         let (doublings, refreshed, looked_up) =
             last.map(|last| (last.doublings, last.refreshed, last.looked_up)).unwrap_or_default();
-        let header = Header { started: SystemTime::now(), doublings, refreshed, looked_up };
+        let header = Header { started: SystemTime::now(), doublings, refreshed, looked_up, sought };
         let next = self.file.with_extension("new");
         fs::write(&next, serde_json::to_string(&header)? + "\n")?;
         fs::rename(&next, &self.file)?;
@@ -223,9 +250,8 @@ impl<'a> Fetcher<'a> {
 
     fn command(&self, header: &Header) -> Command {
         let FetchTarget { ref remote, branch, lookup, .. } = self.target;
-        let config = |key| self.repo.config(&format!("remote.{remote}.{key}"));
         // The HEAD of a work tree only says what its owner is working on.
-        let is_work_tree = config("url").is_some_and(|url| {
+        let is_work_tree = self.repo.config(&format!("remote.{remote}.url")).is_some_and(|url| {
             let path = self.repo.root().join(url.strip_prefix("file://").unwrap_or(&url));
             path.ends_with(".git") || path.join(".git").exists()
         });
@@ -238,6 +264,14 @@ impl<'a> Fetcher<'a> {
             Lookup::Daily if is_due => "due",
             Lookup::First | Lookup::Daily | Lookup::IfMissing => "missing",
         };
+        let clone = if self.is_partial() {
+            "partial"
+        } else if self.repo.is_shallow() && self.needs_no_history {
+            "shallow"
+        } else {
+            "full"
+        };
+        let missing = self.missing.iter().filter_map(|one| Some(&one.location.as_ref()?.file));
         let mut shell = self.repo.command(if cfg!(windows) { "git" } else { "/bin/sh" });
         if cfg!(windows) {
             // Only git knows where its own shell is.
@@ -246,10 +280,9 @@ impl<'a> Fetcher<'a> {
         shell
             .args(["-c", &include_str!("fetch.sh").replace('\r', ""), "forewarn"])
             .arg(time_limit(header.doublings).as_secs().to_string())
-            .arg(&self.file)
-            .args([remote.as_str(), self.target.refs(), branch, lookup])
-            // A partial clone's own filter would leave out the ledger.
-            .args(config("partialCloneFilter").map(|_| "--filter=blob:limit=4m"))
+            .args([&self.file, self.repo.common_dir()])
+            .args([remote.as_str(), self.target.refs(), branch, lookup, clone])
+            .args(missing.take(MAX_MISSING_FILES))
             // It has a deadline of its own, so it may get whatever objects it needs.
             .env_remove("GIT_NO_LAZY_FETCH");
         self.repo.never_prompt(&mut shell);
@@ -307,7 +340,7 @@ mod tests {
     fn next_after(doublings: u32, took: u64, log: &str) -> u64 {
         let file = tempfile::NamedTempFile::new().unwrap();
         let started = SystemTime::now() - Duration::from_secs(took);
-        let header = Header { started, doublings, refreshed: None, looked_up: None };
+        let header = Header { started, doublings, refreshed: None, looked_up: None, sought: None };
         fs::write(&file, serde_json::to_string(&header).unwrap() + "\n" + log).unwrap();
         interval(Attempt::read(file.path()).unwrap().doublings).as_secs()
     }

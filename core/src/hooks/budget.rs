@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::memory::Session;
+use super::scripts::Mark;
 use crate::Environment;
 use crate::activity::store::{StateKey, Stored};
 
@@ -24,6 +25,8 @@ pub(super) struct Budget {
     pub has_new_notice: Cell<bool>,
     /// Sessions that count a notice as told. They stay locked and unsaved until it is written out.
     pub unsent: RefCell<BTreeMap<StateKey, Stored<Session>>>,
+    /// When the event's script began, as an earlier checkout has it.
+    pub script_began: Cell<Option<Mark>>,
 }
 
 impl Budget {
@@ -38,6 +41,7 @@ impl Budget {
             may_wait: Cell::new(true),
             has_new_notice: Cell::new(false),
             unsent: RefCell::default(),
+            script_began: Cell::new(None),
         }
     }
 

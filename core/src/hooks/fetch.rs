@@ -4,11 +4,13 @@ use jiff::Timestamp;
 
 use super::context::HookContext;
 use super::places::TouchedCheckout;
+use super::wording::missing_records;
 use super::{Response, ToolCall};
 use crate::advice::{Advice, Force};
+use crate::cache::digest;
 use crate::git::fetch::{self, FetchOutcome, Fetcher, LastFetch, Need};
 use crate::staleness::PathStatus;
-use crate::{Checkout, Result, Source};
+use crate::{Checkout, Problem, ProblemKind, RepoPath, Result, Source};
 
 /// A view of the team's decisions that could not be refreshed.
 pub struct OutdatedView {
@@ -33,25 +35,24 @@ impl HookContext<'_> {
         step(&HookContext::new(self.event, fetched.as_ref().unwrap_or(self.checkout), self.budget))
     }
 
-    /// Only a write to a governed file waits, and only if the view is older than the interval.
+    /// Only a write to a governed file waits, and only if the view is older than the interval or
+    /// lacks some records.
     pub(super) fn before_with_a_fresh_view(
         &self,
         call: &ToolCall,
         place: &TouchedCheckout,
     ) -> Result<Response> {
-        let is_fresh = |one: &Fetcher<'_>| one.last().is_some_and(|last| last.is_fresh());
+        let is_fresh = |one: &Fetcher<'_>| {
+            one.last().is_some_and(|last| last.is_fresh())
+                && (self.checkout.missing_records().is_empty() || !one.is_partial())
+        };
         if !place.writes.is_empty() && self.checkout.fetchers().iter().all(is_fresh) {
-            return self.before(call, place, None);
+            return self.before(call, place, Vec::from_iter(self.hold_for_missing_records(place)?));
         }
         self.checkout.fetch_in_background();
         let writes = self.with_files_of_folders(&place.writes);
-        let is_governed = |one: &PathStatus| !(one.governing.is_empty() && one.reversed.is_empty());
-        let has_rules = |source: Source| source.format().has_rules_for(self.checkout, &writes);
-        if writes.is_empty()
-            || !(self.path_statuses(&writes)?.iter().any(|(_, one)| is_governed(one))
-                || self.checkout.sources().any(has_rules))
-        {
-            return self.before(call, place, None);
+        if writes.is_empty() || !self.may_be_governed(&writes)? {
+            return self.before(call, place, Vec::new());
         }
         self.refreshed(Need::Write, |context| {
             let warning = context.checkout.outdated_view().map(|view| {
@@ -60,8 +61,29 @@ impl HookContext<'_> {
                 let key = Some(format!("outdated view {hour}"));
                 Advice { key, text: view.warning(self.now), force: Force::Inform }
             });
-            context.before(call, place, warning)
+            let hold = context.hold_for_missing_records(place)?;
+            context.before(call, place, hold.into_iter().chain(warning).collect())
         })
+    }
+
+    /// They may hold a reversal.
+    fn hold_for_missing_records(&self, place: &TouchedCheckout) -> Result<Option<Advice>> {
+        let Some(&problem) = self.checkout.missing_records().first() else { return Ok(None) };
+        Ok(self.may_be_governed(&self.with_files_of_folders(&place.writes))?.then(|| Advice {
+            key: Some(format!("missing records {:x}", digest(&problem.message))),
+            text: missing_records(problem),
+            force: Force::Hold,
+        }))
+    }
+
+    /// Without this checkout's own ledger, any file may be.
+    fn may_be_governed(&self, paths: &[RepoPath]) -> Result<bool> {
+        let is_governed = |one: &PathStatus| !(one.governing.is_empty() && one.reversed.is_empty());
+        let has_rules = |source: Source| source.format().has_rules_for(self.checkout, paths);
+        let is_own = |problem: &&Problem| problem.origin.is_none() && problem.source.is_ledger();
+        Ok(self.path_statuses(paths)?.iter().any(|(_, one)| is_governed(one))
+            || self.checkout.sources().any(has_rules)
+            || self.checkout.missing_records().iter().any(is_own))
     }
 }
 
@@ -87,7 +109,28 @@ impl Checkout {
 
     /// Returns whether it waited, so that there may be something new to read.
     fn refresh(&self, need: Need) -> bool {
-        fetch::refresh(&self.fetchers(), need)
+        let seeks = matches!(need, Need::Write | Need::TurnEnd);
+        let missing = if seeks { self.missing_records() } else { Vec::new() };
+        let mut fetchers = self.fetchers();
+        // The push guard needs a merge base, as does telling whether a fork is merely behind.
+        let needs_no_history = need != Need::Command
+            && fetchers.len() == 1
+            && !self.settings().sources.contains(&Source::Trailers);
+        for fetcher in &mut fetchers {
+            (fetcher.missing, fetcher.needs_no_history) = (&missing, needs_no_history);
+        }
+        fetch::refresh(&fetchers, need)
+    }
+
+    /// The files of records that cannot be read just now, as when a partial clone lacks them.
+    fn missing_records(&self) -> Vec<&Problem> {
+        // A decision set that has a key is whole, so a warm hook need not load it.
+        let set = self.decision_set_key().is_none().then(|| self.readable_decision_set().ok());
+        let problems = set.flatten().into_iter().flat_map(|set| &set.problems);
+        let is_missing = |problem: &&Problem| {
+            problem.kind == ProblemKind::Incomplete && problem.source != Source::Trailers
+        };
+        problems.filter(is_missing).collect()
     }
 
     /// Says so if the last fetch failed, or if none has succeeded within the interval.

@@ -17,6 +17,7 @@ mod related;
 mod rewrites;
 mod scripts;
 mod start;
+mod stashes;
 mod symbols;
 mod tool_calls;
 mod topics;
@@ -90,6 +91,9 @@ fn answer(context: &HookContext<'_>, place: &TouchedCheckout, is_first: bool) ->
         EventKind::Start | EventKind::Restart | EventKind::Before(_) | EventKind::TurnEnd
     ) {
         context.checkout.fetch_in_background();
+    }
+    if matches!(kind, EventKind::Start | EventKind::Prompt(_) | EventKind::TurnEnd) {
+        context.checkout.carry_over_from_linked_worktrees();
     }
     if !(place.reads.is_empty() && place.writes.is_empty()) || place.runs_commands {
         places::remember(context.event, context.checkout);

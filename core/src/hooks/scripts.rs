@@ -8,7 +8,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
@@ -26,7 +26,8 @@ use crate::{Decision, Error, RepoPath, Result, files};
 const FIRST_LOOK: Duration = Duration::from_millis(500);
 const MAX_RUNNING: usize = 32;
 /// How the reflog names a move of HEAD to a commit that holds no work done just now.
-const ARRIVALS: [&str; 6] = ["checkout", "commit (merge)", "merge", "pull", "rebase", "reset"];
+const ARRIVALS: [&str; 7] =
+    ["checkout", "clone", "commit (merge)", "merge", "pull", "rebase", "reset"];
 const OWN_WORK: [&str; 4] = ["am", "cherry-pick", "commit", "revert"];
 
 /// The time and size of each file; `None` if it has been deleted.
@@ -41,16 +42,22 @@ struct Watch {
     turn: Option<Mark>,
     /// Whether the session has started a job that may still write between turns.
     has_jobs: bool,
+    /// The stashes that there were before the turn's first script, where patterns are in use.
+    stashes: Option<Vec<ObjectId>>,
 }
 
 /// A moment in the work tree.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Mark {
+pub(super) struct Mark {
     /// By the clock that stamps files.
     since: SystemTime,
     /// By the clock that stamps commits.
     at: Timestamp,
     head: Option<ObjectId>,
+    /// The size of HEAD's reflog, if that is a file.
+    reflog_bytes: Option<u64>,
+    /// What an unfinished merge or the like had already brought.
+    incoming: Option<ObjectId>,
 }
 
 impl HookContext<'_> {
@@ -58,7 +65,10 @@ impl HookContext<'_> {
     pub(super) fn begin_turn(&self) {
         if self.event.agent.is_none() && self.event.capabilities.has(Channel::TurnEnd) {
             let mark = self.mark();
-            self.with_watch(|watch| watch.turn = watch.turn.filter(|_| watch.has_jobs).or(mark));
+            self.with_watch(|watch| {
+                watch.turn = watch.turn.filter(|_| watch.has_jobs).or(mark);
+                watch.stashes = None;
+            });
         }
     }
 
@@ -69,19 +79,28 @@ impl HookContext<'_> {
             return;
         }
         let Some(mark) = self.mark() else { return };
-        let needs_a_look = self.with_watch(|watch| {
+        let needs = self.with_watch(|watch| {
             if watch.running.len() == MAX_RUNNING {
                 watch.running.remove(0);
             }
             watch.running.push((command_key(call), mark));
             watch.turn.get_or_insert(mark);
             watch.has_jobs |= call.action.side_effects == SideEffects::Lasting;
-            watch.dirty.is_none()
+            (watch.dirty.is_none(), watch.stashes.is_none())
         });
-        if needs_a_look == Some(true) {
+        let (needs_a_look, needs_stashes) = needs.unwrap_or_default();
+        if needs_stashes {
+            let stashes = self.stashes();
+            self.with_watch(|watch| watch.stashes = Some(stashes));
+        }
+        if needs_a_look {
             let dirty = self.checkout.repo().hurried(FIRST_LOOK, || self.dirty_for_scripts());
             self.with_watch(|watch| watch.dirty = Some(dirty.unwrap_or_default()));
         }
+    }
+
+    pub(super) fn stashes_before_turn(&self) -> Vec<ObjectId> {
+        self.with_watch(|watch| watch.stashes.clone()).flatten().unwrap_or_default()
     }
 
     pub(super) fn has_run_scripts(&self) -> bool {
@@ -93,9 +112,15 @@ impl HookContext<'_> {
         let changed = || {
             let key = command_key(call);
             let mark = self.with_watch(|watch| {
-                let index = watch.running.iter().rposition(|(command, _)| *command == key)?;
-                Some(watch.running.remove(index).1)
+                let index = watch.running.iter().rposition(|(command, _)| *command == key);
+                index.map(|index| watch.running.remove(index).1).or_else(|| {
+                    // The script has made this work tree, so all that happened here is its doing.
+                    let began = self.budget.script_began.get().filter(|_| watch.turn.is_none())?;
+                    let mark = Mark { head: None, reflog_bytes: Some(0), incoming: None, ..began };
+                    Some(*watch.turn.insert(mark))
+                })
             })??;
+            self.budget.script_began.set(Some(mark));
             let dirty = self.or_noted(self.dirty_for_scripts())?;
             let before = self.with_watch(|watch| watch.dirty.replace(dirty.clone())).flatten();
             self.or_noted(self.changed_since(mark, dirty, &before.unwrap_or_default()))
@@ -132,7 +157,7 @@ impl HookContext<'_> {
         let changed = dirty.into_iter().chain(committed).filter(is_changed);
         let mut changed: BTreeSet<_> = changed.map(|(path, _)| path).collect();
         if !changed.is_empty() {
-            for path in self.incoming()? {
+            for path in self.incoming_since(mark)? {
                 changed.remove(&path);
             }
         }
@@ -154,7 +179,25 @@ impl HookContext<'_> {
         let mut clock = open_creating(&clock, File::options().write(true).truncate(false)).ok()?;
         clock.write_all(b"\n").ok()?;
         let since = files::changed_at(&clock.metadata().ok()?)?;
-        Some(Mark { since, at: self.now, head: self.checkout.tip() })
+        let reflog_bytes = fs::metadata(self.reflog()).ok().map(|file| file.len());
+        let incoming = self.checkout.repo().incoming().next();
+        Some(Mark { since, at: self.now, head: self.checkout.tip(), reflog_bytes, incoming })
+    }
+
+    fn reflog(&self) -> PathBuf {
+        let root = self.checkout.root();
+        let link = fs::read_to_string(root.join(".git")).unwrap_or_default();
+        root.join(link.strip_prefix("gitdir:").map_or(".git", str::trim)).join("logs/HEAD")
+    }
+
+    /// How often HEAD has moved since `mark`, if its reflog can say. It may be back where it was.
+    fn count_moves_since(&self, mark: Mark) -> Option<usize> {
+        let (known, reflog) = (mark.reflog_bytes?, self.reflog());
+        if fs::metadata(&reflog).ok()?.len() == known {
+            return None;
+        }
+        let entries = fs::read(reflog).ok()?;
+        Some(entries.get(usize::try_from(known).ok()?..)?.split(|&byte| byte == b'\n').count() - 1)
     }
 
     fn dirty_for_scripts(&self) -> Result<Looks> {
@@ -189,13 +232,21 @@ impl HookContext<'_> {
     /// The files of the commits that were made here since `mark`, as opposed to fetched or merged.
     fn committed_since(&self, mark: Mark) -> Result<Vec<RepoPath>> {
         let (repo, tip) = (self.checkout.repo(), self.checkout.tip());
-        let Some(tip) = tip.filter(|_| tip != mark.head) else { return Ok(Vec::new()) };
+        let count = self.count_moves_since(mark);
+        let Some(tip) = tip.filter(|_| tip != mark.head || count.is_some()) else {
+            return Ok(Vec::new());
+        };
         let mut moves = repo.moves_of_head();
         if moves.first().is_none_or(|(newest, _)| *newest != tip) {
-            moves = vec![(tip, String::new())];
+            moves = Vec::from_iter((Some(tip) != mark.head).then(|| (tip, String::new())));
+        } else {
+            let back_at_the_mark = || moves.iter().position(|(id, _)| Some(*id) == mark.head);
+            moves.truncate(count.or_else(back_at_the_mark).unwrap_or(usize::MAX));
+            // The first entry of a new work tree has no words.
+            moves.retain(|(_, how)| !how.is_empty());
         }
         let mut files = Vec::new();
-        for (id, how) in moves.into_iter().take_while(|(id, _)| Some(*id) != mark.head) {
+        for (id, how) in moves {
             let is_among = |kinds: &[&str]| kinds.iter().any(|kind| how.starts_with(kind));
             let commit = repo.commit(id)?;
             let is_new = commit.authored.as_second() >= mark.at.as_second();
@@ -206,10 +257,11 @@ impl HookContext<'_> {
         Ok(files)
     }
 
-    /// The files that an unfinished merge or the like may have written.
-    fn incoming(&self) -> Result<Vec<RepoPath>> {
+    /// The files that an unfinished merge or the like may have written since `mark`.
+    fn incoming_since(&self, mark: Mark) -> Result<Vec<RepoPath>> {
         let repo = self.checkout.repo();
-        let Some(theirs) = repo.incoming().next() else {
+        let Some(theirs) = repo.incoming().next().filter(|&theirs| Some(theirs) != mark.incoming)
+        else {
             return Ok(Vec::new());
         };
         let base = self.checkout.tip().map(|tip| repo.merge_base(tip, theirs)).transpose()?;

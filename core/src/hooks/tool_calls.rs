@@ -41,7 +41,7 @@ impl HookContext<'_> {
         &self,
         call: &ToolCall,
         place: &TouchedCheckout,
-        warning: Option<Advice>,
+        on_the_view: Vec<Advice>,
     ) -> Result<Response> {
         let mut writes = self.with_files_of_folders(&place.writes);
         let commands: &[_] = if place.runs_commands { &call.action.commands } else { &[] };
@@ -49,7 +49,7 @@ impl HookContext<'_> {
         if !writes.is_empty() || !commands.is_empty() {
             advice = self.advice(Step::BeforeChange { paths: &writes, commands });
         }
-        advice.extend(warning.into_iter().chain(self.departure(call)));
+        advice.extend(on_the_view.into_iter().chain(self.departure(call)));
         // Clearing away what git never had, such as a build's output, builds on no decision.
         writes
             .retain(|path| place.removals.binary_search(path).is_err() || self.was_committed(path));
@@ -205,8 +205,8 @@ impl HookContext<'_> {
         written.dedup();
 
         let (reads, writes) = (self.path_statuses(&read)?, self.path_statuses(&written)?);
-        let breaches =
-            self.or_noted(self.breaches_after(call, &written, &writes)).unwrap_or_default();
+        let breaches = self.or_noted(self.breaches_after(call, &written, &writes));
+        let breaches = self.not_from_stashes(breaches.unwrap_or_default());
         let (reads, writes) = (self.for_reading(reads), self.as_written(writes));
         let mut advice = Vec::new();
         if !written.is_empty() {

@@ -104,6 +104,7 @@ impl HookContext<'_> {
         });
         let of_this_turn: Vec<_> = of_this_turn.map(|&path| path.clone()).collect();
         let breaches = self.or_noted(self.breaches_in("end", &of_this_turn)).unwrap_or_default();
+        let breaches = self.not_from_stashes(breaches);
         let unconfirmed = files.iter().filter(|(_, file)| file.this_turn == Some(Touch::Attempted));
         let reached =
             path_statuses.iter().map(|(path, _)| path).filter(|path| files.contains_key(*path));

@@ -95,6 +95,89 @@ fn a_partial_clone_gets_the_ledger_of_a_commit_that_its_user_has_fetched() {
 }
 
 #[test]
+fn a_missing_ledger_is_fetched_however_fresh_the_view_is() {
+    let (origin, old) = governed();
+    origin.git(["config", "uploadpack.allowFilter", "true"]);
+    let clone = origin.cloned("clone", &["--filter=blob:none"]).with_var("FOREWARN_FETCH", "1");
+    Agent::new(&clone).with("session_id", "earlier").edits(SESSION).informs(OLD);
+    outcome_once_ended(&clone);
+    origin.reverse(&old, NEW);
+    origin.commit_all("Reverse");
+    clone.git(["fetch", "--quiet"]);
+    Agent::new(&clone).edits(LOGIN).interrupts(NEW);
+}
+
+#[test]
+fn a_sparse_partial_clone_gets_the_records_that_it_never_checked_out() {
+    let (origin, _) = reversed();
+    origin.git(["config", "uploadpack.allowFilter", "true"]);
+    let clone = origin.cloned("clone", &["--sparse", "--filter=blob:none"]);
+    clone.git(["sparse-checkout", "set", "src"]);
+    Agent::new(&clone).with("session_id", "offline").edits(LOGIN).interrupts("Cannot tell");
+    Agent::new(&clone.with_var("FOREWARN_FETCH", "1")).edits(LOGIN).interrupts(NEW);
+}
+
+#[test]
+fn a_ledger_that_cannot_be_had_holds_a_governed_write_once() {
+    let (_origin, clone) = outdated_clone(&["--filter=blob:none"]);
+    clone.git(["fetch", "--quiet"]);
+    let connections = on_connection(&clone, "exit 1");
+    let agent = Agent::new(&clone);
+    agent.edits("README.md").informs("decisions may be missing");
+    agent.edits(LOGIN).interrupts("Cannot tell");
+    agent.edits(LOGIN).is_silent();
+    agent.edits(SESSION).is_silent();
+    assert_eq!(count(&connections), 1);
+}
+
+#[test]
+fn a_lock_that_a_killed_fetch_left_stops_no_other() {
+    let (_origin, clone) = outdated_clone(&[]);
+    clone.write(".git/refs/forewarn/fetched/main.lock", "");
+    Agent::new(&clone).edits(LOGIN).interrupts(NEW);
+}
+
+#[test]
+fn a_shallow_clone_of_a_feature_gets_no_more_history_than_its_user_chose() {
+    // With a depth of 3, the clone has the commit at which the two branches part.
+    for (depth, verdict) in [("--depth=1", "Cannot tell"), ("--depth=3", "Flagged")] {
+        let (origin, old) = governed();
+        let ancient = origin.commit("README.md", "ancient\n");
+        for number in 0..25 {
+            origin.commit("README.md", &format!("{number}\n"));
+        }
+        origin.commit(LOGIN, "jwt\n");
+        origin.worktree("feature").commit("feature.txt", "new\n");
+        origin.reverse(&old, NEW);
+        origin.commit_all("Reverse");
+        let forge = origin.cloned("forge.git", &["--bare"]);
+        let clone = forge.cloned("clone", &[depth, "--branch=feature"]);
+        let clone = clone.with_var("FOREWARN_FETCH", "1");
+        let state = || [".git/shallow", ".git/config"].map(|file| clone.read(file));
+        let before = state();
+
+        assert_says(&Agent::new(&clone).edits(LOGIN).interrupts(NEW), &[verdict]);
+        assert_eq!(outcome_once_ended(&clone), FetchOutcome::Done);
+        assert_eq!(state(), before);
+        clone.run("git", ["cat-file", "-e", &ancient], b"").exits(1);
+        clone.git(["fsck"]);
+
+        origin.decide("Tests sit beside the code", "README.md");
+        origin.commit_all("Decide");
+        forge.git(["fetch", "--quiet", "origin", "main:main"]);
+        age_the_fetch(&clone, 300);
+        Agent::new(&clone).edits(SESSION);
+        outcome_once_ended(&clone);
+        Agent::new(&clone).reads("README.md").informs("Tests sit beside");
+        clone.git(["gc", "--quiet"]);
+        clone.git(["fetch", "--quiet", "origin", "main"]);
+        clone.git(["log", "--all", "FETCH_HEAD"]);
+        assert_eq!(clone.checkout().fetch_and_wait(), Some(FetchOutcome::Done));
+        clone.git(["rev-parse", "--verify", "refs/forewarn/fetched/main^"]);
+    }
+}
+
+#[test]
 fn fetching_can_be_turned_off() {
     for by_config in [false, true] {
         let (_origin, mut clone) = outdated_clone(&[]);

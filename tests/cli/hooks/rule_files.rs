@@ -84,13 +84,23 @@ fn a_change_in_mid_session_holds_the_first_write_in_its_scope_once() {
 
 #[test]
 fn a_shallow_clone_of_a_branch_hears_of_a_change_too() {
-    let origin = team(&[("CLAUDE.md", RULES)]);
-    reword(&origin.worktree("side"), "CLAUDE.md", "JSON", "our own format");
-    reword(&origin, "CLAUDE.md", "offsets", "cursors");
-    let clone = origin.cloned("clone", &["--depth=1", "--branch=side"]);
-    let notice =
-        Agent::new(&clone.with_var("FOREWARN_FETCH", "1")).edits(API).interrupts("cursors");
-    assert!(!notice.contains("our own format"), "{notice}");
+    // The first fetch brings 20 commits, and the second 160.
+    for (before, after) in [(0, 0), (25, 0), (140, 25)] {
+        let origin = team(&[("CLAUDE.md", RULES)]);
+        let pad = |count| {
+            for _ in 0..count {
+                origin.git(["commit", "--quiet", "--allow-empty", "--message=Pad"]);
+            }
+        };
+        pad(before);
+        reword(&origin.worktree("side"), "CLAUDE.md", "JSON", "our own format");
+        reword(&origin, "CLAUDE.md", "offsets", "cursors");
+        pad(after);
+        let clone = origin.cloned("clone", &["--depth=1", "--branch=side"]);
+        let notice =
+            Agent::new(&clone.with_var("FOREWARN_FETCH", "1")).edits(API).interrupts("cursors");
+        assert!(!notice.contains("our own format"), "{notice}");
+    }
 }
 
 #[test]

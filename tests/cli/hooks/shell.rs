@@ -137,8 +137,59 @@ fn work_is_reported_whatever_git_command_goes_with_it() {
 }
 
 #[test]
+fn work_is_reported_wherever_the_script_leaves_head() {
+    for command in [
+        "git switch -c x && EDIT && git commit -qam x && git switch main",
+        "git switch -c x && EDIT && git commit -qam x && git switch main && git merge x",
+        "git switch -c x && EDIT && git commit -qam x && git switch main && git merge --no-ff --no-edit x",
+        "EDIT && git commit -qam x && git switch -c y HEAD~",
+        "git worktree add ../new && cd ../new && EDIT",
+        "git worktree add ../new && cd ../new && EDIT && git commit -qam x",
+    ] {
+        let (repo, _) = reversed();
+        let command = command.replace("EDIT", &script(&repo, "echo x >> src/auth/login.ts"));
+        let notice = Agent::new(&repo).runs(&command).informs(NEW);
+        assert!(!notice.contains(SESSION), "{command}: {notice}");
+    }
+}
+
+#[test]
+fn a_script_is_noticed_in_the_middle_of_a_merge() {
+    let repo = reversed_with_an_old_branch();
+    let agent = Agent::new(&repo);
+    agent.runs("git merge --no-commit old").is_silent();
+    agent.runs(&script(&repo, "echo x >> src/auth/login.ts")).informs(NEW);
+}
+
+#[test]
+fn a_forbidden_line_that_was_stashed_before_the_turn_is_not_the_agents() {
+    let (repo, _) = governed();
+    repo.record(&["decide", "No moment", "--scope", "src/", "--forbid", "moment"]);
+    repo.commit_all("Forbid");
+    repo.write(LOGIN, "moment(1)\n");
+    repo.write("src/new.ts", "moment(2)\n");
+    repo.git(["stash", "--quiet", "--include-untracked"]);
+    let agent = Agent::new(&repo);
+    agent.is_asked("go").is_silent();
+    let notice = agent.runs("git stash pop").informs("No moment");
+    assert!(!notice.contains("moment("), "{notice}");
+    agent.stops().is_silent();
+
+    repo.git(["stash", "--quiet", "--include-untracked"]);
+    agent.is_asked("again").is_silent();
+    let both = script(&repo, "git stash pop; echo 'moment(3)' >> src/auth/login.ts");
+    assert!(!agent.runs(&both).informs("moment(3)").contains("moment(1)"));
+}
+
+#[test]
 fn what_a_checkout_or_a_merge_brings_is_never_reported() {
-    for command in ["git checkout old", "git merge --no-edit old", "git reset --hard old"] {
+    for command in [
+        "git checkout old",
+        "git merge --no-edit old",
+        "git reset --hard old",
+        "git switch old && git switch main",
+        "git worktree add ../new old && cd ../new && sync",
+    ] {
         let agent = Agent::new(&reversed_with_an_old_branch());
         agent.is_asked("go").is_silent();
         agent.runs(command).is_silent();

@@ -15,7 +15,7 @@ use super::memory::Key;
 use super::topics::Topic;
 use crate::advice::{Advice, Force};
 use crate::text::counted;
-use crate::{Checkout, Decision, Goal, Source};
+use crate::{Checkout, Decision, Goal, Problem, Source};
 use quoting::{cited, escape_tags, fitting, minute, quoted, word};
 
 /// Opens every notice: some hosts show our text with no label of their own.
@@ -292,6 +292,13 @@ impl OutdatedView {
             None => format!("{cause}, so teammates' decisions may be missing."),
         }
     }
+}
+
+pub(super) fn missing_records(problem: &Problem) -> String {
+    format!(
+        "Cannot tell whether a decision on this was reversed, since records are missing: {}.",
+        quoted(&problem.to_string(), 500)
+    )
 }
 
 fn opening(frame: Frame, first: &Topic<'_>, has_decisions: bool) -> Option<String> {
