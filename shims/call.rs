@@ -12,6 +12,7 @@ use crate::{Json, patch, tools};
 /// Arguments that a model words afresh when it repeats a call.
 const REMARKS: &[&str] =
     &["description", "explanation", "goal", "instruction", "justification", "timeout"];
+pub(crate) const COMMAND: &[&str] = &["command", "command_line"];
 const IN_BACKGROUND: [&str; 4] = ["run_in_background", "is_background", "isBackground", "detach"];
 
 /// All that a shim was started with.
@@ -40,6 +41,8 @@ pub enum Tool<'a> {
     Write,
     /// Deletes one file.
     Remove,
+    /// Moves one file.
+    Move,
     /// Applies a `*** Begin Patch` text.
     Patch,
     /// Runs a command in this system's usual shell, which on Windows is PowerShell.
@@ -79,10 +82,10 @@ impl Call<'_> {
         folder: &Path,
         id_key: &str,
     ) -> Result<ToolCall, DecodeError> {
-        let no_path = DecodeError::Missing("file path");
+        let (no_path, home) = (DecodeError::Missing("file path"), self.environment.home());
         let in_shell = |language| {
-            let command = input.first_text(&["command", "command_line"]).unwrap_or_default();
-            let mut action = shell::action(&command, language, folder, self.environment.home());
+            let command = input.first_text(COMMAND).unwrap_or_default();
+            let mut action = shell::action(&command, language, folder, home);
             let lasts = IN_BACKGROUND.iter().any(|key| input.is(key))
                 || input.text("mode").as_deref() == Some("async");
             if lasts && action.side_effects != SideEffects::None {
@@ -91,21 +94,27 @@ impl Call<'_> {
             action
         };
         let action = match tool {
-            Tool::Read => {
-                Action { reads: vec![tools::path(input).ok_or(no_path)?], ..Action::default() }
-            }
+            Tool::Read => Action {
+                reads: vec![tools::path(input, home).ok_or(no_path)?],
+                ..Action::default()
+            },
             Tool::Write => tools::action_of(
-                Some(tools::edits(input)).filter(|all| !all.is_empty()).ok_or(no_path)?,
+                Some(tools::edits(input, home)).filter(|all| !all.is_empty()).ok_or(no_path)?,
             ),
             Tool::Remove => tools::action_of([Edit {
-                path: tools::path(input).ok_or(no_path)?,
+                path: tools::path(input, home).ok_or(no_path)?,
                 change: Change::Remove,
             }]),
+            Tool::Move => {
+                let ends = tools::ends(input, home);
+                let [from, path] = ends.ok_or(DecodeError::Missing("`source` or `destination`"))?;
+                tools::action_of([Edit { path, change: Change::MoveFrom(from) }])
+            }
             Tool::Patch => tools::action_of(input.strings().flat_map(|text| patch::edits(&text))),
             Tool::Shell if cfg!(windows) => in_shell(Language::PowerShell),
             Tool::Shell | Tool::Bash => in_shell(Language::Bash),
             Tool::PowerShell => in_shell(Language::PowerShell),
-            Tool::Mcp(name) => tools::mcp_action(name, input, folder),
+            Tool::Mcp(name) => tools::mcp_action(name, input, folder, home),
         };
         let fingerprint = input.fingerprint(REMARKS);
         Ok(ToolCall { id: self.payload.id(id_key), fingerprint, action })

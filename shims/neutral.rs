@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use crate::call::COMMAND;
 use crate::{Call, DecodeError, Host, HostSpec, Reply, RulesFile, Tool};
 
 const VERSION: u32 = 1;
@@ -223,15 +224,30 @@ impl Host for Plugin {
                 ToolKind::Read => Tool::Read,
                 ToolKind::Write => Tool::Write,
                 ToolKind::Remove => Tool::Remove,
-                ToolKind::Move => Tool::Mcp("move_file"),
+                ToolKind::Move => Tool::Move,
                 ToolKind::Patch => Tool::Patch,
                 ToolKind::Shell => Tool::Shell,
                 ToolKind::Bash => Tool::Bash,
                 ToolKind::Powershell => Tool::PowerShell,
-                ToolKind::Other => Tool::Mcp(used.name.as_deref().unwrap_or_default()),
+                ToolKind::Other => {
+                    let name = used.name.as_deref().filter(|name| !name.is_empty());
+                    Tool::Mcp(
+                        name.ok_or(DecodeError::Missing("`name` for a tool of kind `other`"))?,
+                    )
+                }
             };
-            let mut tool_call =
-                call.tool_call(tool, &call.payload.get("tool").get("input"), &folder, "")?;
+            let input = call.payload.get("tool").get("input");
+            let is_shell = matches!(tool, Tool::Shell | Tool::Bash | Tool::PowerShell);
+            if is_shell && input.first_string(COMMAND).is_none() {
+                return Err(DecodeError::Missing("`command` that is one string"));
+            }
+            if !input.bytes().starts_with(b"{") && tool != Tool::Patch {
+                return Err(DecodeError::Missing("`input` that is an object"));
+            }
+            let mut tool_call = call.tool_call(tool, &input, &folder, "")?;
+            if tool == Tool::Patch && tool_call.action.writes.is_empty() {
+                return Err(DecodeError::Missing("`*** Begin Patch` text that names a file"));
+            }
             tool_call.id.clone_from(&used.id);
             Ok(tool_call)
         };

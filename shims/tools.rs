@@ -1,7 +1,7 @@
 //! What a file tool does, read from its arguments. Hosts and MCP servers spell the same few
 //! arguments in many ways, so every spelling is taken from each.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use forewarn_core::hooks::{Action, Change, Edit};
 
@@ -23,6 +23,19 @@ const PATH: &[&str] = &[
 const CONTENT: &[&str] = &["content", "file_text", "contents", "text"];
 const OLD: &[&str] = &["old_string", "old_str", "oldString", "oldText", "old_text"];
 const NEW: &[&str] = &["new_string", "new_str", "newString", "newText", "new_text"];
+const OTHER_TEXT: &[&str] = &[
+    "body",
+    "code",
+    "code_edit",
+    "diff",
+    "patch",
+    "repl",
+    "replacement",
+    "insert_text",
+    "new_source",
+    "new_content",
+];
+const LISTS: &[&str] = &["edits", "replacements", "files"];
 const ALL: &[&str] = &["replace_all", "replaceAll", "allow_multiple"];
 const SOURCE: &[&str] = &["source", "source_path", "sourcePath", "old_path", "oldPath", "src"];
 const TARGET: &[&str] =
@@ -32,9 +45,41 @@ const ELSEWHERE: &[&str] = &["owner", "repo", "repository", "project_id", "bucke
 const WRITING_VERBS: &[&str] = &[
     "write", "edit", "create", "replace", "append", "insert", "patch", "update", "save", "modify",
 ];
+const LOOKING_VERBS: &[&str] = &["read", "view", "get", "list", "show", "preview"];
+const OTHER_VERBS: &[&str] = &["move", "rename", "copy", "delete", "remove", "search", "find"];
 
-pub(crate) fn path(input: &Json<'_>) -> Option<PathBuf> {
-    input.first_text(PATH).as_deref().map(native)
+pub(crate) fn path(input: &Json<'_>, home: Option<&Path>) -> Option<PathBuf> {
+    Some(expanded(&input.first_text(PATH)?, home))
+}
+
+/// Every file that a tool names, alone or in a list.
+fn paths(input: &Json<'_>, home: Option<&Path>) -> impl Iterator<Item = PathBuf> {
+    let listed = ["paths", "files"].into_iter().flat_map(|key| input.get(key).items());
+    let listed = listed.filter_map(|one| one.string().or_else(|| one.first_text(PATH)));
+    input.first_text(PATH).into_iter().chain(listed).map(move |path| expanded(&path, home))
+}
+
+/// The source and the destination of a move or a copy.
+pub(crate) fn ends(input: &Json<'_>, home: Option<&Path>) -> Option<[PathBuf; 2]> {
+    Some([input.first_text(SOURCE)?, input.first_text(TARGET)?].map(|path| expanded(&path, home)))
+}
+
+/// File tools also take `~/` and `file://`.
+fn expanded(path: &str, home: Option<&Path>) -> PathBuf {
+    let below_home = path.strip_prefix('~').and_then(|rest| rest.strip_prefix(is_separator));
+    if let Some((home, rest)) = home.zip(below_home) {
+        return home.join(rest);
+    }
+    let Some(url) = path.strip_prefix("file://") else { return native(path) };
+    let mut parts = url.split('%');
+    let mut bytes = Vec::from(parts.next().unwrap_or_default());
+    for part in parts {
+        match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
+            Some(byte) => bytes.extend([byte].into_iter().chain(part[2..].bytes())),
+            None => bytes.extend([b'%'].into_iter().chain(part.bytes())),
+        }
+    }
+    native(&String::from_utf8_lossy(&bytes))
 }
 
 /// The action that makes `edits` and nothing else.
@@ -59,11 +104,12 @@ pub(crate) fn add(action: &mut Action, edit: Edit) {
 }
 
 /// The edits of a tool that creates or changes files. Empty if it names none.
-pub(crate) fn edits(input: &Json<'_>) -> Vec<Edit> {
-    let shared = path(input);
-    let edit =
-        |one: &Json<'_>| Some(Edit { path: path(one).or(shared.clone())?, change: change(one) });
-    let listed = ["edits", "replacements"].into_iter().flat_map(|key| input.get(key).items());
+pub(crate) fn edits(input: &Json<'_>, home: Option<&Path>) -> Vec<Edit> {
+    let shared = path(input, home);
+    let edit = |one: &Json<'_>| {
+        Some(Edit { path: path(one, home).or(shared.clone())?, change: change(one) })
+    };
+    let listed = LISTS.iter().flat_map(|key| input.get(key).items());
     let edits: Vec<_> = listed.filter_map(|one| edit(&one)).collect();
     if edits.is_empty() { Vec::from_iter(edit(input)) } else { edits }
 }
@@ -98,41 +144,72 @@ fn change(input: &Json<'_>) -> Change {
 
 /// What the MCP tool `name` plainly does to local files. Servers declare nothing of this to a
 /// hook, so it takes both a telling name and a path.
-pub(crate) fn mcp_action(name: &str, input: &Json<'_>, folder: &Path) -> Action {
-    let words = words_of(name);
-    let says = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+pub(crate) fn mcp_action(
+    name: &str,
+    input: &Json<'_>,
+    folder: &Path,
+    home: Option<&Path>,
+) -> Action {
     if ELSEWHERE.iter().any(|key| input.has(key)) || input.is("dryRun") || input.is("dry_run") {
         return Action::default();
     }
+    let mut words = words_of(name);
+    // A tool such as `text_editor` takes its verb as an argument.
+    let command = input.first_text(&["command", "operation", "action"]);
+    let command = command.filter(|command| !command.contains(' '));
+    words.extend(command.iter().flat_map(|command| words_of(command)));
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    let Some(at) = verb_among(&words) else { return Action::default() };
+    let (verb, object) = (words[at], &words[at + 1..]);
+    let noun = if object.is_empty() { &words[at.saturating_sub(1)..at] } else { object };
+    let says = |any: &[&str]| noun.iter().any(|word| any.contains(word));
     let is_for_files = says(&["file", "files"]);
     // A relative path may be that of a note or a page in some other store.
     let is_local = |path: &Path| is_for_files || path.is_absolute() || folder.join(path).is_file();
-    let ends = [SOURCE, TARGET].map(|keys| input.first_text(keys).as_deref().map(native));
-    let mut edits = match ends {
-        [Some(from), Some(path)] if is_local(&from) && says(&["move", "rename", "copy"]) => {
-            let change =
-                if says(&["copy"]) { Change::CopyFrom(from) } else { Change::MoveFrom(from) };
-            return action_of([Edit { path, change }]);
+    let each = |change: Change| {
+        paths(input, home).map(|path| Edit { path, change: change.clone() }).collect()
+    };
+    let mut edits = match verb {
+        "move" | "rename" | "copy" => {
+            let ends = ends(input, home).filter(|[from, _]| is_local(from));
+            let change = if verb == "copy" { Change::CopyFrom } else { Change::MoveFrom };
+            return action_of(ends.map(|[from, path]| Edit { path, change: change(from) }));
         }
-        _ if is_for_files && says(&["delete", "remove"]) && !says(&["lines"]) => {
-            Vec::from_iter(path(input).map(|path| Edit { path, change: Change::Remove }))
+        "read" | "view" if is_for_files || command.is_some() => {
+            return Action { reads: paths(input, home).collect(), ..Action::default() };
         }
-        _ if is_for_files && says(&["read"]) => {
-            return Action { reads: Vec::from_iter(path(input)), ..Action::default() };
+        "delete" | "remove" if says(&["lines"]) => each(Change::Unknown),
+        "delete" | "remove" if is_for_files => each(Change::Remove),
+        _ if says(&["directory", "folder", "comment"]) => Vec::new(),
+        // An issue or a breakpoint is created too, and may have a file and a text.
+        "create" | "update" | "save" if !is_for_files && !object.is_empty() => Vec::new(),
+        _ if WRITING_VERBS.contains(&verb) && (is_for_files || has_new_text(input)) => {
+            edits(input, home)
         }
-        _ if says(WRITING_VERBS) && !says(&["directory", "folder", "comment"]) => edits(input),
         _ => Vec::new(),
     };
     edits.retain(|edit| is_local(&edit.path));
     for edit in &mut edits {
         // Only a tool that says so replaces the whole file with its text.
         edit.change = match std::mem::replace(&mut edit.change, Change::Unknown) {
-            Change::Content(text) if says(&["append", "insert"]) => Change::Insert(text),
-            Change::Content(_) if !says(&["write", "create", "save"]) => Change::Unknown,
+            Change::Content(text) if matches!(verb, "append" | "insert") => Change::Insert(text),
+            Change::Content(_) if !matches!(verb, "write" | "create" | "save") => Change::Unknown,
             change => change,
         };
     }
     action_of(edits)
+}
+
+/// The last verb, since some hosts put the server's name first. In `read_patch` it is a noun.
+fn verb_among(words: &[&str]) -> Option<usize> {
+    (0..words.len()).rfind(|&at| {
+        [WRITING_VERBS, LOOKING_VERBS, OTHER_VERBS].iter().any(|verbs| verbs.contains(&words[at]))
+            && (at == 0 || !LOOKING_VERBS.contains(&words[at - 1]))
+    })
+}
+
+fn has_new_text(input: &Json<'_>) -> bool {
+    [CONTENT, OLD, NEW, LISTS, OTHER_TEXT].into_iter().flatten().any(|key| input.has(key))
 }
 
 /// The lower-case words of `write_file`, `write-file` or `writeFile`, less any `mcp__SERVER__`.
@@ -151,7 +228,10 @@ mod tests {
 
     fn changes(input: &Value) -> Vec<Change> {
         let raw = input.to_string();
-        edits(&Json::object(raw.as_bytes()).unwrap()).into_iter().map(|edit| edit.change).collect()
+        edits(&Json::object(raw.as_bytes()).unwrap(), None)
+            .into_iter()
+            .map(|edit| edit.change)
+            .collect()
     }
 
     fn replace(old: &str, new: &str, all: bool) -> Change {
@@ -201,7 +281,35 @@ mod tests {
 
     fn mcp(name: &str, input: &Value) -> Action {
         let raw = input.to_string();
-        mcp_action(name, &Json::object(raw.as_bytes()).unwrap(), Path::new("/nowhere"))
+        mcp_action(
+            name,
+            &Json::object(raw.as_bytes()).unwrap(),
+            Path::new("/nowhere"),
+            Some(Path::new("/home")),
+        )
+    }
+
+    #[test]
+    fn a_tool_that_does_not_say_file_is_judged_by_its_verb_and_its_text() {
+        let view = mcp("str_replace_editor", &json!({"command": "view", "path": "/a"}));
+        assert_eq!(view, Action { reads: vec!["/a".into()], ..Action::default() });
+        for (name, input) in [
+            ("text_editor", json!({"command": "str_replace", "path": "/a", "old_str": "x"})),
+            ("text_editor", json!({"command": "create", "path": "/a", "file_text": "x"})),
+            ("delete_lines", json!({"path": "/a", "start_line": 0})),
+            ("replace_symbol_body", json!({"path": "/a", "body": "x"})),
+            ("search_replace", json!({"path": "/a", "old_string": "x"})),
+        ] {
+            let action = mcp(name, &input);
+            assert_eq!((action.writes, action.removals), (vec!["/a".into()], vec![]), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_path_may_start_at_home_or_be_a_url() {
+        for (path, file) in [("~/a", "/home/a"), ("~a", "~a"), ("file:///%C3%A9%20b%", "/é b%")] {
+            assert_eq!(mcp("write_file", &json!({"path": path})).writes, [Path::new(file)]);
+        }
     }
 
     #[test]
@@ -220,6 +328,18 @@ mod tests {
                 Change::MoveFrom("b".into()),
             ),
             ("mcp_fs_deleteFile", json!({"path": "a"}), Change::Remove),
+            (
+                "read-write-append_file",
+                json!({"path": "a", "text": "x"}),
+                Change::Insert("x".into()),
+            ),
+            (
+                "write_files",
+                json!({"files": [{"path": "a", "content": "x"}]}),
+                Change::Content("x".into()),
+            ),
+            ("delete_files", json!({"paths": ["a"]}), Change::Remove),
+            ("file_delete", json!({"path": "a"}), Change::Remove),
             ("append_file", json!({"path": "a", "content": "x"}), Change::Insert("x".into())),
         ] {
             assert_eq!(mcp(name, &input).edits, [Edit { path: "a".into(), change }], "{name}");
@@ -228,6 +348,13 @@ mod tests {
             ("mcp__fs__edit_file", json!({"path": "a", "edits": edits, "dryRun": true})),
             ("mcp__fs__create_directory", json!({"path": "/a"})),
             ("mcp__fs__get_file_info", json!({"path": "a"})),
+            ("file-edit-get_file_info", json!({"path": "/a"})),
+            ("write-search_files", json!({"path": "/a"})),
+            ("get_edit_history", json!({"path": "/a"})),
+            ("preview_edit", json!({"path": "/a", "content": "x"})),
+            ("create_breakpoint", json!({"file": "/a", "line": 3})),
+            ("file-tools-create_issue", json!({"file": "/a", "body": "x"})),
+            ("run", json!({"path": "/a", "command": "git apply patch", "text": "x"})),
             ("mcp__write__search", json!({"path": "/a"})),
             (
                 "mcp__github__create_or_update_file",

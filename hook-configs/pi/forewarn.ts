@@ -29,7 +29,10 @@ function tell(event: string, context: ExtensionContext, more = {}) {
 }
 
 function use(call: { toolName: string; toolCallId: string; input: object }) {
-  const { toolName: name, toolCallId: id, input } = call;
+  const { toolName: name, toolCallId: id } = call;
+  const input: { path?: unknown } = { ...call.input };
+  // Pi's own file tools drop the `@` with which a prompt names a file.
+  if (KINDS[name] && typeof input.path === "string") input.path = input.path.replace(/^@/, "");
   return { tool: { kind: KINDS[name] ?? "other", name, id, input } };
 }
 

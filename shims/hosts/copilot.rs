@@ -68,7 +68,8 @@ static SPEC: HostSpec = HostSpec {
         names_transport: false,
     }),
     rules_file: RulesFile::Shared,
-    shell_marks: &["COPILOT_CLI"],
+    // VS Code sets the second.
+    shell_marks: &["COPILOT_CLI", "COPILOT_AGENT"],
     session_variable: None,
     after_install: &["Trust the folder in Copilot CLI: until then it skips the project's hooks."],
     after_user_install: &[],

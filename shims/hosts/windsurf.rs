@@ -67,7 +67,8 @@ static SPEC: HostSpec = HostSpec {
         names_transport: false,
     }),
     rules_file: RulesFile::Shared,
-    shell_marks: &[],
+    // Not `WINDSURF_CASCADE_TERMINAL_KIND`, which is reported in a person's terminals too.
+    shell_marks: &["WINDSURF_CASCADE_TERMINAL"],
     session_variable: None,
     after_install: &["Start a new session in Windsurf or Devin: hooks are read at its start."],
     after_user_install: &["Start a new session in Windsurf or Devin: hooks are read at its start."],

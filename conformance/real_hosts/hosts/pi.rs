@@ -36,9 +36,10 @@ impl Host for Pi {
     fn calls(&self, action: &Action, root: &Path) -> Vec<Call> {
         vec![match action {
             Action::Read(path) => Call::new("read", json!({"path": root.join(path)})),
+            // Pi drops the `@` with which a prompt names a file.
             Action::Edit { path, old, new } => Call::new(
                 "edit",
-                json!({"path": root.join(path), "edits": [{"oldText": old, "newText": new}]}),
+                json!({"path": format!("@{}", root.join(path).display()), "edits": [{"oldText": old, "newText": new}]}),
             ),
             Action::Create { path, line } => {
                 Call::new("write", json!({"path": root.join(path), "content": line}))

@@ -148,3 +148,13 @@ fn shims_use_no_crate_of_the_command_line() {
         }
     }
 }
+
+#[test]
+fn the_shell_of_an_editors_agent_counts_as_an_agents() {
+    let repo = governed().0;
+    let id = repo.record(&["decide", "No cookies", "--proposed"]);
+    for mark in ["COPILOT_AGENT", "WINDSURF_CASCADE_TERMINAL"] {
+        let refusal = repo.with_var(mark, "1").forewarn(["ratify", &id]).exits(2);
+        assert!(refusal.stderr.contains("--user-approved"), "{refusal}");
+    }
+}

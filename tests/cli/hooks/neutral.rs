@@ -28,7 +28,7 @@ fn each_kind_of_write_is_refused_once() {
     for (kind, input) in [
         ("write", json!({"path": LOGIN, "content": "x"})),
         ("remove", json!({"path": LOGIN})),
-        ("move", json!({"source": "README.md", "destination": LOGIN})),
+        ("move", json!({"source": "README.md", "destination": LOGIN, "host": "any"})),
         ("patch", json!({"patch": format!("*** Begin Patch\n*** Delete File: {LOGIN}")})),
         ("bash", json!({"command": format!("rm {LOGIN}")})),
         ("powershell", json!({"command": r"del src\auth\login.ts"})),
@@ -74,4 +74,27 @@ fn a_bad_event_gets_silence_and_the_cause() {
     for garbage in ["", "[", "{\"a\":"] {
         assert_eq!(send(&repo, garbage)["action"], "silent");
     }
+}
+
+#[test]
+fn a_call_that_cannot_be_understood_gets_the_cause() {
+    let repo = reversed().0;
+    for (kind, input, cause) in [
+        ("bash", json!({"cmd": "rm a"}), "`command`"),
+        ("shell", json!({"command": ["rm", "a"]}), "`command`"),
+        ("move", json!({"from": "a", "to": "b"}), "`source`"),
+        ("patch", json!({"patch": "--- a/a\n+++ b/a\n"}), "Begin Patch"),
+        ("other", json!({"path": "a", "content": "x"}), "`name`"),
+    ] {
+        let response = send(&repo, &event(&["interrupt"], kind, &input).to_string());
+        assert!(response["error"].as_str().unwrap().contains(cause), "{response}");
+    }
+}
+
+#[test]
+fn a_path_from_the_home_folder_is_followed() {
+    let repo = reversed().0;
+    let write = event(&["interrupt"], "write", &json!({"path": format!("~/{LOGIN}")}));
+    let response = send(&repo.with_var("HOME", &repo.root), &write.to_string());
+    assert_eq!(response["action"], "interrupt");
 }
