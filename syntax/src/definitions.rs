@@ -1,6 +1,6 @@
 //! The definitions of a file, by dotted name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Range, RangeInclusive};
 
 use tree_sitter::Node;
@@ -33,12 +33,15 @@ impl Definition {
 /// Whether `symbol` names `name` or a level above it. A `*` stays within its level.
 pub fn names(symbol: &str, name: &str) -> bool {
     let mut levels = name.split('.');
-    symbol.split('.').all(|wanted| levels.next().is_some_and(|level| fits(wanted, level)))
+    symbol
+        .split("::")
+        .flat_map(|part| part.split('.'))
+        .all(|wanted| levels.next().is_some_and(|level| fits(wanted, level)))
 }
 
 /// Whether `text` holds every word of `symbol`, as it must to define it.
 pub fn may_define(text: &str, symbol: &str) -> bool {
-    symbol.split(['.', '*']).all(|word| text.contains(word))
+    symbol.split(['.', ':', '*']).all(|word| text.contains(word))
 }
 
 fn fits(wanted: &str, level: &str) -> bool {
@@ -84,7 +87,7 @@ impl Parsed {
         let mut found = Vec::new();
         // The levels around the node at hand: where each ends, its name, and whether it is a namespace.
         let mut levels: Vec<(usize, String, bool)> = Vec::new();
-        let mut function_end = 0;
+        let (mut function_end, mut namespaces) = (0, HashSet::new());
         walk(self.root(), |node, ancestors| {
             if !node.is_named() {
                 return false;
@@ -99,24 +102,33 @@ impl Parsed {
             let has_body = || node.child_by_field_name("body").is_some();
             let counts = match role {
                 Role::Variable if !is_local => true,
+                Role::Binding if !is_local && exported(self.text_of(node)).is_some() => true,
                 Role::Variable | Role::Binding => value().is_some_and(is_function),
                 // `struct point p` only uses the type.
                 Role::Definition | Role::Namespace => {
                     !node.kind().ends_with("_specifier") || has_body()
                 }
             };
-            let Some(name) = counts.then(|| self.name_of(node, field)).flatten() else {
-                return true;
-            };
             let is_namespace = role == Role::Namespace;
             let is_to_the_end = is_namespace && !has_body();
-            levels.retain(|level| level.0 > node.start_byte() && !(is_to_the_end && level.2));
-            levels.push((
-                if is_to_the_end { usize::MAX } else { node.end_byte() },
-                name,
-                is_namespace,
-            ));
-            if !is_namespace {
+            let end = if is_to_the_end { usize::MAX } else { node.end_byte() };
+            let names = if counts { self.names_of(node, field) } else { Vec::new() };
+            for (number, name) in names.iter().enumerate() {
+                levels.truncate(levels.len() - number.min(1));
+                levels.retain(|level| level.0 > node.start_byte() && !(is_to_the_end && level.2));
+                let mut own = name.as_str();
+                // `shop::Cart::total` may be defined outside the braces of its namespace.
+                while let Some((first, rest)) = own.split_once('.')
+                    && namespaces.contains(first)
+                {
+                    levels.push((end, first.to_owned(), true));
+                    own = rest;
+                }
+                levels.push((end, own.to_owned(), is_namespace));
+                if is_namespace {
+                    namespaces.extend(name.split('.').map(str::to_owned));
+                    continue;
+                }
                 let joined = |with_namespaces: bool| {
                     let kept = levels.iter().filter(|level| with_namespaces || !level.2);
                     kept.map(|level| level.1.as_str()).collect::<Vec<_>>().join(".")
@@ -142,7 +154,7 @@ impl Parsed {
         chosen.retain(|one| symbols.iter().any(|symbol| one.is_within(symbol)));
         let faults = faults(self.root());
         let may_hide = |symbol: &&str| {
-            let own = symbol.rsplit('.').next().unwrap_or(symbol);
+            let own = symbol.rsplit(['.', ':']).next().unwrap_or(symbol);
             let is_found = chosen.iter().any(|one| one.is_within(symbol));
             faults.iter().any(|&fault| may_define(self.text_of(fault), own))
                 || !faults.is_empty() && !is_found && may_define(self.0.source(), symbol)
@@ -162,14 +174,14 @@ impl Parsed {
         Some(chosen)
     }
 
-    /// The text of `definition` without its comments.
+    /// The text of `definition` without its comments and docstrings.
     pub fn code(&self, definition: &Definition) -> String {
         let (text, Range { start: mut from, end }) = (self.0.source(), definition.bytes.clone());
         let mut code = String::new();
         let top = self.root().descendant_for_byte_range(from, end);
         walk(top.unwrap_or_else(|| self.root()), |node, _| {
             let overlaps = node.start_byte() < end && node.end_byte() > from;
-            let is_comment = overlaps && node.kind().ends_with("comment");
+            let is_comment = overlaps && (node.kind().ends_with("comment") || is_docstring(node));
             if is_comment {
                 code += text.get(from..node.start_byte()).unwrap_or_default();
                 from = node.end_byte();
@@ -179,15 +191,43 @@ impl Parsed {
         code + text.get(from..end).unwrap_or_default()
     }
 
-    /// With the type that it is a method of. An empty `field` means its first child.
-    fn name_of(&self, node: Node<'_>, field: &str) -> Option<String> {
+    /// Each that it defines, as `a, b = 1, 2` does two. An empty `field` means its first child.
+    fn names_of(&self, node: Node<'_>, field: &str) -> Vec<String> {
         let is_it = |child: &Node<'_>| field.is_empty() || child.kind() == field;
-        let by_kind = || node.named_children(&mut node.walk()).find(is_it);
-        let mut name = node.child_by_field_name(field).or_else(by_kind)?;
+        let mut written: Vec<_> = node.children_by_field_name(field, &mut node.walk()).collect();
+        if written.is_empty() {
+            written.extend(node.named_children(&mut node.walk()).find(is_it));
+        }
+        let mut names = Vec::new();
+        for top in written {
+            walk(top, |part, ancestors| {
+                let is_aside = |holder: &Node<'_>| {
+                    ["key", "right"]
+                        .iter()
+                        .any(|aside| holder.child_by_field_name(aside) == Some(part))
+                };
+                if !part.is_named() || ancestors.last().is_some_and(is_aside) {
+                    return false;
+                }
+                let kind = part.kind();
+                let is_several = part.named_child_count() > 0
+                    && (kind.contains("pattern") || kind == "left_assignment_list");
+                names.extend((!is_several).then(|| self.name_of(node, part)).flatten());
+                is_several
+            });
+        }
+        names
+    }
+
+    /// With the type that `node` is a method of.
+    fn name_of(&self, node: Node<'_>, mut name: Node<'_>) -> Option<String> {
         while let Some(inner) = match name.kind() {
-            "generic_type" | "reference_type" | "pointer_type" => name.child_by_field_name("type"),
+            "reference_type" | "pointer_type" => name.child_by_field_name("type"),
+            "dynamic_type" => name.child_by_field_name("trait"),
             "scoped_type_identifier" => name.child_by_field_name("name"),
-            "reference_declarator"
+            "generic_type"
+            | "type"
+            | "reference_declarator"
             | "parenthesized_declarator"
             | "variable_name"
             | "variable_declaration" => name.named_child(0),
@@ -209,12 +249,8 @@ impl Parsed {
 
 /// `Cart<T>::total` and `Cart.prototype.total` as `Cart.total`. `None` for what is no name.
 fn dotted(written: &str) -> Option<String> {
-    let written = written
-        .strip_prefix("module.")
-        .filter(|rest| rest.starts_with("exports."))
-        .unwrap_or(written);
-    let written = written.strip_prefix("exports.").unwrap_or(written);
-    let levels = written
+    let levels = exported(written)
+        .unwrap_or(written)
         .split(['.', ':', '\\'])
         .filter(|level| !matches!(*level, "" | "prototype" | "this"));
     let levels =
@@ -223,6 +259,20 @@ fn dotted(written: &str) -> Option<String> {
     let is_name =
         !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_.$#?!=~-".contains(c));
     is_name.then_some(name)
+}
+
+/// What follows `exports.` or `module.exports.`.
+fn exported(written: &str) -> Option<&str> {
+    written.strip_prefix("module.").unwrap_or(written).strip_prefix("exports.")
+}
+
+/// In Python, a string that is a statement of its own.
+fn is_docstring(node: Node<'_>) -> bool {
+    let is_in_block = |node: Node<'_>| node.parent().is_some_and(|parent| parent.kind() == "block");
+    node.kind() == "expression_statement"
+        && node.child_count() == 1
+        && node.child(0).is_some_and(|only| only.kind() == "string")
+        && is_in_block(node)
 }
 
 fn is_function(node: Node<'_>) -> bool {

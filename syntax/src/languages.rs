@@ -13,7 +13,7 @@ pub struct Language {
     pub(crate) definitions: &'static str,
     /// Definitions outside functions, and anywhere if their value is a function.
     pub(crate) variables: &'static str,
-    /// Definitions only if their value is a function.
+    /// Definitions only if their value is a function, or is exported.
     pub(crate) bindings: &'static str,
     /// Levels that a name may leave out.
     pub(crate) namespaces: &'static str,
@@ -23,6 +23,12 @@ pub struct Language {
     pub(crate) sigil: char,
     /// Code around `@`, in which a pattern is read. The first that it fits counts.
     pub(crate) contexts: &'static [&'static str],
+    /// More such code, for what the same text is as a type or an argument. Each that fits counts.
+    pub(crate) roles: &'static [&'static str],
+    /// What opens the type arguments that a call may have after its name.
+    pub(crate) type_arguments: Option<&'static str>,
+    /// Whether a call may leave out its parentheses.
+    pub(crate) has_bare_calls: bool,
     /// Whether `'a'` and `"a"` are the same.
     pub(crate) has_two_quotes: bool,
 }
@@ -40,8 +46,20 @@ const JAVASCRIPT: Language = Language {
     namespaces: "",
     wrappers: "export_statement lexical_declaration variable_declaration ambient_declaration",
     sigil: '$',
-    contexts: &["@", "(@)", "class A { @ }"],
+    contexts: &["@", "(@)", "class A { @ }", "@ class A {}"],
+    roles: &[],
+    type_arguments: None,
+    has_bare_calls: false,
     has_two_quotes: true,
+};
+
+const TYPESCRIPT: Language = Language {
+    name: "TypeScript",
+    extensions: "ts mts cts",
+    grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+    roles: &["let a: @;"],
+    type_arguments: Some("<"),
+    ..JAVASCRIPT
 };
 
 const PLAIN: Language = Language {
@@ -56,26 +74,23 @@ const PLAIN: Language = Language {
 
 /// Every language, the most used first.
 pub static LANGUAGES: &[Language] = &[
-    Language {
-        name: "TypeScript",
-        extensions: "ts mts cts",
-        grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-        ..JAVASCRIPT
-    },
+    TYPESCRIPT,
     Language {
         name: "TSX",
         extensions: "tsx",
         grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
-        ..JAVASCRIPT
+        ..TYPESCRIPT
     },
     JAVASCRIPT,
     Language {
         name: "Python",
         extensions: "py pyi",
         grammar: || tree_sitter_python::LANGUAGE.into(),
-        definitions: "function_definition class_definition",
+        definitions: "function_definition class_definition type_alias_statement:left",
         variables: "assignment:left",
         wrappers: "decorated_definition",
+        contexts: &["@", "@\ndef f(): pass"],
+        roles: &["f(@)"],
         has_two_quotes: true,
         ..PLAIN
     },
@@ -87,6 +102,7 @@ pub static LANGUAGES: &[Language] = &[
         variables: "const_spec var_spec",
         wrappers: "type_declaration const_declaration var_declaration",
         contexts: &["var _ = @\n", "func f() {\n@\n}\n", "@\n"],
+        roles: &["var _ @\n"],
         ..PLAIN
     },
     Language {
@@ -95,7 +111,9 @@ pub static LANGUAGES: &[Language] = &[
         grammar: || tree_sitter_rust::LANGUAGE.into(),
         definitions: "function_item function_signature_item struct_item enum_item union_item \
             trait_item type_item mod_item const_item static_item macro_definition impl_item:type",
-        contexts: &["fn f() { @; }", "@\nfn f() {}", "type A = @;"],
+        contexts: &["fn f() { @; }", "@\nfn f() {}"],
+        roles: &["type A = @;"],
+        type_arguments: Some("::<"),
         ..PLAIN
     },
     Language {
@@ -108,6 +126,8 @@ pub static LANGUAGES: &[Language] = &[
         wrappers: "field_declaration constant_declaration",
         sigil: '$',
         contexts: &["class A { int a = @; }", "@;", "class A { @ }", "@ class A {}"],
+        roles: &["class A { @ a; }", "import @;"],
+        type_arguments: Some("<"),
         ..PLAIN
     },
     Language {
@@ -121,6 +141,8 @@ pub static LANGUAGES: &[Language] = &[
         namespaces: "namespace_declaration file_scoped_namespace_declaration",
         wrappers: "variable_declaration field_declaration",
         contexts: &["class A { int a = @; }", "@;", "class A { @ }"],
+        roles: &["class A { @ a; }"],
+        type_arguments: Some("<"),
         ..PLAIN
     },
     Language {
@@ -130,6 +152,7 @@ pub static LANGUAGES: &[Language] = &[
         definitions: "function_definition:declarator type_definition:declarator struct_specifier \
             union_specifier enum_specifier preproc_def preproc_function_def",
         variables: "declaration:declarator",
+        roles: &["@ a;"],
         contexts: &["int f() { return @; }", "void f() { @; }", "@\n"],
         ..PLAIN
     },
@@ -143,6 +166,8 @@ pub static LANGUAGES: &[Language] = &[
         variables: "declaration:declarator field_declaration:declarator",
         namespaces: "namespace_definition",
         wrappers: "template_declaration",
+        roles: &["@ a;"],
+        type_arguments: Some("<"),
         contexts: &["int f() { return @; }", "void f() { @; }", "@\n"],
         ..PLAIN
     },
@@ -152,6 +177,7 @@ pub static LANGUAGES: &[Language] = &[
         grammar: || tree_sitter_ruby::LANGUAGE.into(),
         definitions: "class module method singleton_method",
         variables: "assignment:left",
+        has_bare_calls: true,
         has_two_quotes: true,
         ..PLAIN
     },
@@ -163,6 +189,8 @@ pub static LANGUAGES: &[Language] = &[
             type_alias:type_identifier function_declaration:simple_identifier",
         variables: "property_declaration:variable_declaration enum_entry:simple_identifier",
         contexts: &["val a = @\n", "fun f() {\n@\n}\n", "@\n", "@ class A\n"],
+        roles: &["val a: @ = b\n"],
+        type_arguments: Some("<"),
         ..PLAIN
     },
     Language {

@@ -198,6 +198,8 @@ fn an_error_leaves_a_symbol_in_doubt_only_if_it_may_concern_it() {
 fn code_leaves_out_comments_and_keeps_strings() {
     let file = parsed("a.rs", "/// Doc.\nfn a() { /* b */ \"/* c */\" }");
     assert_eq!(file.code(&file.definitions()[0]), "fn a() {  \"/* c */\" }");
+    let file = parsed("a.py", "def a():\n  \"\"\"Doc.\"\"\"\n  return 'b'");
+    assert_eq!(file.code(&file.definitions()[0]), "def a():\n  \n  return 'b'");
 }
 
 #[test]
@@ -205,6 +207,83 @@ fn a_pattern_is_one_whole_piece_of_code() {
     for pattern in ["jwt.verify(", "a(); b()", "// note", ")"] {
         assert!(CodePattern::new(Language::of("a.ts").unwrap(), pattern).is_none(), "{pattern}");
     }
-    assert_eq!(fixed_parts("jwt.verify($$$ARGS, $b)"), ["verify", "jwt", ".", "(", "b", "$", ")"]);
+    assert_eq!(fixed_parts("jwt.verify($$$ARGS, $b)"), ["verify", "jwt", ".", "b", "$"]);
     assert_eq!(fixed_parts("$A"), [""; 0]);
+}
+
+/// Each line that the pattern is to match ends in `!`, which is taken off.
+const MARKED: &[(&str, &str, &str)] = &[
+    ("a.php", "$_GET[$A]", "<?php\necho $_GET['a'];!\necho $x['a'];\necho $_POST['a'];"),
+    ("a.php", "use A\\B", "<?php\nuse A\\B;!\nuse A\\B\\C;"),
+    ("a.py", "import os", "import os!\nimport os.path\nimport os, sys!"),
+    ("a.py", "from a.b import $C", "from a.b import c!\nfrom a.b.c import d"),
+    ("a.py", "verify=False", "get(u, verify = False)!\nverify = False!\nget(u, verify=True)"),
+    (
+        "a.py",
+        "get($$$, verify=False, $$$)",
+        "get(verify=False)!\nget(u, verify=False)!\nget(u, verify=False, y=2)!\nget(u, x=False)",
+    ),
+    ("a.py", "@cache", "@cache!\ndef f(): cache"),
+    ("a.go", "sync.Mutex", "package a\nvar a sync.Mutex!\nvar b = sync.Mutex{}!\nvar c x.Mutex"),
+    ("a.go", "interface{}", "package a\nvar a interface{}!\nvar b interface{ f() }"),
+    ("a.go", "return nil", "package a\nfunc f() {\nreturn nil!\nreturn nil, err\n}"),
+    ("A.java", "Date", "class A {\nDate a;!\nObject b = new Date();!\nLocalDate c;\n}"),
+    ("A.java", "java.util.Date", "import java.util.Date;!\nclass A {\njava.util.Date a;!\n}"),
+    (
+        "A.java",
+        "new Vector()",
+        "class A {\nObject a = new Vector<>();!\nObject b = new Vector(1);\n}",
+    ),
+    ("A.cs", "Get($$$)", "class A {\nint a = Get<B>(1);!\nint b = Get(1);!\n}"),
+    ("a.c", "FILE", "FILE *a;!\nint b; // FILE"),
+    ("a.cpp", "std::auto_ptr<$T>", "std::auto_ptr<X> a;!\nstd::unique_ptr<X> auto_ptr;"),
+    ("a.ts", "any", "x as any;!\nlet y: any[];!\nPromise.any(z);"),
+    ("a.ts", "$A | $B", "a | b;!\nlet c: D | E;"),
+    ("a.ts", "@Injectable()", "@Injectable()!\nclass A {}\nInjectable();"),
+    ("a.ts", "jwt.verify($A, $$$)", "jwt.verify<T>(a);!\njwt.verify(a, b);!\njwt.verify();"),
+    ("a.rb", "puts($$$)", "puts 'a'!\nputs('a', 'b')!\nprint 'puts'"),
+    ("a.rb", "puts('a')", "puts('a')!\nputs 'a', 'b'"),
+    ("a.kt", "Date", "val a: Date = b!\nval c = Date()!\nval d = 1"),
+    ("a.kt", "import a.b", "import a.b!\nimport a.b.c"),
+    ("a.rs", "Rc", "type A = Rc<u8>;!\nfn f() { Rc::new(1); }!"),
+    ("a.rs", "transmute($A)", "fn f() {\ntransmute::<A, B>(a);!\ntransmute(a, b);\n}"),
+    (
+        "a.rs",
+        "$A.unwrap()",
+        "fn f() {\nprintln!(\"{}\", a.unwrap());!\nvec![b\n.unwrap(); 2];!\nm! { let c = \
+         n!(d.unwrap()); }!\nm!(\"e.unwrap()\", unwrap(), g.unwrap_or(1));\n}",
+    ),
+];
+
+#[test]
+fn a_pattern_matches_its_text_in_each_role_and_nothing_longer() {
+    let mut wrong = Vec::new();
+    for (file, pattern, marked) in MARKED {
+        let lines = (1..).zip(marked.lines()).filter(|(_, line)| line.ends_with('!'));
+        let expected: Vec<usize> = lines.map(|(number, _)| number).collect();
+        let text = format!("{marked}\n").replace("!\n", "\n");
+        let found = CodePattern::new(Language::of(file).unwrap(), pattern)
+            .map(|one| one.lines_in(&parsed(file, &text)));
+        wrong.extend((found != Some(expected)).then(|| format!("{file}: {pattern}: {found:?}")));
+    }
+    assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+fn each_name_that_a_statement_defines_is_found() {
+    for (file, text, expected) in [
+        ("a.js", "exports.a = wrap(async () => {});\nmodule.exports.B = 5;\nc.d = 1;", "a B"),
+        ("a.js", "module.exports = { a() {} };", "a"),
+        ("a.ts", "export const { a, b: c, d = e, ...f } = g(), [h] = i;", "a c d f h"),
+        ("a.go", "package a\nvar x, y = 1, 2\nconst a, b = 1, 2\n", "x y a b"),
+        ("a.py", "A, (B, C) = d\ntype E = int\ntype F[T] = list[T]\ng[0] = 1\n", "A B C E F"),
+        ("a.rb", "A, B = 1, 2\n", "A B"),
+        ("a.c", "int a, *b = 0;\n", "a b"),
+        ("a.cpp", "namespace n { class A; }\nint n::A::b() {}\nint C::d() {}", "A.b C.d"),
+        ("a.rs", "impl dyn A { fn b() {} }", "A A.b"),
+    ] {
+        let names: Vec<_> =
+            parsed(file, text).definitions().into_iter().map(|one| one.name).collect();
+        assert_eq!(names.join(" "), expected, "{text}");
+    }
 }

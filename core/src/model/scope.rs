@@ -33,13 +33,17 @@ impl PartialEq for ScopeEntry {
 }
 
 impl ScopeEntry {
-    fn new(text: String, excludes: bool) -> Self {
+    fn new(mut text: String, excludes: bool) -> Self {
         let has_extension =
             |file: &str| file.rsplit('/').next().is_some_and(|name| name.contains('.'));
-        let file = Scope::split_symbol(&text)
-            .map(|(file, _)| file)
-            .filter(|file| !excludes && has_extension(file));
-        let path_length = file.map_or(text.len(), str::len);
+        let mut path_length = text.len();
+        if let Some((file, symbol)) = Scope::split_symbol(&text)
+            && !excludes
+            && has_extension(file)
+        {
+            path_length = file.len();
+            text = format!("{file}#{}", symbol.replace("::", "."));
+        }
         Self { text, excludes, path_length, literal_length: 0, glob: OnceLock::new() }
     }
 
@@ -137,6 +141,7 @@ impl Scope {
     }
 
     /// What stands before and after the `#` of `entry`, if the latter is spelt as a symbol is.
+    /// That may be `Cart::total`, or `login()`, which loses its parentheses.
     pub fn split_symbol(entry: &str) -> Option<(&str, &str)> {
         let name_start = entry.rfind('/').map_or(0, |slash| slash + 1);
         let (file, symbol) = entry.split_at(name_start + entry[name_start..].find('#')?);
@@ -144,7 +149,8 @@ impl Scope {
             level.starts_with(|c: char| !c.is_ascii_digit())
                 && level.chars().all(|c| c.is_alphanumeric() || "_$*#?!=~-".contains(c))
         };
-        symbol[1..].split('.').all(is_name).then(|| (file, &symbol[1..]))
+        let symbol = symbol[1..].strip_suffix("()").unwrap_or(&symbol[1..]);
+        symbol.split("::").flat_map(|part| part.split('.')).all(is_name).then_some((file, symbol))
     }
 
     /// The symbols of `path` that `scopes` take in, if they take in some of it and not all.
