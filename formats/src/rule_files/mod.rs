@@ -40,6 +40,11 @@ impl Format for RuleFiles {
         Records::default()
     }
 
+    /// `find` needs none, but patterns ask this to spare the files that quote them.
+    fn is_landmark(&self, path: &RepoPath, _read: &dyn Fn() -> Option<Vec<u8>>) -> bool {
+        place::locate(path).is_some()
+    }
+
     fn has_rules_for(&self, checkout: &Checkout, paths: &[RepoPath]) -> bool {
         checkout.settings().rule_files
             && advice::outlines(checkout, paths).iter().any(RuleFile::has_rules)

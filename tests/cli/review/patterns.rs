@@ -203,3 +203,27 @@ fn an_amendment_keeps_patterns_and_waivers() {
     repo.forewarn(["scope", &id, "src/", "!src/legacy/", "docs/"]).exits(0);
     assert_eq!(repo.forewarn(["stale", "--json"]).exits(1).json()["flags"][0]["lines"], json!([3]));
 }
+
+#[test]
+fn a_rule_file_or_a_new_record_may_quote_what_is_forbidden() {
+    let repo = project();
+    repo.write(".adr-dir", "notes\n");
+    for rules in ["AGENTS.md", "src/.cursor/rules/a.mdc"] {
+        repo.write(rules, "- Never use moment\n");
+    }
+    repo.record(&["decide", "No moment", "--scope", ".", "--forbid", "moment"]);
+    repo.commit_all("Decide");
+    assert_eq!(repo.flagged(), ["src/a.ts", "src/legacy/c.ts"]);
+    let is_refused = |path: &str| {
+        let input = json!({"file_path": repo.root.join(path), "content": "# Drop moment\n"});
+        let event = json!({"session_id": path, "cwd": repo.root, "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input});
+        repo.run("forewarn-claude-code", [""; 0], event.to_string().as_bytes())
+            .stdout
+            .contains("deny")
+    };
+    for record in ["docs/adr/0001-a.md", "docs/decisions/0001-a.md", "notes/0001-a.md", "CLAUDE.md"]
+    {
+        assert!(!is_refused(record), "{record}");
+    }
+    assert!(is_refused("docs/guide/0001-a.md"));
+}
