@@ -71,7 +71,10 @@ impl Patch {
         let (sign, text) = line.split_at_checked(1).unwrap_or((" ", line));
         match (self.0.last_mut().map(|edit| &mut edit.change), sign) {
             (Some(Change::Content(content)), "+") => content.extend([text, "\n"]),
-            (Some(Change::Patch(hunks)), "@") => hunks.push(Hunk::default()),
+            (Some(Change::Patch(hunks)), "@") => {
+                let has_header = !text.trim_matches(['@', ' ']).is_empty();
+                hunks.push(Hunk { has_header, ..Hunk::default() });
+            }
             (Some(Change::Patch(hunks)), " " | "-" | "+") => {
                 let mut hunk = hunks.pop().unwrap_or_default();
                 if sign != "+" {
@@ -107,8 +110,12 @@ mod tests {
         Edit { path: path.into(), change }
     }
 
-    fn hunks(hunks: &[(&str, &str)]) -> Change {
-        let hunk = |(old, new): &(&str, &str)| Hunk { old: (*old).into(), new: (*new).into() };
+    fn hunks(hunks: &[(&str, &str, bool)]) -> Change {
+        let hunk = |&(old, new, has_header): &(&str, &str, bool)| Hunk {
+            old: old.into(),
+            new: new.into(),
+            has_header,
+        };
         Change::Patch(hunks.iter().map(hunk).collect())
     }
 
@@ -119,7 +126,10 @@ mod tests {
                      *** Add File: e.rs\n+é\n+\n*** End Patch\n";
         let expected = [
             edit("c.rs", Change::MoveFrom("a b.rs".into())),
-            edit("c.rs", hunks(&[("x\n\ny\n", "x\n\n"), ("", "*** Add File: content\n")])),
+            edit(
+                "c.rs",
+                hunks(&[("x\n\ny\n", "x\n\n", false), ("", "*** Add File: content\n", true)]),
+            ),
             edit("d.rs", Change::Remove),
             edit("e.rs", Change::Content("é\n\n".into())),
         ];
@@ -133,7 +143,7 @@ mod tests {
                     --- /dev/null\n+++ b/c\n@@ -0,0 +1 @@\n+c\n--- a/d\n+++ /dev/null\n@@\n-d\n";
         let expected = [
             edit("b", Change::MoveFrom("a".into())),
-            edit("b", hunks(&[("-- a comment\n", "select 1\n")])),
+            edit("b", hunks(&[("-- a comment\n", "select 1\n", true)])),
             edit("c", Change::Content("c\n".into())),
             edit("d", Change::Remove),
         ];

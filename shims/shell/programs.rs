@@ -1,6 +1,6 @@
 //! What well-known programs do with their arguments.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use forewarn_core::git::work_tree_of;
 use forewarn_core::hooks::{Change, Edit, SideEffects};
@@ -245,16 +245,27 @@ impl Walk {
         let given = arguments.options.iter().filter(|(name, _)| is_among(name, "e E expression"));
         let first = arguments.operands.iter().find(|word| !word.text.is_empty()).copied();
         let given = given.filter_map(|(_, script)| script.as_ref());
-        let all = given.chain(first.filter(|_| !arguments.has(scripts)));
-        let mut changes: Vec<_> = all.flat_map(text::sed).collect();
-        if changes.is_empty() || changes.contains(&Change::Unknown) || arguments.has("n f file") {
-            changes = vec![Change::Unknown];
-        }
+        let parts: Vec<_> = given.chain(first.filter(|_| !arguments.has(scripts))).collect();
+        let script = parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join("\n");
+        let is_unseen = parts.iter().any(|part| part.certainty == Certainty::Unknown);
+        let change = if is_unseen || script.is_empty() || arguments.has("n quiet silent f file") {
+            Change::Unknown
+        } else {
+            let (is_extended, is_whole) =
+                (arguments.has("E r regexp-extended"), arguments.has("0 z null-data"));
+            Change::Sed { script, is_extended, is_perl: !only_prints, is_whole }
+        };
         for file in files {
-            for change in &changes {
-                self.changes(file, change);
-            }
+            self.changes(file, &change);
         }
+    }
+
+    /// The files that `words` print one after another, if they are a plain `cat` of some.
+    pub(super) fn concatenated(&mut self, words: &[Word]) -> Option<Vec<PathBuf>> {
+        let (_, files) = words.split_first().filter(|(program, _)| name_of(program) == "cat")?;
+        let paths =
+            files.iter().map(|file| self.paths(file).filter(|_| !file.text.starts_with('-')));
+        Some(paths.collect::<Option<Vec<_>>>()?.concat()).filter(|paths| !paths.is_empty())
     }
 
     fn copy(&mut self, words: &[Word], removes_sources: bool) {

@@ -228,9 +228,13 @@ fn changes(language: Language, command: &str) -> Vec<Change> {
 fn the_text_that_a_command_writes_is_seen() {
     let content = |text: &str| Change::Content(text.into());
     let append = |text: &str| Change::Append(text.into());
-    let replace =
-        |old: &str, new: &str| Change::Replace { old: old.into(), new: new.into(), all: true };
-    let hunk = Hunk { old: "x\n".into(), new: "y\n".into() };
+    let sed = |script: &str, [is_extended, is_perl, is_whole]: [bool; 3]| Change::Sed {
+        script: script.into(),
+        is_extended,
+        is_perl,
+        is_whole,
+    };
+    let hunk = Hunk { old: "x\n".into(), new: "y\n".into(), has_header: true };
     for (command, expected) in [
         ("echo x  'y z' > a; echo -ne 'x\\ny' >> a", vec![content("x y z\n"), append("x\ny")]),
         ("printf '%s=%d\\n' a 1 b 2 | tee -a a >/dev/null", vec![append("a=1\nb=2\n")]),
@@ -241,12 +245,9 @@ fn the_text_that_a_command_writes_is_seen() {
         ("tee a <<< x; > b", vec![content("x\n"), content("")]),
         ("echo moment | grep -v moment > a; echo x 2> b", vec![Change::Unknown; 2]),
         ("{ echo x; node y; } > a", vec![Change::Unknown]),
-        ("sed -i 's/a\\.b/c/g; s|d|e/f|' a", vec![replace("a.b", "c"), replace("d", "e/f")]),
-        (
-            "perl -pi -e 's/a/b/' a; sed -i '$a x' a",
-            vec![replace("a", "b"), Change::Insert("x\n".into())],
-        ),
-        ("sed -i 's/a.*/b/' a; sed -i /x/d a; sed -i 's/a/&b/' a", vec![Change::Unknown; 3]),
+        ("sed -Ei -e '$a x' -e /y/d a", vec![sed("$a x\n/y/d", [true, false, false])]),
+        ("perl -0777pi -e 's/a/b/' a", vec![sed("s/a/b/", [false, true, true])]),
+        ("sed -i \"s/a/$b/\" a; sed -ni p a; cat -n b > a", vec![Change::Unknown; 3]),
         (
             "patch -p1 <<E\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-x\n+y\nE",
             vec![Change::Patch(vec![hunk])],
@@ -256,6 +257,10 @@ fn the_text_that_a_command_writes_is_seen() {
     }
     let moves = changes(Language::Bash, "git mv src/auth/a.ts b; cp b c");
     assert!(matches!(moves[..], [Change::MoveFrom(_), Change::CopyFrom(_)]), "{moves:?}");
+    let joined = changes(Language::Bash, "cat src/auth/*.ts > c");
+    let is_joined =
+        matches!(joined[..], [Change::Content(_), Change::AppendFrom(_), Change::AppendFrom(_)]);
+    assert!(is_joined, "{joined:?}");
 }
 
 #[test]

@@ -1,8 +1,6 @@
-//! The text that `echo`, `printf` and `sed` would put into a file.
+//! The text that `echo` and `printf` would put into a file.
 
-use forewarn_core::hooks::Change;
-
-use super::words::{Certainty, Word};
+use super::words::Word;
 
 /// Stands for text that is known only when the command runs.
 pub(super) const UNSEEN: char = '\u{fffd}';
@@ -93,52 +91,4 @@ pub(super) fn printf(words: &[Word]) -> Option<String> {
             return Some(text);
         }
     }
-}
-
-/// What a script of `sed -i` or `perl -pi` does, as far as it replaces or adds plain text.
-pub(super) fn sed(script: &Word) -> Vec<Change> {
-    let mut changes = Vec::new();
-    let mut rest = script.text.trim();
-    while !rest.is_empty() {
-        let step = substitution(rest).or_else(|| Some((insertion(rest)?, "")));
-        let Some((change, after)) = step.filter(|_| script.certainty != Certainty::Unknown) else {
-            return vec![Change::Unknown];
-        };
-        changes.push(change);
-        rest = after.trim_start_matches([';', ' ', '\n']);
-    }
-    changes
-}
-
-/// `s/old/new/`, and the text after it. Without `g` it still works on every line.
-fn substitution(script: &str) -> Option<(Change, &str)> {
-    let mut chars = script.strip_prefix('s')?.chars();
-    let delimiter = chars.next()?;
-    // A dot is taken for itself, which it matches too.
-    let mut part = |special: &str| {
-        let mut text = String::new();
-        loop {
-            match chars.next()? {
-                c if c == delimiter => return Some(text),
-                '\\' => text.push(match chars.next()? {
-                    'n' => '\n',
-                    c if c == delimiter || ".*[]$^&/\\()".contains(c) => c,
-                    _ => return None,
-                }),
-                c if special.contains(c) => return None,
-                c => text.push(c),
-            }
-        }
-    };
-    let (old, new) = (part("*[^$")?, part("&$")?);
-    let after = chars.as_str().trim_start_matches('g');
-    let is_plain = !old.is_empty() && !after.starts_with(char::is_alphanumeric);
-    is_plain.then_some((Change::Replace { old, new, all: true }, after))
-}
-
-/// `3a text` or `$i\text`. With a pattern for an address, it may add nothing.
-fn insertion(script: &str) -> Option<Change> {
-    let command = script.trim_start_matches(|c: char| c.is_ascii_digit() || c == '$' || c == ' ');
-    let text = command.strip_prefix(['a', 'i']).filter(|_| command.len() < script.len())?;
-    Some(Change::Insert(unescaped(text.trim_start_matches([' ', '\\', '\n'])) + "\n"))
 }

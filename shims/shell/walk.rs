@@ -237,6 +237,16 @@ impl Walk {
                 other => sinks.extend(self.item(other, &mut words)),
             }
         }
+        if let [sink] = &sinks[..]
+            && let Some(files) = self.concatenated(&words)
+        {
+            self.captured(|walk| walk.run(&words));
+            self.pour(sink, Some(String::new()));
+            for file in files {
+                self.changes(&sink.0, &Change::AppendFrom(file));
+            }
+            return;
+        }
         self.redirected(sinks, |walk| walk.run(&words));
     }
 

@@ -190,6 +190,7 @@ impl Walk {
     pub(super) fn edit(&mut self, path: PathBuf, change: Change) {
         let bytes = match &change {
             Change::Content(text) | Change::Append(text) | Change::Insert(text) => text.len(),
+            Change::Sed { script, .. } => script.len(),
             _ => 0,
         };
         if self.spend(path.components().count()) {

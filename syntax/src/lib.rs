@@ -15,6 +15,7 @@ mod definitions;
 mod languages;
 mod lines;
 mod pattern;
+mod sed;
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -29,6 +30,7 @@ pub use definitions::{Definition, may_define, names};
 pub use languages::{LANGUAGES, Language};
 pub use lines::{LinePattern, Notation, line_from, line_start};
 pub use pattern::{CodePattern, fixed_parts};
+pub use sed::{Dialect, Sed};
 
 /// The largest file that is parsed.
 pub const MAX_BYTES: usize = 1 << 20;

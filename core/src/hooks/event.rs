@@ -109,6 +109,17 @@ pub enum Change {
         /// Whether every occurrence is replaced.
         all: bool,
     },
+    /// A script of `sed`, or of `perl -p`, runs on the file.
+    Sed {
+        /// Its commands.
+        script: String,
+        /// Whether its regular expressions are extended ones.
+        is_extended: bool,
+        /// Whether it is in Perl.
+        is_perl: bool,
+        /// Whether it takes the whole file for one line.
+        is_whole: bool,
+    },
     /// The hunks of a patch, from the top of the file down.
     Patch(Vec<Hunk>),
     /// A notebook cell gets this source. Without an id the cell is new.
@@ -122,6 +133,8 @@ pub enum Change {
     MoveFrom(PathBuf),
     /// The file at that path is copied here.
     CopyFrom(PathBuf),
+    /// The text of the file at that path is added at the end.
+    AppendFrom(PathBuf),
     /// The file is deleted.
     Remove,
     /// Anything, so the file is judged once the tool has run.
@@ -135,6 +148,8 @@ pub struct Hunk {
     pub old: String,
     /// The lines that are kept or added.
     pub new: String,
+    /// Whether its `@@` line says where it goes. If nothing does, it goes at the end.
+    pub has_header: bool,
 }
 
 /// What a call may change besides the paths that it names.

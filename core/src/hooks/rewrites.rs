@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use forewarn_syntax::{Dialect, Sed};
 use serde_json::Value;
 
 use super::context::HookContext;
@@ -49,9 +51,19 @@ impl<'a> Rewrites<'a> {
     fn apply_all(&self) -> BTreeMap<PathBuf, Rewrite> {
         let folder = self.context.checkout.environment().cwd.join(self.context.event.folder());
         let mut known = BTreeMap::<PathBuf, Rewrite>::new();
+        // One script may run on many files.
+        let mut compiled: Option<(&Change, Option<Sed>)> = None;
         for edit in &self.call.action.edits {
             let path = real_path(&folder.join(&edit.path));
             let mut file = known.remove(&path).unwrap_or_else(|| Rewrite::of(&path));
+            let text_of = |source: &Path| {
+                let source = real_path(&folder.join(source));
+                match known.get(&source) {
+                    _ if source == path => file.after.clone(),
+                    Some(source) => source.after.clone(),
+                    None => Rewrite::of(&source).after,
+                }
+            };
             match &edit.change {
                 Change::MoveFrom(source) => {
                     let source = known.entry(real_path(&folder.join(source)));
@@ -65,10 +77,20 @@ impl<'a> Rewrites<'a> {
                         moved
                     };
                 }
-                Change::CopyFrom(source) => {
-                    let source = real_path(&folder.join(source));
-                    file.after =
-                        known.get(&source).cloned().unwrap_or_else(|| Rewrite::of(&source)).after;
+                Change::CopyFrom(source) => file.after = text_of(source),
+                Change::AppendFrom(source) => {
+                    file.apply(&text_of(source).map_or(Change::Unknown, Change::Append));
+                }
+                change @ Change::Sed { script, is_extended, is_perl, is_whole } => {
+                    let dialect = match (is_perl, is_extended) {
+                        (true, _) => Dialect::Perl,
+                        (_, true) => Dialect::Extended,
+                        _ => Dialect::Basic,
+                    };
+                    compiled.take_if(|(known, _)| *known != change);
+                    let (_, sed) =
+                        compiled.get_or_insert_with(|| (change, Sed::new(script, dialect)));
+                    file.after = file.after.and_then(|text| sed.as_ref()?.run(&text, *is_whole));
                 }
                 change => file.apply(change),
             }
@@ -108,7 +130,6 @@ impl Rewrite {
         match change {
             Change::Content(text) => self.after = Some(unix(text)),
             Change::Remove => self.after = Some(String::new()),
-            Change::Unknown | Change::MoveFrom(_) | Change::CopyFrom(_) => self.after = None,
             Change::Append(text) => match &mut self.after {
                 Some(after) => after.push_str(&unix(text)),
                 None => self.swap_anywhere("", text),
@@ -121,7 +142,7 @@ impl Rewrite {
                     Some(after) if !old.is_empty() && after.contains(&old) => {
                         *after = after.replacen(&old, &new, if *all { usize::MAX } else { 1 });
                     }
-                    // `sed s/a/b/` changes nothing in a file that has no `a`.
+                    // To replace every `a` changes nothing in a file that has none.
                     Some(_) if *all => {}
                     _ => self.swap_anywhere(&old, &new),
                 }
@@ -131,6 +152,7 @@ impl Rewrite {
                 let old = id.as_ref().and_then(|id| cell_source(&self.before, id));
                 self.swap_anywhere(&old.unwrap_or_default(), source);
             }
+            _ => self.after = None,
         }
     }
 
@@ -138,12 +160,15 @@ impl Rewrite {
         let mut from = 0;
         for hunk in hunks {
             let (old, new) = (unix(&hunk.old), unix(&hunk.new));
-            let place = self.after.as_mut().filter(|_| !old.is_empty()).and_then(|after| {
-                after.extend((!after.ends_with('\n')).then_some('\n'));
-                let mut places = after[from..].match_indices(&old).map(|(at, _)| from + at);
-                let at = places.find(|&at| at == 0 || after[..at].ends_with('\n'))?;
-                after.replace_range(at..at + old.len(), &new);
-                Some(at + new.len())
+            let place = self.after.as_mut().and_then(|after| {
+                after.extend((!after.is_empty() && !after.ends_with('\n')).then_some('\n'));
+                if old.is_empty() {
+                    return (!hunk.has_header).then(|| after.push_str(&new)).map(|()| from);
+                }
+                let found = |fit| place_of(&after[from..], &old, fit);
+                let Range { start, end } = found(|line| line).or_else(|| found(str::trim))?;
+                after.replace_range(from + start..from + end, &new);
+                Some(from + start + new.len())
             });
             match place {
                 Some(end) => from = end,
@@ -162,6 +187,18 @@ impl Rewrite {
         }
         self.is_rough = true;
     }
+}
+
+/// The first run of whole lines in `text` that reads as `lines` do, once `fit` has been applied.
+fn place_of(text: &str, lines: &str, fit: fn(&str) -> &str) -> Option<Range<usize>> {
+    let ends = text.match_indices('\n').map(|(end, _)| end + 1);
+    [0].into_iter().chain(ends).find_map(|start| {
+        let mut own = text[start..].split_inclusive('\n');
+        let end = lines.split_inclusive('\n').try_fold(start, |end, line| {
+            own.next().filter(|own| fit(own) == fit(line)).map(|own| end + own.len())
+        });
+        Some(start..end?)
+    })
 }
 
 fn unix(text: &str) -> String {

@@ -215,6 +215,10 @@ pub fn replace(old: &str, new: &str) -> Change {
     Change::Replace { old: old.into(), new: new.into(), all: false }
 }
 
+pub fn sed(script: &str) -> Change {
+    Change::Sed { script: script.into(), is_extended: false, is_perl: false, is_whole: false }
+}
+
 fn script(agent: &Agent, effect: impl FnOnce()) -> Response {
     shell(agent, "make", effect)
 }
@@ -235,8 +239,9 @@ fn shell(agent: &Agent, command: &str, effect: impl FnOnce()) -> Response {
 fn a_write_is_refused_only_if_it_raises_the_number_of_matching_lines() {
     let (repo, rule) = migrating();
     repo.commit("src/crlf.ts", "a\r\nb\r\n");
-    let hunk =
-        |old: &str, new: &str| Change::Patch(vec![Hunk { old: old.into(), new: new.into() }]);
+    let hunk = |old: &str, new: &str| {
+        Change::Patch(vec![Hunk { old: old.into(), new: new.into(), has_header: false }])
+    };
     let waiver = format!("// forewarn:allow {}", rule.id);
     let cases = [
         (
@@ -260,6 +265,9 @@ fn a_write_is_refused_only_if_it_raises_the_number_of_matching_lines() {
         ("src/old.ts", hunk("  moment(a)\n", "moment(b)\n"), None),
         ("src/old.ts", Change::Content(format!("\n{OLD_CODE}")), None),
         ("src/old.ts", Change::Unknown, None),
+        ("src/old.ts", sed("2s/1/moment()/"), Some("src/old.ts:2")),
+        ("src/old.ts", sed("3s/a/moment()/; /absent/a moment()"), None),
+        ("src/clean.ts", Change::AppendFrom("src/old.ts".into()), Some("src/clean.ts:4")),
         (
             "src/clean.ts",
             Change::Replace { old: "absent".into(), new: "moment".into(), all: true },

@@ -1,10 +1,10 @@
 //! Scopes on symbols, and structural patterns.
 
-use forewarn_core::hooks::{Change, EventKind, Response};
+use forewarn_core::hooks::{Change, EventKind, Hunk, Response};
 use forewarn_core::ops::Draft;
 use forewarn_core::{PatternKind, Scope};
 
-use crate::patterns::{change, flags, forbid, record, replace};
+use crate::patterns::{change, flags, forbid, record, replace, sed};
 use crate::support::*;
 
 const CART: &str = "\
@@ -37,6 +37,7 @@ fn only_a_change_to_the_symbols_code_clears_or_raises_a_flag() {
     let elsewhere = CART.replace("[]", "list()");
     repo.commit("cart.py", &elsewhere);
     repo.commit("cart.py", &elsewhere.replace("self.sum)", "self.sum)  # cents"));
+    repo.commit("cart.py", &elsewhere.replace("return", "'Sum.'\n        return"));
     assert_eq!(repo.flagged(), ["cart.py"]);
     repo.commit("cart.py", &CART.replace("float", "int"));
     assert_eq!(repo.flagged(), [""; 0]);
@@ -134,5 +135,37 @@ fn a_rescope_flags_a_file_only_for_a_symbol_that_is_new_to_the_rule() {
             &Draft { scope: Scope::new([entry]), supersedes: vec![old], ..Draft::default() },
         );
         assert_eq!(repo.flagged().len(), flagged, "{entry}");
+    }
+}
+
+#[test]
+fn a_patch_or_a_script_of_sed_is_held_by_where_it_lands() {
+    let repo = reversed_on(&[("cart.py", CART)], "cart.py#Cart.total");
+    let hunk = |old: &str, new: &str, has_header| {
+        Change::Patch(vec![Hunk { old: old.into(), new: new.into(), has_header }])
+    };
+    for (number, (edit, is_held)) in [
+        (hunk("", "def other():\n    pass\n", false), false),
+        (hunk("", "        pass\n", true), true),
+        (hunk("self.items = []  \n", "        self.items = ()\n", false), false),
+        (sed("1i import os"), false),
+        (sed("2a\\        pass"), true),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let agent = Agent::new(&repo).in_session(&number.to_string());
+        let response = agent.send(EventKind::Before(change(&agent, "cart.py", edit)));
+        assert_eq!(matches!(response, Response::Interrupt(_)), is_held, "{number}: {response:?}");
+    }
+}
+
+#[test]
+fn a_symbol_may_be_spelt_as_its_language_does() {
+    for entry in ["cart.py#Cart::total", "cart.py#Cart.total()"] {
+        let repo = reversed_on(&[("cart.py", CART)], entry);
+        let typed = forewarn_core::ops::scope_from(&repo.checkout(), &[entry]).unwrap();
+        assert_eq!(typed.to_string(), "cart.py#Cart.total");
+        assert_eq!(repo.flagged(), ["cart.py"]);
     }
 }
