@@ -12,10 +12,12 @@ use super::context::HookContext;
 use super::memory::Key;
 use super::rewrites::Rewrites;
 use super::{SideEffects, ToolCall};
-use crate::cache::digest;
+use crate::cache::{CacheKind, digest};
 use crate::git::ObjectId;
 use crate::staleness::{Departed, Hit, PathStatus, Rule, Rules, risen};
 use crate::{Decision, DecisionId, RepoPath, Result};
+
+const COMMITTED: CacheKind = CacheKind { name: "committed", slots: 64 };
 
 /// New matches of one decision in one file.
 pub(super) struct Breach {
@@ -122,7 +124,12 @@ impl HookContext<'_> {
     fn leave_out_ignored(&self, breaches: &mut Vec<Breach>) {
         let (repo, tip) = (self.checkout.repo(), self.checkout.tip());
         let mut new: Vec<_> = breaches.iter().map(|breach| &breach.path).collect();
-        new.retain(|path| tip.is_none_or(|tip| matches!(repo.file_id(tip, path), Ok(None))));
+        // Opening git's packs would take much of a refusal's time.
+        let has = |tip, path: &RepoPath| {
+            let slot = self.checkout.cache().slot(COMMITTED, path, &tip);
+            slot.memoise(|| repo.file_id(tip, path).map(|id| id.is_some())).unwrap_or(true)
+        };
+        new.retain(|path| !tip.is_some_and(|tip| has(tip, path)));
         let ignored: HashSet<_> = repo.ignored(&new).into_iter().collect();
         breaches.retain(|breach| !ignored.contains(&breach.path));
     }

@@ -28,7 +28,7 @@ impl Checkout {
     }
 }
 
-/// A tree that lists one file alone. Of the others it has those at the top, which configure formats.
+/// A tree that lists one file alone. It also has the dot files at the top, which configure formats.
 struct Written<'a, T> {
     path: &'a RepoPath,
     text: &'a str,
@@ -49,7 +49,7 @@ impl<T: Tree> Tree for Written<'_, T> {
     }
 
     fn exists(&self, path: &RepoPath) -> bool {
-        self.path.is_within(path.as_str())
-            || !path.as_str().contains('/') && self.others.exists(path)
+        let is_dot_file = path.as_str().starts_with('.') && !path.as_str().contains('/');
+        self.path.is_within(path.as_str()) || is_dot_file && self.others.exists(path)
     }
 }
