@@ -43,10 +43,10 @@ pub struct Options {
 impl Options {
     fn read(from: &Environment) -> Self {
         Self {
-            is_agent: from.option("AGENT").is_some(),
+            is_agent: from.switch("AGENT") == Some(true),
             session: from.var("FOREWARN_SESSION").map(str::to_owned),
-            never_fetches: from.option("FETCH") == Some("0"),
-            never_captures: from.option("CAPTURE") == Some("0"),
+            never_fetches: from.switch("FETCH") == Some(false),
+            never_captures: from.switch("CAPTURE") == Some(false),
             now: from.option("NOW").and_then(|now| now.parse().ok()),
             private_ledger: from.option("PRIVATE").map(PathBuf::from),
             hook_deadline_ms: from.option("DEADLINE_MS").and_then(|time| time.parse().ok()),
@@ -107,6 +107,12 @@ impl Environment {
         self.var(&format!("FOREWARN_{name}")).or_else(|| self.var(&format!("TRAILSTONE_{name}")))
     }
 
+    /// An [`option`](Self::option) that is on unless it has one of git's words for false.
+    fn switch(&self, name: &str) -> Option<bool> {
+        let word = self.option(name)?.trim();
+        Some(!["0", "false", "no", "off"].iter().any(|off| word.eq_ignore_ascii_case(off)))
+    }
+
     /// Whether forewarn may fetch from the remote.
     pub fn may_fetch(&self) -> bool {
         !self.options.never_fetches
@@ -146,5 +152,23 @@ impl Environment {
         let mut command = Command::new(program);
         command.env_clear().envs(self.variables.iter().cloned()).current_dir(&self.cwd);
         command
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_switch_takes_any_of_gits_words_in_any_case() {
+        let words = [(false, ["0", "false", "No", "OFF "]), (true, ["1", "True", "yes", "ON"])];
+        for (is_on, words) in words {
+            for word in words {
+                let with = |name| Environment::empty("").with(name, word);
+                assert_eq!(with("FOREWARN_AGENT").is_agent(), is_on, "{word}");
+                assert_eq!(with("TRAILSTONE_FETCH").may_fetch(), is_on, "{word}");
+                assert_eq!(with("FOREWARN_CAPTURE").options.never_captures, !is_on, "{word}");
+            }
+        }
     }
 }
