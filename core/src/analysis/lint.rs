@@ -178,12 +178,12 @@ pub(super) fn dead_scopes(
     let moves = Moves::find(checkout, &roots, files)?;
     let mut guesses = 0..MAX_GUESSES;
     let mut guess = |entry: &str| guesses.next().and_then(|_| nearest(entry, files));
-    let mut outcome_of = |entry: &str, since| {
+    let mut outcome_of = |entry: &str, decision: &Decision| {
         if let Some(dead) = symbols.get(entry) {
             return Some(dead.clone());
         }
         let (path, symbol) = parts.get(entry)?.symbols().next().unwrap_or((entry, ""));
-        let (moved_to, deleted_in) = match moves.outcome_of(path, since, files) {
+        let (moved_to, deleted_in) = match moves.outcome_of(path, &decision.scope, decision.at) {
             MoveOutcome::Moved(to) if symbol.is_empty() => (to, None),
             MoveOutcome::Moved(to) => {
                 (to.iter().map(|file| format!("{file}#{symbol}")).collect(), None)
@@ -195,7 +195,7 @@ pub(super) fn dead_scopes(
         let nearest = is_unknown.then(|| guess(path)).flatten();
         Some(DeadEntry { entry: entry.to_owned(), moved_to, deleted_in, nearest })
     };
-    Ok(live.iter().filter_map(|one| dead_scope(one, &mut outcome_of)).collect())
+    Ok(live.iter().filter_map(|one| dead_scope(one, &moves, &mut outcome_of)).collect())
 }
 
 /// The entries whose symbol is in none of their files, or has left a file that is gone.
@@ -239,11 +239,12 @@ fn is_out_of_sight(entry: &str, part: &Scope, files: &Files, tree: &impl Tree) -
 
 fn dead_scope(
     decision: &Decision,
-    outcome_of: &mut impl FnMut(&str, Option<Timestamp>) -> Option<DeadEntry>,
+    moves: &Moves<'_>,
+    outcome_of: &mut impl FnMut(&str, &Decision) -> Option<DeadEntry>,
 ) -> Option<Lint> {
     let (mut entries, mut suggested_scope) = (Vec::new(), Vec::new());
     for entry in decision.scope.entries() {
-        match outcome_of(entry, decision.at) {
+        match outcome_of(entry, decision) {
             None => suggested_scope.push(entry.to_owned()),
             Some(dead) => {
                 suggested_scope.extend(dead.moved_to.iter().cloned());
@@ -259,7 +260,7 @@ fn dead_scope(
     let has_lost_files =
         suggested_scope.is_empty() || entries.iter().any(|one| !one.moved_to.is_empty());
     if !suggested_scope.is_empty() {
-        suggested_scope.extend(decision.scope.exclusions());
+        suggested_scope.extend(moves.exclusions_of(decision, &Scope::new(&suggested_scope)));
     }
     let is_error = has_lost_files && decision.status == Status::Active;
     let severity = if is_error { Severity::Error } else { Severity::Warning };

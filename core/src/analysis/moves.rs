@@ -1,16 +1,15 @@
 //! Where git says that the files of a dead scope entry went.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Files;
 use super::memo::memoised;
-use super::suggest::narrowest;
 use crate::git::log::LoggedChange;
 use crate::git::{ObjectId, Repo};
-use crate::{Checkout, RepoPath, Result, Scope};
+use crate::{Checkout, Decision, RepoPath, Result, Scope, text};
 
 /// How often a file may have moved on and still be found.
 const MAX_HOPS: usize = 8;
@@ -36,25 +35,28 @@ pub(super) enum MoveOutcome {
 }
 
 /// The latest departure from each name below some roots, and from the names that those led to.
-#[derive(Default)]
-pub(super) struct Moves {
+pub(super) struct Moves<'a> {
+    repo: &'a Repo,
+    /// The files of today.
+    files: &'a Files,
     departures: BTreeMap<RepoPath, Departure>,
     names: Files,
 }
 
-impl Moves {
-    pub fn find(checkout: &Checkout, roots: &[&str], files: &Files) -> Result<Self> {
+impl<'a> Moves<'a> {
+    pub fn find(checkout: &'a Checkout, roots: &[&str], files: &'a Files) -> Result<Self> {
+        let repo = checkout.repo();
         let Some(tip) = checkout.tip().filter(|_| !roots.is_empty()) else {
-            return Ok(Self::default());
+            return Ok(Self { repo, files, departures: BTreeMap::new(), names: Files::default() });
         };
         let staged = |change: LoggedChange| {
             (change.path, Departure { to: change.moved_to, commit: None, at: Timestamp::MAX })
         };
         let mut departures: BTreeMap<_, _> =
-            checkout.repo().renames(&["--cached"])?.into_iter().map(staged).collect();
+            repo.renames(&["--cached"])?.into_iter().map(staged).collect();
         let mut roots: Vec<String> = roots.iter().map(|&root| root.to_owned()).collect();
         for _ in 0..MAX_HOPS {
-            let search = || departures_from(checkout.repo(), tip, &roots);
+            let search = || departures_from(repo, tip, &roots);
             let found = memoised(checkout, &("departures", &roots), &tip, search)?;
             let targets: Vec<_> = found.iter().filter_map(|(_, one)| one.to.clone()).collect();
             for (name, departure) in found {
@@ -68,11 +70,17 @@ impl Moves {
                 break;
             }
         }
-        Ok(Self { names: Files::new(departures.keys().cloned().collect()), departures })
+        Ok(Self {
+            repo,
+            files,
+            names: Files::new(departures.keys().cloned().collect()),
+            departures,
+        })
     }
 
-    /// Files that left before `since` were never governed, unless they were the last to leave.
-    pub fn outcome_of(&self, entry: &str, since: Option<Timestamp>, files: &Files) -> MoveOutcome {
+    /// What became of an `entry` of the scope `within`. Files that left before `since` were never
+    /// governed, unless they were the last to leave.
+    pub fn outcome_of(&self, entry: &str, within: &Scope, since: Option<Timestamp>) -> MoveOutcome {
         let scope = self.names.scope_of(entry);
         let left: Vec<_> = (self.names.matches(&scope))
             .filter_map(|name| self.departures.get_key_value(name))
@@ -84,29 +92,131 @@ impl Moves {
             one.commit == last.commit || since.is_some_and(|since| one.at >= since)
         });
         let moved: Vec<_> =
-            governed.filter_map(|&(name, _)| Some((name, self.today(name, files)?))).collect();
-        if moved.is_empty() {
+            governed.filter_map(|&(name, _)| Some((name, self.today(name)?))).collect();
+        let entries = self.entries_for(entry, &scope, within, &moved);
+        if entries.is_empty() {
             return last.commit.map_or(MoveOutcome::Unknown, MoveOutcome::Deleted);
         }
-        MoveOutcome::Moved(entries_for(entry, &scope, &moved, files))
+        MoveOutcome::Moved(entries)
+    }
+
+    /// The exclusions of `decision` that keep the same files out, once it has the entries `taken`.
+    /// A file that was moved from an excluded folder to where the rule holds stays under the rule.
+    pub fn exclusions_of(&self, decision: &Decision, taken: &Scope) -> BTreeSet<String> {
+        let (files, mut all) = (self.files, BTreeSet::new());
+        for exclusion in decision.scope.exclusions() {
+            let old = &exclusion[1..];
+            let moved_to = |since| match self.outcome_of(old, &Scope::default(), since) {
+                MoveOutcome::Moved(entries) => entries,
+                _ => Vec::new(),
+            };
+            let has = |entry: &str, is_wanted: &dyn Fn(&RepoPath) -> bool| {
+                files.matches(&files.scope_of(entry)).any(is_wanted)
+            };
+            let mut followed = moved_to(decision.at);
+            followed.retain(|new| has(new, &|it| taken.covers(it) && !decision.scope.covers(it)));
+            let is_dead = !has(old, &|_| true);
+            let is_renamed = |new: &String| {
+                let (before, after) = (self.names.scope_of(old), files.scope_of(new));
+                files.named(new).is_some() == self.names.named(old).is_some()
+                    && !self.names.matches(&before).any(|name| after.covers(name))
+                    && has(new, &|it| taken.covers(it))
+            };
+            followed
+                .extend(is_dead.then(|| moved_to(None)).into_iter().flatten().filter(is_renamed));
+            all.extend(followed.iter().map(|new| format!("!{new}")));
+            all.extend((!is_dead || followed.is_empty()).then_some(exclusion));
+        }
+        all
     }
 
     /// Today's name of each whole file that left `scope` at `since` or later.
-    pub fn left<'a>(&'a self, scope: &Scope, since: Timestamp, files: &Files) -> Vec<&'a RepoPath> {
+    pub fn left(&self, scope: &Scope, since: Timestamp) -> Vec<&RepoPath> {
         let today = |name: &RepoPath| {
             let Departure { to, at, .. } = self.departures.get(name)?;
             let counts =
                 at.as_second() >= since.as_second() && Scope::symbols_in([scope], name).is_none();
-            self.today(to.as_ref()?, files).filter(|today| counts && !scope.covers(today))
+            self.today(to.as_ref()?).filter(|today| counts && !scope.covers(today))
         };
         self.names.matches(scope).filter_map(today).collect()
     }
 
-    fn today<'a>(&'a self, name: &'a RepoPath, files: &Files) -> Option<&'a RepoPath> {
+    fn today<'b>(&'b self, name: &'b RepoPath) -> Option<&'b RepoPath> {
         let names =
             std::iter::successors(Some(name), |name| self.departures.get(name)?.to.as_ref());
-        names.take(MAX_HOPS + 2).find(|name| files.named(name.as_str()).is_some())
+        names.take(MAX_HOPS + 2).find(|name| self.files.named(name.as_str()).is_some())
     }
+
+    /// `entry` with its folder replaced where that was renamed, and the rest of `moved` by name.
+    fn entries_for(
+        &self,
+        entry: &str,
+        scope: &Scope,
+        within: &Scope,
+        moved: &[(&RepoPath, &RepoPath)],
+    ) -> Vec<String> {
+        let root = scope.roots().next().unwrap_or_default();
+        let tail = entry.split_once(root).map_or("", |(_, tail)| tail);
+        let mut by_new_root: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+        for &(old, new) in moved {
+            let below = old.as_str().strip_prefix(root).filter(|_| !root.is_empty());
+            let new_root = below.and_then(|below| new.as_str().strip_suffix(below));
+            by_new_root.entry(new_root.unwrap_or_default()).or_default().push((old, new));
+        }
+        let excluded: Vec<_> =
+            within.exclusions().map(|it| self.names.scope_of(&it[1..])).collect();
+        let (mut entries, mut scattered) = (Vec::new(), Vec::new());
+        for (new_root, moved) in by_new_root {
+            let candidate = format!("{new_root}{tail}");
+            let governed =
+                moved.iter().filter(|(old, _)| !excluded.iter().any(|it| it.covers(old)));
+            let governed: Vec<_> = governed.map(|&(_, new)| new.clone()).collect();
+            if !new_root.is_empty() && !governed.is_empty() && self.fits(&candidate, within, &moved)
+            {
+                entries.push(candidate);
+            } else {
+                scattered.extend(governed);
+            }
+        }
+        let taken = Scope::new(&entries);
+        scattered.retain(|path| !taken.covers(path));
+        entries.extend(exact_entries(scattered, self.files));
+        entries
+    }
+
+    /// Whether `candidate` adds to the scope `within` only the `moved` files, and a few that were
+    /// written beside them since. A file that had a place of its own was never under the rule.
+    fn fits(&self, candidate: &str, within: &Scope, moved: &[(&RepoPath, &RepoPath)]) -> bool {
+        let own: BTreeSet<_> = moved.iter().map(|&(_, new)| new).collect();
+        let mut others = self.files.covered_by(&self.files.scope_of(candidate));
+        others.retain(|path| !own.contains(path) && !within.covers(path));
+        let are_new = || {
+            let first = moved.iter().map(|&(old, _)| &self.departures[old]).min_by_key(|it| it.at);
+            let before =
+                first.and_then(|it| it.commit).map_or("HEAD".into(), |id| format!("{id}^"));
+            let added =
+                ["diff", "--cached", "-M", "--diff-filter=A", "--name-only", "-z", &before, "--"];
+            let added = self.repo.run(added).unwrap_or_default();
+            let added = text::decode(&added);
+            let added: BTreeSet<_> = added.split('\0').collect();
+            others.iter().all(|path| added.contains(path.as_str()))
+        };
+        others.is_empty() || others.len() <= own.len() && are_new()
+    }
+}
+
+/// Entries for `wanted`. A folder stands for its files only if it holds no other.
+pub(super) fn exact_entries(wanted: Vec<RepoPath>, files: &Files) -> BTreeSet<String> {
+    let wanted = Files::new(wanted);
+    let holds_only_these = |folder: &RepoPath| {
+        let count = wanted.below(folder.as_str()).len();
+        !folder.as_str().is_empty() && count > 1 && count == files.below(folder.as_str()).len()
+    };
+    let entry = |path: &RepoPath| {
+        let folder = path.parent().and_parents().take_while(holds_only_these).last();
+        folder.map_or_else(|| Scope::entry_for(path.as_str()), |folder| format!("{folder}/"))
+    };
+    wanted.all().iter().map(entry).collect()
 }
 
 /// Newest first. Renames can only be seen in a commit's whole diff, so a first pass picks the commits.
@@ -145,36 +255,4 @@ fn departures_from(
         }
     }
     Ok(departures)
-}
-
-/// `entry` with its folder replaced where that fits the moves, and the narrowest cover of the rest.
-fn entries_for(
-    entry: &str,
-    scope: &Scope,
-    moved: &[(&RepoPath, &RepoPath)],
-    files: &Files,
-) -> Vec<String> {
-    let root = scope.roots().next().unwrap_or_default();
-    let tail = entry.split_once(root).map_or("", |(_, tail)| tail);
-    let mut by_new_root: BTreeMap<&str, Vec<&RepoPath>> = BTreeMap::new();
-    for (old, new) in moved {
-        let below = old.as_str().strip_prefix(root).filter(|_| !root.is_empty());
-        let new_root = below.and_then(|below| new.as_str().strip_suffix(below));
-        by_new_root.entry(new_root.unwrap_or_default()).or_default().push(new);
-    }
-    let (mut entries, mut scattered) = (Vec::new(), Vec::new());
-    for (new_root, paths) in by_new_root {
-        let candidate = format!("{new_root}{tail}");
-        let is_mostly_them =
-            || files.matches(&files.scope_of(&candidate)).count() <= 2 * paths.len();
-        if !new_root.is_empty() && is_mostly_them() {
-            entries.push(candidate);
-        } else {
-            scattered.extend(paths.into_iter().cloned());
-        }
-    }
-    let taken = Scope::new(&entries);
-    scattered.retain(|path| !taken.covers(path));
-    entries.extend(narrowest(&Files::new(scattered), files).into_iter().map(|one| one.entry));
-    entries
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::lint::dead_scopes;
-use super::moves::Moves;
+use super::moves::{Moves, exact_entries};
 use super::{Check, DeadEntry, Files};
-use crate::{Checkout, Decision, RepoPath, Result, Scope, Status};
+use crate::{Checkout, Decision, Result, Scope, Status};
 
 /// Each decision in force whose files have moved out of its scope, with a scope that has them again.
 pub fn vacated_scopes(checkout: &Checkout) -> Result<Vec<(&Decision, Scope)>> {
@@ -23,29 +23,17 @@ pub fn vacated_scopes(checkout: &Checkout) -> Result<Vec<(&Decision, Scope)>> {
             Check::DeadScope { decision: its, entries, .. } if its == decision => &entries[..],
             _ => &[],
         });
-        let mut entries: BTreeSet<String> = decision.scope.shown().collect();
+        let mut entries: BTreeSet<String> = decision.scope.entries().map(str::to_owned).collect();
         for DeadEntry { entry, moved_to, .. } in entries_gone.filter(|one| !one.moved_to.is_empty())
         {
             entries.remove(entry);
             entries.extend(moved_to.iter().cloned());
         }
         let covered = Scope::new(&entries);
-        let left =
-            decision.at.map(|since| moves.left(&decision.scope, since, &files)).unwrap_or_default();
-        let left =
-            Files::new(left.into_iter().filter(|path| !covered.covers(path)).cloned().collect());
-        // A folder stands for its files only if no other file would come under the rule.
-        let holds_only_these = |folder: &RepoPath| {
-            let count = left.below(folder.as_str()).len();
-            !folder.as_str().is_empty() && count > 1 && count == files.below(folder.as_str()).len()
-        };
-        for path in left.all() {
-            let folder = path.parent().and_parents().take_while(holds_only_these).last();
-            entries.insert(
-                folder
-                    .map_or_else(|| Scope::entry_for(path.as_str()), |folder| format!("{folder}/")),
-            );
-        }
+        let left = decision.at.map(|since| moves.left(&decision.scope, since)).unwrap_or_default();
+        let left = left.into_iter().filter(|path| !covered.covers(path)).cloned().collect();
+        entries.extend(exact_entries(left, &files));
+        entries.extend(moves.exclusions_of(decision, &Scope::new(&entries)));
         if entries != decision.scope.shown().collect() {
             found.push((decision, Scope::new(entries)));
         }

@@ -222,3 +222,49 @@ fn a_reversal_hits_worktrees_committed_or_not() {
     repo.worktree("aware").write(LOGIN, "login(cookie)\n");
     assert_eq!(branches_hit(&repo), [format!("one: {LOGIN}"), "two: src/auth/new.ts".to_owned()]);
 }
+
+#[test]
+fn following_a_move_brings_no_other_file_under_the_rule() {
+    let cases: [(&str, &[&str], &str); 8] = [
+        ("a/**/*.py,!a/old/", &["a b"], "!b/old/, b/**/*.py"),
+        ("a/,!a/old/", &["a/old a/legacy"], "!a/legacy/, a/"),
+        ("a/,!a/old/3.py", &["a/old/3.py a/5.py"], "!a/5.py, a/"),
+        // Files that leave an excluded folder for the one above come under the rule.
+        ("a/,!a/old/", &["a/old/3.py a/3.py", "a/old/4.py a/4.py"], ""),
+        (
+            "a/",
+            &["a/1.py lib/1.py", "a/2.py lib/2.py", "a/old lib/old"],
+            "lib/1.py, lib/2.py, lib/old/",
+        ),
+        (
+            "a/,!a/old/",
+            &["a/1.py lib/1.py", "a/2.py lib/2.py", "a/old lib/old"],
+            "!a/old/, lib/1.py, lib/2.py",
+        ),
+        ("a/", &["a b", "lib/own.py b/own.py"], "b/1.py, b/2.py, b/old/"),
+        ("a/,lib/", &["a/1.py lib/1.py", "a/2.py lib/2.py", "a/old lib/old"], "lib/"),
+    ];
+    for (list, moves, expected) in cases {
+        let repo = TestRepo::new();
+        for path in ["a/1.py", "a/2.py", "a/old/3.py", "a/old/4.py", "lib/own.py"] {
+            repo.write(path, path);
+        }
+        repo.decide("No floats", list);
+        repo.commit_all("Decide");
+        for (from, to) in moves.iter().filter_map(|pair| pair.split_once(' ')) {
+            moved(&repo, from, to);
+        }
+        repo.commit_all("Move");
+        assert_eq!(follow_moves(&repo).concat(), expected, "{list} {moves:?}");
+        assert_eq!(follow_moves(&repo), NONE);
+    }
+}
+
+#[test]
+fn a_renamed_folder_is_followed_whole_although_it_has_gained_a_file() {
+    let (repo, _) = governed();
+    moved(&repo, "src/auth", "src/identity");
+    repo.commit_all("Move");
+    repo.commit("src/identity/logout.ts", "logout()\n");
+    assert_eq!(follow_moves(&repo), ["src/identity/"]);
+}
