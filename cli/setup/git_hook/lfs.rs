@@ -11,15 +11,22 @@ use crate::failure::Failure;
 
 /// The lines of our hook that upload. The quotes keep the `grep` from finding our own call.
 pub const UPLOAD: &str = r#"  # Git LFS adds no hook beside this one, so upload for it, unless another line does.
-  if { [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] ||
-    { command -v git-lfs >/dev/null && [ -n "$(git ls-files ':(attr:filter=lfs)')" ]; }; } &&
-    ! grep -q '^[^#]*lfs  *pre-push' "$0"; then
-    printf '%s\n' "$forewarn_input" | git lfs 'pre-push' "$@" || exit
+  forewarn_store=$(git config --local --path lfs.storage || echo lfs)
+  if { (cd "$(git rev-parse --git-common-dir)" && set -- "$forewarn_store"/objects/?? && [ -e "$1" ]) 2>/dev/null ||
+    { command -v git-lfs >/dev/null && [ -n "$(git config lfs.storage; git ls-files ':(attr:filter=lfs)')" ]; }; } &&
+    ! grep -q '^[^#]*lfs  *pre-push' "$0" &&
+    ! printf '%s\n' "$forewarn_input" | git lfs 'pre-push' "$@"; then
+    echo 'Git LFS did not upload its objects; check that git-lfs is on the PATH and can reach the remote' >&2
+    exit 1
   fi
 "#;
 
+/// Whether this repository's own store holds any. A mere look by git-lfs leaves an empty one.
 fn has_objects(checkout: &Checkout) -> bool {
-    checkout.repo().common_dir().join("lfs/objects").is_dir()
+    let repo = checkout.repo();
+    let store = repo.run(["config", "--local", "--path", "lfs.storage"]).unwrap_or("lfs".into());
+    let objects = repo.common_dir().join(text::decode(&store).trim_end()).join("objects");
+    objects.read_dir().into_iter().flatten().flatten().any(|entry| entry.file_name().len() == 2)
 }
 
 /// Uploads for a hook whose lines were written without [`UPLOAD`]. `input` is git's list of refs.
@@ -28,13 +35,16 @@ pub fn upload_for_older_hook(
     remote: &[&str],
     input: &[u8],
 ) -> Result<(), Failure> {
-    if !has_objects(checkout) {
-        return Ok(());
-    }
     let hook = files::read(&PUSH_GUARD.locate(checkout)?.1)?.unwrap_or_default();
     let hook = text::decode(&hook);
     let uploads = ["git lfs ", "git-lfs "].iter().any(|call| hook.contains(call));
-    if uploads || !hook.contains("# >>> forewarn guard") {
+    let repo = checkout.repo();
+    let shares_a_store =
+        || repo.config("lfs.storage").is_some() && repo.run(["lfs", "version"]).is_ok();
+    if uploads
+        || !hook.contains("# >>> forewarn guard")
+        || !(has_objects(checkout) || shares_a_store())
+    {
         return Ok(());
     }
     let mut git = checkout.environment().command("git");

@@ -50,10 +50,17 @@ fn lfs_that_is_adopted_after_the_guard_uploads_even_from_another_branch() {
 #[test]
 #[ignore = "needs git-lfs"]
 fn lfs_uploads_from_a_store_elsewhere() {
-    let repo = guarded();
-    repo.git(["config", "lfs.storage", repo.sibling("store").to_str().unwrap()]);
-    commit_large_file(&repo);
-    assert_a_clone_gets_the_file(&repo, "main");
+    for level in ["--local", "--global"] {
+        let repo = guarded();
+        repo.git(["config", level, "lfs.storage", repo.sibling("store").to_str().unwrap()]);
+        repo.git(["switch", "--quiet", "-c", "models"]);
+        commit_large_file(&repo);
+        repo.git(["switch", "--quiet", "main"]);
+        // A clone on this machine would find the file in a global store, uploaded or not.
+        let push = repo.with_var("GIT_TRACE", "1").run("git", ["push", "origin", "models"], b"");
+        assert!(push.exits(0).stderr.contains("trace: exec: git-lfs pre-push"), "{level}");
+        assert_a_clone_gets_the_file(&repo, "models");
+    }
 }
 
 #[test]
@@ -94,6 +101,7 @@ fn lfs_is_run_once_beside_its_own_hook_and_never_where_it_is_not_used() {
         let run = repo.with_var("GIT_TRACE", "1").run("git", ["push", "origin", target], b"");
         run.exits(0).stderr.matches("trace: exec: git-lfs pre-push").count()
     };
+    repo.git(["lfs", "env"]);
     assert_eq!(uploads("main:plain"), 0);
     repo.git(["lfs", "update", "--force"]);
     repo.forewarn(["install", "git"]).exits(0);
