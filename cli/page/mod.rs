@@ -122,8 +122,18 @@ impl<'a> Page<'a> {
             }
             found => found?,
         };
-        branches.retain(|one| one.worktree.as_deref() != Some(checkout.root()));
+        // A page for others names no branch that may be only on this machine.
+        let is_shared = !checkout.view().private;
+        branches.retain(|one| {
+            one.worktree.as_ref().is_none_or(|it| !is_shared && it != checkout.root())
+        });
+        let mut swarm = Swarm::of(checkout)?;
+        for worktree in swarm.worktrees.iter_mut().filter(|_| is_shared) {
+            worktree.name = worktree.head.map(|head| head.short()).unwrap_or_default();
+        }
         let (head, branch) = repo.head()?;
+        let is_default = checkout.default_branch().map(|it| &it.name) == branch.as_ref();
+        let branch = branch.filter(|_| !is_shared || is_default);
         let decisions = &decision_set.decisions;
         let with_own_files = decisions.iter().filter(|one| one.source.format().text_is_a_title());
         Ok(Self {
@@ -143,12 +153,13 @@ impl<'a> Page<'a> {
             rule_files: rule_files::all(checkout)?,
             name: repository_name(checkout),
             revision: head.map(|head| {
-                format!("{} at {}", branch.as_deref().unwrap_or("detached HEAD"), head.short())
+                branch
+                    .map_or_else(|| head.short(), |branch| format!("{branch} at {}", head.short()))
             }),
             now: checkout.environment().now(),
             decision_set,
             activity: checkout.trail_activity()?,
-            swarm: Swarm::of(checkout)?,
+            swarm,
             flags,
             gaps,
         })

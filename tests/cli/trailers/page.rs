@@ -220,17 +220,22 @@ fn a_migration_shows_its_lines_and_its_progress() {
 }
 
 #[test]
-fn a_branch_that_a_reversal_hits_is_named_without_its_folder() {
+fn an_exported_page_names_a_branch_that_a_reversal_hits_only_once_it_is_pushed() {
     let repo = TestRepo::new();
     let old = repo.decide("Use JWT", "src/");
     repo.commit_all("Decide");
-    let side = repo.worktree("login");
-    side.commit("src/login.ts", "jwt");
+    let side = repo.worktree("secret");
+    let tip = side.commit("src/login.ts", "jwt");
     repo.reverse(&old, "Use cookies");
     repo.commit_all("Reverse");
+    assert!(![exported(&repo), exported(&side)].concat().contains("secret"));
+    let own = repo.forewarn(["page", "--json"]).exits(0).json();
+    assert!(std::fs::read_to_string(own["file"].as_str().unwrap()).unwrap().contains("secret"));
+
+    repo.git(["update-ref", "refs/remotes/origin/login", &tip]);
     assert_says(
         &reads(&repo),
-        &["hits 1loginby Dana", "changes 1 file under Use cookiessrc/login.ts"],
+        &["hits 1origin/loginby Dana", "changes 1 file under Use cookiessrc/login.ts"],
     );
     assert!(!exported(&repo).contains(side.root.to_str().unwrap()));
 }
