@@ -108,6 +108,9 @@ fn give_scope(
     }
 
     let after = checkout.reopen()?;
+    if checkout.settings().patterns.is_empty() && !after.settings().patterns.is_empty() {
+        warnings.push("teammates must upgrade: an older forewarn stops at `patterns`".into());
+    }
     let decision_set = after.decision_set()?;
     let decision = decision_set.get(record.source, &record.id).unwrap_or(record);
     let flags =

@@ -169,7 +169,11 @@ impl<'a> Installer<'a> {
     pub fn remove_desktop(&mut self) {
         self.attempt(|this| {
             let (file, entry) = Site::desktop_config(this.site.environment())?;
-            this.plan.remove(&file, &entry)
+            if this.plan.holds(&file, &entry)? {
+                this.plan.remove(&file, &entry)?;
+                this.summary.hosts.push(Target::ClaudeDesktop.name());
+            }
+            Ok(())
         });
     }
 

@@ -181,3 +181,11 @@ fn an_unknown_setting_stops_only_lint_and_outlasts_a_write() {
     assert_eq!(repo.checkout().settings().sources.len(), 1);
     assert_says(&repo.forewarn(["lint"]).exits(1).stdout, &["`gaurd`"]);
 }
+
+#[test]
+fn the_first_pattern_in_the_settings_says_that_teammates_must_upgrade() {
+    let repo = project_with_adrs();
+    let forbid = |word| repo.forewarn(["scope", "adr:0002", "src/", "--forbid", word]).exits(0);
+    warned(&forbid("moment"), &["teammates must upgrade", "`patterns`"]);
+    assert!(!forbid("lodash").stderr.contains("upgrade"));
+}

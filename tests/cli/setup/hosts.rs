@@ -318,6 +318,8 @@ fn claude_desktop_gets_the_server_and_the_project_nothing() {
         let config = config(&home(&repo), &format!("{folder}/Claude/claude_desktop_config.json"));
         assert_eq!(commands(&config), [binaries().join("forewarn").to_str().unwrap()]);
         assert_eq!(repo.git(["status", "--porcelain"]), "");
+        let preview = repo.forewarn(["uninstall", "--user", "--dry-run", "--json"]).exits(0).json();
+        assert_eq!(preview["hosts"], serde_json::json!(["claude-desktop"]));
     });
 }
 
