@@ -280,3 +280,13 @@ fn every_side_of_a_conflict_that_jj_wrote_is_kept() {
         assert_eq!(repo.read(LEDGER), row("", "first") + &base + &a + &b + &c, "{sides}");
     }
 }
+
+#[test]
+fn lines_that_were_deleted_by_hand_stay_deleted_although_the_next_row_has_them() {
+    let repo = project();
+    let (old, why) = ("- id: d_0\n  decision: Old\n", "  why: It is simple\n");
+    let row = |id, why| format!("- id: {id}\n  decision: Rule {id}\n{why}  # end {id}\n");
+    repo.commit(LEDGER, &format!("{old}{}", row("d_1", why)));
+    repo.commit(LEDGER, &format!("{old}{}{}", row("d_1", ""), row("d_2", why)));
+    assert_eq!(repo.forewarn(["repair"]).exits(0).stdout, "Nothing to repair.\n");
+}

@@ -12,6 +12,7 @@ use super::version::{Version, VersionRow, parted};
 use crate::git::ObjectId;
 use crate::ledger::edit::with_comments_of;
 use crate::ledger::layout::{KeyLine, pieces_of};
+use crate::ledger::write::END_MARK;
 
 /// git keeps one copy of this many lines in a run, wherever both sides have them.
 const SHARED_RUN: usize = 4;
@@ -188,7 +189,9 @@ fn state<'a>(rows: &[VersionRow], inputs: &'a [(ObjectId, Version)]) -> RowState
         |old: &VersionRow| is_within(&old.lines, rows.iter().flat_map(|row| &row.lines));
     match olds().find(|(.., old)| lost_nothing(old)) {
         Some((commit, input, old)) => {
+            // A merge would have taken the row's end along with its last lines.
             let is_cut = !is_within(&old.lines, row.lines.iter())
+                && !row.text.contains(&format!("{END_MARK}{}", row.id))
                 && rows.get(1).is_some_and(|next| input.row(&next.id).is_none());
             RowState::Disturbed { old, commit, is_cut }
         }
