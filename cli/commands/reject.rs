@@ -17,8 +17,11 @@ pub struct Args {
     /// The proposal: its id, or a piece of a decision's text
     #[arg(value_name = "ID", add = crate::records::decision_ids())]
     reference: String,
+    /// For an agent: your user has turned this proposal down
+    #[arg(long)]
+    user_approved: bool,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome, Failure> {
-    settle(context, &args.reference, Answer::Reject, Approval::OfTheCaller)
+    settle(context, &args.reference, Answer::Reject, Approval::relayed_if(args.user_approved))
 }

@@ -17,7 +17,7 @@ impl From<RecordError> for Failure {
             RecordError::EmptyText => "say it in quotes, such as \"Use X, not Y\"".into(),
             RecordError::BadScope { .. } => "give files, folders or shorter globs".into(),
             RecordError::AlreadySuperseded { ref by, .. } => {
-                format!("reverse {} instead", named(by))
+                format!("name {} instead", named(by))
             }
             RecordError::NotInForce { ref id, status: Status::Proposed } => format!(
                 "a proposal binds nobody: run `forewarn reject {}`, then record what you want instead",

@@ -1,7 +1,7 @@
 //! From what a person types to one decision, and from things to their names.
 
 use forewarn_core::text::{clipped, counted, shell_word};
-use forewarn_core::{Checkout, Decision, DecisionId, DecisionSet, Source, Status};
+use forewarn_core::{Checkout, Decision, DecisionId, DecisionSet, Source, Status, ops};
 
 use super::summary;
 use crate::failure::Failure;
@@ -18,7 +18,15 @@ pub fn resolve_in_force<'a>(
     decision_set: &'a DecisionSet,
     typed: &str,
 ) -> Result<&'a Decision, Failure> {
-    resolve_preferring(decision_set, typed, |decision| decision.status == Status::Active)
+    let is_active = |decision: &Decision| decision.status == Status::Active;
+    let mut found = decision_set.find(typed).into_iter().filter(|one| is_active(one)).rev();
+    // Whatever is done to one twin is done to all.
+    if let Some(last) = found.next()
+        && found.all(|one| ops::twins(decision_set, last).any(|twin| twin == one))
+    {
+        return Ok(last);
+    }
+    resolve_preferring(decision_set, typed, is_active)
 }
 
 /// As [`resolve`]; where several decisions fit, only the `preferred` ones count.

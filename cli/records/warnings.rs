@@ -89,9 +89,10 @@ fn problems(checkout: &Checkout) -> Result<Vec<String>, Failure> {
     Ok(all)
 }
 
-/// The problems that depend on the history or the clock, so that no decision set holds them.
+/// The problems that depend on the history, the files or the clock, so that no decision set holds them.
 pub fn problems_beyond_the_decision_set(checkout: &Checkout) -> Result<Vec<Problem>, Failure> {
-    Ok([ops::damaged_rows(checkout)?, future_dated(checkout)?].concat())
+    Ok([ops::damaged_rows(checkout)?, ops::broken_patterns(checkout)?, future_dated(checkout)?]
+        .concat())
 }
 
 /// The reversals that no commit can clear yet.

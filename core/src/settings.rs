@@ -100,6 +100,15 @@ impl Settings {
         let settings: Option<Self> = crate::yaml::read(&yaml)
             .map_err(|error| problem(error.to_string(), error.location().map(|at| at.line())))?;
         let settings = settings.unwrap_or_default();
+        // YAML takes a bare exclusion for a tag, and leaves an empty entry.
+        if settings.globs().any(String::is_empty)
+            && let Some(index) = yaml.lines().position(|line| line.trim_start().starts_with("- !"))
+        {
+            return Err(problem(
+                "an entry that starts with `!` needs quotes".into(),
+                Some(index + 1),
+            ));
+        }
         let mut load = GlobLoad::default();
         for glob in settings.globs() {
             let overload = || load.add(&Scope::new([glob])).err().map(|error| error.to_string());

@@ -121,7 +121,9 @@ fn fork(decision_set: &DecisionSet, older: &Decision) -> Option<Problem> {
         .into_iter()
         .filter(|one| one.status == Status::Active)
         .collect();
-    let [first, .., last] = heads[..] else { return None };
+    // Two branches that each re-scope a rule agree on it.
+    let first = heads.first()?;
+    let last = heads.iter().rfind(|head| !head.says_the_same_as(first))?;
     let rivals: Vec<_> =
         heads.iter().map(|head| format!("{} ({:?})", head.id, head.text)).collect();
     let message = format!(

@@ -10,6 +10,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub(crate) use git_activity::wait_for_git;
 pub use lock::Lock;
 pub(crate) use staging::UNFINISHED;
 pub use update::{Update, edit, replace};

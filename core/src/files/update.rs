@@ -33,7 +33,7 @@ impl Update {
     pub(crate) fn start_within(path: &Path, patience: Duration) -> Result<Self> {
         let path = real_path(path);
         let lock = Lock::folder_within(path.parent().unwrap_or(&path), patience)?;
-        wait_for_git(&path);
+        wait_for_git(&path)?;
         let is_being_saved = |file: fs::Metadata| file.len() == 0 && age_of(&file) < SAVING;
         let started = Instant::now();
         while path.metadata().is_ok_and(is_being_saved) && started.elapsed() < SAVING {
@@ -52,7 +52,7 @@ impl Update {
     pub fn write(self, new: &[u8], mode: Option<u32>) -> Result<()> {
         let path = &self.path;
         check_content(path, new)?;
-        wait_for_git(path);
+        wait_for_git(path)?;
         let added = self.old().filter(|old| !old.is_empty()).and_then(|old| new.strip_prefix(old));
         // In place, so that a program which has the file open to append loses nothing either.
         let appending = added
@@ -68,7 +68,7 @@ impl Update {
         };
         if is_written.map_err(Error::io("write", path))? {
             // git may have looked at the file before, and be about to overwrite it.
-            wait_for_git(path);
+            wait_for_git(path)?;
             let found = read(path)?.unwrap_or_default();
             if found == new || found.windows(ours.len().max(1)).rev().any(|part| part == ours) {
                 return Ok(());

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::layout::{KeyLine, indent_of};
+use crate::Scope;
 use crate::text::is_unprintable;
 
 /// Words that some YAML parser reads as something other than text.
@@ -42,12 +43,32 @@ fn needs_escape(c: char) -> bool {
 
 /// Quotes the values of a row that trailstone writes bare although YAML does not allow that.
 pub(crate) fn quote_bare_text(row: &str) -> String {
-    rewrite_values(row, |_, value| {
+    rewrite_values(&quote_tags(row), |_, value| {
         let is_bare = !value
             .starts_with(|c: char| c.is_ascii_punctuation() && !"./(_$".contains(c))
             && !value.contains(": ")
             && !value.contains(" #");
         (is_bare && (value.ends_with(':') || value.contains(needs_escape))).then(|| quoted(value))
+    })
+}
+
+/// Whether YAML would drop some text of `row`, such as the exclusion `!lib/`, as a tag.
+pub(crate) fn has_tag(row: &str) -> bool {
+    row.contains('!') && quote_tags(row) != row
+}
+
+fn quote_tags(row: &str) -> String {
+    let is_tag = |value: &str| value.starts_with('!') && !value.starts_with("!!");
+    let kept = |item: &str| if is_tag(item) { quoted(item) } else { item.to_owned() };
+    rewrite_values(row, |key, whole| {
+        let (value, comment) = whole.split_at(whole.find(" #").unwrap_or(whole.len()));
+        let value = value.trim_end();
+        let Some(list) = value.strip_prefix('[').filter(|_| key == "scope") else {
+            return is_tag(value).then(|| quoted(value) + comment);
+        };
+        let items: Vec<_> = Scope::split_list(list.strip_suffix(']')?).collect();
+        let again: Vec<_> = items.iter().copied().map(kept).collect();
+        (again != items).then(|| format!("[{}]{comment}", again.join(",")))
     })
 }
 

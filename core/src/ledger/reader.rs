@@ -154,18 +154,20 @@ fn read_piece(text: &str) -> Option<Result<Rc<Row>, Fault>> {
         return None;
     }
     let as_written = as_written::read(text).map(|fields| Ok(vec![fields]));
+    let with_quotes = || {
+        let quoted = Some(quoting::quote_bare_text(text)).filter(|quoted| quoted != text)?;
+        let same = text.lines().zip(quoted.lines()).take_while(|(old, new)| old == new);
+        Some((fields::read_alone(&quoted).ok()?, Some(same.count() + 1)))
+    };
     let (rows, unquoted) = match as_written.unwrap_or_else(|| fields::read_alone(text)) {
-        Ok(rows) => (rows, None),
+        Ok(rows) => quoting::has_tag(text).then(with_quotes).flatten().unwrap_or((rows, None)),
         Err(fault) if fault.message.contains("aliases expand") => return None,
         Err(fault) => {
-            let quoted = quoting::quote_bare_text(text);
-            if let Some(Ok(rows)) = (quoted != text).then(|| fields::read_alone(&quoted)) {
-                let same = text.lines().zip(quoted.lines()).take_while(|(old, new)| old == new);
-                (rows, Some(same.count() + 1))
-            } else {
+            let Some(read) = with_quotes() else {
                 let needs_others = NEEDS_OTHER_ROWS.iter().any(|sign| fault.message.contains(sign));
                 return (!needs_others).then(|| Err(clarified(fault, text)));
-            }
+            };
+            read
         }
     };
     let [fields] = &rows[..] else { return None };

@@ -91,6 +91,8 @@ impl Pattern {
             Some(format!("it is longer than {} bytes", Self::MAX_BYTES))
         } else if self.text.trim().is_empty() {
             Some("it is empty or blank".into())
+        } else if self.text.contains('\u{8}') {
+            Some("it holds a backspace; in YAML, put a `\\b` in single quotes".into())
         } else if let Some(notation) = self.kind.notation() {
             notation.fault_in(&self.text)
         } else {

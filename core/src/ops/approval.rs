@@ -2,7 +2,7 @@
 //! marking its own work; the control is the review of the ledger's diff.
 
 use super::RecordError;
-use crate::{Checkout, Decision, Status, ledger};
+use crate::{Checkout, Decision, DecisionSet, Status, ledger};
 
 /// Whether a person is known to have agreed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,8 +31,15 @@ impl Approval {
     }
 }
 
-/// Whether a person made `decision`, or agreed to it.
-pub(super) fn is_a_persons(decision: &Decision) -> bool {
-    !decision.by_agent
-        || decision.by.as_deref().and_then(ledger::verdict_in) == Some(Status::Active)
+/// Whether a person has had a hand in the rule of `decision`, under any scope or wording.
+pub(super) fn is_a_persons_rule(decision_set: &DecisionSet, decision: &Decision) -> bool {
+    let rows = decision_set.restatements(decision);
+    let is_applied = |revision: &&Decision| revision.status == Status::Note;
+    rows.iter().copied().any(is_a_persons)
+        || decision_set.revisions_of(&rows).iter().filter(is_applied).any(is_a_persons)
+}
+
+/// Whether a person wrote `row`, or agreed to it.
+pub(super) fn is_a_persons(row: &Decision) -> bool {
+    !row.by_agent || row.by.as_deref().and_then(ledger::verdict_in) == Some(Status::Active)
 }

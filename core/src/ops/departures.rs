@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Draft, Plan, RecordError, give_scope, plan};
+use super::{Draft, Plan, RecordError, give_scope, plan, twins};
 use crate::git::ObjectId;
 use crate::staleness::Cited;
-use crate::{Checkout, Decision, RepoPath, Result, Revision, Status, analysis};
+use crate::{Checkout, Decision, RepoPath, Result, Revision, Scope, Status, analysis};
 
 /// A file that a change takes out of a decision's scope.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -61,7 +61,9 @@ pub(super) fn departures(checkout: &Checkout, base: ObjectId) -> Result<Vec<Depa
 /// now stand. A record that states its scope in a file of its own format is left alone.
 pub fn follow_moves(checkout: &Checkout) -> Result<Vec<Decision>, RecordError> {
     let mut mended = Vec::new();
-    for (old, scope) in analysis::vacated_scopes(checkout)? {
+    let (decision_set, vacated) = (checkout.decision_set()?, analysis::vacated_scopes(checkout)?);
+    for &(old, ref scope) in &vacated {
+        let scope = scope.clone();
         let checkout = checkout.reopen()?;
         if !old.source.is_ledger() {
             // Following a move takes no file out of the scope.
@@ -71,6 +73,10 @@ pub fn follow_moves(checkout: &Checkout) -> Result<Vec<Decision>, RecordError> {
             }
         // A twin may have been mended with another.
         } else if checkout.decision_set()?.get(old.source, &old.id) == Some(old) {
+            let mended_scope = |twin| vacated.iter().find(|(one, _)| *one == twin);
+            let scopes = twins(decision_set, old)
+                .map(|twin| mended_scope(twin).map_or(&twin.scope, |(_, scope)| scope));
+            let scope = Scope::union(&[&scope].into_iter().chain(scopes).collect::<Vec<_>>());
             let planned = plan(
                 &checkout,
                 &Draft { scope, supersedes: vec![old.clone()], ..Draft::default() },

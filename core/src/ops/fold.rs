@@ -90,7 +90,7 @@ pub fn unfold(checkout: &Checkout) -> Result<Vec<RepoPath>, RecordError> {
     if !is_readable(&kept) || !moved.iter().all(|(_, row)| is_readable(row)) {
         return Err(RecordError::Layout(store.name));
     }
-    write_row_files(checkout, &moved)?;
+    write_row_files(checkout, &moved, || Ok(()))?;
     if !moved.is_empty() {
         let overtaken = || Error::Overtaken(store.file.clone()).into();
         let replace = |now: &str, _: &Records| {

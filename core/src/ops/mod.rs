@@ -27,8 +27,8 @@ pub use guard::{
     Leak, PushVerdict, Remarks, bound_for, find_leak, judge_push, remarks, tracks_private_ledger,
 };
 pub use opt_in::init;
-pub use patterns::Forbid;
-pub use proposals::{answer, ratify, reject};
+pub use patterns::{Forbid, broken_patterns};
+pub use proposals::{answer, ratify};
 pub use repair::{Mode, Repair, damaged_rows, repair};
 pub use revisions::{plan_amendment, plan_retirement};
 pub use rows::{Draft, Plan, RowFile, decide, now_after_head, plan, set_goal, twins};

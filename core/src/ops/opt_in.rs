@@ -28,8 +28,12 @@ pub fn init(checkout: &Checkout) -> Result<Vec<RepoPath>, RecordError> {
     let mut changes = vec![
         (ledger::PATH, files::edit(&file(ledger::PATH)?, start)?),
         (ATTRIBUTES, add_lines(&file(ATTRIBUTES)?, &[&union_rule(ledger::PATH)])?),
-        (IGNORE, add_lines(&file(IGNORE)?, &[ledger::PRIVATE_PATH])?),
     ];
+    if hides_row_files(checkout) {
+        let exception = format!("!/{}/", ledger::ROW_FOLDER);
+        changes.push((IGNORE, add_lines(&file(IGNORE)?, &[&exception])?));
+    }
+    changes.push((IGNORE, add_lines(&file(IGNORE)?, &[ledger::PRIVATE_PATH])?));
     if is_new_here(checkout)? {
         changes.push((settings::PATH, set_setting(checkout, &["row_files"], &true)?));
     }
@@ -72,6 +76,31 @@ fn union_rule(pattern: &str) -> String {
     format!("{pattern} merge=union")
 }
 
+pub(super) fn is_ignored(checkout: &Checkout, path: &str) -> bool {
+    !checkout.repo().ignored(&[&RepoPath::new(path)]).is_empty()
+}
+
+/// Whether git would share the ledger and ignore a row file, as it does under C's usual `*.d`.
+pub(super) fn hides_row_files(checkout: &Checkout) -> bool {
+    is_ignored(checkout, &format!("{}/row.yml", ledger::ROW_FOLDER))
+        && !is_ignored(checkout, ledger::PATH)
+}
+
+/// Lifts such a rule in this checkout, for jj and for a row that cannot be staged.
+pub(super) fn show_row_files(checkout: &Checkout) -> Result<()> {
+    let ignore = checkout.file(&RepoPath::new(format!("{}/{IGNORE}", ledger::FOLDER)))?;
+    let exception = format!("!/{}/", RepoPath::new(ledger::ROW_FOLDER).name());
+    add_rules(&ignore, vec![exception], true)
+}
+
+/// A new file that `hides_itself` stays when the branch changes, and leaves the checkout clean.
+fn add_rules(ignore: &Path, mut rules: Vec<String>, hides_itself: bool) -> Result<()> {
+    if hides_itself && !ignore.exists() {
+        rules.insert(0, literal_rule(IGNORE));
+    }
+    add_lines(ignore, &rules.iter().map(String::as_str).collect::<Vec<_>>()).map(drop)
+}
+
 /// Makes git ignore a file of private rows in a work tree, on every branch and from every worktree.
 pub(super) fn keep_private(checkout: &Checkout, store: &Store) -> Result<(), RecordError> {
     let repo = checkout.repo();
@@ -98,12 +127,8 @@ pub(super) fn keep_private(checkout: &Checkout, store: &Store) -> Result<(), Rec
     // An editor's copies are called `private.yml.bak`, `.private.yml.swp` or `#private.yml#`.
     let name = literal_rule(path.name());
     let copies = [format!("{name}*"), format!("/[.#]{}*", &name[1..])];
-    let mut rules = [&copies[..], &[format!("{}*", files::UNFINISHED)]].concat();
-    if folder.as_str() == ledger::FOLDER && !ignore.exists() {
-        // Ignoring itself, it stays when the branch changes and leaves the checkout clean.
-        rules.insert(0, literal_rule(IGNORE));
-    }
-    add_lines(&ignore, &rules.iter().map(String::as_str).collect::<Vec<_>>())?;
+    let rules = [&copies[..], &[format!("{}*", files::UNFINISHED)]].concat();
+    add_rules(&ignore, rules, folder.as_str() == ledger::FOLDER)?;
     add_lines(&repo.common_dir().join("info/exclude"), &[&literal_rule(path.as_str())]).ok();
     Ok(())
 }
@@ -130,7 +155,8 @@ fn add_lines(file: &Path, lines: &[&str]) -> Result<bool> {
         }
         let line_end = files::line_end(bytes);
         let is_present = |wanted: &str| {
-            let mut in_effect = old.lines().rev().take_while(|line| !line.starts_with('!'));
+            let may_undo = |line: &&str| line.starts_with('!') && !wanted.starts_with('!');
+            let mut in_effect = old.lines().rev().take_while(|line| !may_undo(line));
             if file.ends_with(ATTRIBUTES) {
                 return in_effect.any(|line| line.split_whitespace().eq(wanted.split_whitespace()));
             }

@@ -6,7 +6,9 @@ use forewarn_syntax::{CodePattern, LANGUAGES, Language};
 
 use super::RecordError;
 use crate::text::clipped;
-use crate::{Checkout, Decision, Pattern, PatternKind, Result, Scope, symbols};
+use crate::{
+    Checkout, Decision, Pattern, PatternKind, Problem, ProblemKind, Result, Scope, Status, symbols,
+};
 
 /// The patterns to record.
 #[derive(Clone, Debug, Default)]
@@ -50,27 +52,46 @@ impl Forbid {
         if let Some(fault) = Pattern::fault_among(&all) {
             return Err(RecordError::BadPattern(fault));
         }
-        for Pattern { text, .. } in self.patterns.iter().filter(|one| one.kind == PatternKind::Code)
-        {
-            let languages = languages_in(checkout, &decision.scope)?;
-            let names: Vec<_> = languages.iter().map(|language| language.name).collect();
-            let fault = if languages.is_empty() {
-                format!("no file in the scope can be parsed; {}", symbols::languages())
-            } else if languages.iter().all(|language| CodePattern::new(language, text).is_none()) {
-                format!(
-                    "it is not one whole expression, statement or definition in {}",
-                    names.join(" or ")
-                )
-            } else {
-                continue;
-            };
-            return Err(RecordError::BadPattern(format!(
-                "cannot use the pattern `{}`: {fault}",
-                clipped(text, 60)
-            )));
-        }
-        Ok(())
+        let fault = fault_in_code(checkout, &self.patterns, &decision.scope)?;
+        fault.map_or(Ok(()), |fault| Err(RecordError::BadPattern(fault)))
     }
+}
+
+/// The code patterns that can match nothing, as a hand-written row may have.
+pub fn broken_patterns(checkout: &Checkout) -> Result<Vec<Problem>> {
+    let mut problems = Vec::new();
+    for decision in checkout.readable_decision_set()?.with_status(Status::Active) {
+        if let Some(fault) = fault_in_code(checkout, &decision.patterns, &decision.scope)? {
+            let message = format!("{} {fault}", decision.id);
+            let problem = Problem::new(decision.source, ProblemKind::Malformed, message);
+            let (location, origin) = (decision.location.clone(), decision.origin.clone());
+            problems.push(Problem { location, origin, ..problem }.fix("correct it, or remove it"));
+        }
+    }
+    Ok(problems)
+}
+
+fn fault_in_code(
+    checkout: &Checkout,
+    patterns: &[Pattern],
+    scope: &Scope,
+) -> Result<Option<String>> {
+    for Pattern { text, .. } in patterns.iter().filter(|one| one.kind == PatternKind::Code) {
+        let languages = languages_in(checkout, scope)?;
+        let names: Vec<_> = languages.iter().map(|language| language.name).collect();
+        let fault = if languages.is_empty() {
+            format!("no file in the scope can be parsed; {}", symbols::languages())
+        } else if languages.iter().all(|language| CodePattern::new(language, text).is_none()) {
+            format!(
+                "it is not one whole expression, statement or definition in {}",
+                names.join(" or ")
+            )
+        } else {
+            continue;
+        };
+        return Ok(Some(format!("cannot use the pattern `{}`: {fault}", clipped(text, 60))));
+    }
+    Ok(None)
 }
 
 /// Those of the files in `scope` or, while it has none, those that its entries allow.

@@ -1,5 +1,6 @@
 //! Ratifying and rejecting: the only edits of an existing row.
 
+use super::approval::is_a_persons;
 use super::rows::{Draft, add_goal, answerer, decide};
 use super::store::{self, Store, count};
 use super::{Approval, RecordError};
@@ -15,14 +16,18 @@ pub fn answer(
     answer: Answer,
     approval: Approval,
 ) -> Result<(), RecordError> {
+    let named = checkout.decision_set()?.get(source, id);
     match answer {
         Answer::Ratify if source.is_ledger() => return ratify(checkout, id, approval),
-        Answer::Reject if source.is_ledger() => return reject(checkout, id),
         Answer::Ratify => approval.require(checkout, "ratify")?,
-        Answer::Reject => {}
+        // An agent may withdraw a decision that an agent has proposed.
+        Answer::Reject if named.is_some_and(|one| !is_a_persons(one)) => {}
+        Answer::Reject => approval.require(checkout, "reject this")?,
     }
-    let proposal =
-        checkout.decision_set()?.get(source, id).filter(|one| one.status == Status::Proposed);
+    if source.is_ledger() {
+        return settle(checkout, id, Status::Rejected);
+    }
+    let proposal = named.filter(|one| one.status == Status::Proposed);
     let proposal = proposal.ok_or_else(|| RecordError::NotProposed(id.clone()))?;
     if let Some(origin) = proposal.origin.clone() {
         return Err(RecordError::Elsewhere { id: id.clone(), origin });
@@ -80,11 +85,6 @@ fn overtake_rescopes(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordE
     decide(checkout, &Draft { scope, supersedes, approval, ..Draft::default() }).map(drop)
 }
 
-/// Turns down a ledger's proposed decision or goal.
-pub fn reject(checkout: &Checkout, id: &DecisionId) -> Result<(), RecordError> {
-    settle(checkout, id, Status::Rejected)
-}
-
 fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), RecordError> {
     let decision_set = checkout.decision_set()?;
     let decision = decision_set.get(Source::Ledger, id);
@@ -127,6 +127,7 @@ fn settle(checkout: &Checkout, id: &DecisionId, verdict: Status) -> Result<(), R
         return store::write_row_files(
             checkout,
             &[(row_files::path_for_copy(id.as_str()), copy()?)],
+            || Ok(()),
         );
     }
     match answer.give_in(home, Status::Proposed) {

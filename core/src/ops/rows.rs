@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::approval::is_a_persons;
+use super::approval::is_a_persons_rule;
 use super::scopes::narrowed;
 use super::{Approval, Coverage, Forbid, RecordError, coverage, store};
 use crate::ledger::write::{NewRow, random_id};
@@ -166,8 +166,8 @@ pub(super) fn new_row(
     let source = if is_private { Source::Private } else { Source::Ledger };
     let text = tidy("the text", text)?;
     changed.iter().try_for_each(|old| check_replaceable(decision_set, old, source))?;
-    let overrules =
-        draft.approval.is_missing(checkout) && changed.iter().any(|old| is_a_persons(old));
+    let overrules = draft.approval.is_missing(checkout)
+        && changed.iter().any(|old| is_a_persons_rule(decision_set, old));
     let is_proposed = draft.proposed || overrules;
     let by_agent = checkout.environment().is_agent();
     let mut by = author(checkout);
@@ -186,13 +186,20 @@ pub(super) fn new_row(
     })
 }
 
-/// The other decisions in force with the same text and scope. Whatever ends one ends all.
+/// The other decisions in force with the same text, and with the same scope or the same past, as
+/// when two branches each re-scope a rule. Whatever ends one ends all.
 pub fn twins<'a>(
     decision_set: &'a DecisionSet,
     decision: &'a Decision,
 ) -> impl Iterator<Item = &'a Decision> {
-    decision_set.with_status(Status::Active).filter(|other| {
-        (other.source, &other.scope) == (decision.source, &decision.scope)
+    let past = decision_set.restatements(decision).into_iter();
+    let forks = past.flat_map(|one| decision_set.replaced_by(one));
+    let forks = forks.filter(|old| old.superseded_by.len() > 1);
+    let siblings: HashSet<_> =
+        forks.flat_map(|old| decision_set.successors(old)).map(|head| &head.id).collect();
+    decision_set.with_status(Status::Active).filter(move |other| {
+        other.source == decision.source
+            && (other.scope == decision.scope || siblings.contains(&other.id))
             && other.says_the_same_as(decision)
             && other.id != decision.id
     })

@@ -33,13 +33,11 @@ pub(super) fn append(
     if source == Source::Private {
         return write_private(checkout, |store| store.append(rows, &allows));
     }
-    let ledger = Store::public(checkout)?;
     if uses_row_files(checkout) {
-        let _lock = Lock::folder(ledger.file.parent().unwrap_or(&ledger.file))?;
-        allows()?;
         let file = |row: &NewRow| (row_files::path_for(row.id()), row.render("", "\n"));
-        return write_row_files(checkout, &rows.iter().map(file).collect::<Vec<_>>());
+        return write_row_files(checkout, &rows.iter().map(file).collect::<Vec<_>>(), allows);
     }
+    let ledger = Store::public(checkout)?;
     if !ledger.file.exists() {
         opt_in::merge_by_union(checkout)?;
     }
@@ -56,9 +54,11 @@ pub(super) fn row_file_of(
     is_apart.then(|| Location { file: row_files::path_for(id.as_str()).to_string(), line: Some(1) })
 }
 
-/// Whether a new public row gets a file of its own.
+/// Whether a new public row gets a file of its own. The rows of an ignored ledger stay out of git.
 pub(super) fn uses_row_files(checkout: &Checkout) -> bool {
-    checkout.settings().row_files && checkout.is_off_default_branch()
+    checkout.settings().row_files
+        && checkout.is_off_default_branch()
+        && !opt_in::is_ignored(checkout, ledger::PATH)
 }
 
 /// Writes rows to files of their own, and stages those: `git commit -a` takes a row in the ledger
@@ -66,25 +66,49 @@ pub(super) fn uses_row_files(checkout: &Checkout) -> bool {
 pub(super) fn write_row_files(
     checkout: &Checkout,
     files: &[(RepoPath, String)],
+    allows: impl Fn() -> Result<(), RecordError>,
 ) -> Result<(), RecordError> {
-    for (path, rows) in files {
+    if !files.is_empty() && opt_in::hides_row_files(checkout) {
+        opt_in::show_row_files(checkout)?;
+    }
+    let ledger = Store::public(checkout)?.file;
+    let _lock = Lock::folder(ledger.parent().unwrap_or(&ledger))?;
+    allows()?;
+    for batch in files.chunks(MAX_STAGED_AT_ONCE) {
+        let mut retries = 0..MAX_RETRIES;
+        while let Some(gone) = write_and_stage(checkout, batch)? {
+            retries.next().ok_or(Error::Overtaken(gone))?;
+        }
+    }
+    Ok(())
+}
+
+/// Returns a file that is gone again: `git stash` deletes what was staged after it had looked.
+fn write_and_stage(
+    checkout: &Checkout,
+    batch: &[(RepoPath, String)],
+) -> Result<Option<PathBuf>, RecordError> {
+    let mut written = Vec::new();
+    for (path, rows) in batch {
         let store = Store::at(checkout, Source::Ledger, checkout.file(path)?);
         let write = |text: &str, _: &Records| {
             Ok(if text.is_empty() { Some(rows.clone()) } else { edit::absorb(text, &[rows]) })
         };
         store.change(write, &[], |_, new| unreadable(new).is_none())?;
+        written.push(store.file);
     }
-    for batch in files.chunks(MAX_STAGED_AT_ONCE) {
-        // The rows are recorded even where the index is read-only or locked; see `untracked_rows`.
-        let paths = batch.iter().map(|(path, _)| path.as_str());
-        checkout.repo().run(["add", "--"].into_iter().chain(paths)).ok();
-    }
-    Ok(())
+    // Unlike `git add`, this heeds no ignore rule and no sparse checkout. The rows are recorded
+    // even where the index is read-only or locked; see `untracked_rows`.
+    let paths = batch.iter().map(|(path, _)| path.as_str());
+    checkout.repo().run(["update-index", "--add", "--"].into_iter().chain(paths)).ok();
+    files::wait_for_git(&written[0])?;
+    Ok(written.into_iter().find(|file| !file.exists()))
 }
 
 /// The files of the public ledger that git neither tracks nor ignores. `git commit -a` leaves them out.
 pub fn untracked_rows(checkout: &Checkout) -> Result<Vec<RepoPath>, Error> {
-    if !checkout.root().join(ledger::FOLDER).is_dir() {
+    // jj takes new files along by itself.
+    if !checkout.root().join(ledger::FOLDER).is_dir() || checkout.root().join(".jj").is_dir() {
         return Ok(Vec::new());
     }
     let listing = ["ls-files", "-z", "--others", "--exclude-standard", "--", ledger::FOLDER];

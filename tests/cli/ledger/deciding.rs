@@ -183,7 +183,7 @@ fn only_a_decision_in_force_can_be_reversed() {
     let (repo, old, new) = reversed_project();
     let proposal = repo.record(&["decide", "Maybe", "--proposed"]);
 
-    refused(repo.forewarn(["reverse", &old, "Again"]), &[&format!("reverse {new} instead")]);
+    refused(repo.forewarn(["reverse", &old, "Again"]), &[&format!("name {new} instead")]);
     refused(repo.forewarn(["reverse", &proposal, "No"]), &[&format!("forewarn reject {proposal}")]);
     refused(repo.forewarn(["reverse", &new]), &["already has this text and this scope"]);
     assert_eq!(decision(&repo, &repo.reverse("JWT", "Third"))["supersedes"], json!([new]));

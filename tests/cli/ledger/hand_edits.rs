@@ -313,3 +313,34 @@ fn the_schema_accepts_real_ledgers_and_refuses_a_row_without_its_fields() {
     assert!(is_valid(&repo.read(LEDGER)) && is_valid(trailstone::WRITTEN_BY_TRAILSTONE));
     assert!(!is_valid("- id: d_1\n") && !is_valid("- kind: validation\n  id: v_1\n"));
 }
+
+#[test]
+fn text_that_starts_like_a_yaml_tag_is_read_whole_and_repaired() {
+    let repo = project();
+    for scope in
+        ["\n    - src/\n    - !src/api/  # old", " [src/, !src/api/]", " [!src/api/, src/]"]
+    {
+        repo.write(LEDGER, format!("- id: d_1\n  decision: !important is out\n  scope:{scope}\n"));
+        assert_says(&repo.forewarn(["lint"]).exits(1).stdout, &["needs quotes"]);
+        for _ in 0..2 {
+            let read = &decisions(&repo)[0];
+            assert_eq!(read["text"], "!important is out");
+            assert!(read["scope"].as_array().unwrap().contains(&json!("!src/api/")), "{read}");
+            repo.forewarn(["repair"]).exits(0);
+        }
+        repo.forewarn(["lint"]).exits(0);
+    }
+    repo.write(".trailstone/forewarn.yml", "journal_paths:\n  - src/\n  - !src/api/\n");
+    refused(repo.forewarn(["list"]), &["yml:3", "needs quotes"]);
+}
+
+#[test]
+fn lint_names_a_hand_written_pattern_that_can_never_match() {
+    let repo = project();
+    for (line, cause) in
+        [(r#"forbidRegex: "\bx\b""#, "single quotes"), (r#"forbidCode: ["f(("]"#, "not one whole")]
+    {
+        repo.write(LEDGER, format!("- id: d_1\n  decision: Rule\n  scope: src/\n  {line}\n"));
+        assert_says(&repo.forewarn(["lint"]).exits(1).stdout, &[cause]);
+    }
+}

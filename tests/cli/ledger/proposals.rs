@@ -122,3 +122,14 @@ fn a_ratified_goal_replaces_one_that_was_set_while_it_waited() {
 
     assert_eq!(repo.forewarn(["goal", "--json"]).json()["goal"]["text"], "Proposed first");
 }
+
+#[test]
+fn an_agent_withdraws_its_own_proposal_and_rejects_a_persons_only_with_approval() {
+    let repo = project();
+    let agent = repo.with_var("FOREWARN_AGENT", "1");
+    let own = agent.record(&["decide", "Its own", "--proposed"]);
+    let persons = repo.record(&["decide", "A person's", "--proposed"]);
+    agent.forewarn(["reject", &own]).exits(0);
+    refused(agent.forewarn(["reject", &persons]), &["--user-approved"]);
+    agent.forewarn(["reject", &persons, "--user-approved"]).exits(0);
+}

@@ -7,7 +7,7 @@ use crate::Scope;
 use crate::ledger::edit::{as_settled, outdoes, with_comments_of};
 use crate::ledger::fields;
 use crate::ledger::layout::{key_lines, row_id};
-use crate::ledger::quoting::{quote_bare_text, quoted, rewrite_values};
+use crate::ledger::quoting::{has_tag, quote_bare_text, quoted, rewrite_values};
 
 pub(super) fn tidy(text: &str, mends: &mut Vec<String>) -> String {
     let (preamble, mut rows) = split(text);
@@ -29,7 +29,7 @@ pub(super) fn tidy(text: &str, mends: &mut Vec<String>) -> String {
 /// Quotes what is no valid YAML as it stands, reading it as trailstone does.
 fn with_quotes(row: &str, ledger: &str) -> Option<String> {
     let bare = quote_bare_text(row);
-    if let Ok(fields) = fields::read(row) {
+    if let Some(fields) = fields::read(row).ok().filter(|_| !has_tag(row)) {
         // Our parser takes a tab within bare text, but others do not.
         return (fields::read(&bare).ok() == Some(fields)).then_some(bare);
     }

@@ -63,3 +63,16 @@ fn an_agent_may_change_its_own_decision_until_a_person_has_agreed_to_it() {
     assert_eq!(repo.get(&approved).status, Status::Active);
     assert_eq!(status_of_a_reversal(&approved), Status::Proposed);
 }
+
+#[test]
+fn a_rule_stays_a_persons_through_a_move_and_becomes_one_by_an_amendment() {
+    let (repo, _) = governed();
+    let agent = repo.as_agent();
+    repo.git(["mv", "src/auth", "src/identity"]);
+    let moved = ops::follow_moves(&agent.checkout()).unwrap().remove(0).id.to_string();
+    let amended = agent.decide("Its own", "README.md");
+    repo.amend(&amended, "In a person's words");
+    for id in [moved, amended] {
+        assert_eq!(repo.get(&agent.retire(&id)).status, Status::Proposed);
+    }
+}

@@ -1,5 +1,6 @@
 //! Rows in files of their own.
 
+use forewarn_core::format::Answer;
 use forewarn_core::ledger::ROW_FOLDER;
 use forewarn_core::settings::{Guard, PATH as SETTINGS};
 
@@ -19,7 +20,8 @@ impl TestRepo {
     }
 
     fn reject(&self, id: &str) {
-        ops::reject(&self.checkout(), &self.get(id).id).unwrap();
+        let Decision { source, id, .. } = self.get(id);
+        ops::answer(&self.checkout(), source, &id, Answer::Reject, Approval::OfTheCaller).unwrap();
     }
 }
 
@@ -211,4 +213,77 @@ fn a_new_one_goes_through_a_stash_and_a_rebase_and_into_commit_all() {
 
     assert_eq!(branch.git(["ls-tree", "-r", "HEAD", ROW_FOLDER]).lines().count(), 4);
     assert_eq!(branch.git(["status", "--porcelain"]), "");
+}
+
+#[test]
+fn no_ignore_rule_keeps_a_row_of_a_shared_ledger_out_of_git() {
+    for (rule, is_locked) in
+        [("*.d", false), ("*.d", true), (".trailstone", false), ("*.yml", false)]
+    {
+        let (repo, _) = governed();
+        repo.commit(".gitignore", rule);
+        repo.git(["switch", "--quiet", "--create", "feature"]);
+        repo.write(&format!("{ROW_FOLDER}/notes.txt"), "Mine");
+        if is_locked {
+            repo.write(".git/index.lock", "held");
+        }
+        let file = format!("{ROW_FOLDER}/{}.yml", repo.decide("Docs are short", "README.md"));
+        if is_locked {
+            assert_eq!(ops::untracked_rows(&repo.checkout()).unwrap()[0].as_str(), file);
+        } else {
+            assert_eq!(repo.git(["diff", "--cached", "--name-only"]), file, "{rule}");
+        }
+    }
+}
+
+#[test]
+fn init_lifts_such_a_rule_for_the_team_and_an_ignored_ledger_stays_out_of_git() {
+    let repo = TestRepo::new();
+    repo.commit(".gitignore", "*.d\n");
+    repo.init();
+    assert!(repo.read(".gitignore").contains("\n!/.trailstone/decisions.d/\n"));
+    assert_eq!(ops::init(&repo.checkout()).unwrap(), []);
+
+    repo.write(".gitignore", ".trailstone\n");
+    repo.git(["switch", "--quiet", "--create", "feature"]);
+    repo.decide("Only here", "README.md");
+    assert!(repo.read(LEDGER).contains("Only here"));
+    assert_eq!(repo.git(["ls-files", ".trailstone"]), "");
+}
+
+#[test]
+fn a_row_outlasts_a_stash_that_has_already_listed_the_changed_files() {
+    for branch in ["main", "feature"] {
+        let (repo, _) = governed();
+        repo.git(["checkout", "--quiet", "-B", branch]);
+        repo.write(".git/info/attributes", "README.md filter=slow\n");
+        let slow = "case $GIT_INDEX_FILE in *stash*) touch ../storing; sleep 1;; esac; cat";
+        repo.git(["config", "filter.slow.clean", slow]);
+        repo.write("README.md", "A change of another length\n");
+        let mut stash = repo.command("git").args(["stash", "--quiet"]).spawn().unwrap();
+        while !repo.sibling("storing").exists() {
+            assert_eq!(stash.try_wait().unwrap(), None);
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        repo.decide("Docs are short", "README.md");
+        assert!(stash.wait().unwrap().success());
+        assert_eq!(repo.in_force(), [OLD, "Docs are short"], "{branch}");
+    }
+}
+
+#[test]
+fn two_requests_that_rescope_one_rule_are_no_dispute_and_end_together() {
+    let (repo, jwt) = governed();
+    let [one, two] = ["one", "two"].map(|name| repo.worktree(name));
+    let wider = one.rescope(&jwt, "src/auth/,README.md");
+    two.rescope(&jwt, LOGIN);
+    repo.squash(&one);
+    repo.squash(&two);
+    assert_eq!(repo.problems(), "");
+
+    repo.git(["mv", "README.md", "GUIDE.md"]);
+    ops::follow_moves(&repo.checkout()).unwrap();
+    let mended = repo.checkout().decision_set().unwrap().successors(&repo.get(&wider))[0].clone();
+    assert_eq!(mended.scope.to_string(), "GUIDE.md, src/auth/, src/auth/login.ts");
+    assert_eq!(repo.in_force(), [OLD]);
 }
