@@ -176,9 +176,7 @@ fn variable_table() -> String {
     }
     table(&[
         ("moves its config", &|host, _| quoted(host.moved_by.map(|(name, _)| name))),
-        ("marks an agent's shell", &|host, dialect| {
-            quoted(host.shell_marks.iter().copied().filter(|_| is_first(host, dialect)))
-        }),
+        ("marks an agent's shell", &|host, _| quoted(host.shell_marks.iter().copied())),
         ("holds the session's id", &|host, _| quoted(host.session_variable)),
     ])
 }
