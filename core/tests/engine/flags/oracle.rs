@@ -4,6 +4,8 @@
 //! returns to an earlier one. No two commits share an author and a date, unless one is a copy.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
@@ -40,8 +42,10 @@ struct Commit {
     author: String,
     date: i64,
     committed: i64,
-    /// The number at the end of its subject, as in `Work (#5)`.
+    /// The last number in its subject, as in `Work (#5)`.
     request: Option<String>,
+    is_committed_by_another: bool,
+    reverts: Option<String>,
     honors: Option<String>,
     files: BTreeMap<String, String>,
     rows: Vec<Row>,
@@ -52,6 +56,58 @@ struct Addition<'a> {
     author: &'a str,
     at: &'a str,
     is_committed: bool,
+    /// The reflog of the work tree where that was done.
+    log: Option<&'a [Step]>,
+}
+
+/// A line of a reflog.
+struct Step {
+    old: String,
+    new: String,
+    message: String,
+}
+
+impl Step {
+    fn is(&self, kinds: &[&str]) -> bool {
+        let action = self.message.split(": ").next().unwrap();
+        kinds.iter().any(|kind| action == *kind || action.ends_with(&format!("({kind})")))
+    }
+
+    fn makes_a_commit(&self) -> bool {
+        self.is(&[
+            "commit",
+            "initial",
+            "amend",
+            "fixup",
+            "squash",
+            "pick",
+            "continue",
+            "cherry-pick",
+        ])
+    }
+}
+
+/// The reflog of each work tree's HEAD, by the name of its folder.
+fn reflogs(main: &TestRepo) -> BTreeMap<OsString, Vec<Step>> {
+    let git = main.root.join(".git");
+    let linked = std::fs::read_dir(git.join("worktrees")).into_iter().flatten().flatten();
+    let all = linked.map(|entry| (entry.file_name(), entry.path())).chain([(folder_of(main), git)]);
+    let step = |line: &str| {
+        let words: Vec<_> = line.split(' ').collect();
+        let message = line.split_once('\t').unwrap_or_default().1.to_owned();
+        Step { old: words[0].to_owned(), new: words[1].to_owned(), message }
+    };
+    let read = |folder: PathBuf| std::fs::read_to_string(folder.join("logs/HEAD")).unwrap();
+    all.map(|(name, folder)| (name, read(folder).lines().map(step).collect())).collect()
+}
+
+fn folder_of(repo: &TestRepo) -> OsString {
+    repo.root.file_name().unwrap().to_owned()
+}
+
+/// A text less what a formatter changes.
+fn ink(text: &str) -> String {
+    text.replace(|c: char| c.is_whitespace() || "'\"`,;()\u{feff}".contains(c), "")
 }
 
 enum Knew {
@@ -72,8 +128,9 @@ pub struct Oracle {
     /// The head of each pull request, by number.
     requests: BTreeMap<String, String>,
     user: String,
-    /// Each working ledger, with the commit that it sits on.
-    working: Vec<(String, Vec<Row>)>,
+    /// Each working ledger, with the commit that it sits on and its folder.
+    working: Vec<(String, Vec<Row>, OsString)>,
+    reflogs: BTreeMap<OsString, Vec<Step>>,
 }
 
 fn holds_rows(path: &str) -> bool {
@@ -106,21 +163,25 @@ fn working_rows(repo: &TestRepo) -> Vec<Row> {
 impl Oracle {
     /// Reads the state of `here`, whose default branch is checked out at `main`.
     pub fn look(&mut self, here: &TestRepo, main: &TestRepo, user: &str) {
-        let format = "--format=%H|%P|%an|%at|%ct|%s|%(trailers:key=Honors,valueonly,separator=)";
-        for line in here.git(["log", "--all", "--reflog", format]).lines() {
-            let [id, parents, author, date, committed, subject, honors] =
+        let format =
+            "--format=%H|%P|%an|%cn|%at|%ct|%s|%(trailers:key=Honors,valueonly,separator=)|%b";
+        for line in here.git(["log", "-z", "--all", "--reflog", format]).split_terminator('\0') {
+            let [id, parents, author, maker, date, committed, subject, honors, body] =
                 line.split('|').collect::<Vec<_>>()[..]
             else {
                 panic!("{line}")
             };
             if !self.commits.contains_key(id) {
                 let files = self.files_of(here, id);
+                let number = subject.rsplit_once("(#").and_then(|(_, rest)| rest.split_once(')'));
                 let commit = Commit {
                     parents: parents.split_whitespace().map(str::to_owned).collect(),
                     author: author.to_owned(),
                     date: date.parse().unwrap(),
                     committed: committed.parse().unwrap(),
-                    request: subject.split_once("(#").map(|(_, number)| number.replace(')', "")),
+                    request: number.map(|(number, _)| number.to_owned()),
+                    is_committed_by_another: author != maker,
+                    reverts: body.strip_prefix("This reverts commit ").map(|id| id[..40].into()),
                     honors: (!honors.is_empty()).then(|| honors.to_owned()),
                     rows: rows_in(&files),
                     files,
@@ -136,11 +197,12 @@ impl Oracle {
         self.requests = requests.map(|(number, head)| (number.into(), head.into())).collect();
         user.clone_into(&mut self.user);
         self.working = [(&self.head, here), (&self.main, main)]
-            .map(|(tip, repo)| (tip.clone(), working_rows(repo)))
+            .map(|(tip, repo)| (tip.clone(), working_rows(repo), folder_of(repo)))
             .into();
+        self.reflogs = reflogs(main);
         self.rows.clear();
         for row in
-            self.working.iter().flat_map(|(_, rows)| rows).chain(&self.commits[&self.main].rows)
+            self.working.iter().flat_map(|(_, rows, _)| rows).chain(&self.commits[&self.main].rows)
         {
             match self.rows.iter_mut().find(|known| known.id == row.id) {
                 Some(known) if row.status.is_none() => known.status = None,
@@ -274,28 +336,43 @@ impl Oracle {
                 || self.detours_through(reversal).into_iter().any(sat_out)
         };
         let is_later = |change: &str| {
+            let Commit { date, committed, .. } = self.commits[change];
             let mut steps = self.detours_through(reversal).into_iter().chain([reversal]);
-            steps.any(|step| self.commits[change].date >= step.at.as_second())
+            steps.any(|step| date.max(committed) >= step.at.as_second())
         };
         let before_rebasing = |change: &str, head: &str| {
-            let first = self.first_version(change, &names);
+            let (first, is_amendment) = self.first_version(change, &names);
+            let folded = self.folded_into(first, &names);
+            let at_first = || {
+                let Some((head, own)) = &folded else {
+                    let head = if first == change { head } else { first };
+                    let date = self.commits[first].committed;
+                    return as_it_stands(first, head)
+                        || is_amendment && self.knew_at(date, first, reversal, head).is_some();
+                };
+                let mut firsts = own.iter().map(|one| (*one, self.first_version(one, &names).0));
+                firsts.all(|(one, first)| {
+                    as_it_stands(first, if first == one { head } else { first })
+                })
+            };
             match self.knew(change, reversal, head) {
                 Some(Knew::ByHolding) => {
                     let mut additions = self.additions(reversal, head).into_iter();
-                    as_it_stands(first, if first == change { head } else { first })
+                    at_first()
                         || is_settled(change, head)
-                        || additions.any(|one| one.is_committed && self.builds_on(first, one.at))
+                        || folded.is_none()
+                            && additions
+                                .any(|one| one.is_committed && self.builds_on(first, one.at))
                 }
                 Some(_) => true,
-                None => {
-                    as_it_stands(change, head) || is_later(change) && as_it_stands(first, first)
-                }
+                None => as_it_stands(change, head) || is_later(change) && at_first(),
             }
         };
         let is_excused = |change: &str| {
-            let is_there = |name: &&str| self.commits[change].files.contains_key(*name);
-            let name = names.iter().rev().map(|(name, _)| name.as_str()).find(is_there);
-            let Some((head, own)) = name.and_then(|name| self.squashed_by(change, name)) else {
+            let request = self.commits[change].request.as_ref();
+            let head = request.and_then(|number| self.requests.get(number));
+            let Some((head, own)) = head.and_then(|head| self.squashed_by(change, head, &names))
+            else {
                 return before_rebasing(change, tip);
             };
             let by_its_own = || own.iter().all(|one| before_rebasing(one, head));
@@ -306,7 +383,28 @@ impl Oracle {
                 None => as_it_stands(change, tip) || is_later(change) && by_its_own(),
             }
         };
-        is_reached && !self.newest_of(&self.changes(tip, path)).into_iter().all(is_excused)
+        let is_a_fix = |id: &str| self.knew(id, reversal, tip).is_some() && is_excused(id);
+        is_reached && !self.changes_that_count(tip, path, &is_a_fix).into_iter().all(is_excused)
+    }
+
+    /// The latest changes. Reverting a fix brings back those from before it.
+    fn changes_that_count<'a>(
+        &'a self,
+        tip: &'a str,
+        path: &str,
+        is_a_fix: &dyn Fn(&str) -> bool,
+    ) -> Vec<&'a str> {
+        let mut all = self.newest_of(&self.changes(tip, path));
+        for change in all.clone() {
+            if let Some(undone) = &self.commits[change].reverts
+                && let before = &self.commits[undone].parents[0]
+                && self.commits[before].files.get(path) == self.commits[change].files.get(path)
+                && is_a_fix(undone)
+            {
+                all.extend(self.changes_that_count(before, path, is_a_fix));
+            }
+        }
+        all
     }
 
     /// How often each line was added, or taken out, between two commits.
@@ -326,8 +424,74 @@ impl Oracle {
         (&one.author, one.date) == (&other.author, other.date)
     }
 
+    /// The reflog that saw a commit made, and the place in it.
+    fn making_of(&self, id: &str) -> Option<(&[Step], usize)> {
+        let makes_it = |step: &Step| step.new == id && step.makes_a_commit();
+        self.reflogs.values().find_map(|log| Some((&log[..], log.iter().position(makes_it)?)))
+    }
+
+    fn name_in<'n>(&self, id: &str, names: &'n [(String, i64)]) -> Option<&'n str> {
+        let mut all = names.iter().rev().map(|(name, _)| name.as_str());
+        all.find(|name| self.commits[id].files.contains_key(*name))
+    }
+
+    /// The commit in which a change was first written, and whether that was by amending.
+    fn first_version<'a>(&'a self, id: &'a str, names: &[(String, i64)]) -> (&'a str, bool) {
+        let first = self.oldest_copy(id, names);
+        let text = |id: &str| Some(ink(&self.commits[id].files[self.name_in(id, names)?]));
+        match self.making_of(first).map(|(log, at)| &log[at]) {
+            Some(step @ Step { old, .. })
+                if step.is(&["amend", "continue"])
+                    && self.commits.get(old).is_some_and(|old| {
+                        old.parents == self.commits[first].parents && !old.rows.is_empty()
+                    }) =>
+            {
+                if text(old) == text(first) {
+                    self.first_version(old, names)
+                } else {
+                    (first, true)
+                }
+            }
+            _ => (first, false),
+        }
+    }
+
+    /// As [`Self::squashed_by`], for a commit that does not say what it was squashed from.
+    fn folded_into(&self, id: &str, names: &[(String, i64)]) -> Option<(&str, Vec<&str>)> {
+        if let Some((log, at)) = self.making_of(id) {
+            let jump =
+                log[..at].iter().rfind(|step| !step.makes_a_commit() && step.old != step.new)?;
+            let is_folded =
+                log[at].is(&["commit", "fixup", "squash"]) && jump.is(&["reset", "start"]);
+            return is_folded.then(|| self.squashed_by(id, &jump.old, names))?;
+        }
+        let changed = |old: &str, new: &str| -> BTreeSet<&String> {
+            let (old, new) = (&self.commits[old].files, &self.commits[new].files);
+            old.keys().chain(new.keys()).filter(|path| old.get(*path) != new.get(*path)).collect()
+        };
+        let commit = &self.commits[id];
+        let mut heads = self.requests.values().filter(|head| {
+            let base = self.newest_of(&(&self.ancestors(head) & &self.ancestors(id)))[0];
+            commit.is_committed_by_another && changed(base, head) == changed(&commit.parents[0], id)
+        });
+        heads.find_map(|head| self.squashed_by(id, head, names))
+    }
+
+    /// Whether a commit came into a work tree by a fast-forward or a rebase, and was not made there.
+    fn was_brought_in(&self, id: &str, log: &[Step]) -> bool {
+        let has = |tip: &str| self.commits.contains_key(tip) && self.ancestors(tip).contains(id);
+        let brings_it = |step: &Step| {
+            (step.is(&["start"]) || step.message.ends_with(": Fast-forward"))
+                && has(&step.new)
+                && !has(&step.old)
+        };
+        self.commits[id].request.is_none()
+            && !log.iter().any(|step| step.new == id && step.makes_a_commit())
+            && log.iter().any(brings_it)
+    }
+
     /// The oldest copy of a commit that changes the file in the same way.
-    fn first_version<'a>(&'a self, id: &'a str, names: &[(String, i64)]) -> &'a str {
+    fn oldest_copy<'a>(&'a self, id: &'a str, names: &[(String, i64)]) -> &'a str {
         let patch = |id: &str| {
             let [parent] = &self.commits[id].parents[..] else { return None };
             let kept =
@@ -351,17 +515,22 @@ impl Oracle {
     }
 
     /// For a squash, the head of its request and the request's own latest changes of the file.
-    fn squashed_by(&self, id: &str, path: &str) -> Option<(&str, Vec<&str>)> {
+    fn squashed_by<'a>(
+        &'a self,
+        id: &str,
+        head: &'a str,
+        names: &[(String, i64)],
+    ) -> Option<(&'a str, Vec<&'a str>)> {
         let commit = &self.commits[id];
-        let (head, [parent]) = (self.requests.get(commit.request.as_ref()?)?, &commit.parents[..])
-        else {
-            return None;
-        };
+        let [parent] = &commit.parents[..] else { return None };
+        let path = self.name_in(id, names)?;
+        let has_it = self.commits[head].files.contains_key(path);
+        let theirs = if has_it { path } else { self.name_in(head, names)? };
         let behind = self.ancestors(id);
         let base = *self.newest_of(&(&self.ancestors(head) & &self.ancestors(parent))).first()?;
-        let is_same_work = self.commits[head].files.get(path)? == &commit.files[path]
-            || self.patch(Some(base), head, path) == self.patch(Some(parent), id, path);
-        let latest = self.newest_of(&self.changes(head, path));
+        let is_same_work = self.commits[head].files[theirs] == commit.files[path]
+            || self.patch(Some(base), head, theirs) == self.patch(Some(parent), id, path);
+        let latest = self.newest_of(&self.changes(head, theirs));
         let own = latest.iter().filter(|change| !behind.contains(**change));
         let own: Vec<_> =
             own.map(|id| self.commits.get_key_value(*id).unwrap().0.as_str()).collect();
@@ -383,15 +552,22 @@ impl Oracle {
         self.reversals().filter(leads_back).collect()
     }
 
-    /// Of the files of `parent` that `id` lacks and that had the content of `path`, the one whose
-    /// name ends most like it.
+    /// Of the files of `parent` that `id` lacks and that had the content of `path`, or else said the
+    /// same, the one whose name ends most like it.
     fn moved_from(&self, parent: &str, id: &str, path: &str) -> Option<&str> {
         let (before, after) = (&self.commits[parent].files, &self.commits[id].files);
-        let sources = before
-            .iter()
-            .filter(|(name, content)| !after.contains_key(*name) && **content == after[path]);
+        let is_elsewhere = |content: &String| {
+            after.iter().any(|(name, same)| same == content && !before.contains_key(name))
+        };
+        let sources = before.iter().filter(|(name, content)| {
+            !after.contains_key(*name)
+                && (**content == after[path]
+                    || ink(content) == ink(&after[path]) && !is_elsewhere(content))
+        });
         let likeness = |name: &&str| {
-            name.rsplit('/').zip(path.rsplit('/')).take_while(|(one, other)| one == other).count()
+            let shared =
+                name.rsplit('/').zip(path.rsplit('/')).take_while(|(one, other)| one == other);
+            (before[*name] == after[path], shared.count())
         };
         let likest = sources.map(|(name, _)| name.as_str()).max_by_key(likeness);
         likest.filter(|_| !before.contains_key(path))
@@ -430,8 +606,6 @@ impl Oracle {
         {
             return self.changes(parent, from);
         }
-        let ink =
-            |text: &str| text.replace(|c: char| c.is_whitespace() || "'\"`,;()".contains(c), "");
         match sources[..] {
             [] => [id].into(),
             [parent]
@@ -470,14 +644,20 @@ impl Oracle {
             .into_iter()
             .filter(|id| is_new(&self.commits[*id].rows, &self.commits[*id].parents));
         let working =
-            self.working.iter().filter(|(tip, rows)| is_new(rows, std::slice::from_ref(tip)));
+            self.working.iter().filter(|(tip, rows, _)| is_new(rows, std::slice::from_ref(tip)));
         let committed = committed.map(|at| Addition {
             author: &self.commits[at].author,
             at,
             is_committed: true,
+            log: self.making_of(at).map(|(log, _)| log),
         });
         committed
-            .chain(working.map(|(at, _)| Addition { author: &self.user, at, is_committed: false }))
+            .chain(working.map(|(at, _, folder)| Addition {
+                author: &self.user,
+                at,
+                is_committed: false,
+                log: Some(&self.reflogs[folder]),
+            }))
             .collect()
     }
 
@@ -500,18 +680,23 @@ impl Oracle {
     }
 
     fn knew(&self, id: &str, reversal: &Row, head: &str) -> Option<Knew> {
+        self.knew_at(self.commits[id].date, id, reversal, head)
+    }
+
+    fn knew_at(&self, date: i64, id: &str, reversal: &Row, head: &str) -> Option<Knew> {
         let (change, additions) = (&self.commits[id], self.additions(reversal, head));
         let copy_of = |row: &Row| change.rows.iter().find(|other| other.id == row.id);
         let own = || additions.iter().filter(|addition| addition.author == change.author);
         let is_beneath = |addition: &Addition<'_>| {
             let first_parent = |id: &&str| self.commits[*id].parents.first().map(String::as_str);
             std::iter::successors(Some(addition.at), first_parent).any(|below| below == id)
+                && !addition.log.is_some_and(|log| self.was_brought_in(id, log))
         };
         if self.line(reversal).iter().any(|row| change.honors.as_ref() == Some(&row.id)) {
             Some(Knew::ByHonoring)
         } else if additions.iter().any(|addition| addition.is_committed && addition.at == id) {
             Some(Knew::ByAdding)
-        } else if change.date < reversal.at.as_second() {
+        } else if date < reversal.at.as_second() {
             None
         } else if copy_of(reversal).is_some_and(|row| row.status.is_none())
             || self.validations(reversal).into_iter().any(|row| copy_of(row).is_some())
