@@ -31,7 +31,7 @@ pub use default_branch::DefaultBranch;
 pub use id::ObjectId;
 pub(crate) use messages::IdMap;
 pub(crate) use raw_commit::RawCommit;
-pub(crate) use reflog::{Origin, RefsStamp};
+pub(crate) use reflog::{Logged, Origin, Reflogs, RefsStamp};
 pub use refs::Worktree;
 pub use repo::{Repo, work_tree_of};
 pub(crate) use requests::{Request, WantedRequest};

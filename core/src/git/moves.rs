@@ -1,9 +1,14 @@
-//! Telling which files a commit moved without changing them.
+//! Telling which files a commit moved without changing what they say.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use super::{ObjectId, Repo, TreeEntry};
+use crate::cache::digest;
+use crate::text::without_formatting;
 use crate::{RepoPath, Result};
+
+/// Of a commit that adds and removes more files than this, only identical ones are paired.
+const MAX_COMPARED: usize = 2_000;
 
 type File = (RepoPath, TreeEntry);
 
@@ -24,11 +29,50 @@ impl Repo {
                 _ => {}
             }
         })?;
-        Ok(if added.is_empty() || removed.is_empty() {
-            BTreeMap::new()
-        } else {
-            pair(&removed, &added)
-        })
+        if added.is_empty() || removed.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        let mut moves = pair(&removed, &added);
+        let sources: BTreeSet<_> = moves.values().collect();
+        removed.retain(|(path, _)| !sources.contains(path));
+        added.retain(|(path, _)| !moves.contains_key(path));
+        moves.extend(self.reformatted_moves(removed, added)?);
+        Ok(moves)
+    }
+
+    /// Pairs the files that a formatter changed on their way.
+    fn reformatted_moves(
+        &self,
+        mut removed: Vec<File>,
+        mut added: Vec<File>,
+    ) -> Result<BTreeMap<RepoPath, RepoPath>> {
+        // A partial clone would have to fetch each.
+        let is_promisor = |name| self.is_enabled(&format!("remote.{name}.promisor"));
+        if added.is_empty()
+            || removed.is_empty()
+            || added.len() + removed.len() > MAX_COMPARED
+            || self.gix.remote_names().into_iter().any(is_promisor)
+        {
+            return Ok(BTreeMap::new());
+        }
+        let mut first_to_say = HashMap::new();
+        for (_, file) in removed.iter_mut().chain(&mut added) {
+            self.check_deadline()?;
+            if let Some(gist) = self.gist(*file)? {
+                *file = *first_to_say.entry(gist).or_insert(*file);
+            }
+        }
+        Ok(pair(&removed, &added))
+    }
+
+    /// Stands for a text less its byte order mark and all that a formatter changes. `None` for
+    /// anything but a text file.
+    pub(crate) fn gist(&self, file: TreeEntry) -> Result<Option<u128>> {
+        let bytes = if file.is_regular_file() { self.bounded_blob(file.id)? } else { None };
+        Ok(bytes.filter(|bytes| !bytes.contains(&0)).map(|bytes| {
+            let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
+            digest(&without_formatting(text).collect::<Vec<_>>())
+        }))
     }
 }
 

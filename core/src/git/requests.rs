@@ -8,7 +8,7 @@ use gix::bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::process::Process;
-use super::{ObjectId, Repo};
+use super::{ObjectId, RawCommit, Repo};
 use crate::cache::{Cache, CacheKind};
 use crate::{Error, Result};
 
@@ -16,15 +16,13 @@ const FETCHED: &str = "refs/forewarn/requests/";
 const ASKED: CacheKind = CacheKind { name: "requests", slots: 1 };
 /// The most that one command fetches. The next goes on from there.
 const MAX_FETCHED: usize = 200;
-/// A forge's rebase names no request, so this many of the newest are searched.
-const RECENT: usize = 30;
 const PATIENCE: Duration = Duration::from_secs(20);
 const SECONDS_BEFORE_RETRY: i64 = 300;
 
 /// What a commit's message says that it was squashed from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Request {
-    /// On GitHub or Gitea.
+    /// On GitHub, Gitea or Azure DevOps.
     Pull(u32),
     /// On GitLab.
     Merge(u32),
@@ -35,25 +33,31 @@ pub(crate) enum Request {
 /// Evidence to ask a remote for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum WantedRequest {
-    /// Whichever request this rebased commit came from.
+    /// Whichever request this commit came from.
     Behind(ObjectId),
     Number(u32),
 }
 
 impl Request {
+    /// For a commit that names no request, this many of the newest are searched.
+    pub const RECENT: usize = 30;
+
     pub fn named_in(message: &[u8]) -> Option<Self> {
         let number = |digits: &[u8]| digits.trim_ascii().to_str().ok()?.parse().ok();
-        let subject = message.lines().next()?.trim_ascii_end();
-        if let Some((_, last)) =
-            subject.strip_suffix(b")").and_then(|rest| rest.rsplit_once_str("("))
-        {
-            let pull = last.strip_prefix(b"#").and_then(number).map(Self::Pull);
-            let named = pull.or_else(|| last.strip_prefix(b"!").and_then(number).map(Self::Merge));
-            if named.is_some() {
-                return named;
-            }
-        }
+        let subject = message.lines().next()?;
+        let bracketed = |piece: &[u8]| match piece.split_once_str(")")?.0 {
+            [b'#', digits @ ..] => number(digits).map(Self::Pull),
+            [b'!', digits @ ..] => number(digits).map(Self::Merge),
+            _ => None,
+        };
         let line_after = |words: &str| message.split_once_str(words)?.1.lines().next();
+        let on_gitea = || line_after("\nReviewed-on: ")?.rsplit_once_str("/pulls/");
+        let on_azure = || subject.strip_prefix(b"Merged PR ")?.split_once_str(":");
+        let digits = || on_gitea().map(|parts| parts.1).or_else(|| Some(on_azure()?.0));
+        let named = subject.split_str("(").skip(1).filter_map(bracketed).last();
+        if let Some(named) = named.or_else(|| number(digits()?).map(Self::Pull)) {
+            return Some(named);
+        }
         if let Some(line) = line_after("See merge request ") {
             return number(line.rsplit_once_str("!")?.1).map(Self::Merge);
         }
@@ -79,6 +83,16 @@ impl Request {
     }
 }
 
+impl RawCommit {
+    /// The commits that it undoes, in the words of `git revert`, which a squash keeps.
+    pub fn reverted(&self) -> impl Iterator<Item = ObjectId> {
+        self.message().split_str("This reverts commit ").skip(1).filter_map(|rest| {
+            let hex = rest.split(|byte| !byte.is_ascii_hexdigit()).next()?;
+            ObjectId::parse(hex.to_str().ok()?)
+        })
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Asked {
     answered: BTreeSet<WantedRequest>,
@@ -86,6 +100,16 @@ struct Asked {
 }
 
 impl Repo {
+    /// Whether someone other than its author made a commit, as a forge does at the merge button.
+    pub(crate) fn is_committed_by_another(&self, id: ObjectId) -> Result<bool> {
+        let bytes = self.object(id)?;
+        let address = |role: &[u8]| {
+            let line = bytes.lines().find_map(|line| line.strip_prefix(role))?;
+            Some(gix::actor::SignatureRef::from_bytes(line).ok()?.email.to_ascii_lowercase())
+        };
+        Ok(address(b"author ") != address(b"committer "))
+    }
+
     /// Fetches those of `wanted` that `remote` has not been asked for yet. The error is its cause.
     pub(crate) fn fetch_requests(
         &self,
@@ -143,7 +167,7 @@ impl Repo {
         let heads: BTreeMap<_, _> =
             names.filter_map(|name| Some((Request::of_ref(name)?, name))).collect();
         let recent = if wanted.iter().any(|one| matches!(one, WantedRequest::Behind(_))) {
-            RECENT
+            Request::RECENT
         } else {
             0
         };
@@ -175,6 +199,10 @@ mod tests {
             ("Fix (!7)", Some(Request::Merge(7))),
             ("Merge branch 'a'\n\nSee merge request team/api!41\n", Some(Request::Merge(41))),
             (&local, Some(Request::Local(head))),
+            ("Fix (#12) [skip ci] (really)", Some(Request::Pull(12))),
+            ("Fix\n\nReviewed-on: https://example.com/a/b/pulls/9\n", Some(Request::Pull(9))),
+            ("Fix\n\nReviewed-on: https://example.com/c/b/+/9\n", None),
+            ("Merged PR 8: Fix", Some(Request::Pull(8))),
             ("Fix #12", None),
             ("Fix (#12a)", None),
         ];

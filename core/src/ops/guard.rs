@@ -49,10 +49,10 @@ pub fn judge_push(
         let changed_since = if guard == Guard::All { None } else { base };
         Selection { changed_since, ..Selection::default() }
     };
-    let mut base = published_tip(checkout)?;
+    let mut base = published_tip(checkout, branch)?;
     let (mut report, mut branch) = (pushed.stale(&since(base))?, branch.to_owned());
-    // With nothing to compare with, no match of a pattern is known to be new.
-    report.flags.retain(|flag| flag.lines.is_empty() || base.is_some() || guard == Guard::All);
+    // With nothing to compare with, no flag is known to be new.
+    report.flags.retain(|_| base.is_some() || guard == Guard::All);
     if let Some(published) = base
         && !report.flags.is_empty()
         && let Some((nearer, name)) = nearer_base(checkout, tip, published, &branch)?
@@ -104,15 +104,15 @@ fn beyond<'a>(mut flags: Vec<Flag>, known: impl IntoIterator<Item = &'a Flag>) -
     flags
 }
 
-/// The newest commit that the remote's default branch is known to have.
-fn published_tip(checkout: &Checkout) -> Result<Option<ObjectId>> {
+/// The newest commit that the remote's default branch is known to have, or else its `branch`.
+fn published_tip(checkout: &Checkout, branch: &str) -> Result<Option<ObjectId>> {
+    let repo = checkout.repo();
     Ok(match checkout.default_branch().map(|default| (default.tracking, default.fetched)) {
-        Some((Some(tracking), Some(fetched)))
-            if checkout.repo().is_ancestor(tracking, fetched)? =>
-        {
+        Some((Some(tracking), Some(fetched))) if repo.is_ancestor(tracking, fetched)? => {
             Some(fetched)
         }
-        tips => tips.and_then(|(tracking, fetched)| tracking.or(fetched)),
+        Some((Some(tip), _) | (_, Some(tip))) => Some(tip),
+        _ => repo.remote_branches()?.into_iter().find(|one| one.2 == branch).map(|one| one.0),
     })
 }
 

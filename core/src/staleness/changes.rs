@@ -1,6 +1,7 @@
 //! A file's latest changes, and the names that it has had.
 
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
@@ -8,7 +9,6 @@ use super::index::{DeepSearch, History, Node, Steps, Window};
 use crate::cache::Cache;
 use crate::git::{ObjectId, Person, TreeEntry};
 use crate::symbols::Extent;
-use crate::text::without_formatting;
 use crate::{RepoPath, Result, text};
 
 pub(super) const IGNORED_REVISIONS: &str = ".git-blame-ignore-revs";
@@ -35,6 +35,21 @@ pub(super) struct LastChange {
     pub path: RepoPath,
     /// If not, the walk stopped here, and the change is this commit or one of its ancestors.
     pub is_exact: bool,
+    /// It only adds definitions to those in focus, so the change before it still speaks for those.
+    pub only_adds: bool,
+    /// The file was edited when the commit was amended, so the committer date says when.
+    pub is_amendment: bool,
+}
+
+impl LastChange {
+    pub fn exactly(node: Node, path: &RepoPath) -> Self {
+        Self { node, path: path.clone(), is_exact: true, only_adds: false, is_amendment: false }
+    }
+
+    /// Whether the changes behind it no longer count.
+    pub fn hides_earlier(&self) -> bool {
+        self.is_exact && !self.only_adds
+    }
 }
 
 /// Where the version of a file in one commit came from.
@@ -70,6 +85,7 @@ pub(super) struct Tracer<'a> {
     origins: Option<Steps>,
     ignored: once_cell::unsync::OnceCell<HashSet<ObjectId>>,
     moves: RefCell<HashMap<(Node, Node), Moves>>,
+    reverts: RefCell<HashMap<Node, Vec<ObjectId>>>,
 }
 
 impl<'a> Tracer<'a> {
@@ -83,6 +99,7 @@ impl<'a> Tracer<'a> {
             origins: None,
             ignored: once_cell::unsync::OnceCell::new(),
             moves: RefCell::default(),
+            reverts: RefCell::default(),
         }
     }
 
@@ -117,16 +134,20 @@ impl<'a> Tracer<'a> {
                 Some(steps) => steps.memoised(self.history, (node, path), step)?,
                 None => step()?,
             };
-            if next.is_empty() {
-                changes.push(LastChange { node, path: path.clone(), is_exact });
+            if !next.is_empty() {
+                return Ok(next);
             }
-            Ok(next)
+            let before = self.before_adding(focus.filter(|_| is_exact), node, path)?;
+            let only_adds = before.is_some();
+            changes.push(LastChange { is_exact, only_adds, ..LastChange::exactly(node, path) });
+            Ok(before.map(|parent| (parent, path.clone())).into_iter().collect())
         })?;
         changes.sort_unstable();
         changes.dedup();
         let mut latest = Vec::new();
         'changes: for change in &changes {
-            for other in changes.iter().filter(|other| other.is_exact && other.node != change.node)
+            for other in
+                changes.iter().filter(|other| other.hides_earlier() && other.node != change.node)
             {
                 if window.is_ancestor(self.history, change.node, other.node)? {
                     continue 'changes;
@@ -202,9 +223,7 @@ impl<'a> Tracer<'a> {
             _ if !self.history.honors(node).is_empty() => Vec::new(),
             Provenance::Moved(parent, from) => vec![(parent, from)],
             Provenance::Edited { parent, old, new }
-                if self.is_ignored(node)?
-                    || self.say_the_same(old, new)?
-                    || self.spare(focus, path, [old, new])? =>
+                if self.is_ignored(node)? || self.say_the_same(focus, path, [old, new])? =>
             {
                 vec![here(parent)]
             }
@@ -312,25 +331,77 @@ impl<'a> Tracer<'a> {
         }))
     }
 
-    /// Whether the symbols in `focus` have the same code in two versions.
-    fn spare(
+    /// The code of each definition in `focus`, in two versions.
+    fn definitions(
+        &self,
+        focus: Option<&Focus<'_>>,
+        path: &RepoPath,
+        [old, new]: [TreeEntry; 2],
+    ) -> Result<Option<(Vec<u128>, Vec<u128>)>> {
+        let Some(focus) = focus else { return Ok(None) };
+        let (old, new) = (self.extent(focus, path, old)?, self.extent(focus, path, new)?);
+        Ok(old.zip(new).map(|(old, new)| (old.code, new.code)))
+    }
+
+    /// Whether two versions differ only in mode, in what a formatter changes, or outside `focus`.
+    pub fn say_the_same(
         &self,
         focus: Option<&Focus<'_>>,
         path: &RepoPath,
         [old, new]: [TreeEntry; 2],
     ) -> Result<bool> {
-        let Some(focus) = focus else { return Ok(false) };
-        let (old, new) = (self.extent(focus, path, old)?, self.extent(focus, path, new)?);
-        Ok(old.zip(new).is_some_and(|(old, new)| old.code == new.code))
+        let repo = self.history.repo;
+        Ok(old.id == new.id
+            || repo.gist(old)?.zip(repo.gist(new)?).is_some_and(|(old, new)| old == new)
+            || self.definitions(focus, path, [old, new])?.is_some_and(|(old, new)| old == new))
     }
 
-    /// Whether two versions differ in nothing but mode and what a formatter changes.
-    fn say_the_same(&self, old: TreeEntry, new: TreeEntry) -> Result<bool> {
-        if old.id == new.id || !old.is_regular_file() || !new.is_regular_file() {
-            return Ok(old.id == new.id);
+    /// The parent of a change that leaves each of its definitions in `focus` as it was.
+    fn before_adding(
+        &self,
+        focus: Option<&Focus<'_>>,
+        node: Node,
+        path: &RepoPath,
+    ) -> Result<Option<Node>> {
+        if focus.is_some()
+            && self.history.honors(node).is_empty()
+            && let Provenance::Edited { parent, old, new } = self.provenance(node, path)?
+            && let Some((old, new)) = self.definitions(focus, path, [old, new])?
+            && !old.is_empty()
+            && old.iter().all(|code| new.contains(code))
+        {
+            return Ok(Some(parent));
         }
-        let (old, new) = (self.history.repo.object(old.id)?, self.history.repo.object(new.id)?);
-        Ok(without_formatting(&old).eq(without_formatting(&new)) && !old.contains(&0))
+        Ok(None)
+    }
+
+    /// The commit that `change` reverts and that commit's parent, if the file is again as it was there.
+    pub fn reverted_by(
+        &self,
+        change: &LastChange,
+        focus: Option<&Focus<'_>>,
+    ) -> Result<Option<[Node; 2]>> {
+        let (history, LastChange { node, path, .. }) = (self.history, change);
+        let mut reverts = self.reverts.borrow_mut();
+        let named = match reverts.entry(*node) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(free) => {
+                let commit = history.repo.raw_commit(history.id(*node))?;
+                free.insert(commit.reverted().collect())
+            }
+        };
+        for id in named.iter().filter(|id| history.repo.has_object(**id)) {
+            let reverted = history.node(*id);
+            if let Ok(Some(parent)) = history.header(reverted).map(|header| header.first_parent)
+                && let (Some(old), Some(new)) =
+                    (history.file(parent, path)?, history.file(*node, path)?)
+                && self.say_the_same(focus, path, [old, new])?
+                && self.window.is_ancestor(history, reverted, *node)?
+            {
+                return Ok(Some([reverted, parent]));
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -343,6 +414,7 @@ fn is_dependency_bot(author: &Person) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::text::without_formatting;
 
     #[test]
     fn a_formatter_changes_nothing_that_counts() {

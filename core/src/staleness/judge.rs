@@ -65,7 +65,8 @@ impl<'a> Judge<'a> {
         let mut cases = Vec::new();
         for &reversal in reversals {
             let dated = |(name, mover): &(RepoPath, Node)| {
-                Ok((name.clone(), self.knowledge.second_of(*mover, reversal)?))
+                let authored = self.timeline.history.header(*mover)?.authored;
+                Ok((name.clone(), self.knowledge.second_of(*mover, authored, reversal)?))
             };
             let former = former.iter().map(dated).collect::<Result<Vec<_>>>()?;
             let reach = self.timeline.reversals[reversal].reach(path, &former);
@@ -89,19 +90,16 @@ impl<'a> Judge<'a> {
             cases.iter().map(|case| self.knowledge.covering(case.reversal, &names)).collect();
         let of_the_file = OnceCell::new();
         for (case, own) in cases.iter_mut().zip(&covering) {
-            let focus = self.focus(case, path);
+            let focus = self.focus(tracer, case, path)?;
+            let latest = |focus| self.deciding_changes(tracer, tracer.tip, path, focus, &covering);
             let of_symbols;
-            let changes = match (&focus, self.timeline.history.file(tracer.tip, path)?) {
-                (Some(focus), Some(file)) => {
-                    if tracer.extent(focus, path, file)?.is_some_and(|found| found.lines.is_empty())
-                    {
-                        continue;
-                    }
-                    of_symbols = self.deciding_changes(tracer, path, Some(focus), &covering)?;
+            let changes = match &focus {
+                Some(focus) if self.lacks(tracer, path, focus)? => continue,
+                Some(focus) => {
+                    of_symbols = latest(Some(focus))?;
                     &of_symbols
                 }
-                _ => of_the_file
-                    .get_or_try_init(|| self.deciding_changes(tracer, path, None, &covering))?,
+                None => of_the_file.get_or_try_init(|| latest(None))?,
             };
             let question = Question {
                 reversal: case.reversal,
@@ -109,9 +107,7 @@ impl<'a> Judge<'a> {
                 covering: own,
                 focus: focus.as_ref(),
             };
-            for change in changes {
-                case.changes.extend(self.rewrites.judge(tracer, change, &question)?);
-            }
+            case.changes = self.judged(tracer, changes, &question)?;
             let findings = || case.changes.iter().map(|judged| &judged.finding);
             if findings().flatten().any(Finding::flags) {
                 case.verdict = Verdict::Flagged;
@@ -122,11 +118,86 @@ impl<'a> Judge<'a> {
         Ok(cases)
     }
 
-    /// `None` unless the reversal is only about some symbols of the file.
-    fn focus(&self, case: &Case<'a>, path: &RepoPath) -> Option<Focus<'a>> {
-        let scopes = [&case.reach.was.scope, &self.timeline.reversals[case.reversal].new.scope];
-        let symbols = Scope::symbols_in(scopes, case.reach.former_path.as_ref().unwrap_or(path))?;
-        Some(Focus { symbols, cache: self.timeline.checkout.cache() })
+    /// The findings on `changes`. Reverting work that knew brings back the findings from before it.
+    /// Reverting work that did not may well be the fix.
+    fn judged(
+        &self,
+        tracer: &Tracer<'_>,
+        changes: &[LastChange],
+        question: &Question<'_>,
+    ) -> Result<Vec<Judged>> {
+        let knew = |one: &Judged| one.rests_on_its_place() || one.finding == Some(Finding::Honors);
+        let mut all = Vec::new();
+        for change in changes {
+            let mut found = self.rewrites.judge(tracer, change, question)?;
+            if found.iter().all(Judged::rests_on_its_place)
+                && let Some([reverted, before]) = tracer.reverted_by(change, question.focus)?
+            {
+                let covering = [question.covering.to_vec()];
+                let at = |node| {
+                    self.deciding_changes(tracer, node, &change.path, question.focus, &covering)
+                };
+                let mut is_a_fix = true;
+                for undone in at(reverted)? {
+                    is_a_fix &= self.rewrites.judge(tracer, &undone, question)?.iter().all(knew);
+                }
+                if is_a_fix {
+                    found = self.judged(tracer, &at(before)?, question)?;
+                }
+            }
+            all.extend(found);
+        }
+        Ok(all)
+    }
+
+    /// Whether the flag of `case` is one that the commits since `base` only inherited: they made
+    /// no change that raises it, and undid none that had cleared it.
+    pub fn is_inherited(&self, case: &Case<'a>, path: &RepoPath, base: Node) -> Result<bool> {
+        for raising in case.changes.iter().filter(|one| !one.is_excused()) {
+            let node = raising.rewritten_as.unwrap_or(raising.change.node);
+            if !self.timeline.is_ancestor(node, base)? {
+                return Ok(false);
+            }
+        }
+        let (tracer, focus) = (&self.tracer, self.focus(&self.tracer, case, path)?);
+        let former = tracer.former_names(path)?;
+        let names: Vec<_> = [path].into_iter().chain(former.iter().map(|(name, _)| name)).collect();
+        for name in &names {
+            if self.timeline.history.file(base, name)?.is_some() {
+                let (reversal, focus) = (case.reversal, focus.as_ref());
+                let covering = &self.knowledge.covering(reversal, &names);
+                let question = Question { reversal, names: &names, covering, focus };
+                let there = self.deciding_changes(tracer, base, name, focus, &[])?;
+                return Ok(!self.judged(tracer, &there, &question)?.iter().all(Judged::is_excused));
+            }
+        }
+        Ok(false)
+    }
+
+    /// `None` unless the reversal is only about some symbols of the file. If those are gone, the
+    /// rule may have followed them to new names.
+    fn focus(
+        &self,
+        tracer: &Tracer<'_>,
+        case: &Case<'a>,
+        path: &RepoPath,
+    ) -> Result<Option<Focus<'a>>> {
+        let reversal = &self.timeline.reversals[case.reversal];
+        let scopes = [&case.reach.was.scope, &reversal.new.scope];
+        let name = case.reach.former_path.as_ref().unwrap_or(path);
+        let Some(symbols) = Scope::symbols_in(scopes, name) else { return Ok(None) };
+        let mut focus = Focus { symbols, cache: self.timeline.checkout.cache() };
+        if reversal.line.len() > 1 && self.lacks(tracer, path, &focus)? {
+            let renamed =
+                reversal.line.iter().filter_map(|one| Scope::symbols_in([&one.scope], path));
+            focus.symbols.extend(renamed.flatten());
+        }
+        Ok(Some(focus))
+    }
+
+    fn lacks(&self, tracer: &Tracer<'_>, path: &RepoPath, focus: &Focus<'_>) -> Result<bool> {
+        let Some(file) = self.timeline.history.file(tracer.tip, path)? else { return Ok(false) };
+        Ok(tracer.extent(focus, path, file)?.is_some_and(|found| found.lines.is_empty()))
     }
 
     /// Outside the window no change knew, so the walk goes on only while it matters which it was:
@@ -134,6 +205,7 @@ impl<'a> Judge<'a> {
     fn deciding_changes(
         &self,
         tracer: &Tracer<'_>,
+        start: Node,
         path: &RepoPath,
         focus: Option<&Focus<'_>>,
         covering: &[Vec<Covering<'_>>],
@@ -146,11 +218,14 @@ impl<'a> Judge<'a> {
             }
             Ok(tracer.deep.is_none())
         };
-        let from = (&self.timeline.window, tracer.tip);
+        let from = (&self.timeline.window, start);
         let changes = tracer.latest_changes(from, path, focus, &is_decided)?;
-        let exact: Vec<_> =
-            changes.iter().filter(|change| change.is_exact).map(|change| change.node).collect();
-        if exact.is_empty() || exact.len() == changes.len() {
+        let exact: Vec<_> = changes
+            .iter()
+            .filter(|change| change.hides_earlier())
+            .map(|change| change.node)
+            .collect();
+        if exact.is_empty() || changes.iter().all(|change| change.is_exact) {
             return Ok(changes);
         }
         tracer.latest_changes(from, path, focus, &|node| {

@@ -76,7 +76,7 @@ impl<'a> Knowledge<'a, '_> {
                 return Ok(Some(Finding::RuleRestored));
             }
         }
-        let is_later = change.is_exact && self.is_later(change.node, reversal)?;
+        let is_later = change.is_exact && self.is_later(change, reversal)?;
         Ok(Some(if is_later { Finding::WrittenWithout } else { Finding::WrittenBefore }))
     }
 
@@ -111,9 +111,11 @@ impl<'a> Knowledge<'a, '_> {
             || self.presence(node, reversal)? != Presence::Absent)
     }
 
-    /// Whether `node` was written once `reversal` was made.
-    pub fn is_later(self, node: Node, reversal: ReversalId) -> Result<bool> {
-        Ok(self.second_of(node, reversal)? >= self.second(reversal)?)
+    /// Whether `change` was written once `reversal` was made.
+    pub fn is_later(self, change: &LastChange, reversal: ReversalId) -> Result<bool> {
+        let header = self.timeline.history.header(change.node)?;
+        let date = if change.is_amendment { header.latest_date() } else { header.authored };
+        Ok(self.second_of(change.node, date, reversal)? >= self.second(reversal)?)
     }
 
     /// When a reversal was made. One that is dated by its commit may have an older commit aside,
@@ -126,12 +128,11 @@ impl<'a> Knowledge<'a, '_> {
         Ok(self.timeline.first_binding_second(&self.additions(reversal)?)?.unwrap_or(i64::MAX))
     }
 
-    /// A commit's author date, to compare with a reversal's. Nothing makes a commit that dates a
+    /// A `date` of a commit, to compare with a reversal's. Nothing makes a commit that dates a
     /// reversal wait for the next second, so those before it in the same second count as earlier.
-    pub fn second_of(self, node: Node, reversal: ReversalId) -> Result<i64> {
-        let authored = self.timeline.history.header(node)?.authored;
+    pub fn second_of(self, node: Node, date: i64, reversal: ReversalId) -> Result<i64> {
         if self.timeline.reversals[reversal].is_dated_by_its_commit
-            && authored == self.second(reversal)?
+            && date == self.second(reversal)?
         {
             for addition in self.additions(reversal)?.iter() {
                 let is_the_dating_one =
@@ -140,11 +141,11 @@ impl<'a> Knowledge<'a, '_> {
                     && addition.node != node
                     && self.is_ancestor(node, addition.node)?
                 {
-                    return Ok(authored - 1);
+                    return Ok(date - 1);
                 }
             }
         }
-        Ok(authored)
+        Ok(date)
     }
 
     fn knew(self, change: &LastChange, reversal: ReversalId) -> Result<Option<Finding>> {
@@ -161,7 +162,7 @@ impl<'a> Knowledge<'a, '_> {
         if additions.iter().any(|one| one.is_committed && one.node == node) {
             return Ok(Some(Finding::AddsReversal));
         }
-        if !self.is_later(node, reversal)? {
+        if !self.is_later(change, reversal)? {
             return Ok(None);
         }
         if let Some(finding) = self.was_visible_to_author(node, author, reversal)? {
@@ -171,6 +172,7 @@ impl<'a> Knowledge<'a, '_> {
         for addition in additions.iter() {
             if self.window.is_on_first_parent_chain(node, addition.node)
                 && timeline.are_one_person(addition.author, author)?
+                && !timeline.was_brought_in(node, addition)?
             {
                 return Ok(Some(Finding::OwnReversal));
             }

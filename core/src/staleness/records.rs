@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::index::{Author, Node, RowCount, Window};
 use super::reversals::{ReversalId, ValidationId};
 use super::timeline::Timeline;
-use crate::git::ObjectId;
+use crate::git::{ObjectId, Reflogs};
 use crate::{DecisionId, Result, Source, Status, text, trailers};
 
 /// A record whose past matters.
@@ -56,6 +56,8 @@ pub(super) struct Addition {
     /// The commit that adds it; for an uncommitted or private row, the commit that it sits on.
     pub node: Node,
     pub is_committed: bool,
+    /// Whether it is in the working files of the default branch's work tree, and that is another.
+    pub is_elsewhere: bool,
     /// `None` if git has no configured user.
     pub author: Option<Author>,
     pub presence: Presence,
@@ -70,6 +72,8 @@ pub(super) struct RecordMemos<'a> {
     additions: RefCell<HashMap<Record, Rc<[Addition]>>>,
     in_worktrees: OnceCell<ById<'a>>,
     pub holds_a_validation: RefCell<HashMap<(Node, ReversalId), bool>>,
+    pub reflogs: OnceCell<Reflogs>,
+    pub is_committed_by_another: RefCell<HashMap<Node, bool>>,
 }
 
 impl<'a> Timeline<'a> {
@@ -143,7 +147,7 @@ impl<'a> Timeline<'a> {
         let history = &self.history;
         let addition = |node, presence| {
             let author = Some(history.header(node)?.author);
-            Ok(Addition { node, is_committed: true, author, presence })
+            Ok(Addition { node, is_committed: true, is_elsewhere: false, author, presence })
         };
         let mut changing: Vec<Node> = match (self.describe(record), record) {
             ((Source::Ledger, id, _), _) => {
@@ -202,12 +206,17 @@ impl<'a> Timeline<'a> {
     /// A private row counts as added on the commit that it names, and one that is only in working
     /// files on top of their commit. Both are put down to git's configured user.
     fn uncommitted_additions(&self, record: Record) -> Result<Vec<Addition>> {
-        let on_top =
-            |node, presence| Addition { node, is_committed: false, author: self.user(), presence };
+        let on_top = |node, is_elsewhere, presence| Addition {
+            node,
+            is_committed: false,
+            is_elsewhere,
+            author: self.user(),
+            presence,
+        };
         let (source, id, commits) = self.describe(record);
         if source == Source::Private {
             let heads = commits.iter().filter_map(|hex| self.if_present(ObjectId::parse(hex)?));
-            return Ok(heads.map(|head| on_top(head, Presence::Binding)).collect());
+            return Ok(heads.map(|head| on_top(head, false, Presence::Binding)).collect());
         }
         let in_worktrees = self.memos.in_worktrees.get_or_init(|| {
             let mut by_id = ById::new();
@@ -228,7 +237,7 @@ impl<'a> Timeline<'a> {
                 && presence != Presence::Absent
                 && self.presence(node, record)? != presence
             {
-                additions.push(on_top(node, presence));
+                additions.push(on_top(node, is_elsewhere, presence));
             }
         }
         Ok(additions)

@@ -78,7 +78,8 @@ pub struct Report {
 pub struct Selection {
     /// Only files within these paths. Empty means all.
     pub within: Vec<RepoPath>,
-    /// Only files changed since the merge base with this commit.
+    /// Only files changed since the merge base with this commit. A change that is stepped over,
+    /// such as a formatter's, does not count.
     pub changed_since: Option<crate::git::ObjectId>,
     /// With `changed_since`, also every file under a reversal that was added since.
     pub under_new_reversals: bool,

@@ -12,6 +12,9 @@ use super::versions::Versions;
 use crate::git::{Request, WantedRequest};
 use crate::{Result, Source};
 
+/// Squashes of squashes are followed this far.
+const MAX_NESTING: u8 = 8;
+
 /// One change, and what it knew.
 pub(super) struct Judged {
     pub change: LastChange,
@@ -22,12 +25,12 @@ pub(super) struct Judged {
 }
 
 impl Judged {
-    fn is_excused(&self) -> bool {
+    pub fn is_excused(&self) -> bool {
         self.finding.as_ref().is_some_and(|finding| !finding.flags())
     }
 
     /// Whether it is excused by where the commit stands, rather than by what anybody said of it.
-    fn rests_on_its_place(&self) -> bool {
+    pub fn rests_on_its_place(&self) -> bool {
         let is_said = matches!(
             self.finding,
             Some(Finding::Honors | Finding::Validated { .. } | Finding::RuleRestored)
@@ -64,9 +67,11 @@ impl<'a> Rewrites<'a> {
             return Ok(vec![plain]);
         }
         let Some(request) = self.request_of(change.node)? else {
-            return Ok(vec![self.before_rebasing(knowledge, plain, question)?]);
+            return Ok(vec![self.before_rebasing(tracer, knowledge, plain, question, 0)?]);
         };
-        if let Some(mut own) = self.before_squashing(tracer, request, &plain, question)? {
+        let head = self.versions.head_of(request)?;
+        let mut own = self.before_squashing(tracer, head, &plain, question, 0)?;
+        if !own.is_empty() {
             for judged in &mut own {
                 settle_as(knowledge, change.node, judged, question)?;
             }
@@ -74,11 +79,8 @@ impl<'a> Rewrites<'a> {
             return Ok(if stands { vec![plain] } else { own });
         }
         let seems_aware = plain.is_excused();
-        plain = self.before_rebasing(knowledge, plain, question)?;
-        if seems_aware
-            && plain.rests_on_its_place()
-            && self.versions.head_of(request)? != Some(change.node)
-        {
+        plain = self.before_rebasing(tracer, knowledge, plain, question, 0)?;
+        if seems_aware && plain.rests_on_its_place() && head != Some(change.node) {
             plain.finding = Some(Finding::Assumed { request: request.number() });
         }
         Ok(vec![plain])
@@ -98,8 +100,9 @@ impl<'a> Rewrites<'a> {
         if plain.finding.is_none() || plain.is_excused() {
             return Ok(plain.rests_on_its_place());
         }
+        let if_amended = LastChange { is_amendment: true, ..plain.change.clone() };
         for step in reversal.detours.iter().map(|detour| detour.first).chain([question.reversal]) {
-            if knowledge.is_later(node, step)? {
+            if knowledge.is_later(&if_amended, step)? {
                 return Ok(true);
             }
         }
@@ -118,72 +121,89 @@ impl<'a> Rewrites<'a> {
         Ok(if is_merge { None } else { named })
     }
 
-    /// The findings on the request's own latest changes of the file. `None` without the request,
-    /// or if the commit only cites it.
+    /// The findings on the own latest changes of the file in the request that ends in `head`. None
+    /// without the request, or if the commit only cites it.
     fn before_squashing(
         &self,
         tracer: &Tracer<'_>,
-        request: Request,
+        head: Option<Node>,
         squash: &Judged,
         question: &Question<'_>,
-    ) -> Result<Option<Vec<Judged>>> {
-        let LastChange { node, path, .. } = &squash.change;
-        let Some(head) = self.versions.head_of(request)? else { return Ok(None) };
-        if !self.versions.is_squash_of(*node, head, path)? {
-            return Ok(None);
-        }
+        nesting: u8,
+    ) -> Result<Vec<Judged>> {
+        let (node, mut own) = (squash.change.node, Vec::new());
+        let Some(head) = head.filter(|_| nesting < MAX_NESTING) else { return Ok(own) };
+        let Some(path) = self.versions.squashed_name(&squash.change, head, question.names)? else {
+            return Ok(own);
+        };
         let window = self.timeline.aside(head)?;
         let knowledge = Knowledge { timeline: self.timeline, window: &window };
         // The request may have had the record under another name, and then shows nothing.
         if squash.finding == Some(Finding::AddsReversal)
             && knowledge.presence(head, question.reversal)? == Presence::Absent
         {
-            return Ok(None);
+            return Ok(own);
         }
-        let mut own = Vec::new();
         for change in tracer.latest_changes((&window, head), path, question.focus, &|_| Ok(true))? {
-            if !knowledge.is_ancestor(change.node, *node)? {
+            if !knowledge.is_ancestor(change.node, node)? {
                 let mut judged = as_it_stands(knowledge, &change, question)?;
                 if self.may_differ(knowledge, &judged, question)? {
-                    judged = self.before_rebasing(knowledge, judged, question)?;
+                    judged =
+                        self.before_rebasing(tracer, knowledge, judged, question, nesting + 1)?;
                 }
-                own.push(Judged { rewritten_as: Some(*node), ..judged });
+                own.push(Judged { rewritten_as: Some(node), ..judged });
             }
         }
-        Ok(Some(own).filter(|own| !own.is_empty()))
+        Ok(own)
     }
 
-    /// The finding on the first version of a commit, where that says more than `plain`.
+    /// The finding on the first version of a commit, or on the work that was folded into that,
+    /// where it says more than `plain`.
     fn before_rebasing(
         &self,
+        tracer: &Tracer<'_>,
         knowledge: Knowledge<'_, '_>,
         plain: Judged,
         question: &Question<'_>,
+        nesting: u8,
     ) -> Result<Judged> {
         // What an author knows by making the reversal, no rebase gave them.
         if plain.is_excused() && !plain.rests_on_its_base() {
             return Ok(plain);
         }
         let node = plain.change.node;
-        let first = self.versions.first_of(&plain.change, question.names)?;
-        let mut judged = if first.node == node {
-            self.before_its_base_was_squashed(plain, question)?
-        } else {
-            let window = self.timeline.aside(first.node)?;
-            let aside = Knowledge { timeline: self.timeline, window: &window };
-            let mut earlier = as_it_stands(aside, &first, question)?;
-            earlier.rewritten_as = Some(node);
-            if !earlier.is_excused()
-                && (!plain.is_excused()
-                    || self.held_another_version(knowledge, aside, first.node, question)?)
-            {
-                return Ok(plain);
+        let first = self.versions.first_of(tracer, &plain.change, question)?;
+        let head = self.versions.unnamed_head_of(&first)?;
+        let first = Judged { change: first, rewritten_as: None, finding: None };
+        let folded = self.before_squashing(tracer, head, &first, question, nesting)?;
+        let mut earlier = match folded.into_iter().min_by_key(Judged::is_excused) {
+            Some(worst) => worst,
+            None if first.change.node == node => {
+                let own = as_it_stands(knowledge, &first.change, question)?;
+                return self.assumed_if_copy(self.before_its_base_was_squashed(own, question)?);
             }
-            settle_as(knowledge, node, &mut earlier, question)?;
-            earlier
+            None => {
+                let window = self.timeline.aside(first.change.node)?;
+                let aside = Knowledge { timeline: self.timeline, window: &window };
+                self.assumed_if_copy(as_it_stands(aside, &first.change, question)?)?
+            }
         };
-        if judged.rests_on_its_base() && self.versions.is_copy(first.node)? {
-            let commit = self.timeline.history.id(first.node);
+        earlier.rewritten_as = Some(node);
+        if !earlier.is_excused()
+            && (!plain.is_excused()
+                || self.held_another_version(knowledge, earlier.change.node, question)?)
+        {
+            return Ok(plain);
+        }
+        settle_as(knowledge, node, &mut earlier, question)?;
+        Ok(earlier)
+    }
+
+    /// A copy whose original was not found only seems to have known.
+    fn assumed_if_copy(&self, mut judged: Judged) -> Result<Judged> {
+        let LastChange { node, is_amendment, .. } = judged.change;
+        if judged.rests_on_its_base() && !is_amendment && self.timeline.is_copy(node)? {
+            let commit = self.timeline.history.id(node);
             self.timeline.dependencies.borrow_mut().wanted.insert(WantedRequest::Behind(commit));
             judged.finding = Some(Finding::Assumed { request: None });
         }
@@ -195,7 +215,6 @@ impl<'a> Rewrites<'a> {
     fn held_another_version(
         &self,
         knowledge: Knowledge<'_, '_>,
-        aside: Knowledge<'_, '_>,
         first: Node,
         question: &Question<'_>,
     ) -> Result<bool> {
@@ -203,7 +222,7 @@ impl<'a> Rewrites<'a> {
             knowledge.additions(question.reversal)?.iter().filter(|one| one.is_committed)
         {
             for version in self.versions.namesakes(addition.node)? {
-                if aside.is_ancestor(version, first)? {
+                if knowledge.is_ancestor(version, first)? {
                     return Ok(true);
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::index::{Dependencies, History};
+use super::index::{Dependencies, History, Node};
 use super::judge::{Judge, lines};
 use super::records::{Addition, Presence};
 use super::reversals::{ReversalId, Reversals};
@@ -92,7 +92,7 @@ impl Checkout {
         }
         // git takes a HEAD that is cut short, or whose ref is lost, for a branch not yet born.
         let repo = self.repo();
-        if tip.is_none() && !(repo.all_refs()?.is_empty() && repo.reflog_entries()?.is_empty()) {
+        if tip.is_none() && !(repo.all_refs()?.is_empty() && repo.reflogs()?.commits.is_empty()) {
             return Err(Error::NoHead);
         }
         Ok(tip)
@@ -161,6 +161,7 @@ impl Checkout {
 
         let mut report = Report::default();
         let mut candidates = candidates(&judge, &judged_whole)?;
+        let base = change.as_ref().map(|change| change.base);
         for path in change.into_iter().flat_map(|change| change.paths) {
             candidates.insert(path, selected.clone());
         }
@@ -168,7 +169,14 @@ impl Checkout {
             if !selection.holds(&path) {
                 continue;
             }
-            let cases = judge.cases(&path, &reversals)?;
+            let mut cases = judge.cases(&path, &reversals)?;
+            for case in cases.iter_mut().filter(|case| case.verdict == Verdict::Flagged) {
+                if let Some(base) = base.filter(|_| !judged_whole.contains(&case.reversal))
+                    && judge.is_inherited(case, &path, base)?
+                {
+                    case.verdict = Verdict::Clear;
+                }
+            }
             for line in
                 lines(&timeline.reversals, &cases).iter().filter(|one| is_asked_for(one.now))
             {
@@ -190,6 +198,8 @@ impl Checkout {
 
 /// What a branch does that its base does not have.
 struct BranchChange {
+    /// The merge base.
+    base: Node,
     paths: BTreeSet<RepoPath>,
     adds: BTreeSet<ReversalId>,
 }
@@ -215,7 +225,8 @@ impl BranchChange {
                 adds.insert(record);
             }
         }
-        Ok(Some(Self { paths: history.repo.changed(Some(base), tip)?.into_iter().collect(), adds }))
+        let paths = history.repo.changed(Some(base), tip)?.into_iter().collect();
+        Ok(Some(Self { base: history.node(base), paths, adds }))
     }
 }
 

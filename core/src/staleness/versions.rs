@@ -4,32 +4,24 @@
 //! and the author date, and a forge's squash names its request.
 
 use std::cell::RefCell;
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
 
 use once_cell::unsync::OnceCell;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::changes::LastChange;
+use super::changes::{LastChange, Tracer};
 use super::index::{Author, Node};
+use super::knowledge::Question;
+use super::records::Addition;
 use super::timeline::Timeline;
-use crate::git::{IdMap, ObjectId, Origin, Request, TreeEntry, WantedRequest};
+use crate::git::{Logged, ObjectId, Origin, Reflogs, Request, TreeEntry, WantedRequest};
 use crate::{Error, RepoPath, Result};
 
 pub(super) struct Versions<'a> {
     timeline: &'a Timeline<'a>,
-    reflog: OnceCell<IdMap<Logged>>,
     refs: OnceCell<Vec<(String, ObjectId)>>,
-    requests: OnceCell<HashMap<u32, ObjectId>>,
+    requests: OnceCell<BTreeMap<u32, ObjectId>>,
     search: RefCell<Option<Search>>,
-}
-
-/// What the reflogs say of one commit.
-#[derive(Clone, Copy)]
-struct Logged {
-    origin: Origin,
-    /// Of its first entry, counted from 1.
-    position: usize,
-    second: i64,
 }
 
 /// A walk through all the commits that anything leads to, newest first, as far as it has been asked.
@@ -41,39 +33,24 @@ struct Search {
     found: HashMap<(Author, i64), Vec<Node>>,
 }
 
-impl<'a> Versions<'a> {
-    pub fn new(timeline: &'a Timeline<'a>) -> Self {
-        let (reflog, refs, requests) = Default::default();
-        Self { timeline, reflog, refs, requests, search: RefCell::default() }
+impl Timeline<'_> {
+    fn reflogs(&self) -> Result<&Reflogs> {
+        self.memos.reflogs.get_or_try_init(|| self.history.repo.reflogs())
     }
 
-    fn reflog(&self) -> Result<&IdMap<Logged>> {
-        self.reflog.get_or_try_init(|| {
-            let mut all = IdMap::default();
-            for (entry, position) in
-                self.timeline.history.repo.reflog_entries()?.into_iter().zip(1..)
-            {
-                let new = Logged { origin: entry.origin, position, second: entry.second };
-                let logged = all.entry(entry.commit).or_insert(new);
-                logged.origin = logged.origin.min(entry.origin);
-            }
-            Ok(all)
-        })
+    fn logged(&self, node: Node) -> Result<Option<Logged>> {
+        Ok(self.reflogs()?.commits.get(&self.history.id(node)).copied())
     }
 
-    fn refs(&self) -> Result<&Vec<(String, ObjectId)>> {
-        self.refs.get_or_try_init(|| {
-            let repo = self.timeline.history.repo;
-            self.timeline.dependencies.borrow_mut().refs = Some(repo.refs_stamp());
-            repo.all_refs()
-        })
+    /// The answer lasts only until a ref or a reflog changes.
+    fn depend_on_refs(&self) {
+        self.dependencies.borrow_mut().refs.get_or_insert_with(|| self.history.repo.refs_stamp());
     }
 
     /// How a commit came to be, and where its first entry stands; 0 if it has none.
     fn origin(&self, node: Node) -> Result<(Origin, usize)> {
-        let (history, reflog) = (&self.timeline.history, self.reflog()?);
-        let header = history.header(node)?;
-        Ok(match reflog.get(&history.id(node)) {
+        let header = self.history.header(node)?;
+        Ok(match self.logged(node)? {
             // `git commit -C` takes its date from another commit.
             Some(one) if one.origin == Origin::Fresh && header.authored != header.committed => {
                 (Origin::Amended, one.position)
@@ -83,13 +60,79 @@ impl<'a> Versions<'a> {
         })
     }
 
-    /// Whether a commit seems to have been replayed from another.
+    /// Whether a commit seems to have been made from others, by a rebase or by a forge.
     pub fn is_copy(&self, node: Node) -> Result<bool> {
-        let header = self.timeline.history.header(node)?;
+        let header = self.history.header(node)?;
         Ok(match self.origin(node)?.0 {
             Origin::Fresh | Origin::Amended => false,
-            Origin::Replayed => true,
-            Origin::Unknown => header.committed != header.authored,
+            Origin::Folded | Origin::Replayed => true,
+            Origin::Unknown => {
+                header.committed != header.authored || self.is_committed_by_another(node)?
+            }
+        })
+    }
+
+    fn is_committed_by_another(&self, node: Node) -> Result<bool> {
+        // Every file of a large commit asks the same.
+        let memo = &self.memos.is_committed_by_another;
+        if let Some(known) = memo.borrow().get(&node) {
+            return Ok(*known);
+        }
+        let answer = self.history.repo.is_committed_by_another(self.history.id(node))?;
+        memo.borrow_mut().insert(node, answer);
+        Ok(answer)
+    }
+
+    /// Whether `node` was made outside the work tree of `addition`, and came there by a
+    /// fast-forward or a rebase. A forge's copy does not show where its work was done.
+    pub fn was_brought_in(&self, node: Node, addition: &Addition) -> Result<bool> {
+        let logs = &self.reflogs()?.logs;
+        let made_in = |node| Ok::<_, Error>(self.logged(node)?.and_then(|one| one.made_in));
+        let log = if addition.is_committed {
+            made_in(addition.node)?
+        } else if addition.is_elsewhere {
+            let default = self.checkout.followed_branch().map(|default| &default.name);
+            logs.iter().position(|log| log.branch.as_ref() == default)
+        } else {
+            Some(0)
+        };
+        let own = made_in(node)?;
+        let Some(log) = log.filter(|log| own != Some(*log)) else { return Ok(false) };
+        if self.history.request(node).is_some() || own.is_none() && self.is_copy(node)? {
+            return Ok(false);
+        }
+        self.depend_on_refs();
+        let committed = self.history.header(node)?.committed;
+        for arrival in logs[log].arrivals.iter().filter(|one| one.second >= committed) {
+            if let (Some(old), Some(new)) =
+                (self.if_present(arrival.old), self.if_present(arrival.new))
+                && self.is_ancestor(node, new)?
+                && !self.is_ancestor(node, old)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl<'a> Versions<'a> {
+    pub fn new(timeline: &'a Timeline<'a>) -> Self {
+        let (refs, requests) = Default::default();
+        Self { timeline, refs, requests, search: RefCell::default() }
+    }
+
+    fn refs(&self) -> Result<&Vec<(String, ObjectId)>> {
+        self.refs.get_or_try_init(|| {
+            self.timeline.depend_on_refs();
+            self.timeline.history.repo.all_refs()
+        })
+    }
+
+    fn requests(&self) -> Result<&BTreeMap<u32, ObjectId>> {
+        self.requests.get_or_try_init(|| {
+            let refs = self.refs()?.iter();
+            Ok(refs.filter_map(|(name, id)| Some((Request::of_ref(name)?, *id))).collect())
         })
     }
 
@@ -99,43 +142,93 @@ impl<'a> Versions<'a> {
             Request::Local(head) => return Ok(self.timeline.if_present(head)),
             Request::Pull(number) | Request::Merge(number) => number,
         };
-        let heads = self.requests.get_or_try_init(|| {
-            let refs = self.refs()?.iter();
-            Ok::<_, Error>(
-                refs.filter_map(|(name, id)| Some((Request::of_ref(name)?, *id))).collect(),
-            )
-        })?;
-        if !heads.contains_key(&number) {
+        let head = self.requests()?.get(&number);
+        if head.is_none() {
             self.timeline.dependencies.borrow_mut().wanted.insert(WantedRequest::Number(number));
         }
-        Ok(heads.get(&number).map(|head| self.timeline.history.node(*head)))
+        Ok(head.map(|head| self.timeline.history.node(*head)))
     }
 
-    /// Whether `node` does to a file what the request that ends in `head` does.
-    pub fn is_squash_of(&self, node: Node, head: Node, path: &RepoPath) -> Result<bool> {
-        let history = &self.timeline.history;
-        let (Some(theirs), Some(parent)) =
-            (history.file(head, path)?, history.header(node)?.first_parent)
+    /// The last of the commits that `change` may have been squashed from without saying so: a tip
+    /// that was taken apart here, or that of a recent request which changes the same files.
+    pub fn unnamed_head_of(&self, change: &LastChange) -> Result<Option<Node>> {
+        let (timeline, history, node) = (self.timeline, &self.timeline.history, change.node);
+        if let Some(logged) = timeline.logged(node)?.filter(|one| one.made_in.is_some()) {
+            logged.leftover.inspect(|_| timeline.depend_on_refs());
+            return Ok(logged.leftover.and_then(|tip| timeline.if_present(tip)));
+        }
+        let own = history.header(node)?;
+        let Some(parent) = own.first_parent else { return Ok(None) };
+        if self.requests()?.is_empty() || !timeline.is_committed_by_another(node)? {
+            return Ok(None);
+        }
+        let heads = self.requests()?.values().rev().map(|id| history.node(*id));
+        let is_older =
+            |head: &Node| history.header(*head).is_ok_and(|one| one.committed <= own.committed);
+        let changed = |old, new| history.repo.changed(Some(old), history.id(new));
+        for head in heads.filter(is_older).take(Request::RECENT) {
+            if history.file(head, &change.path)? != history.file(parent, &change.path)?
+                && let Some(base) = history.repo.merge_base(history.id(head), history.id(node))?
+                && changed(base, head)? == changed(history.id(parent), node)?
+                && self.squashed_name(change, head, &[])?.is_some()
+            {
+                return Ok(Some(head));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The file of `change` as `node` has it, under the same name or another of `names`.
+    fn file_in<'n>(
+        &self,
+        node: Node,
+        change: &'n LastChange,
+        names: &[&'n RepoPath],
+    ) -> Result<Option<(&'n RepoPath, TreeEntry)>> {
+        for name in [&change.path].into_iter().chain(names.iter().copied()) {
+            if let Some(file) = self.timeline.history.file(node, name)? {
+                return Ok(Some((name, file)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The file's name in the request that ends in `head`, if `change` does to it what that does.
+    pub fn squashed_name<'n>(
+        &self,
+        change: &'n LastChange,
+        head: Node,
+        names: &[&'n RepoPath],
+    ) -> Result<Option<&'n RepoPath>> {
+        let (history, LastChange { node, path, .. }) = (&self.timeline.history, change);
+        let (Some((name, theirs)), Some(parent)) =
+            (self.file_in(head, change, names)?, history.header(*node)?.first_parent)
         else {
-            return Ok(false);
+            return Ok(None);
         };
-        if history.file(node, path)?.is_some_and(|ours| ours.id == theirs.id) {
-            return Ok(true);
+        if history.file(*node, path)?.is_some_and(|ours| ours.id == theirs.id) {
+            return Ok(Some(name));
         }
         let base = history.repo.merge_base(history.id(head), history.id(parent))?;
-        let Some(base) = base.map(|base| history.node(base)) else { return Ok(false) };
-        Ok(self.patch(base, head, path)? == self.patch(parent, node, path)?)
+        let Some(base) = base.map(|base| history.node(base)) else { return Ok(None) };
+        Ok((self.patch(base, head, name)? == self.patch(parent, *node, path)?).then_some(name))
     }
 
     /// The earliest version of a change that can be found.
     ///
     /// A version must change the file in the same way. So if Lee rebases old work and then amends
-    /// a fix into it, the amended commit is the first. Only where the reflog says that git replayed
-    /// a commit may the two differ, since resolving a conflict is no review.
-    pub fn first_of(&self, change: &LastChange, names: &[&RepoPath]) -> Result<LastChange> {
+    /// a fix into it, the amended commit is the first. The two may differ where the reflog says
+    /// that git replayed a commit, since resolving a conflict is no review, and where an amend
+    /// changed nothing that counts.
+    pub fn first_of(
+        &self,
+        tracer: &Tracer<'_>,
+        change: &LastChange,
+        question: &Question<'_>,
+    ) -> Result<LastChange> {
         let (history, mut current) = (&self.timeline.history, change.clone());
         loop {
-            let (origin, _) = self.origin(current.node)?;
+            let (origin, _) = self.timeline.origin(current.node)?;
             let base = history.header(current.node)?.first_parent;
             let Some(base) = base.filter(|_| origin != Origin::Fresh) else { return Ok(current) };
             let mut earlier = Vec::new();
@@ -146,34 +239,58 @@ impl<'a> Versions<'a> {
                     && self.is_earlier((node, parent), (current.node, base))?
                     && !self.timeline.is_ancestor(node, change.node)?
                 {
-                    for name in names {
+                    for name in question.names {
                         if let Some(patch) = self.patch(parent, node, name)? {
-                            let change = LastChange { node, path: (*name).clone(), is_exact: true };
+                            let change = LastChange::exactly(node, name);
                             earlier.push((self.rank(node)?, change, parent, patch));
                             break;
                         }
                     }
                 }
             }
-            if earlier.is_empty() {
-                return Ok(current);
-            }
             earlier.sort_by_key(|(rank, change, ..)| (*rank, history.id(change.node)));
-            let own = self.patch(base, current.node, &current.path)?;
-            let same = earlier.iter().find(|(.., patch)| Some(*patch) == own);
+            let own = if earlier.is_empty() {
+                None
+            } else {
+                self.patch(base, current.node, &current.path)?
+            };
             let replayed = earlier
                 .iter()
                 .rfind(|(_, _, parent, _)| origin == Origin::Replayed && *parent != base);
-            match same.or(replayed) {
-                Some((_, change, ..)) => current = change.clone(),
-                None => return Ok(current),
+            if let Some((_, same, ..)) = earlier.iter().find(|(.., patch)| Some(*patch) == own) {
+                current = same.clone();
+            } else if let Some(amended) = self.amended_into(current.node)? {
+                let old = self.file_in(amended, &current, question.names)?;
+                match old.zip(history.file(current.node, &current.path)?) {
+                    Some(((name, old), new))
+                        if tracer.say_the_same(question.focus, name, [old, new])? =>
+                    {
+                        current = LastChange::exactly(amended, name);
+                    }
+                    _ => return Ok(LastChange { is_amendment: true, ..current }),
+                }
+            } else if let Some((_, original, ..)) = replayed {
+                current = original.clone();
+            } else {
+                return Ok(current);
             }
         }
     }
 
+    /// The commit that somebody amended to make `node`, also where a rebase stopped to edit it.
+    fn amended_into(&self, node: Node) -> Result<Option<Node>> {
+        let (timeline, history) = (self.timeline, &self.timeline.history);
+        let by_hand = |one: &Logged| matches!(one.origin, Origin::Amended | Origin::Replayed);
+        let previous = timeline.logged(node)?.filter(by_hand).and_then(|one| one.previous);
+        let Some(old) = previous.and_then(|id| timeline.if_present(id)) else { return Ok(None) };
+        let is_amended =
+            history.parents(old)? == history.parents(node)? && self.rank(old)? < self.rank(node)?;
+        Ok(is_amended.then_some(old))
+    }
+
     /// Orders the versions of a commit. Scripts make several in one second.
     fn rank(&self, node: Node) -> Result<(i64, bool, usize)> {
-        let (origin, position) = self.origin(node)?;
+        let (origin, position) = self.timeline.origin(node)?;
         Ok((self.timeline.history.header(node)?.committed, origin != Origin::Fresh, position))
     }
 
@@ -202,7 +319,7 @@ impl<'a> Versions<'a> {
             begun
         } else {
             let refs = self.refs()?.iter().map(|(_, id)| (i64::MAX, *id));
-            let logged = self.reflog()?.iter().map(|(id, logged)| (logged.second, *id));
+            let logged = self.timeline.reflogs()?.commits.iter().map(|(id, one)| (one.second, *id));
             search.insert(Search { pending: refs.chain(logged).collect(), ..Search::default() })
         };
         let wanted = history.header(node)?;

@@ -56,6 +56,35 @@ fn a_file_that_the_push_touches_blocks_it() {
 }
 
 #[test]
+fn a_change_that_is_stepped_over_touches_nothing() {
+    let (origin, _) = reversed();
+    let repo = origin.cloned("clone", &[]);
+    repo.commit(LOGIN, "login(jwt);\n");
+    repo.as_author("dependabot[bot]").commit(SESSION, "session(jwt@2)\n");
+    assert_eq!(flags(&repo, Guard::Changed), [&NONE[..], &BOTH]);
+    moved(&repo, "src", "lib");
+    repo.commit_all("Move");
+    let backlog = ["lib/auth/login.ts", "lib/auth/session.ts"];
+    assert_eq!(flags(&repo, Guard::Changed), [&NONE[..], &backlog]);
+}
+
+#[test]
+fn undoing_a_published_fix_blocks_the_push() {
+    let (origin, _) = reversed();
+    origin.commit(LOGIN, "login(cookie)\n");
+    let repo = origin.cloned("clone", &[]);
+    repo.git(["revert", "--no-edit", "HEAD"]);
+    assert_eq!(flags(&repo, Guard::Changed), [[LOGIN], [SESSION]]);
+}
+
+#[test]
+fn a_first_push_has_only_a_backlog() {
+    let (repo, _) = reversed();
+    assert_eq!(flags(&repo, Guard::Changed), [&NONE[..], &BOTH]);
+    assert_eq!(flags(&repo, Guard::All), [&BOTH[..], &NONE]);
+}
+
+#[test]
 fn a_strict_gate_also_answers_for_the_reversals_that_it_adds() {
     let (repo, _, jwt) = published();
     reverse_and_commit(&repo, &jwt);

@@ -50,6 +50,24 @@ fn only_a_change_to_the_symbols_code_clears_or_raises_a_flag() {
 }
 
 #[test]
+fn a_new_definition_answers_only_for_itself() {
+    let (a, z) = ("package a\nfunc HandleA() {\n\tjwt()\n}\n", "func HandleZ() {}\n");
+    let repo = reversed_on(&[("a.go", a)], "*.go#Handle*");
+    repo.commit("a.go", &format!("{a}{z}"));
+    assert_eq!(repo.flagged(), ["a.go"]);
+    repo.commit("a.go", &format!("{a}{z}").replace("jwt", "cookie"));
+    assert_eq!(repo.flagged(), NONE);
+
+    let repo = reversed_on(&[("a.go", a)], "*.go#Handle*");
+    repo.commit("a.go", &a.replace("jwt", "cookie"));
+    repo.git(["checkout", "-q", "unaware"]);
+    repo.commit("a.go", &format!("{a}{z}"));
+    repo.git(["checkout", "-q", "main"]);
+    repo.git(["merge", "-q", "--no-edit", "unaware"]);
+    assert_eq!(repo.flagged(), ["a.go"]);
+}
+
+#[test]
 fn a_glob_flags_the_files_that_have_the_symbol_and_those_that_cannot_be_parsed() {
     let files = [
         ("a.go", "package a\nfunc HandleA() {}\n"),

@@ -123,6 +123,43 @@ fn a_forges_rebase_is_found_among_its_newest_requests() {
 }
 
 #[test]
+fn a_forges_squash_that_names_no_request_is_assumed_until_the_newest_are_fetched() {
+    let (repo, _) = unaware_branch();
+    repo.git(["update-ref", "refs/merge-requests/5/head", "side"]);
+    repo.git(["merge", "--quiet", "--squash", "side"]);
+    repo.as_author("Lee").commit_all("Refresh tokens");
+    let clone = repo.cloned("clone", &["--single-branch"]).with_var("FOREWARN_FETCH", "1");
+    assert_eq!(finding(&clone, LOGIN), Finding::Assumed { request: None });
+    assert_eq!(clone.checkout().fetch_requests(&Selection::default()).unwrap(), None);
+    assert_eq!(clone.flagged(), BOTH);
+}
+
+#[test]
+fn no_memo_outlives_the_reflog_that_showed_a_reset() {
+    let (_, side) = unaware_branch();
+    side.git(["merge", "--quiet", "--no-edit", "main"]);
+    side.git(["reset", "--quiet", "--soft", "main"]);
+    side.commit_all("All in one");
+    assert_eq!(verdict(&side, LOGIN), Verdict::Flagged);
+    side.git(["reflog", "expire", "--expire=now", "--all"]);
+    assert_eq!(verdict(&side, LOGIN), Verdict::Clear);
+}
+
+#[test]
+fn a_reftable_shows_an_amended_fix_too() {
+    let repo = TestRepo::new();
+    if repo.run("git", ["refs", "migrate", "--ref-format=reftable"], b"").status != 0 {
+        return;
+    }
+    let jwt = govern(&repo);
+    repo.commit(LOGIN, "login(jwt, refresh)\n");
+    repo.reverse(&jwt, NEW);
+    repo.write(LOGIN, "login(cookie)\n");
+    repo.git(["commit", "--quiet", "--amend", "--no-edit", "--", LOGIN]);
+    assert_eq!(repo.flagged(), [SESSION]);
+}
+
+#[test]
 fn gitlab_names_the_request_in_the_merge_above_its_squash() {
     let (repo, _) = unaware_branch();
     repo.git(["update-ref", "refs/merge-requests/7/head", "side"]);
