@@ -1,5 +1,7 @@
 //! One commit that bears on the records.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -37,11 +39,16 @@ impl TrailerCommit {
         }
     }
 
-    /// The unjudged entry, if the commit bears on the records.
+    /// The unjudged entry, if the commit bears on the records or reverts anything.
     pub fn bearing(commit: &RawCommit) -> Option<Self> {
-        let entry =
-            message::mentions(commit.message(), |_| true).then(|| Self::unjudged(commit))?;
-        (entry.message.bears_on_records() || entry.has_lost_text()).then_some(entry)
+        let is_revert = commit.reverted().next().is_some();
+        let entry = (is_revert || message::mentions(commit.message(), |_| true))
+            .then(|| Self::unjudged(commit))?;
+        (is_revert || entry.says_anything()).then_some(entry)
+    }
+
+    fn says_anything(&self) -> bool {
+        self.message.bears_on_records() || self.has_lost_text()
     }
 
     fn has_lost_text(&self) -> bool {
@@ -50,10 +57,30 @@ impl TrailerCommit {
 
     /// The same, held to the bar.
     pub fn of(repo: &Repo, commit: &RawCommit) -> Result<Option<Self>> {
-        let Some(entry) = Self::bearing(commit) else { return Ok(None) };
+        let Some(mut entry) = Self::bearing(commit) else { return Ok(None) };
+        for id in commit.reverted() {
+            if repo.has_object(id)
+                && repo.raw_commit(id).is_ok_and(|reverted| Self::bearing(&reverted).is_some())
+                && repo.is_ancestor(id, commit.id)?
+            {
+                entry.message.reverts.push(id);
+            }
+        }
         let changed = || repo.changed(commit.parents.first().copied(), commit.id);
-        let shortfall = bar::shortfall(repo, &entry.message, &commit.parents, changed)?;
-        Ok(Some(Self { shortfall, ..entry }))
+        entry.shortfall = bar::shortfall(repo, &entry.message, &commit.parents, changed)?;
+        for (part, shortfall) in &mut entry.message.squashed {
+            *shortfall = bar::shortfall(repo, part, &commit.parents, changed)?;
+        }
+        Ok(Some(entry).filter(|entry| entry.says_anything() || !entry.message.reverts.is_empty()))
+    }
+
+    /// The commits that were squashed into it, and then itself.
+    pub fn parts(&self) -> impl Iterator<Item = Cow<'_, Self>> {
+        let squashed = self.message.squashed.iter().cloned().map(|(message, shortfall)| {
+            let (commit, rank, at, by) = (self.commit, self.rank, self.at, self.by.clone());
+            Cow::Owned(Self { commit, rank, at, by, message, shortfall, is_garbled: false })
+        });
+        squashed.chain([Cow::Borrowed(self)])
     }
 
     pub fn problem(&self, kind: ProblemKind, message: impl Into<String>) -> Problem {

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Key;
+use crate::git::{ObjectId, Request};
 use crate::{Scope, text};
 
 /// What `git cherry-pick -x` appends, among the trailers or below them.
@@ -23,6 +24,11 @@ pub(crate) struct Message {
     /// The trailers of other tools, and mistyped ones.
     #[serde(skip)]
     pub foreign: Vec<(String, String)>,
+    /// The messages that a squash quotes and that bear on the records, oldest first. Each has the
+    /// reason why its record is only a note, once it has been held to the bar.
+    pub squashed: Vec<(Message, Option<String>)>,
+    /// The commits that it reverts, once they are known to bear on the records.
+    pub reverts: Vec<ObjectId>,
 }
 
 /// Whether a line below the subject starts with a key that is `wanted`. Allocates nothing.
@@ -101,8 +107,42 @@ fn buried_in(line: &str) -> Option<(Key, String)> {
     (names_records && !is_tracker_link(value)).then(|| (key, value.to_owned()))
 }
 
+/// The messages in a squash's default message, oldest first: git's, or GitHub's list.
+fn squashed_in(text: &str, has_own_records: bool) -> Vec<String> {
+    let text = text.replace("\r\n", "\n");
+    if let Some((_, log)) = text.split_once("Squashed commit of the following:\n") {
+        let quoted = |entry: &str| {
+            let lines = entry.lines().filter(|line| line.is_empty() || line.starts_with("    "));
+            lines.map(|line| line.get(4..).unwrap_or_default()).collect::<Vec<_>>().join("\n")
+        };
+        return log.rsplit("\ncommit ").map(quoted).collect();
+    }
+    if Request::named_in(text.as_bytes()).is_none() {
+        return Vec::new();
+    }
+    let list = text.split("\n---------\n").next().unwrap_or_default();
+    let mut all: Vec<_> = list.split("\n\n* ").skip(1).map(str::to_owned).collect();
+    // The trailers of the last are the squash's own.
+    all.truncate(all.len().saturating_sub(usize::from(has_own_records && list == text)));
+    all
+}
+
 impl Message {
     pub fn parse(text: &str) -> Self {
+        let mut message = Self::alone(text);
+        let has_own_records = Self { buried: Vec::new(), ..message.clone() }.bears_on_records();
+        for part in squashed_in(text, has_own_records).iter().map(|part| Self::alone(part)) {
+            if part.bears_on_records() {
+                message
+                    .buried
+                    .retain(|line| !part.trailers.contains(line) && !part.buried.contains(line));
+                message.squashed.push((part, None));
+            }
+        }
+        message
+    }
+
+    fn alone(text: &str) -> Self {
         let lines: Vec<&str> = text.trim_start().lines().collect();
         let paragraphs =
             lines.split(|line| line.trim().is_empty()).filter(|lines| !lines.is_empty());
@@ -183,6 +223,7 @@ impl Message {
     pub fn bears_on_records(&self) -> bool {
         let names_a_record = |key| self.slugs(key).any(|slug| !is_tracker_link(slug));
         self.openers().next().is_some()
+            || !self.squashed.is_empty()
             || self.buried.iter().any(|(key, _)| key.opens())
             || [Key::Goal, Key::Outcome].into_iter().any(|key| self.has(key))
             || [Key::Resolves, Key::Supersedes, Key::Challenges].into_iter().any(names_a_record)
@@ -240,6 +281,20 @@ mod tests {
         }
         let squashed = Message::parse("S\n\n* One\n\n    Decision: a\n\n* Two");
         assert_eq!(squashed.buried, [(Key::Decision, "a".to_owned())]);
+    }
+
+    #[test]
+    fn a_squash_keeps_the_records_of_its_commits() {
+        let by_git = "Squashed commit of the following:\n\ncommit 2\nAuthor: A\n\n    Two\n    \n    \
+                      Decision: b\n\ncommit 1\nAuthor: A\n\n    One\n\n    Decision: a\n";
+        let by_github = "Work (#5)\r\n\r\n* One\r\n\r\nDecision: a\r\n\r\n* Two\r\n\r\nDecision: b";
+        let with_credits = format!("{by_github}\n\n---------\n\nCo-authored-by: A <a@example.com>");
+        for text in [by_git, by_github, &with_credits] {
+            let message = Message::parse(text);
+            let all = message.squashed.iter().map(|(part, _)| part).chain([&message]);
+            let slugs: Vec<_> = all.filter_map(|one| Some(one.opener()?.1)).collect();
+            assert_eq!((slugs, message.buried.len()), (vec!["a", "b"], 0), "{text}");
+        }
     }
 
     #[test]

@@ -6,7 +6,6 @@ use super::Key;
 use super::commitment::{Commitment, Event};
 use super::entry::TrailerCommit;
 use super::message::is_tracker_link;
-use crate::git::ObjectId;
 use crate::{DecisionId, Fix, Goal, Problem, ProblemKind, Source, Status};
 
 /// Everything that the trailers of a history record.
@@ -25,12 +24,15 @@ impl Trail {
     /// `entries` are in ancestry order.
     pub(crate) fn of(entries: &[TrailerCommit]) -> Self {
         let mut trail = Self::default();
-        let openers = trail.open_records(entries);
+        let parts: Vec<_> = entries.iter().flat_map(TrailerCommit::parts).collect();
+        let parts: Vec<_> = parts.iter().map(AsRef::as_ref).collect();
+        trail.open_records(&parts);
         let mut premature = Vec::new();
-        for entry in entries {
+        for entry in parts {
             trail.problems.extend(entry.faults());
             trail.set_goal(entry);
-            let opened = openers.get(&entry.commit).copied();
+            let place = entry.message.opener().and_then(|(_, slug)| trail.places.get(slug));
+            let opened = place.copied().filter(|at| trail.commitments[*at].commit == entry.commit);
             for relation in [Key::Challenges, Key::Supersedes, Key::Resolves] {
                 for slug in entry.message.slugs(relation) {
                     let is_younger = opened.is_some() && trail.places.get(slug) > opened.as_ref();
@@ -47,7 +49,27 @@ impl Trail {
             trail.relate(entry, opened, Key::Supersedes, slug);
         }
         trail.commitments.iter_mut().for_each(settle);
+        trail.report_reverts(entries);
         trail
+    }
+
+    /// A revert leaves the opener in the history, so its record goes on governing.
+    fn report_reverts(&mut self, entries: &[TrailerCommit]) {
+        let mut reverters = HashMap::new();
+        for entry in entries.iter().rev() {
+            if !reverters.contains_key(&entry.commit) {
+                reverters.extend(entry.message.reverts.iter().map(|id| (*id, entry)));
+            }
+        }
+        for record in self.commitments.iter().filter(|record| record.is_active()) {
+            let (slug, is_reopened) = (record.slug(), record.decision.commits.len() > 1);
+            if let Some(entry) = reverters.get(&record.commit).filter(|_| !is_reopened) {
+                let cause =
+                    format!("it reverts the commit that opened {slug}, which is still in force");
+                let fix = format!("end it in a commit with `Resolves: {slug}` and an `Outcome`");
+                self.problems.push(entry.problem(ProblemKind::Dangling, cause).fix(fix));
+            }
+        }
     }
 
     /// The record with that slug.
@@ -64,10 +86,9 @@ impl Trail {
         self.commitments.iter().filter(|commitment| commitment.is_active())
     }
 
-    /// Returns the place of the record that each standing opener opened.
-    fn open_records(&mut self, entries: &[TrailerCommit]) -> HashMap<ObjectId, usize> {
+    fn open_records(&mut self, entries: &[&TrailerCommit]) {
         let openers: Vec<(&TrailerCommit, &str)> =
-            entries.iter().filter_map(|entry| Some((entry, entry.message.opener()?.1))).collect();
+            entries.iter().filter_map(|entry| Some((*entry, entry.message.opener()?.1))).collect();
         // The oldest opener stands. A note never bound, so a second try may take over its slug.
         let mut standing: HashMap<&str, &TrailerCommit> = HashMap::new();
         for &(entry, slug) in &openers {
@@ -77,10 +98,8 @@ impl Trail {
             }
         }
         let (firsts, repeats): (Vec<_>, Vec<_>) =
-            openers.into_iter().partition(|(entry, slug)| standing[slug].commit == entry.commit);
-        let mut opened = HashMap::new();
+            openers.into_iter().partition(|(entry, slug)| std::ptr::eq(standing[slug], *entry));
         for (entry, slug) in firsts {
-            opened.insert(entry.commit, self.commitments.len());
             self.places.insert(slug.to_owned(), self.commitments.len());
             self.commitments.push(Commitment::opened_by(entry, slug));
         }
@@ -93,7 +112,6 @@ impl Trail {
                 self.problems.push(entry.duplicate_of(&self.commitments[self.places[slug]]));
             }
         }
-        opened
     }
 
     fn set_goal(&mut self, entry: &TrailerCommit) {

@@ -11,3 +11,4 @@ mod recording;
 mod search;
 mod support;
 mod symbols;
+mod trailers;
