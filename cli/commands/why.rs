@@ -100,6 +100,23 @@ impl Why {
                 "  last change: {when} by {}, {id} {}",
                 commit.author, commit.subject
             ));
+            // Only an amend lets a commit from before the reversal know by where it stands.
+            let is_by_place = matches!(
+                finding,
+                Finding::HeldReversal
+                    | Finding::HeldValidation
+                    | Finding::OwnProposal
+                    | Finding::OwnReversal
+            );
+            let made = made.map_or(i64::MIN, Timestamp::as_second);
+            if is_by_place
+                && (commit.authored.as_second() + 1..=commit.committed.as_second()).contains(&made)
+            {
+                out.line(format!(
+                    "  The file was amended into it at {}.",
+                    moment(commit.committed)
+                ));
+            }
             if let Some(copy) = rewritten_as {
                 out.line(format!("  A rebase or a squash has since made it {}.", copy.short()));
             }
