@@ -16,7 +16,7 @@ pub(crate) struct Extent {
     pub lines: Vec<RangeInclusive<usize>>,
     /// Digests of their text.
     pub text: Vec<u128>,
-    /// The same without comments, or anything that a formatter changes.
+    /// The same without the names of what holds them, comments, or anything that a formatter changes.
     pub code: Vec<u128>,
 }
 
@@ -47,11 +47,10 @@ impl Extent {
                 lines: chosen.iter().map(|one| one.lines.clone()).collect(),
                 text: digests(&|one| digest(&(&one.name, text.get(one.bytes.clone())))),
                 code: digests(&|one| {
-                    digest(&(
-                        &one.name,
-                        crate::text::without_formatting(parsed.code(one).as_bytes())
+                    digest(
+                        &crate::text::without_formatting(parsed.code(one).as_bytes())
                             .collect::<Vec<_>>(),
-                    ))
+                    )
                 }),
             }
         });

@@ -50,6 +50,17 @@ fn only_a_change_to_the_symbols_code_clears_or_raises_a_flag() {
 }
 
 #[test]
+fn a_method_keeps_its_flag_when_its_class_is_renamed() {
+    let repo = reversed_on(&[("cart.py", CART)], "cart.py#Cart.total");
+    repo.commit("cart.py", &CART.replace("Cart", "Basket"));
+    forewarn_core::ops::follow_moves(&repo.checkout()).unwrap();
+    repo.commit_all("Follow");
+    assert_eq!(repo.flagged(), ["cart.py"]);
+    repo.commit("cart.py", &CART.replace("Cart", "Basket").replace("float", "int"));
+    assert_eq!(repo.flagged(), NONE);
+}
+
+#[test]
 fn a_new_definition_answers_only_for_itself() {
     let (a, z) = ("package a\nfunc HandleA() {\n\tjwt()\n}\n", "func HandleZ() {}\n");
     let repo = reversed_on(&[("a.go", a)], "*.go#Handle*");
