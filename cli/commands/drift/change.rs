@@ -1,7 +1,7 @@
 //! What a writing subcommand answers with.
 
 use forewarn_core::text::counted;
-use forewarn_formats::drift::{Change, Effect, Gate, Record, StaleWork};
+use forewarn_formats::drift::{Effect, Gate, Record, SessionUpdate, StaleWork};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -11,7 +11,7 @@ use crate::ui::{BOLD, Lines, NOTABLE, PLAIN, Render};
 #[derive(Serialize, JsonSchema)]
 pub struct Answer {
     #[serde(flatten)]
-    pub change: Change,
+    pub change: SessionUpdate,
     #[serde(flatten)]
     pub work: StaleWork,
 }
@@ -50,7 +50,7 @@ pub fn render_gates(gates: &[Gate], session: &str, out: &mut Lines) {
 
 impl Render for Answer {
     fn render(&self, out: &mut Lines) {
-        let Change { session, effect, records, replaced, gates, .. } = &self.change;
+        let SessionUpdate { session, effect, records, replaced, gates, .. } = &self.change;
         let verb = match effect {
             Effect::Unchanged => "Already recorded as",
             Effect::Added | Effect::Paused => "Added",

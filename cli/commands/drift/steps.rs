@@ -1,7 +1,7 @@
 //! The subcommands that change a session's ledger.
 
 use forewarn_core::{Checkout, ops};
-use forewarn_formats::drift::{Change, Class, RecordId, Review, Session, Stake, Statement};
+use forewarn_formats::drift::{Class, RecordId, Review, Session, SessionUpdate, Stake, Statement};
 
 use crate::commands::formats::one_of;
 use crate::failure::Failure;
@@ -152,7 +152,11 @@ impl Replacement {
 }
 
 impl Step {
-    pub fn take(&self, session: &Session<'_>, checkout: &Checkout) -> Result<Change, Failure> {
+    pub fn take(
+        &self,
+        session: &Session<'_>,
+        checkout: &Checkout,
+    ) -> Result<SessionUpdate, Failure> {
         Ok(match self {
             Self::Add(new) => session.add(&new.scope, &new.approach, new.criterion.as_deref()),
             Self::Propose(new) => {

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use forewarn_core::{Checkout, RepoPath};
-use forewarn_formats::memory::{self, Level, Row};
+use forewarn_formats::memory::{self, Level, LoggedAction};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -105,7 +105,7 @@ pub fn log(args: &Log, context: &Context) -> Result<Answer, Failure> {
         Level::named(text)
             .ok_or_else(|| Failure::new(format!("{text} is no confidence level")).with_hint(hint))
     };
-    let row = Row {
+    let row = LoggedAction {
         action: args.action.clone(),
         confidence: args.confidence.as_ref().map(level).transpose()?,
         decisions: args.decisions.clone(),

@@ -168,15 +168,15 @@ impl<'a> HookContext<'a> {
             Topic::Reversal(reversal) => Some(&reversal.files),
             _ => None,
         });
-        let fires = lines.flatten().map(|(path, line)| NoticeRecord {
+        let records = lines.flatten().map(|(path, line)| NoticeRecord {
             host: Some(self.event.host.to_owned()),
             flagged: line.verdict == Verdict::Flagged,
             interrupted: matches!(frame, Frame::Refusal { .. }),
             ..NoticeRecord::of(&line.flag(path), surface, self.now)
         });
-        let fires: Vec<_> = fires.collect();
-        if !fires.is_empty() {
-            self.checkout.log_notices(&fires);
+        let records: Vec<_> = records.collect();
+        if !records.is_empty() {
+            self.checkout.log_notices(&records);
         }
         Some(notice)
     }

@@ -25,7 +25,7 @@ pub(super) enum Topic<'a> {
     Related(&'a Decision),
 }
 
-/// One line of decisions, and the files at hand that it reaches.
+/// One chain of decisions, and the files at hand that it reaches.
 pub(super) struct Reversal<'a> {
     /// Never empty.
     pub files: Vec<(&'a RepoPath, &'a Reversed)>,

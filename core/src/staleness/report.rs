@@ -65,7 +65,7 @@ pub struct Waiver {
 /// The flags of one commit.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
-    /// One per path and line of decisions, sorted by path.
+    /// One per path and chain of decisions, sorted by path.
     pub flags: Vec<Flag>,
     /// Files that the default branch has settled or deleted, and that only wait for a merge.
     pub behind: Vec<Flag>,
@@ -95,7 +95,7 @@ impl Selection {
     }
 }
 
-/// Where a path stands against one line of decisions. The worst of several is the greatest.
+/// Where a path stands against one chain of decisions. The worst of several is the greatest.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
@@ -111,7 +111,7 @@ pub enum Verdict {
     Flagged,
 }
 
-/// One line of decisions whose reversals reach a path.
+/// One chain of decisions whose reversals reach a path.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reversed {
     /// The decision that the file was written under; if it is clear, the one replaced last.

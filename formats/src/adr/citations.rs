@@ -22,7 +22,11 @@ pub(super) fn spellings(decision: &Decision) -> Vec<String> {
         found.push(format!("{folder}/{}", name.stem));
     }
     if let (Some(number), true) = (name.number, place.kind != Kind::Elsewhere) {
-        found.extend(words(place.shelf.name()).last().map(|shelf| format!("{shelf}/{number}")));
+        found.extend(
+            words(place.collection.name())
+                .last()
+                .map(|collection| format!("{collection}/{number}")),
+        );
     }
     // Front matter may give another id than the file's name does.
     let id = decision.id.as_str();

@@ -123,7 +123,7 @@ pub(super) fn find(search: &Search<'_>) -> Result<Vec<RepoPath>> {
     for (folder, has_folder_each) in by_folder {
         let place = Place::of(&folder);
         folders.insert(match place.kind {
-            Kind::Home => (Trust::Home, place.shelf),
+            Kind::Home => (Trust::Home, place.collection),
             // Listing those folders would be listing a part of the code.
             _ if has_folder_each => continue,
             Kind::Proposals { .. } => (Trust::Proposals, folder),

@@ -3,6 +3,7 @@
 //! Dialects mix within a folder and within a file, so each field is read wherever it may be.
 
 mod citations;
+mod collection;
 mod constraints;
 mod folders;
 mod front_matter;
@@ -15,7 +16,6 @@ mod recognise;
 mod record;
 mod sentences;
 mod settle;
-mod shelf;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
@@ -71,13 +71,13 @@ as a new ADR beside the others, laid out as they are, with the status Proposed."
 
     fn parse_with(&self, files: &[SourceFile], options: &ParseOptions) -> Records {
         let mut problems = Vec::new();
-        let layout = shelf::Layout {
+        let layout = collection::Layout {
             packages: folders::packages(files, &mut problems),
             established: folders::established(files, &options.folders),
             is_complete: !options.is_subset,
         };
         let records = record::read_all(files, &options.statuses, &mut problems);
-        let decisions = shelf::arrange(records, &layout, &mut problems);
+        let decisions = collection::arrange(records, &layout, &mut problems);
         Records { decisions, problems, ..Records::default() }
     }
 

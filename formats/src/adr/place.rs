@@ -48,7 +48,7 @@ pub(super) enum Kind {
 pub(super) struct Place {
     pub kind: Kind,
     /// The folder that is named for records, or else the record's own.
-    pub shelf: RepoPath,
+    pub collection: RepoPath,
     /// The part of the repository that it belongs to: `api` for `api/docs/adr`.
     pub package: RepoPath,
 }
@@ -65,14 +65,18 @@ impl Place {
             !is_docs && !name.starts_with('.') && kind_of(name) == Kind::Elsewhere
         };
         let up_to = |depth: usize| RepoPath::new(names[..depth].join("/"));
-        Self { kind, shelf: up_to(depth), package: up_to(names.iter().take_while(is_code).count()) }
+        Self {
+            kind,
+            collection: up_to(depth),
+            package: up_to(names.iter().take_while(is_code).count()),
+        }
     }
 
     /// What code calls a record here that has a bare number: `adr`, `rfc`, `tep`.
     pub fn label(&self) -> String {
         match self.kind {
             Kind::Proposals { is_merged_if_accepted: true } => "rfc".into(),
-            Kind::Proposals { .. } => letters(self.shelf.name()).trim_end_matches('s').into(),
+            Kind::Proposals { .. } => letters(self.collection.name()).trim_end_matches('s').into(),
             Kind::Home | Kind::Elsewhere => "adr".into(),
         }
     }

@@ -52,7 +52,8 @@ pub(super) fn is_record(path: &RepoPath, read: &dyn Fn() -> Option<Vec<u8>>) -> 
     if place::is_foreign(&folder) || place::is_paperwork(&folder, place.kind) {
         return false;
     }
-    let says_adr = name.is_labelled_adr() || words(place.shelf.name()).any(|word| word == "adr");
+    let says_adr =
+        name.is_labelled_adr() || words(place.collection.name()).any(|word| word == "adr");
     (place.kind == Kind::Home && name.is_numbered && says_adr)
         || read().is_some_and(|bytes| shows(evidence, path, name, &bytes))
 }

@@ -4,11 +4,17 @@ use forewarn_core::Status;
 
 use super::draft::{Amendment, Draft, note, wording};
 use super::gate::names;
-use super::{Change, Class, DriftError, Effect, Gate, Record, RecordId, Review, Session, Stage};
+use super::{
+    Class, DriftError, Effect, Gate, Record, RecordId, Review, Session, SessionUpdate, Stage,
+};
 
 impl Session<'_> {
     /// Rewords a record in place, by default with the instruction that waits at its gate.
-    pub fn refine(&self, id: RecordId, approach: Option<&str>) -> Result<Change, DriftError> {
+    pub fn refine(
+        &self,
+        id: RecordId,
+        approach: Option<&str>,
+    ) -> Result<SessionUpdate, DriftError> {
         self.change(|draft| draft.refine(id, approach))
     }
 
@@ -18,13 +24,13 @@ impl Session<'_> {
         id: RecordId,
         scope: &str,
         approach: Option<&str>,
-    ) -> Result<Change, DriftError> {
+    ) -> Result<SessionUpdate, DriftError> {
         let scope = wording("scope", scope)?;
         self.change(|draft| draft.branch(id, &scope, approach))
     }
 
     /// Closes a record's gate with no change, because the user took the instruction back.
-    pub fn keep(&self, id: RecordId) -> Result<Change, DriftError> {
+    pub fn keep(&self, id: RecordId) -> Result<SessionUpdate, DriftError> {
         self.change(|draft| {
             let record = draft.record(id, Status::Active)?;
             draft.answered = Some(id);
@@ -40,7 +46,7 @@ impl Session<'_> {
         id: RecordId,
         approach: Option<&str>,
         review: &Review,
-    ) -> Result<Change, DriftError> {
+    ) -> Result<SessionUpdate, DriftError> {
         self.change(|draft| {
             let old = draft.record(id, Status::Active)?;
             let new = draft.instruction(id, approach)?;

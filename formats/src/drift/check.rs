@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Change, SOURCE, Session, scope_key};
+use super::{SOURCE, Session, SessionUpdate, scope_key};
 
 impl Session<'_> {
     /// Broken lines, repeated ids, dangling or cyclic links, and scopes with two active records.
@@ -40,7 +40,7 @@ impl Session<'_> {
     }
 }
 
-impl Change {
+impl SessionUpdate {
     /// After a replacement: the files that it flags, and uncommitted work in the old scope.
     pub fn stale_work(&self, checkout: &Checkout) -> Result<StaleWork> {
         let Some(old) = &self.replaced else { return Ok(StaleWork::default()) };

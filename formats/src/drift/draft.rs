@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::record::after_denial;
 use super::session::header;
-use super::{Change, Class, DriftError, Effect, Gate, Record, RecordId, Sheet, Stage};
+use super::{Class, DriftError, Effect, Gate, Record, RecordId, SessionUpdate, Sheet, Stage};
 use crate::markdown::{Document, Edits, cell, cells, without_bullet};
 use crate::next_number;
 
@@ -25,7 +25,7 @@ pub(super) struct Draft<'a> {
     /// The gates that are open. One that is answered stays until the file has been written.
     pub gates: Vec<Gate>,
     pub answered: Option<RecordId>,
-    pub change: Change,
+    pub change: SessionUpdate,
     pub now: Timestamp,
 }
 

@@ -35,7 +35,7 @@ const MAX_QUOTED_BYTES: usize = 600;
 
 /// What a step did to a session's ledger.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Change {
+pub struct SessionUpdate {
     /// The session.
     pub session: String,
     /// Its file.
@@ -52,7 +52,7 @@ pub struct Change {
     pub unread: Vec<Problem>,
 }
 
-impl Change {
+impl SessionUpdate {
     fn nothing(session: &Session<'_>) -> Self {
         Self {
             session: session.name().to_owned(),
@@ -71,7 +71,7 @@ impl Change {
     }
 }
 
-/// The sorts of [`Change`].
+/// The sorts of [`SessionUpdate`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Effect {

@@ -3,7 +3,7 @@
 use forewarn_core::{Decision, DecisionId, Scope, Source, Status, ops};
 
 use super::draft::{Amendment, note};
-use super::{Change, DriftError, Effect, Record, RecordId, SOURCE, Session, Sheet};
+use super::{DriftError, Effect, Record, RecordId, SOURCE, Session, SessionUpdate, Sheet};
 
 impl Session<'_> {
     /// Records an active record in the shared ledger, by default over the paths that its scope
@@ -13,7 +13,7 @@ impl Session<'_> {
         id: RecordId,
         scope: &Scope,
         why: Option<&str>,
-    ) -> Result<Change, DriftError> {
+    ) -> Result<SessionUpdate, DriftError> {
         let decision_set = self.checkout.decision_set()?;
         self.change(|draft| {
             let record = draft.record(id, Status::Active)?;

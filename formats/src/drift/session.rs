@@ -7,7 +7,7 @@ use forewarn_core::{Checkout, Error, Problem, RepoPath, Result, Status, files, o
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::draft::Draft;
-use super::{Change, DriftError, FOLDER, Gate, Record, SOURCE, Sheet, session_name};
+use super::{DriftError, FOLDER, Gate, Record, SOURCE, SessionUpdate, Sheet, session_name};
 use crate::drift;
 use crate::markdown::{create_file, edit_file, inline};
 
@@ -113,7 +113,7 @@ impl<'a> Session<'a> {
     pub(super) fn change(
         &self,
         step: impl FnOnce(&mut Draft<'_>) -> Result<(), DriftError>,
-    ) -> Result<Change, DriftError> {
+    ) -> Result<SessionUpdate, DriftError> {
         let path = self.path();
         let file = self.checkout.file(&path)?;
         let now = ops::now_after_head(self.checkout);
@@ -128,7 +128,7 @@ impl<'a> Session<'a> {
                 gates: self.open_gates(&sheet)?,
                 sheet,
                 answered: None,
-                change: Change::nothing(self),
+                change: SessionUpdate::nothing(self),
                 now,
             };
             step(&mut draft)?;

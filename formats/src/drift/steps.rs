@@ -3,7 +3,7 @@
 use forewarn_core::Status;
 
 use super::draft::{Amendment, Draft, note, wording};
-use super::{Change, Class, DriftError, Effect, Gate, Record, RecordId, Session};
+use super::{Class, DriftError, Effect, Gate, Record, RecordId, Session, SessionUpdate};
 
 /// Something that the user said, to be held against an active record.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,7 @@ impl Session<'_> {
         scope: &str,
         approach: &str,
         criterion: Option<&str>,
-    ) -> Result<Change, DriftError> {
+    ) -> Result<SessionUpdate, DriftError> {
         self.record(scope, approach, Status::Active, criterion)
     }
 
@@ -35,7 +35,7 @@ impl Session<'_> {
         scope: &str,
         approach: &str,
         criterion: Option<&str>,
-    ) -> Result<Change, DriftError> {
+    ) -> Result<SessionUpdate, DriftError> {
         self.record(scope, approach, Status::Proposed, criterion)
     }
 
@@ -45,19 +45,19 @@ impl Session<'_> {
         approach: &str,
         status: Status,
         criterion: Option<&str>,
-    ) -> Result<Change, DriftError> {
+    ) -> Result<SessionUpdate, DriftError> {
         let (scope, approach) = (wording("scope", scope)?, wording("approach", approach)?);
         let criterion = criterion.map(|text| note("criterion", text)).transpose()?;
         self.change(|draft| draft.add(&scope, &approach, status, criterion))
     }
 
     /// Makes a proposal active, under the rule of [`add`](Self::add).
-    pub fn accept(&self, id: RecordId) -> Result<Change, DriftError> {
+    pub fn accept(&self, id: RecordId) -> Result<SessionUpdate, DriftError> {
         self.change(|draft| draft.accept(id))
     }
 
     /// Turns a proposal down.
-    pub fn reject(&self, id: RecordId) -> Result<Change, DriftError> {
+    pub fn reject(&self, id: RecordId) -> Result<SessionUpdate, DriftError> {
         self.change(|draft| {
             let rejected = draft.reject(id)?;
             draft.conclude(Effect::Rejected, rejected);
@@ -66,7 +66,11 @@ impl Session<'_> {
     }
 
     /// Does what the statement's class calls for.
-    pub fn classify(&self, id: RecordId, statement: &Statement<'_>) -> Result<Change, DriftError> {
+    pub fn classify(
+        &self,
+        id: RecordId,
+        statement: &Statement<'_>,
+    ) -> Result<SessionUpdate, DriftError> {
         let text = wording("statement", statement.text)?;
         let impact = statement.impact.map(|impact| wording("impact", impact)).transpose()?;
         self.change(|draft| {
@@ -92,7 +96,7 @@ impl Session<'_> {
 
     /// Copies another session's active records under new ids. It is looked for in this work tree,
     /// then in the others. Each record whose scope is taken opens gate 1.
-    pub fn import(&self, from: &str) -> Result<Change, DriftError> {
+    pub fn import(&self, from: &str) -> Result<SessionUpdate, DriftError> {
         let other = Session::new(self.checkout, from);
         let here = self.checkout.root();
         let mut sheet = if other.name() == self.name() { None } else { other.sheet_in(here)? };

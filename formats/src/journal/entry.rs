@@ -15,7 +15,7 @@ const DASHES: [&str; 5] = ["—", "-", "–", "--", "\u{fffd}"];
 
 /// One working session.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct JournalEntry {
     /// The date of its heading.
     pub date: Date,
     /// The rest of its heading.
@@ -43,7 +43,7 @@ pub struct FieldValue {
     pub lines: Range<usize>,
 }
 
-impl Entry {
+impl JournalEntry {
     /// A field's value, unless it is absent, blank or `TODO`.
     pub fn field(&self, name: &str) -> Option<&str> {
         let text = self.fields.get(name)?.text.as_str();
@@ -73,7 +73,7 @@ impl Entry {
 #[derive(Clone, Debug, Default)]
 pub struct Log {
     /// In the file's order, whatever their dates.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<JournalEntry>,
     /// What costs an entry or a part of one.
     pub problems: Vec<Problem>,
 }
@@ -117,7 +117,7 @@ impl Log {
                 *count += 1;
                 let body = &document.lines[1..];
                 let todos = body.iter().filter(|line| says_todo(line));
-                log.entries.push(Entry {
+                log.entries.push(JournalEntry {
                     date,
                     slug: slug.to_owned(),
                     key: if *count == 1 { key } else { format!("{key}~{count}") },

@@ -10,7 +10,7 @@ use forewarn_core::{
     Result, Scope, Source, Status, files, text,
 };
 
-use super::{Entry, Journal, Log, MarkerKind, doubts};
+use super::{Journal, JournalEntry, Log, MarkerKind, doubts};
 use crate::drift::possible_paths;
 use crate::markdown::{split_digits, start_of};
 
@@ -105,7 +105,7 @@ when a hook asks for one, and never change a committed entry.",
 }
 
 /// What it takes to give each marker of `entry` a copy of its name, its agent and its targets.
-fn repeated_bytes(entry: &Entry) -> u64 {
+fn repeated_bytes(entry: &JournalEntry) -> u64 {
     const BYTES_PER_PATH: usize = 64;
     let [agent, target] = ["agent", "target"].map(|name| entry.field(name).unwrap_or_default());
     let paths = possible_paths(target).entries().count();

@@ -12,7 +12,7 @@ mod transcripts;
 mod verify;
 mod writing;
 
-pub use entry::{Entry, FieldValue, Log};
+pub use entry::{FieldValue, JournalEntry, Log};
 use entry::{dated_heading_level, malformed_heading};
 use format::locate;
 pub use format::{SOURCE, TrailLog};
@@ -112,7 +112,7 @@ impl Reading {
     }
 
     /// An entry's lines as they are written, without the blank ones at its end.
-    pub fn lines(&self, entry: &Entry) -> impl Iterator<Item = &str> {
+    pub fn lines(&self, entry: &JournalEntry) -> impl Iterator<Item = &str> {
         lines_of(self.text[entry.span.clone()].trim_end()).map(str::trim_end)
     }
 }

@@ -5,7 +5,7 @@ use forewarn_core::text::counted;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Entry, Journal, JournalError, Marker, MarkerKind, Reading, markers};
+use super::{Journal, JournalEntry, JournalError, Marker, MarkerKind, Reading, markers};
 use crate::markdown::Document;
 use crate::read_text;
 
@@ -96,10 +96,10 @@ impl Reading {
     /// The entries whose target contains `target`, in any letter case.
     pub fn runs(&self, target: Option<&str>) -> Vec<Run> {
         let wanted = target.unwrap_or_default().to_lowercase();
-        let is_wanted = |entry: &&Entry| {
+        let is_wanted = |entry: &&JournalEntry| {
             entry.field("target").unwrap_or_default().to_lowercase().contains(&wanted)
         };
-        let run = |(entry, number): (&Entry, usize)| Run {
+        let run = |(entry, number): (&JournalEntry, usize)| Run {
             number,
             date: entry.date.to_string(),
             slug: entry.slug.clone(),

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{Entry, Journal, JournalError, Reading};
+use super::{Journal, JournalEntry, JournalError, Reading};
 use crate::markdown::{Document, Edits, Field, edit_file, inline, stem_of, unmarked};
 use crate::read_text;
 
@@ -76,7 +76,7 @@ impl Journal<'_> {
     pub fn transcripts(&self, reading: &Reading) -> Result<Vec<Transcript>> {
         let mut kept = self.checkout.tree().list(&self.beside("sessions"))?;
         kept.retain(|path| stem_of(path).is_some());
-        let mut links: BTreeMap<RepoPath, Vec<&Entry>> =
+        let mut links: BTreeMap<RepoPath, Vec<&JournalEntry>> =
             kept.into_iter().map(|path| (path, Vec::new())).collect();
         for entry in &reading.log.entries {
             if let Some(path) = entry.field("session-file").and_then(|link| self.linked_file(link))
@@ -89,7 +89,7 @@ impl Journal<'_> {
         links.into_iter().map(|(file, entries)| self.transcript(file, &entries)).collect()
     }
 
-    fn transcript(&self, file: RepoPath, entries: &[&Entry]) -> Result<Transcript> {
+    fn transcript(&self, file: RepoPath, entries: &[&JournalEntry]) -> Result<Transcript> {
         let text = read_text(self.checkout, &file)?.unwrap_or_default();
         // Without its rules, front matter reads as fields too.
         let header: Vec<&str> =
@@ -158,7 +158,7 @@ impl Journal<'_> {
     }
 
     /// Writes a file in `sessions/` that is named after `entry`. Returns its path from the log's folder.
-    fn save(&self, entry: &Entry, text: &str) -> Result<String> {
+    fn save(&self, entry: &JournalEntry, text: &str) -> Result<String> {
         let stem = slug(&format!("{} {}", entry.date, entry.slug), 80);
         let tree = self.checkout.tree();
         // A run that was cut short may have saved this very text.
@@ -180,7 +180,7 @@ impl Journal<'_> {
     }
 }
 
-fn set_field(edits: &mut Edits, entry: &Entry, name: &str, value: &str) {
+fn set_field(edits: &mut Edits, entry: &JournalEntry, name: &str, value: &str) {
     let text = format!("- {name}: {value}");
     if let Some(old) = entry.fields.get(name) {
         edits.replace_lines(old.lines.start..=old.lines.end - 1, text);

@@ -7,7 +7,9 @@ use forewarn_core::git::ObjectId;
 use forewarn_core::{Problem, ProblemKind, RepoPath, Result};
 
 use super::reports::is_generated;
-use super::{Entry, Journal, Reading, Report, SOURCE, dated_heading_level, malformed_heading};
+use super::{
+    Journal, JournalEntry, Reading, Report, SOURCE, dated_heading_level, malformed_heading,
+};
 use crate::markdown::{Document, is_utf16, lines_of};
 use crate::read_text;
 
@@ -138,7 +140,7 @@ impl Reading {
 
     /// The last committed entry may grow, and a committed stub may be filled in.
     fn check_against(&self, committed: &Self, faults: &mut Vec<Problem>) {
-        let now: HashMap<&str, &Entry> =
+        let now: HashMap<&str, &JournalEntry> =
             self.log.entries.iter().map(|entry| (entry.key.as_str(), entry)).collect();
         let fix = "restore it with git, and put the correction in a new entry";
         for (old, number) in committed.log.entries.iter().zip(1..) {

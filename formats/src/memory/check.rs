@@ -9,8 +9,8 @@ use forewarn_core::{
 use super::proposal::category_in;
 use super::sessions::{path_of, stems};
 use super::{
-    CATEGORIES, Entry, PATH, PROSE_FIELDS, SESSIONS, SOURCE, entries, entries_by_number, number_of,
-    problem,
+    CATEGORIES, MemoryEntry, PATH, PROSE_FIELDS, SESSIONS, SOURCE, entries, entries_by_number,
+    number_of, problem,
 };
 use crate::markdown::{Document, Line, first_date, is_ambiguous_date, section_named, split_digits};
 use crate::read_text;
@@ -69,13 +69,14 @@ pub fn check(checkout: &Checkout) -> Result<Option<Vec<Problem>>> {
 }
 
 /// The lines of the Quick Reference, up to any entry within its section.
-fn quick_reference<'a>(document: &'a Document<'a>, entries: &[Entry<'_>]) -> &'a [Line<'a>] {
+fn quick_reference<'a>(document: &'a Document<'a>, entries: &[MemoryEntry<'_>]) -> &'a [Line<'a>] {
     let Some(section) = section_named(&document.lines, "Quick Reference") else { return &[] };
-    let first_entry = entries.iter().map(Entry::line).find(|&line| line > section.heading.number);
+    let first_entry =
+        entries.iter().map(MemoryEntry::line).find(|&line| line > section.heading.number);
     section.body.split(|line| Some(line.number) == first_entry).next().unwrap_or_default()
 }
 
-fn faults_of(entry: &Entry<'_>, decision: Option<&Decision>) -> Vec<Problem> {
+fn faults_of(entry: &MemoryEntry<'_>, decision: Option<&Decision>) -> Vec<Problem> {
     let id = &entry.id;
     let mut found = Vec::new();
     let mut report = |line, cause: String, fix: &str| {

@@ -8,7 +8,8 @@ use forewarn_core::{Checkout, DecisionId, RepoPath, Result, Status, files, text}
 use super::file::File;
 use super::proposal::listed_paths;
 use super::{
-    Entry, MemoryError, PATH, Proposal, SESSIONS, entries, entries_by_number, number_of, numbering,
+    MemoryEntry, MemoryError, PATH, Proposal, SESSIONS, entries, entries_by_number, number_of,
+    numbering,
 };
 use crate::markdown::links::{Link, Side};
 use crate::markdown::{Document, Edits, create_file, edit_file, inline};
@@ -71,8 +72,9 @@ pub fn propose(checkout: &Checkout, proposal: &Proposal) -> Result<DecisionId, M
 }
 
 /// Counts the ids that links name too, so that a deleted entry's number is not given out again.
-fn highest_number(entries: &[Entry<'_>]) -> u32 {
-    let linked = entries.iter().flat_map(Entry::links).filter_map(|link| number_of(&link.name));
+fn highest_number(entries: &[MemoryEntry<'_>]) -> u32 {
+    let linked =
+        entries.iter().flat_map(MemoryEntry::links).filter_map(|link| number_of(&link.name));
     entries.iter().map(|entry| entry.number).chain(linked).max().unwrap_or(0)
 }
 
@@ -103,7 +105,7 @@ pub fn approve(checkout: &Checkout, id: &str) -> Result<DecisionId, MemoryError>
     })
 }
 
-fn is_link_to(link: &Link, side: Side, entry: &Entry<'_>) -> bool {
+fn is_link_to(link: &Link, side: Side, entry: &MemoryEntry<'_>) -> bool {
     link.side == side && number_of(&link.name) == Some(entry.number)
 }
 

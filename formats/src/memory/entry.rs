@@ -27,7 +27,7 @@ pub(crate) const PROSE_FIELDS: [&str; 4] = ["Context", "Decision", "Rationale", 
 
 /// One decision as it is written.
 #[derive(Debug)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct MemoryEntry<'a> {
     pub number: u32,
     /// With the digits as written.
     pub id: String,
@@ -60,7 +60,7 @@ pub(super) fn is_broken_heading(line: &Line<'_>) -> bool {
 }
 
 /// Every entry, in the order written.
-pub(crate) fn entries<'a>(document: &'a Document<'a>) -> Vec<Entry<'a>> {
+pub(crate) fn entries<'a>(document: &'a Document<'a>) -> Vec<MemoryEntry<'a>> {
     let opens_an_entry = |line: &Line| {
         is_broken_heading(line) || (line.level().is_some() && heading(line.text()).is_some())
     };
@@ -77,7 +77,7 @@ pub(crate) fn entries<'a>(document: &'a Document<'a>) -> Vec<Entry<'a>> {
             ..section
         };
         let fields = fields(section.body, &FIELDS);
-        let entry = Entry { number, id: format!("DEC-{digits}"), title, section, fields };
+        let entry = MemoryEntry { number, id: format!("DEC-{digits}"), title, section, fields };
         let may_be_a_mention =
             section.heading.number <= quick_reference_end || !section.heading.text().contains('[');
         if !may_be_a_mention || entry.value("Status").is_some() {
@@ -87,7 +87,7 @@ pub(crate) fn entries<'a>(document: &'a Document<'a>) -> Vec<Entry<'a>> {
     entries
 }
 
-impl<'a> Entry<'a> {
+impl<'a> MemoryEntry<'a> {
     pub fn line(&self) -> usize {
         self.section.heading.number
     }

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use forewarn_core::{DecisionId, Status};
 
-use super::{Entry, MemoryError, entries, number_of, records};
+use super::{MemoryEntry, MemoryError, entries, number_of, records};
 use crate::markdown::links::{self, Side};
 use crate::markdown::{Document, Edits, Field, first_word, status_of, without_bullet};
 
 /// The decision file, as read under its lock.
 pub(super) struct File<'a> {
     pub document: &'a Document<'a>,
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<MemoryEntry<'a>>,
     superseded: BTreeSet<DecisionId>,
 }
 
@@ -22,7 +22,7 @@ impl<'a> File<'a> {
         Self { document, entries: entries(document), superseded }
     }
 
-    pub fn find(&self, id: &str) -> Result<&Entry<'a>, MemoryError> {
+    pub fn find(&self, id: &str) -> Result<&MemoryEntry<'a>, MemoryError> {
         let number = number_of(id);
         let mut found = self.entries.iter().filter(|entry| Some(entry.number) == number);
         match (found.next(), found.next()) {
@@ -36,7 +36,11 @@ impl<'a> File<'a> {
         }
     }
 
-    pub fn with_status(&self, id: &str, allowed: &[Status]) -> Result<&Entry<'a>, MemoryError> {
+    pub fn with_status(
+        &self,
+        id: &str,
+        allowed: &[Status],
+    ) -> Result<&MemoryEntry<'a>, MemoryError> {
         let entry = self.find(id)?;
         let is_superseded = self.superseded.contains(&DecisionId::new(&entry.id));
         let status = if is_superseded { Status::Superseded } else { entry.status() };
@@ -47,14 +51,14 @@ impl<'a> File<'a> {
         Err(MemoryError::WrongStatus { id: entry.id.clone(), status, wanted })
     }
 
-    pub fn in_force(&self, id: &str) -> Result<&Entry<'a>, MemoryError> {
+    pub fn in_force(&self, id: &str) -> Result<&MemoryEntry<'a>, MemoryError> {
         self.with_status(id, &[Status::Active])
     }
 
     pub fn mark_superseded(
         &self,
-        old: &Entry<'_>,
-        new: &Entry<'_>,
+        old: &MemoryEntry<'_>,
+        new: &MemoryEntry<'_>,
         edits: &mut Edits,
     ) -> Result<(), MemoryError> {
         // In `ACTIVE (supersedes DEC-001)`, the link counts only straight after the first word.
@@ -70,7 +74,7 @@ impl<'a> File<'a> {
     /// Replaces the status word alone, so that a remark after it stays.
     pub fn set_status(
         &self,
-        entry: &Entry<'_>,
+        entry: &MemoryEntry<'_>,
         status: &str,
         edits: &mut Edits,
     ) -> Result<(), MemoryError> {
@@ -99,7 +103,7 @@ impl<'a> File<'a> {
     }
 
     /// Adds a field below the status, with the same bullet.
-    pub fn add_field(&self, entry: &Entry<'_>, name: &str, value: &str, edits: &mut Edits) {
+    pub fn add_field(&self, entry: &MemoryEntry<'_>, name: &str, value: &str, edits: &mut Edits) {
         let status = entry.value("Status").map(|(_, number)| &self.document.lines[number - 1]);
         let line = status.filter(|line| Field::on(line).is_some());
         let bullet =

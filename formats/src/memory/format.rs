@@ -11,7 +11,7 @@ use forewarn_core::{
     digest, text,
 };
 
-use super::entry::{self, Entry, entries};
+use super::entry::{self, MemoryEntry, entries};
 use super::{MemoryError, links, triggers};
 use crate::markdown::links::key;
 use crate::markdown::{
@@ -162,7 +162,7 @@ fn unread_lines(document: &Document<'_>) -> Vec<Problem> {
     problems
 }
 
-fn decision(entry: &Entry<'_>, problems: &mut Vec<Problem>) -> Decision {
+fn decision(entry: &MemoryEntry<'_>, problems: &mut Vec<Problem>) -> Decision {
     // A title may be a mere topic, so the rule itself has to reach the agent too.
     let text = match entry.text("Decision") {
         Some(rule) if entry.title.is_empty() || rule.starts_with(entry.title) => rule,

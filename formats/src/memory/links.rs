@@ -5,16 +5,16 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use forewarn_core::format::MAX_ID_COLLISIONS;
 use forewarn_core::{Decision, Problem, ProblemKind, Status};
 
-use super::{Entry, number_of, problem};
+use super::{MemoryEntry, number_of, problem};
 use crate::markdown::links::{Link, Side};
 
 /// Puts each supersession, whichever side states it, on the newer decision.
 pub(super) fn resolve(
-    entries: &[Entry<'_>],
+    entries: &[MemoryEntry<'_>],
     decisions: &mut [Decision],
     problems: &mut Vec<Problem>,
 ) {
-    let links: Vec<Vec<Link>> = entries.iter().map(Entry::links).collect();
+    let links: Vec<Vec<Link>> = entries.iter().map(MemoryEntry::links).collect();
     let index = Index::of(entries, &links);
     let mut pairs = BTreeSet::new();
     for (this, links) in links.iter().enumerate() {
@@ -46,14 +46,14 @@ pub(super) fn resolve(
 
 /// Entries are known by their position.
 struct Index<'a> {
-    entries: &'a [Entry<'a>],
+    entries: &'a [MemoryEntry<'a>],
     by_number: HashMap<u32, Vec<usize>>,
     /// Who says, and as which side, that it is linked to which number.
     claims: HashSet<(usize, Side, u32)>,
 }
 
 impl<'a> Index<'a> {
-    fn of(entries: &'a [Entry<'a>], links: &[Vec<Link>]) -> Self {
+    fn of(entries: &'a [MemoryEntry<'a>], links: &[Vec<Link>]) -> Self {
         let mut index = Self { entries, by_number: HashMap::new(), claims: HashSet::new() };
         for (position, (entry, links)) in entries.iter().zip(links).enumerate() {
             index.by_number.entry(entry.number).or_default().push(position);

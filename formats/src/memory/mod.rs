@@ -24,11 +24,11 @@ pub use archive::{Merged, Pruned, prune, recap, rollup};
 pub use check::check;
 pub use confidence::{Adjustment, Confidence, Level};
 pub use decisions::{approve, create, deprecate, propose, supersede};
-use entry::{Entry, PROSE_FIELDS, entries, number_of};
+use entry::{MemoryEntry, PROSE_FIELDS, entries, number_of};
 pub use format::{Memory, PATH, SOURCE};
 use format::{problem, records};
 pub use proposal::{CATEGORIES, Proposal};
-pub use sessions::{Handoff, Row, handoff, log, start};
+pub use sessions::{Handoff, LoggedAction, handoff, log, start};
 
 /// Where the logs are, from the repository root.
 const SESSIONS: &str = "docs/sessions";

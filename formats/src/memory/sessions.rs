@@ -24,7 +24,7 @@ const KEY: &str = "Session key";
 
 /// One action.
 #[derive(Clone, Debug, Default)]
-pub struct Row {
+pub struct LoggedAction {
     /// What was done.
     pub action: String,
     /// How sure the agent was.
@@ -35,7 +35,7 @@ pub struct Row {
     pub files: Vec<RepoPath>,
 }
 
-impl Row {
+impl LoggedAction {
     fn written(&self) -> String {
         let cited: Vec<String> = self.decisions.iter().map(|id| format!("[{id}]")).collect();
         let files: Vec<String> = self.files.iter().map(shown).collect();
@@ -205,7 +205,7 @@ fn edit_open(
     })
 }
 
-fn add_row(document: &Document<'_>, edits: &mut Edits, row: &Row) {
+fn add_row(document: &Document<'_>, edits: &mut Edits, row: &LoggedAction) {
     match table(document).and_then(<[Line]>::last) {
         Some(last) => edits.insert_after(last.number, row.written()),
         None => edits.append(format!("\n{ACTIONS}\n{}", row.written())),
@@ -217,7 +217,7 @@ pub fn log(
     checkout: &Checkout,
     session: Option<&str>,
     agent: &str,
-    row: &Row,
+    row: &LoggedAction,
 ) -> Result<RepoPath, MemoryError> {
     if cell(&row.action).is_empty() {
         return Err(MemoryError::Missing(vec!["action"]));
@@ -228,7 +228,7 @@ pub fn log(
         entry.map(|one| one.id.to_string()).ok_or_else(|| MemoryError::Unknown(id.clone()))
     };
     let decisions = row.decisions.iter().map(spelled_out).collect::<Result<_, _>>()?;
-    let row = Row { decisions, ..row.clone() };
+    let row = LoggedAction { decisions, ..row.clone() };
     let _numbering = numbering(checkout)?;
     let id = chosen(checkout, session)?.map_or_else(|| create(checkout, agent, session), Ok)?;
     edit_open(checkout, &id, |document, edits| add_row(document, edits, &row))
@@ -284,7 +284,7 @@ pub(super) fn note_changes(
             add_row(
                 document,
                 edits,
-                &Row { action: "Edited".into(), confidence: None, decisions, files },
+                &LoggedAction { action: "Edited".into(), confidence: None, decisions, files },
             );
         }
         Ok(())

@@ -8,7 +8,7 @@ use forewarn_core::git::ObjectId;
 use forewarn_core::text::{bounded, counted, printable, quoted, shell_word};
 use forewarn_core::{Checkout, RepoPath, digest};
 
-use super::changes::{self, Change};
+use super::changes::{self, RuleFileDiff};
 use super::file::reach;
 use super::{RuleFile, covering_in};
 
@@ -236,7 +236,7 @@ fn changed(
         let count = told.get(&change.path).map_or(0, |(count, _)| count + 1);
         let key = format!("{CHANGE_KEY}{count} {tip} {}", change.path);
         let is_copy =
-            |other: &&Change| other.lines == change.lines && other.scopes == change.scopes;
+            |other: &&RuleFileDiff| other.lines == change.lines && other.scopes == change.scopes;
         if change.is_empty() || untold[..at].iter().any(|other| is_copy(&other)) {
             return Advice::known(key);
         }
@@ -254,7 +254,7 @@ fn told_version(key: &str) -> Option<(RepoPath, (u32, ObjectId))> {
     Some((RepoPath::new(path), (count.parse().ok()?, ObjectId::parse(commit)?)))
 }
 
-fn difference(change: &Change, files: &str, branch: &str, has_room: bool) -> String {
+fn difference(change: &RuleFileDiff, files: &str, branch: &str, has_room: bool) -> String {
     let [was, now] = change.scopes.each_ref().map(reach);
     let branch = shell_word(branch);
     let mut words = format!(

@@ -18,7 +18,7 @@ const MAX_COMMITS_BY_DATE: usize = 10_000;
 
 /// How one rule file differs between two commits, whitespace and forewarn's own blocks apart.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Change {
+pub struct RuleFileDiff {
     /// The rule file.
     pub path: RepoPath,
     /// The older commit.
@@ -46,7 +46,7 @@ impl Line {
     }
 }
 
-impl Change {
+impl RuleFileDiff {
     /// Whether the file applied or applies to `path`.
     pub fn covers(&self, path: &RepoPath) -> bool {
         self.scopes.iter().any(|scope| super::file::covers(scope, path))
@@ -84,7 +84,7 @@ impl Change {
 }
 
 /// What the default branch has changed since this checkout left it.
-pub fn missed_changes(checkout: &Checkout) -> Result<Vec<Change>> {
+pub fn missed_changes(checkout: &Checkout) -> Result<Vec<RuleFileDiff>> {
     let (Some(own), Some((tip, _)), true) =
         (checkout.tip(), checkout.teams_tip(), checkout.settings().rule_files)
     else {
@@ -99,7 +99,11 @@ pub fn missed_changes(checkout: &Checkout) -> Result<Vec<Change>> {
 }
 
 /// What `tip` has changed since the history of `own` left its own.
-pub(super) fn since(checkout: &Checkout, own: ObjectId, tip: ObjectId) -> Result<Vec<Change>> {
+pub(super) fn since(
+    checkout: &Checkout,
+    own: ObjectId,
+    tip: ObjectId,
+) -> Result<Vec<RuleFileDiff>> {
     if own == tip {
         return Ok(Vec::new());
     }
@@ -116,7 +120,7 @@ fn change(
     path: RepoPath,
     from: ObjectId,
     to: ObjectId,
-) -> Result<Option<Change>> {
+) -> Result<Option<RuleFileDiff>> {
     let trees = [from, to].map(|commit| checkout.tree_at(commit));
     let [old, new] = trees.each_ref().map(|tree| RuleFile::read(tree, &path).unwrap_or_default());
     if let Some(problem) = old.problem.as_ref().or(new.problem.as_ref()) {
@@ -141,7 +145,7 @@ fn change(
             scopes = [other.scope.clone(), other.scope.clone()];
         }
     }
-    Ok(Some(Change { path, from, to, scopes, lines }).filter(|change| !change.is_empty()))
+    Ok(Some(RuleFileDiff { path, from, to, scopes, lines }).filter(|change| !change.is_empty()))
 }
 
 /// Where a shallow clone has no merge base, the date says what `own` cannot have had.

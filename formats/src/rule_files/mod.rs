@@ -15,7 +15,7 @@ use forewarn_core::advice::{Advice, Occasion};
 use forewarn_core::format::{Format, Search, SourceFile, Tree};
 use forewarn_core::{Checkout, Records, RepoPath, Result, Source};
 
-pub use changes::{Change, Line, missed_changes};
+pub use changes::{Line, RuleFileDiff, missed_changes};
 pub use file::{Listed, RuleFile};
 
 /// The source that rule files are listed under.

@@ -50,7 +50,7 @@ impl Checkout {
         let began = |now: &crate::Decision| {
             decision_set.restatements(now).iter().map(|one| one.at).min().flatten()
         };
-        let earliest = rules.standings.iter().map(|one| began(one.now)).min().flatten();
+        let earliest = rules.rule_records.iter().map(|one| began(one.now)).min().flatten();
         let mut line = vec![repo.commit(tip)?];
         while let Some(last) = line
             .last()
@@ -61,8 +61,8 @@ impl Checkout {
         }
         let tree = repo.root_tree(tip)?;
         let whole = Scan::of(self, &rules.all, tree, &[])?;
-        let migration = |(number, standing): (usize, &super::Standing<'_>)| {
-            let alone = Rules::among(self, decision_set, [standing.now].into_iter());
+        let migration = |(number, records): (usize, &super::RuleRecords<'_>)| {
+            let alone = Rules::among(self, decision_set, [records.now].into_iter());
             let own = whole.files.iter().filter(|(path, _)| !rules.is_record(path)).filter_map(
                 |(path, found)| {
                     Some((
@@ -75,7 +75,7 @@ impl Checkout {
             let flags: Vec<_> = alone.flags_in(&scan).collect();
             let matching: usize = scan.files.values().map(|found| found[0].1.len()).sum();
 
-            let since = began(standing.now).map(Timestamp::as_second);
+            let since = began(records.now).map(Timestamp::as_second);
             let is_earlier =
                 |commit: &crate::git::Commit| Some(commit.committed.as_second()) < since;
             let last = line.iter().position(is_earlier).unwrap_or(line.len() - 1);
@@ -90,9 +90,9 @@ impl Checkout {
             let accepted = matching - progress[0].lines;
             progress.reverse();
             progress.dedup_by_key(|one| (one.files, one.lines));
-            let (decision, patterns) = (Cited::from(standing.now), standing.now.patterns.clone());
+            let (decision, patterns) = (Cited::from(records.now), records.now.patterns.clone());
             Ok(Migration { decision, patterns, flags, accepted, progress })
         };
-        rules.standings.iter().enumerate().map(migration).collect()
+        rules.rule_records.iter().enumerate().map(migration).collect()
     }
 }

@@ -30,12 +30,12 @@ pub(crate) struct Rules<'a> {
     checkout: &'a Checkout,
     pub all: Vec<Rule>,
     /// One for each of `all`.
-    standings: Vec<Standing<'a>>,
+    rule_records: Vec<RuleRecords<'a>>,
     /// The files that hold records, which quote what they forbid.
     records: HashSet<&'a str>,
 }
 
-struct Standing<'a> {
+struct RuleRecords<'a> {
     now: &'a Decision,
     /// The rule that it replaced and the reversal that did so, if it is the end of one.
     replaced: Option<(&'a Decision, &'a Decision)>,
@@ -45,7 +45,7 @@ struct Standing<'a> {
     orphans: once_cell::unsync::OnceCell<Vec<&'a RepoPath>>,
 }
 
-impl<'a> Standing<'a> {
+impl<'a> RuleRecords<'a> {
     fn new(decision_set: &'a DecisionSet, now: &'a Decision) -> Self {
         let line = decision_set.restatements(now);
         let replaced = line.iter().find_map(|one| {
@@ -95,12 +95,12 @@ impl<'a> Rules<'a> {
         decisions: impl Iterator<Item = &'a Decision>,
     ) -> Self {
         let decisions = decisions.filter(|one| !one.patterns.is_empty() && one.session.is_none());
-        let (all, standings): (Vec<_>, _) = decisions
-            .map(|one| (Rule::new(decision_set, one), Standing::new(decision_set, one)))
+        let (all, rule_records): (Vec<_>, _) = decisions
+            .map(|one| (Rule::new(decision_set, one), RuleRecords::new(decision_set, one)))
             .unzip();
         let holders = if all.is_empty() { &[][..] } else { &decision_set.decisions };
         let records = holders.iter().filter_map(|one| Some(one.location.as_ref()?.file.as_str()));
-        Self { checkout, all, standings, records: records.collect() }
+        Self { checkout, all, rule_records, records: records.collect() }
     }
 
     /// Paths that every file under a rule lies within.
@@ -120,7 +120,7 @@ impl<'a> Rules<'a> {
     /// Those of a file's `hits` that no validation has accepted. A file that none names takes over
     /// from the one that is gone and was most like it.
     pub fn unaccepted(&self, number: usize, path: &RepoPath, hits: &[Hit]) -> Vec<Hit> {
-        let Standing { accepted, orphans, .. } = &self.standings[number];
+        let RuleRecords { accepted, orphans, .. } = &self.rule_records[number];
         if let Some(known) = accepted.get(path) {
             return beyond(hits, known.iter().copied());
         }
@@ -153,7 +153,7 @@ impl<'a> Rules<'a> {
 
     fn flag(&self, number: usize, path: &RepoPath, hits: &[Hit]) -> Option<Flag> {
         let open = self.open(number, path, hits);
-        (!open.is_empty()).then(|| self.standings[number].flag(path, &open))
+        (!open.is_empty()).then(|| self.rule_records[number].flag(path, &open))
     }
 
     fn flags_in(&self, scan: &Scan) -> impl Iterator<Item = Flag> {
@@ -217,10 +217,10 @@ impl<'a> Rules<'a> {
     /// A line for each reversal that reaches `path` and ends in a rule.
     pub(super) fn reversed(&self, path: &RepoPath) -> Vec<Reversed> {
         let reaching =
-            self.standings.iter().enumerate().filter(|(_, one)| one.is_reversed_for(path));
+            self.rule_records.iter().enumerate().filter(|(_, one)| one.is_reversed_for(path));
         let text =
             once_cell::unsync::Lazy::new(|| self.checkout.text_at(self.checkout.tip()?, path));
-        let line = |(number, Standing { now, replaced, .. }): (usize, &Standing<'_>)| {
+        let line = |(number, RuleRecords { now, replaced, .. }): (usize, &RuleRecords<'_>)| {
             let (was, reversal) = (*replaced)?;
             let hits = self.all[number].hits(
                 path,
@@ -359,20 +359,20 @@ impl Checkout {
         let (rules, mut others) = (Rules::of(self)?, Vec::new());
         let Some(tip) = self.tip() else { return Ok(others) };
         let flagged: HashSet<_> = flags.iter().map(|flag| (&flag.path, &flag.now.id)).collect();
-        for standing in &rules.standings {
-            let Some((was, _)) = standing.replaced else { continue };
+        for records in &rules.rule_records {
+            let Some((was, _)) = records.replaced else { continue };
             let mut files = BTreeSet::new();
-            for root in was.scope.roots().chain(standing.now.scope.roots()).collect::<BTreeSet<_>>()
+            for root in was.scope.roots().chain(records.now.scope.roots()).collect::<BTreeSet<_>>()
             {
                 files.extend(self.repo().files(tip, &RepoPath::new(root))?);
             }
             files.retain(|path| {
-                standing.is_reversed_for(path)
+                records.is_reversed_for(path)
                     && selection.holds(path)
                     && !rules.is_record(path)
-                    && !flagged.contains(&(path, &standing.now.id))
+                    && !flagged.contains(&(path, &records.now.id))
             });
-            others.extend(files.iter().map(|path| standing.flag(path, &[])));
+            others.extend(files.iter().map(|path| records.flag(path, &[])));
         }
         Ok(others)
     }

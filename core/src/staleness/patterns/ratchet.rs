@@ -45,7 +45,8 @@ impl Rules<'_> {
                 let open = self.open(*number, path, hits);
                 let mut new = risen(&before, hits, |hit| !hit.is_waived);
                 new.retain(|hit| open.iter().any(|one| one.fingerprint == hit.fingerprint));
-                flags.extend((!new.is_empty()).then(|| self.standings[*number].flag(path, &new)));
+                flags
+                    .extend((!new.is_empty()).then(|| self.rule_records[*number].flag(path, &new)));
 
                 let waived: Vec<_> = hits.iter().copied().filter(|hit| hit.is_waived).collect();
                 let known = before.iter().filter(|hit| hit.is_waived).map(|hit| hit.fingerprint);

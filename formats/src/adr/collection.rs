@@ -45,37 +45,37 @@ pub(super) fn arrange(
     records.into_iter().map(|record| record.decision).collect()
 }
 
-/// Puts `api/` or `rfcs/` before every id of a shelf that counts from the start again, so that an
-/// id does not change each time another shelf reaches its number.
+/// Puts `api/` or `rfcs/` before every id of a collection that counts from the start again, so that an
+/// id does not change each time another collection reaches its number.
 fn qualify(records: &mut [Record<'_>], established: &[RepoPath]) {
     let shelf_of = |record: &Record<'_>| {
         let holds_it = |folder: &RepoPath| match folder.as_str() {
             "" => record.folder == *folder,
             folder => record.path.is_within(folder),
         };
-        (!established.iter().any(holds_it)).then(|| record.place.shelf.clone())
+        (!established.iter().any(holds_it)).then(|| record.place.collection.clone())
     };
-    let mut shelves: Vec<Option<RepoPath>> = records.iter().map(shelf_of).collect();
+    let mut collections: Vec<Option<RepoPath>> = records.iter().map(shelf_of).collect();
     // Failing those, the whole repository's own records have the first claim.
     let is_general =
         |one: &&Record| one.place.kind == Kind::Home && one.place.package.as_str().is_empty();
-    if let Some(first) = records.iter().find(is_general).filter(|_| !shelves.contains(&None)) {
-        for shelf in &mut shelves {
-            shelf.take_if(|shelf| *shelf == first.place.shelf);
+    if let Some(first) = records.iter().find(is_general).filter(|_| !collections.contains(&None)) {
+        for collection in &mut collections {
+            collection.take_if(|collection| *collection == first.place.collection);
         }
     }
     let mut holders: HashMap<String, BTreeSet<&Option<RepoPath>>> = HashMap::new();
-    for (record, shelf) in records.iter().zip(&shelves) {
-        holders.entry(key(record.decision.id.as_str())).or_default().insert(shelf);
+    for (record, collection) in records.iter().zip(&collections) {
+        holders.entry(key(record.decision.id.as_str())).or_default().insert(collection);
     }
     let mut restarts = HashMap::new();
-    for (record, shelf) in records.iter_mut().zip(&shelves) {
+    for (record, collection) in records.iter_mut().zip(&collections) {
         let is_shared = holders[&key(record.decision.id.as_str())].len() > 1;
-        let Some(shelf) = shelf else { continue };
-        if *restarts.entry(shelf).or_insert(is_shared) || is_shared {
+        let Some(collection) = collection else { continue };
+        if *restarts.entry(collection).or_insert(is_shared) || is_shared {
             let is_a_package =
                 record.place.kind == Kind::Home && !record.place.package.as_str().is_empty();
-            let prefix = if is_a_package { &record.place.package } else { shelf };
+            let prefix = if is_a_package { &record.place.package } else { collection };
             let id = format!("{prefix}/{}", record.decision.id);
             record.decision.id = DecisionId::new(id.trim_start_matches('/'));
         }
@@ -277,7 +277,7 @@ impl Index {
             }
             keys.extend(number);
             for key in keys {
-                for folder in BTreeSet::from([&record.folder, &record.place.shelf]) {
+                for folder in BTreeSet::from([&record.folder, &record.place.collection]) {
                     let is_own = *folder == record.folder;
                     index
                         .keys_in_folders
@@ -294,8 +294,11 @@ impl Index {
     fn resolve(&self, from: &Record<'_>, link: &Link, records: &[Record<'_>]) -> Vec<usize> {
         let named = |name: &str| {
             let key = key(name);
-            let places =
-                [(&from.folder, true), (&from.place.shelf, true), (&from.place.shelf, false)];
+            let places = [
+                (&from.folder, true),
+                (&from.place.collection, true),
+                (&from.place.collection, false),
+            ];
             let nearby = places.into_iter().find_map(|(folder, is_own)| {
                 self.keys_in_folders.get(&(folder.clone(), is_own, key.clone()))
             });
