@@ -57,7 +57,7 @@ impl Render for Why {
             out.line(match self.decisions.len() {
                 0 => "No decision governs it, and no reversal reaches it.",
                 _ if self.decisions.iter().any(|one| !one.patterns.is_empty()) => {
-                    "No committed line matches a pattern, unless waived or validated. It is governed by:"
+                    "No line matches a pattern, unless waived or validated. It is governed by:"
                 }
                 _ => "No reversal reaches it. It is governed by:",
             });

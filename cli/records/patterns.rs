@@ -84,7 +84,7 @@ impl Matches {
     pub fn render(&self, out: &mut Lines, patterns: &[Pattern]) {
         render_patterns(out, patterns);
         if self.lines == 0 {
-            return out.line("  No committed line matches.");
+            return out.line("  No line matches.");
         }
         let (lines, files) = (counted(self.lines, "matching line"), counted(self.files, "file"));
         out.line(format!("  {lines} in {files}:"));

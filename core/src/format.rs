@@ -164,6 +164,7 @@ pub trait Format: Sync {
 
     /// Whether [`find`](Self::find) is to hear of this committed file. It is asked once of each
     /// version of every file, so it should `read` only those that the path does not rule out.
+    /// No pattern matches in such a file, since it holds records.
     fn is_landmark(&self, _path: &RepoPath, _read: &dyn Fn() -> Option<Vec<u8>>) -> bool {
         false
     }

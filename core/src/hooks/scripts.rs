@@ -8,7 +8,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
@@ -179,20 +179,15 @@ impl HookContext<'_> {
         let mut clock = open_creating(&clock, File::options().write(true).truncate(false)).ok()?;
         clock.write_all(b"\n").ok()?;
         let since = files::changed_at(&clock.metadata().ok()?)?;
-        let reflog_bytes = fs::metadata(self.reflog()).ok().map(|file| file.len());
+        let reflog = self.checkout.repo().head_reflog();
+        let reflog_bytes = reflog.and_then(|file| Some(file.metadata().ok()?.len()));
         let incoming = self.checkout.repo().incoming().next();
         Some(Mark { since, at: self.now, head: self.checkout.tip(), reflog_bytes, incoming })
     }
 
-    fn reflog(&self) -> PathBuf {
-        let root = self.checkout.root();
-        let link = fs::read_to_string(root.join(".git")).unwrap_or_default();
-        root.join(link.strip_prefix("gitdir:").map_or(".git", str::trim)).join("logs/HEAD")
-    }
-
     /// How often HEAD has moved since `mark`, if its reflog can say. It may be back where it was.
     fn count_moves_since(&self, mark: Mark) -> Option<usize> {
-        let (known, reflog) = (mark.reflog_bytes?, self.reflog());
+        let (known, reflog) = (mark.reflog_bytes?, self.checkout.repo().head_reflog()?);
         if fs::metadata(&reflog).ok()?.len() == known {
             return None;
         }
