@@ -1,5 +1,6 @@
 //! What an agent is told of rule files: those that its host does not load, and changes to any.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
@@ -74,16 +75,25 @@ fn unloaded(
             missing.push(file);
         }
     }
-    let mut room = CALL_BYTES;
+    let (mut room, changes) = (CALL_BYTES, OnceCell::new());
     for outline in missing {
         if outline.blocks.iter().all(|block| known.contains(block)) {
             continue;
         }
         let Some(file) = RuleFile::read(&checkout.tree(), &outline.path) else { continue };
-        let text = rules(&file, &file.text_beyond(&known), room.min(FILE_BYTES));
-        room = room.saturating_sub(text.len());
-        known.extend(file.blocks);
+        let mut text = file.text_beyond(&known);
+        known.extend(&file.blocks);
         let [key, _] = keys(outline);
+        let changes = changes.get_or_init(|| changes::missed_changes(checkout).unwrap_or_default());
+        if let Some(change) = changes.iter().find(|change| change.path == file.path) {
+            text = change.without_removed_lines(&text);
+            if text.trim().is_empty() {
+                advice.push(Advice::known(key));
+                continue;
+            }
+        }
+        let text = rules(&file, &text, room.min(FILE_BYTES));
+        room = room.saturating_sub(text.len());
         advice.push(Advice { key: Some(key), text, force: Force::Govern });
     }
     advice

@@ -73,6 +73,16 @@ impl RuleFileDiff {
         self.lines.retain(|line| !own.contains(&line.fingerprint()));
     }
 
+    /// What still stands of a `text` from before the change. A line that only moved does.
+    pub(super) fn without_removed_lines(&self, text: &str) -> String {
+        let lines: HashSet<_> = self.lines.iter().map(Line::fingerprint).collect();
+        let stands = |line: &&str| {
+            let line = fingerprint(line);
+            !lines.contains(&(false, line)) || lines.contains(&(true, line))
+        };
+        text.split_inclusive('\n').filter(stands).collect()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.lines.is_empty() && !self.is_rescoped()
     }

@@ -62,6 +62,21 @@ fn a_session_starts_with_what_its_branch_has_missed() {
 }
 
 #[test]
+fn a_rule_that_the_default_branch_has_removed_is_not_given_as_one() {
+    let main = team(&[("api/AGENTS.md", RULES), ("web/AGENTS.md", "Use tabs.\n")]);
+    let side = main.worktree("side");
+    reword(&main, "api/AGENTS.md", "offsets", "cursors");
+    main.git(["rm", "--quiet", "web/AGENTS.md"]);
+    main.commit_all("Drop a rule");
+    let heard = codex_hears(&side, "", "cat api/users.ts web/page.ts");
+    assert_says(&heard, &["> - Return errors as JSON.", "Paginate with cursors."]);
+    assert!(
+        !heard.contains("> - Paginate with offsets") && !heard.contains("> Use tabs"),
+        "{heard}"
+    );
+}
+
+#[test]
 fn a_change_in_mid_session_holds_the_first_write_in_its_scope_once() {
     let origin = team(&[("api/CLAUDE.md", RULES)]);
     let clone = origin.cloned("clone", &[]);
