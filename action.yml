@@ -46,5 +46,5 @@ runs:
         INPUT_TOKEN: ${{ inputs.token }}
         PUSH_BEFORE: ${{ github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
-        MERGE_QUEUE_BASE: ${{ github.event.merge_group.base_ref }}
+        MERGE_QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action-check.sh"

@@ -25,9 +25,9 @@ if [[ $(git rev-parse 2>&1) == *safe.directory* ]]; then
 fi
 is_shallow=$(git rev-parse --is-shallow-repository)
 
-number='' commit='' branch='' repository='' link=''
+number='' commit='' branch='' repository='' target=${GITHUB_BASE_REF:-} link=''
 if [[ ${GITHUB_EVENT_NAME:-} == pull_request* ]]; then
-  IFS=$separator read -r number commit branch repository _ link < <(
+  IFS=$separator read -r number commit branch repository target link < <(
     forewarn fields --of /pull_request "${request_fields[@]}" <"$GITHUB_EVENT_PATH"
   )
 fi
@@ -50,17 +50,18 @@ if [[ -n ${DEFAULT_BRANCH:-} ]] && git show-ref --quiet --verify "refs/remotes/o
 fi
 
 is_default_branch=false
-if [[ -z ${GITHUB_BASE_REF:-} && ${GITHUB_REF_TYPE:-} == branch && $GITHUB_REF_NAME == "${DEFAULT_BRANCH:-}" ]]; then
+if [[ -z $target && ${GITHUB_REF_TYPE:-} == branch && $GITHUB_REF_NAME == "${DEFAULT_BRANCH:-}" ]]; then
   is_default_branch=true
 fi
 before=$(git rev-parse --quiet --verify "${PUSH_BEFORE:-0}^{commit}")
 
 if [[ -n ${INPUT_BASE:-} ]]; then
   base=$INPUT_BASE
-elif [[ -n ${GITHUB_BASE_REF:-} ]]; then
-  base=origin/$GITHUB_BASE_REF
+elif [[ -n $target ]]; then
+  base=origin/$target
 elif [[ -n ${MERGE_QUEUE_BASE:-} ]]; then
-  base=origin/${MERGE_QUEUE_BASE#refs/heads/}
+  # The requests ahead of this one in the queue answer for themselves.
+  base=$MERGE_QUEUE_BASE
 elif $is_default_branch; then
   base=$before
 elif [[ ${GITHUB_REF_TYPE:-} == branch && -n ${DEFAULT_BRANCH:-} ]]; then
@@ -100,7 +101,10 @@ if $may_write && [[ -n $number ]]; then
   write comment "$(editor "$repository" "$branch")" >"$scratch/comment" &&
     comment "$number" "$scratch/comment"
   mark "$commit" "$status" "$link"
-elif $may_write && $is_default_branch && brings_a_reversal "$before"; then
+elif $may_write && [[ -n ${MERGE_QUEUE_BASE:-} ]]; then
+  # A queue waits for each required status on its own commit.
+  mark "$(git rev-parse HEAD)" "$status" ""
+elif $may_write && $is_default_branch && changes_flags "$before"; then
   check_open_requests
 fi
 exit "$status"

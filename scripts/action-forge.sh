@@ -29,7 +29,9 @@ api() {
 
 # skipped WHAT PERMISSION explains the last failure of `api`.
 skipped() {
-  if [[ $http != 40[134] ]] || grep -qsi 'rate limit' "$scratch/answer"; then
+  if [[ $http == 000 ]]; then
+    warn "Skipped $1: the forge could not be reached. The gate still holds."
+  elif [[ $http != 40[134] ]] || grep -qsi 'rate limit' "$scratch/answer"; then
     warn "Skipped $1: the forge answered with HTTP status $http. The gate still holds."
   else
     warn "Skipped $1: add \`$2\` to the job's permissions. A request from a fork gets that only under pull_request_target. The gate still holds."
@@ -85,7 +87,7 @@ comment() {
 mark() {
   local state=success description="No file of this change is flagged."
   if (($2 != 0)); then
-    state=failure description="A file was changed without knowledge of a reversal."
+    state=failure description="A file of this change is flagged."
   fi
   printf '{"context": "forewarn", "state": "%s", "description": "%s", "target_url": "%s"}' \
     "$state" "$description" "$3" >"$scratch/body"
@@ -131,15 +133,17 @@ in_request() {
   (cd "$scratch/request" && GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 FOREWARN_FETCH=0 "$@" </dev/null)
 }
 
-ended_as_of() {
-  forewarn list --all --json --as-of "$1" 2>/dev/null | forewarn fields --of /decisions /status /source /id 2>/dev/null |
-    sed -n -e /^superseded/p -e /^retired/p
+# The decisions that can raise a flag: those that ended, and those that replace or forbid something.
+flagging_as_of() {
+  forewarn list --all --json --as-of "$1" 2>/dev/null |
+    forewarn fields --of /decisions /status /source /id /scope /supersedes /patterns 2>/dev/null |
+    sed -n -e /^superseded/p -e /^retired/p -e "/\[\]$separator\[\]\$/d" -e /^active/p
 }
 
-# Whether the push that moved the branch from COMMIT may have ended a decision.
-brings_a_reversal() {
+# Whether the push that moved the branch from COMMIT may have changed which files are flagged.
+changes_flags() {
   local before after
-  [[ -n $1 ]] && before=$(ended_as_of "$1") && after=$(ended_as_of HEAD) || return 0
+  [[ -n $1 ]] && before=$(flagging_as_of "$1") && after=$(flagging_as_of HEAD) || return 0
   [[ $before != "$after" ]]
 }
 

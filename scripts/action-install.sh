@@ -35,7 +35,10 @@ if [[ -n $target && ${ACTION_REF:-} == "v$version" ]] && download "$archive" && 
     shasum -a 256 -c "$archive.sha256"
   fi
   tar -xzf "$archive" -C bin --strip-components=1
-else
+elif command -v cargo >/dev/null; then
   cargo install --locked --path "$source_folder" --bin forewarn --root "$folder"
+else
+  echo "::error title=forewarn::No release was downloaded, and there is no cargo to build one. Use the Action at v$version with curl installed, or put forewarn on the PATH."
+  exit 2
 fi
 echo "$folder/bin" >>"$GITHUB_PATH"

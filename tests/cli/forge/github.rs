@@ -171,6 +171,41 @@ fn open_requests_are_checked_again_only_when_a_decision_ends() {
 
 #[test]
 #[ignore = "needs curl"]
+fn open_requests_are_checked_again_when_a_decision_forbids_something() {
+    let hub = Hub::with_request(&[LOGIN]);
+    let before = hub.repo.git(["rev-parse", "HEAD"]);
+    hub.repo.record(&["decide", "Print nothing", "--scope", "src/", "--forbid", "echo"]);
+    hub.repo.commit_all("Forbid");
+    hub.push(&before).exits(0);
+    assert_eq!(hub.statuses(), json!(["failure"]));
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn a_merge_queue_judges_each_request_by_its_own_change() {
+    let queued = |hub: &Hub, base: &str| {
+        let group = json!({"merge_group": {"base_sha": base, "base_ref": "refs/heads/main"}});
+        hub.job(WRITER).run("merge_group", group, "queue")
+    };
+    let merge = ["merge", "--quiet", "--no-ff", "-m", "Merge", "refs/pull/1/head"];
+
+    let hub = Hub::with_request(&[LOGIN]);
+    hub.repo.git(["switch", "--quiet", "-c", "queue"]);
+    hub.repo.git(merge);
+    queued(&hub, &hub.reverse()).exits(0);
+    assert_eq!(hub.statuses(), json!(["success"]));
+
+    let hub = Hub::with_request(&[LOGIN]);
+    hub.repo.git(["switch", "--quiet", "-c", "queue"]);
+    hub.reverse();
+    let reversal = hub.repo.git(["rev-parse", "HEAD"]);
+    hub.repo.git(merge);
+    assert_says(&queued(&hub, &reversal).exits(1).stdout, &[LOGIN]);
+    assert_eq!(hub.statuses(), json!(["failure"]));
+}
+
+#[test]
+#[ignore = "needs curl"]
 fn a_forks_job_gates_and_names_the_permissions() {
     let hub = Hub::with_request(&[LOGIN]);
     hub.reverse();
