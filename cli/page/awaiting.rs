@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::parts::{self, Text, code, duration, first_few, link, step};
 use super::tempo::{Bet, Tempo};
-use super::{Page, flags};
+use super::{Page, flags, record};
 use crate::records::reference;
 use crate::records::swarm::SwarmRow;
 
@@ -130,7 +130,7 @@ fn proposals(page: &Page<'_>) -> Vec<Markup> {
     let decision = |one: &Decision| {
         html! {
             li {
-                p.title { (link(one.source, &one.id, &one.text)) }
+                p.title { (link(one.source, &one.id, &record::title(one))) }
                 (page.ties.of(one))
                 p.meta {
                     @if let Some(author) = &one.by { span { "by " (Text(author)) } }

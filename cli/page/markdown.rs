@@ -32,7 +32,7 @@ pub fn rendered(markdown: &str, target: impl Fn(&str) -> Option<String>) -> Mark
                         }
                     }
                     Tag::List(Some(start)) => html.extend([" start=\"", &start.to_string(), "\""]),
-                    Tag::Paragraph | Tag::Heading { .. } | Tag::Item => {
+                    Tag::Paragraph | Tag::Heading { .. } | Tag::Item | Tag::TableCell => {
                         html.push_str(" dir=\"auto\"");
                     }
                     _ => {}
@@ -46,11 +46,15 @@ pub fn rendered(markdown: &str, target: impl Fn(&str) -> Option<String>) -> Mark
             {
                 in_comment = !text.contains("-->");
             }
+            // The only way to break a line in a table.
+            Event::InlineHtml(tag) if ["<br>", "<br/>", "<br />"].contains(&&*tag) => {
+                html.push('\n')
+            }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 Block(&text).render_to(&mut html);
             }
             Event::Code(text) => maud::html! { code { (Block(&text)) } }.render_to(&mut html),
-            Event::SoftBreak => html.push(' '),
+            Event::SoftBreak => html.push('\n'),
             Event::HardBreak => html.push_str("<br>"),
             Event::Rule => html.push_str("<hr>"),
             _ => {}

@@ -1,7 +1,7 @@
 //! Each migration: the lines that still match, and how their number has gone.
 
 use forewarn_core::staleness::{Flag, Migration, Remainder};
-use forewarn_core::text::{clipped, counted, printable, shell_word};
+use forewarn_core::text::{clipped, counted, decode, printable, shell_word};
 use maud::{Markup, html};
 
 use super::Page;
@@ -45,11 +45,16 @@ fn item(page: &Page<'_>, migration: &Migration) -> Markup {
 
 fn file(page: &Page<'_>, flag: &Flag) -> Markup {
     let path = flag.path.as_str();
+    // The numbers are those of the committed file, and what is not committed is not for sharing.
+    let committed = |tip| page.checkout.repo().read(tip, &flag.path).ok()?;
+    let bytes = page.checkout.tip().and_then(committed).unwrap_or_default();
+    let whole = decode(&bytes);
+    let lines = (1..).zip(whole.lines()).filter(|(number, _)| flag.lines.contains(number));
     html! {
         li data-path=(printable(path)) data-word=(shell_word(path)) {
             (code(path))
             ul.lines {
-                @for (number, text) in page.checkout.flagged_lines(flag).iter().take(MAX_QUOTED) {
+                @for (number, text) in lines.take(MAX_QUOTED) {
                     li { (code(&format!("{number}  {}", clipped(text.trim(), 160)))) }
                 }
                 @if flag.lines.len() > MAX_QUOTED { li { "and " (flag.lines.len() - MAX_QUOTED) " more" } }

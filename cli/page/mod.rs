@@ -1,6 +1,7 @@
 //! The page: every source's decisions in one HTML file that needs no network.
 
 mod awaiting;
+mod data;
 mod flags;
 mod graph;
 mod links;
@@ -13,14 +14,14 @@ mod tempo;
 mod ties;
 mod timeline;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use forewarn_core::analysis::{Files, RecordCommit, SearchIndex, commits_by_record, whole_texts};
+use forewarn_core::analysis::{Files, RecordCommit, commits_by_record, whole_texts};
 use forewarn_core::ops::trailers::{Activity, Commitment};
 use forewarn_core::staleness::{BranchInFlight, Migration, Report, Selection};
 use forewarn_core::text::{counted, printable};
 use forewarn_core::{Checkout, Decision, DecisionId, DecisionSet, Result, Source, Status};
-use forewarn_formats::rule_files::{self, RuleFile};
+use forewarn_formats::rule_files::RuleFile;
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::{Value, json};
@@ -31,7 +32,6 @@ use self::tempo::Tempo;
 use self::ties::Ties;
 use crate::records::repository_name;
 use crate::records::swarm::Swarm;
-use crate::ui::printable_json;
 
 const STYLE: &str = concat!(
     include_str!("assets/page.css"),
@@ -82,7 +82,8 @@ pub struct Page<'a> {
     ties: Ties<'a>,
     texts: Vec<String>,
     commits: Vec<Vec<RecordCommit>>,
-    index: SearchIndex,
+    /// For the search.
+    data: String,
     files: Files,
     links: Links,
     rule_files: Vec<RuleFile>,
@@ -136,7 +137,8 @@ impl<'a> Page<'a> {
         let branch = branch.filter(|_| !is_shared || is_default);
         let decisions = &decision_set.decisions;
         let with_own_files = decisions.iter().filter(|one| one.source.format().text_is_a_title());
-        Ok(Self {
+        let files = Files::tracked_in(checkout)?;
+        let page = Self {
             checkout,
             branches,
             migrations: checkout.migrations()?,
@@ -147,10 +149,10 @@ impl<'a> Page<'a> {
             ties: Ties::new(decision_set),
             texts: whole_texts(checkout)?,
             commits: commits_by_record(checkout)?,
-            index: SearchIndex::of(checkout)?,
-            files: Files::tracked_in(checkout)?,
+            data: String::new(),
             links,
-            rule_files: rule_files::all(checkout)?,
+            rule_files: rules::shown(checkout, &files)?,
+            files,
             name: repository_name(checkout),
             revision: head.map(|head| {
                 branch
@@ -162,7 +164,8 @@ impl<'a> Page<'a> {
             swarm,
             flags,
             gaps,
-        })
+        };
+        Ok(Self { data: data::of(&page)?, ..page })
     }
 
     /// With a `stamp`, the page updates itself once the beacon beside it names another.
@@ -219,7 +222,7 @@ impl<'a> Page<'a> {
                             @if !has_records && self.gaps.is_empty() { (first_steps()) }
                         }
                     }
-                    script #data type="application/json" { (PreEscaped(self.data())) }
+                    script #data type="application/json" { (PreEscaped(&self.data)) }
                     script type="module" {
                         @for line in SCRIPTS.iter().flat_map(|script| script.split_inclusive('\n')) {
                             @if !line.starts_with("import ") { (PreEscaped(line)) }
@@ -236,17 +239,6 @@ impl<'a> Page<'a> {
             .trail
             .get(decision.id.as_str())
             .filter(|_| decision.source == Source::Trailers)
-    }
-
-    /// What the search needs, as JSON that cannot end its element.
-    fn data(&self) -> String {
-        let mut files: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        for path in self.files.all() {
-            let (folder, name) = path.as_str().rsplit_once('/').unwrap_or(("", path.as_str()));
-            files.entry(folder).or_default().push(name);
-        }
-        let data = json!({"name": self.name, "files": files, "index": self.index});
-        printable_json(&data.to_string()).replace('<', "\\u003c")
     }
 
     fn masthead(&self) -> Markup {

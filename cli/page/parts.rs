@@ -5,6 +5,8 @@ use forewarn_core::{Decision, DecisionId, Problem, Source};
 use jiff::Timestamp;
 use maud::{Markup, Render, html};
 
+use super::record::title;
+
 /// Someone else's text as all of a block: escaped, with its spacing and its direction marks, and
 /// with nothing that could hide text or override the order of letters.
 pub struct Block<'a>(pub &'a str);
@@ -65,7 +67,7 @@ pub fn link(source: Source, id: &DecisionId, label: &str) -> Markup {
 
 /// A link to a record within one of our sentences.
 pub fn mention(decision: &Decision) -> Markup {
-    html! { bdi { (link(decision.source, &decision.id, &clipped(&decision.text, 200))) } }
+    html! { bdi { (link(decision.source, &decision.id, &clipped(&title(decision), 200))) } }
 }
 
 /// A list that shows its first `shown` items and folds the rest away.

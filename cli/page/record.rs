@@ -2,7 +2,7 @@
 
 use forewarn_core::analysis::{Bearing, RecordCommit};
 use forewarn_core::ops::trailers::Commitment;
-use forewarn_core::{Decision, RepoPath, Scope, Source, Status};
+use forewarn_core::{Decision, RepoPath, Revision, Scope, Source, Status};
 use maud::{Markup, html};
 
 use super::parts::{Block, Text, anchor, code, day, first_few, mention};
@@ -20,6 +20,16 @@ fn successors<'a>(page: &Page<'a>, decision: &'a Decision) -> impl Iterator<Item
     decision.superseded_by.iter().filter_map(move |id| decision_set.get(decision.source, id))
 }
 
+/// A row that retires a decision repeats its text, and must not be taken for that rule.
+pub fn title(decision: &Decision) -> String {
+    let verb = match decision.revision {
+        Some(Revision::Retires(_)) => "Retire: ",
+        Some(Revision::Amends(_)) => "Reword as: ",
+        Some(Revision::MendsScope) | None => "",
+    };
+    format!("{verb}{}", decision.text)
+}
+
 /// A scope, for the page's script.
 pub fn scope_data(scope: &Scope) -> String {
     serde_json::to_string(&scope.patterns().collect::<Vec<_>>()).unwrap_or_default()
@@ -32,10 +42,11 @@ pub fn folded(page: &Page<'_>, decision: &Decision) -> Markup {
     let has_own_file = decision.source.format().text_is_a_title();
     html! {
         details id=(anchor(decision.source, &decision.id)) data-position=(position)
+            data-at=[decision.at.map(jiff::Timestamp::as_millisecond)]
             data-status=(decision.status.name()) data-scope=(scope_data(&decision.scope)) {
             summary {
                 i.dot.(decision.status.name()) {}
-                span.title { (Block(&decision.text)) }
+                span.title { (Block(&title(decision))) }
                 span.state { (state(page, decision)) }
                 span.meta {
                     (code(decision.id.as_str()))

@@ -17,7 +17,7 @@ impl<'a> Ties<'a> {
     pub fn new(decision_set: &'a DecisionSet) -> Self {
         let mut challengers: HashMap<_, Vec<_>> = HashMap::new();
         for proposal in decision_set.with_status(Status::Proposed) {
-            for old in &proposal.supersedes {
+            for old in proposal.supersedes.iter().chain(proposal.revises()) {
                 challengers.entry((proposal.source.id_space(), old)).or_default().push(proposal);
             }
         }
@@ -44,7 +44,10 @@ impl<'a> Ties<'a> {
             }
         }
         let challengers = self.challengers.get(&(decision.source.id_space(), &decision.id));
+        let revised = decision.revises().iter();
+        let revised = revised.filter_map(|id| self.decision_set.get(decision.source, id));
         html! {
+            @for old in revised { span.tie { "applies to " (mention(old)) } }
             @for old in same {
                 span.tie {
                     @if old.scope == decision.scope {

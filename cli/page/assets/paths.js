@@ -37,6 +37,13 @@ function placed(tree, steps) {
   return start === undefined ? undefined : part(start);
 }
 
+/** @type {(tree: Tree, typed: string) => [file: string, place: string]} `:LINE` or `#NAME`. */
+export function splitPlace(tree, typed) {
+  const place = /^(.+?)(?:(:\d+)(?::\d+)?|(#[^\s/#()]+)(?:\(\))?)$/;
+  const [, file = "", line, name] = (isKnown(tree, typed) ? null : place.exec(typed)) ?? [];
+  return tree.files.has(file) || /\.\w+$/.test(file) ? [file, line ?? name] : [typed, ""];
+}
+
 /**
  * The paths meant: none for a path elsewhere, and `undefined` for words.
  * @type {(tree: Tree, typed: string) => string[] | undefined}
@@ -44,7 +51,7 @@ function placed(tree, steps) {
 export function pathsMeant(tree, typed) {
   if (isKnown(tree, typed)) return [typed];
   if (/^https?:/.test(typed)) return undefined;
-  const slashed = typed.replace(/^file:\/\/|(:\d+){1,2}$/g, "").replaceAll("\\", "/");
+  const slashed = typed.replace(/^file:\/\//, "").replaceAll("\\", "/");
   /** @type {string[]} */
   const steps = [];
   for (const step of slashed.split("/")) {

@@ -1,7 +1,7 @@
 // The answer to what is typed: the rules of a path, or the records that hold some words.
 
-import { isKnown, pathsMeant, treeOf } from "./paths.js";
-import { covers, reachesInto } from "./scopes.js";
+import { isKnown, pathsMeant, splitPlace, treeOf } from "./paths.js";
+import { covers, isWithin, meets, reachesInto, specificity } from "./scopes.js";
 import { rank, words } from "./words.js";
 
 const RESULTS_SHOWN = 20;
@@ -9,7 +9,17 @@ const PATHS_SHOWN = 8;
 
 /**
  * A record or a rule file, as the search sees it.
- * @typedef {{ element: HTMLElement, status: string, scope: import("./scopes.js").Entry[] }} Item
+ * @typedef {object} Item
+ * @property {HTMLElement} element
+ * @property {string} status
+ * @property {number} position
+ * @property {number} at
+ * @property {import("./scopes.js").Entry[]} scope
+ * @property {Map<string, import("./scopes.js").Part>} parts The files that it governs only in part.
+ * @property {string[]} related The files that cite it, or that it names.
+ */
+
+/**
  * @typedef {{ summary: string, groups: HTMLElement[] }} Answer
  */
 
@@ -73,31 +83,52 @@ function flagNote(flag) {
   );
 }
 
-/** @type {(items: Item[], path: string, isFolder: boolean) => Answer} */
-function aboutPath(items, path, isFolder) {
+/** @type {(items: Item[], tree: import("./paths.js").Tree, path: string, place: string) => Answer} */
+function aboutPath(items, tree, path, place) {
   const flags = select(document, "[data-path]").filter((flag) => flag.dataset.path === path);
+  /** @type {(item: Item) => HTMLElement[]} */
+  const flagsOf = (item) => flags.filter((flag) => flag.closest(`[data-now="${item.element.id}"]`));
   /** @type {(item: Item) => HTMLElement} */
-  const withFlags = (item) => {
-    const own = flags.filter((flag) => flag.closest(`[data-now="${item.element.id}"]`));
-    return resultRow(item, ...own.map(flagNote));
+  const withFlags = (item) => resultRow(item, ...flagsOf(item).map(flagNote));
+  const files = [...tree.files].filter((file) => isWithin(file, path));
+  /** @type {(item: Item) => boolean} */
+  const governs = ({ scope, parts }) => {
+    const part = parts.get(path);
+    return covers(scope, path) && (!part || meets(part, place));
   };
+  /** @type {(item: Item) => boolean} */
+  const reaches = ({ scope }) => !covers(scope, path) && reachesInto(scope, path, files);
+  /** @type {(item: Item) => boolean} The wildcards of a rule file take in dot files too. */
+  const applies = (item) =>
+    reaches(item) ||
+    [path, path.replace(/(^|\/)\./g, "$1_")].some((one) => covers(item.scope, one));
   const rest = new Set(items);
-  /** @type {(statuses: string, test?: typeof covers) => Item[]} */
-  const take = (statuses, test = covers) =>
-    [...rest].filter(
-      (item) => statuses.includes(item.status) && test(item.scope, path) && rest.delete(item),
-    );
-  const governing = take("active");
-  const inside = isFolder ? take("active", reachesInto) : [];
+  /** @type {(statuses: string, test?: typeof governs) => Item[]} */
+  const take = (statuses, test = governs) =>
+    [...rest].filter((item) => statuses.includes(item.status) && test(item) && rest.delete(item));
+  /** @type {(a: Item, b: Item) => number} */
+  const closestFirst = (a, b) =>
+    specificity(b.scope, path) - specificity(a.scope, path) ||
+    b.at - a.at ||
+    b.position - a.position;
+  const governing = take("active").sort(closestFirst);
+  const inside = take("active", reaches);
   // What a rule replaced, and what would replace it, is told with that rule.
   const tied = governing.flatMap((item) => select(item.element, ".tie a"));
   const targets = new Set(tied.map((link) => link.getAttribute("href")));
   for (const item of rest) if (targets.has(`#${item.element.id}`)) rest.delete(item);
+  const related = items.filter(
+    (item) =>
+      !governing.includes(item) &&
+      !inside.includes(item) &&
+      item.related.some((file) => isWithin(file, path)),
+  );
   const groups = [
     resultGroup("Governs it", governing, withFlags),
     resultGroup("Governs files inside it", inside),
-    resultGroup("Rule files that apply", take("rule-file")),
+    resultGroup("Rule files that apply", take("rule-file", applies)),
     resultGroup("Proposed for it", take("proposed")),
+    resultGroup("Related, by a citation or by name", related),
     resultGroup("No longer governs it", take("superseded retired")),
   ];
   const none = document.querySelector("#content .gap")
@@ -105,11 +136,13 @@ function aboutPath(items, path, isFolder) {
     : "No decision in force governs";
   const found =
     governing.length === 1 ? "1 decision governs" : `${governing.length} decisions govern`;
-  const name = path || "the whole repository";
+  const name =
+    (path || "the whole repository") + (items.some((item) => item.parts.has(path)) ? place : "");
+  const isFlagged = governing.some((item) => flagsOf(item).length);
   const summary =
     !governing.length && inside.length
       ? `${counted(inside.length, "decision")} for files inside ${name}`
-      : `${governing.length ? found : none} ${name}${flags.length ? ", which is flagged" : ""}`;
+      : `${governing.length ? found : none} ${name}${isFlagged ? ", which is flagged" : ""}`;
   return { summary, groups: groups.flat() };
 }
 
@@ -142,17 +175,28 @@ export function searcher() {
   const tree = treeOf(data.name, data.files);
   /** @type {Item[]} */
   const items = select(document, "details[data-status]").map((element) => {
-    const { status = "", scope = "[]" } = element.dataset;
-    return { element, status, scope: JSON.parse(scope) };
+    const {
+      status = "",
+      scope = "[]",
+      position = "",
+      at = Number.MIN_SAFE_INTEGER,
+    } = element.dataset;
+    const order = { position: +position, at: +at };
+    return { element, status, ...order, scope: JSON.parse(scope), parts: new Map(), related: [] };
   });
-  const byPosition = new Map(items.map((item) => [item.element.dataset.position, item]));
+  items.sort((a, b) => a.position - b.position);
+  for (const [path, position, symbols, lines] of data.parts)
+    items[position].parts.set(path, [symbols, lines]);
+  for (const [path, positions] of data.related) {
+    for (const position of positions) items[position].related.push(path);
+  }
 
   /** @type {(query: string, title: string) => { count: number, groups: HTMLElement[] }} */
   const mentions = (query, title) => {
     const quoted = [...query.toLowerCase().matchAll(/["“„]([^"“”]+)["”“]/g)];
     const phrases = quoted.map(([, phrase]) => phrase.trim().replace(/\s+/g, " "));
     const found = rank(data.index, query)
-      .flatMap((position) => byPosition.get(String(position)) ?? [])
+      .map((position) => items[position])
       .filter((item) => phrases.every((phrase) => proseOf(item).toLowerCase().includes(phrase)));
     /** @type {(item: Item) => HTMLElement} */
     const row = (item) => resultRow(item, ...passage(item, words(query)));
@@ -161,7 +205,8 @@ export function searcher() {
 
   return (query) => {
     const bare = query.replace(/^(["'`“‘])(.+)["'`”’]$/, "$2");
-    const paths = pathsMeant(tree, bare);
+    const [file, place] = splitPlace(tree, bare);
+    const paths = pathsMeant(tree, file);
     if (!paths) {
       const { count, groups } = mentions(query, "Best first");
       return {
@@ -171,11 +216,11 @@ export function searcher() {
     }
     if (!paths.length)
       return { summary: `Cannot tell: ${bare} does not seem to be in this repository`, groups: [] };
-    const answers = paths
-      .slice(0, PATHS_SHOWN)
-      .map((path) => aboutPath(items, path, !tree.files.has(path)));
-    // A name such as `cache` or `Node.js` may be meant as a word too.
-    const named = /[/\\]/.test(bare) ? [] : mentions(`"${bare}"`, "Mentions it").groups;
+    const answers = paths.slice(0, PATHS_SHOWN).map((path) => aboutPath(items, tree, path, place));
+    // A name such as `cache`, `Node.js` or `CI/CD` may be meant as a word too.
+    const isPath = /[/\\]/.test(bare) && isKnown(tree, paths[0]);
+    const asked = words(bare).length > 1 ? `"${bare}"` : bare;
+    const named = isPath ? [] : mentions(asked, "Mentions it").groups;
     if (paths.length === 1) {
       const [{ summary, groups }] = answers;
       const remark = isKnown(tree, paths[0]) ? "" : " (git tracks no such file)";
@@ -185,6 +230,6 @@ export function searcher() {
     const each = answers.map(({ summary, groups }) =>
       create("div", "answer", create("p", "title", summary), ...groups),
     );
-    return { summary: `${paths.length} paths end in ${bare}${cut}`, groups: [...each, ...named] };
+    return { summary: `${paths.length} paths end in ${file}${cut}`, groups: [...each, ...named] };
   };
 }

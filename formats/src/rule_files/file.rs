@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use forewarn_core::format::Tree;
-use forewarn_core::{Problem, ProblemKind, RepoPath, Scope, digest, text};
+use forewarn_core::{Decision, Location, Problem, ProblemKind, RepoPath, Scope, digest, text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -166,6 +166,13 @@ impl RuleFile {
     /// Whether it applies to `path`.
     pub fn covers(&self, path: &RepoPath) -> bool {
         covers(&self.scope, path)
+    }
+
+    /// The record that stands for it in a search.
+    pub fn as_record(&self) -> Decision {
+        let record = Decision::new(super::SOURCE, self.path.as_str(), "Rules for agents");
+        let location = Some(Location { file: self.path.to_string(), line: None });
+        Decision { scope: self.scope.clone(), location, ..record }
     }
 
     /// Whether it says anything.

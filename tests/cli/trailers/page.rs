@@ -56,6 +56,32 @@ fn private_decisions_stay_out_of_an_exported_page() {
 }
 
 #[test]
+fn untracked_files_and_uncommitted_lines_stay_out_of_an_exported_page() {
+    let repo = TestRepo::new();
+    repo.commit("AGENTS.md", "For the team\n");
+    repo.commit("src/a.rs", "moment(shared)\n");
+    repo.record(&["decide", "No moment", "--scope", "src/", "--forbid", "moment"]);
+    repo.write("src/AGENTS.md", "For myself\n");
+    repo.write("src/a.rs", "key(myself)\nmoment(shared)\n");
+    repo.write("src/scratch.rs", "moment(myself)\n");
+    let page = repo.forewarn(["page", "--out", "-"]).exits(0).stdout;
+    assert_says(&page, &["For the team", "moment(shared)"]);
+    assert!(!page.contains("myself") && !page.contains("scratch.rs"));
+}
+
+#[test]
+fn a_proposal_to_retire_or_reword_a_rule_is_not_shown_as_that_rule() {
+    let repo = TestRepo::new();
+    let id = repo.decide("Be strict", "src/");
+    repo.forewarn(["retire", &id, "--proposed"]).exits(0);
+    repo.forewarn(["amend", &id, "Be exact", "--proposed"]).exits(0);
+    let page = exported(&repo);
+    let (awaiting, graph) = page.split_once("Decision graph").unwrap();
+    assert_says(awaiting, &["Retire: Be strict", "Reword as: Be exact", "applies to"]);
+    assert_eq!(graph.matches("a proposal would change it").count(), 2);
+}
+
+#[test]
 fn a_hypothesis_is_stuck_by_its_age_once_three_are_resolved() {
     let repo = TestRepo::new();
     let on = |day: u32| {

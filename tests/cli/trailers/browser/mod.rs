@@ -113,6 +113,47 @@ fn the_search_matches_scopes_as_the_engine_does() {
 
 #[test]
 #[ignore = "needs two browsers"]
+fn a_path_gets_the_answer_of_the_governing_command() {
+    let repo = TestRepo::new();
+    let cart =
+        "class Cart:\n    def total(self):\n        pass\n\n    def add(self):\n        pass\n";
+    repo.write("src/cart.py", cart);
+    repo.write("src/other.py", "# ADR-0001\n");
+    repo.write("src/ui/.a.ts", "");
+    repo.write("src/ui/b.ts", "");
+    repo.write(".cursor/rules/ts.mdc", "---\nglobs: \"**/*.ts\"\n---\nNo any\n");
+    repo.write(
+        "docs/adr/0001-a.md",
+        "# 1. Cited\n\n## Status\n\nAccepted\n\n## Context\n\nCI/CD\n",
+    );
+    repo.commit_all("Start");
+    for scope in ["src/cart.py#Cart.total", "src/*.py#Cart.add", "src/", "**/*.ts"] {
+        repo.decide(scope, scope);
+    }
+    let cases = [
+        ("src/cart.py", vec!["src/cart.py#Cart.total", "src/", "src/*.py#Cart.add"]),
+        ("src/cart.py#Cart", vec!["src/cart.py#Cart.total", "src/", "src/*.py#Cart.add"]),
+        ("src/cart.py#Cart.total", vec!["src/cart.py#Cart.total", "src/"]),
+        ("src/cart.py:6", vec!["src/", "src/*.py#Cart.add"]),
+        ("src/other.py", vec!["src/", "Cited"]),
+        ("src/ui", vec!["src/", "**/*.ts", ".cursor/rules/ts.mdc"]),
+        ("src/ui/.a.ts", vec!["src/", ".cursor/rules/ts.mdc"]),
+    ];
+    for (path, expected) in &cases {
+        let answer = repo.forewarn(["governing", path, "--json"]).json();
+        let lists = [("decisions", "text"), ("rule_files", "path"), ("related", "text")];
+        assert_eq!(&lists.map(|(list, field)| each(&answer[list], field)).concat(), expected);
+    }
+    let (queries, expected): (Vec<_>, Vec<_>) =
+        cases.into_iter().chain([("CI/CD", vec!["Cited"])]).unzip();
+    let script = format!(
+        r##"report({queries:?}.map((query) => (search(query), texts("#found .title"))));"##
+    );
+    assert_eq!(ask(&repo, &script), json!(expected));
+}
+
+#[test]
+#[ignore = "needs two browsers"]
 fn a_file_is_found_however_it_is_typed_and_words_are_no_path() {
     let repo = TestRepo::new();
     for file in ["src/auth/login.ts", "src/auth/index.ts", "src/ui/index.ts"] {
@@ -159,11 +200,15 @@ fn words_are_ranked_as_the_search_command_ranks_them() {
             format!("# {number}. {title}\n\n## Status\n\nAccepted\n\n## Consequences\n\n{body}\n");
         repo.write(&format!("docs/adr/000{number}-a.md"), text);
     }
+    repo.write("AGENTS.md", "Redis keys have a prefix.\n");
     repo.commit_all("Decide");
     let queries =
         ["redis", "caches retry", "auth", "https", "GRÖSSE größe", "認証", "logs 1", "mail token"];
-    let expected = queries
-        .map(|query| each(&repo.forewarn(["search", query, "--json"]).json()["decisions"], "text"));
+    let expected = queries.map(|query| {
+        let titles = each(&repo.forewarn(["search", query, "--json"]).json()["decisions"], "text");
+        titles.iter().map(|one| one.replace("Rules for agents", "AGENTS.md")).collect::<Vec<_>>()
+    });
+    assert!(expected[0].contains(&"AGENTS.md".to_owned()));
     assert!(expected.iter().all(|titles| !titles.is_empty()));
     let script = format!(
         r##"report({}.map((query) => (search(query), texts("#found .title"))));"##,
