@@ -52,10 +52,6 @@ pub struct Hit {
 
 impl SearchIndex {
     /// Of the whole text of every record in `checkout`.
-    pub fn of(checkout: &Checkout) -> Result<Self> {
-        memoised_by_records(checkout, SEARCH, &"all", &(), || Self::read(checkout))
-    }
-
     fn read(checkout: &Checkout) -> Result<Self> {
         Ok(Self::new(&checkout.readable_decision_set()?.decisions, &whole_texts(checkout)?))
     }

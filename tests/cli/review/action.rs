@@ -1,6 +1,7 @@
 //! The Action's scripts, in a checkout laid out as `actions/checkout` leaves it.
 
 use std::fs;
+use std::path::Path;
 
 use super::*;
 use crate::support::{Run, binaries};
@@ -160,6 +161,15 @@ fn a_release_is_installed_only_if_its_checksum_fits() {
 
     repo.write(&format!("{release}/{name}.tar.gz"), "damaged");
     assert_says(&script(&job, "action-install.sh").exits(1).stdout, &["FAILED"]);
+
+    // As in a container without Rust, at a ref that is no release.
+    let tools = job.environment().var("PATH").unwrap().to_owned();
+    let tools = std::env::split_paths(&tools).filter(|folder| !folder.join("cargo").exists());
+    let tools = std::env::join_paths(tools).unwrap();
+    if !Path::new("/usr/bin/cargo").exists() {
+        let job = job.with_var("PATH", tools).with_var("ACTION_REF", "main");
+        assert_says(&script(&job, "action-install.sh").exits(2).stdout, &["::error", "no cargo"]);
+    }
 }
 
 #[test]
