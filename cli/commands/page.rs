@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use forewarn_core::{Checkout, Environment, View, files};
+use forewarn_core::{Checkout, Environment, View, digest, files};
+use forewarn_formats::rule_files;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -176,7 +177,9 @@ impl Build {
 }
 
 fn stamp_of(checkout: &Checkout) -> Result<String, Failure> {
-    Ok(format!("{:x}", checkout.trail_stamp()?))
+    let rules: Vec<_> =
+        rule_files::all(checkout)?.into_iter().map(|one| (one.path, one.text)).collect();
+    Ok(format!("{:x}", digest(&(checkout.trail_stamp()?, rules))))
 }
 
 fn rebuild(checkout: &Checkout, open: bool, context: &Context) -> Result<Build, Failure> {

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use forewarn_core::analysis::{SearchIndex, whole_texts, words};
 use forewarn_core::text::clipped;
-use forewarn_core::{Decision, Location, View};
+use forewarn_core::{Decision, View};
 use forewarn_formats::rule_files;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -89,9 +89,7 @@ fn answer(args: &Args, context: &Context) -> Result<Warned<Found>, Failure> {
     let mut all: Vec<Decision> = checkout.decision_set()?.decisions.clone();
     let mut texts = whole_texts(&checkout)?;
     for file in rule_files::all(&checkout)?.into_iter().filter(|file| file.problem.is_none()) {
-        let mut record = Decision::new(rule_files::SOURCE, file.path.as_str(), "Rules for agents");
-        record.location = Some(Location { file: file.path.to_string(), line: None });
-        all.push(Decision { scope: file.scope, ..record });
+        all.push(file.as_record());
         texts.push(file.text);
     }
     let mut hits = SearchIndex::new(&all, &texts).rank(&query);

@@ -48,7 +48,7 @@ pub fn rendered(markdown: &str, target: impl Fn(&str) -> Option<String>) -> Mark
             }
             // The only way to break a line in a table.
             Event::InlineHtml(tag) if ["<br>", "<br/>", "<br />"].contains(&&*tag) => {
-                html.push('\n')
+                html.push('\n');
             }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 Block(&text).render_to(&mut html);

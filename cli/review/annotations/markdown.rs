@@ -164,7 +164,8 @@ fn row(Flagged { flag, written }: &Flagged<'_>) -> String {
     format!("| {} | {lines} | {} |", escaped(flag.path.as_str()), change.unwrap_or_default())
 }
 
-/// Text that stays text in the middle of a line. A word joiner keeps `@name` from paging someone.
+/// Text that stays text in the middle of a line. A word joiner keeps `@name` from paging someone,
+/// and `#1` from leaving a mention in that issue.
 pub fn escaped(text: &str) -> String {
     let characters: Vec<char> = printable(text).chars().collect();
     let is_in_word = |at: usize| {
@@ -177,6 +178,7 @@ pub fn escaped(text: &str) -> String {
         '_' if is_in_word(at) => c.to_string(),
         '|' | '\\' | '<' | '>' | '&' => format!("&#{};", u32::from(c)),
         '@' => "@&#8288;".to_owned(),
+        '#' if characters.get(at + 1).is_some_and(char::is_ascii_digit) => "\\#&#8288;".to_owned(),
         '`' | '*' | '_' | '[' | ']' | '~' | '$' | '#' => format!("\\{c}"),
         c => c.to_string(),
     };

@@ -228,6 +228,16 @@ fn with_a_token_that_writes_a_request_is_judged_and_none_of_its_files_is_run() {
 
 #[test]
 #[ignore = "needs curl"]
+fn a_records_text_mentions_no_person_and_no_issue() {
+    let hub = Hub::with_request(&[LOGIN]);
+    hub.repo.decide("Ask @lee, see #7 \"or\" a\\b", "src/");
+    hub.repo.commit_all("Decide");
+    hub.check("pull_request", WRITER).exits(0);
+    assert_says(&hub.comments().concat(), &["Ask @&#8288;lee, see \\#&#8288;7 \"or\" a&#92;b"]);
+}
+
+#[test]
+#[ignore = "needs curl"]
 fn the_comment_on_a_huge_request_fits() {
     let files: Vec<_> = (0..150).map(|number| format!("src/auth/file-{number}.ts")).collect();
     let hub = Hub::with_request(&files.iter().map(String::as_str).collect::<Vec<_>>());

@@ -1,7 +1,6 @@
 //! The Action's scripts, in a checkout laid out as `actions/checkout` leaves it.
 
 use std::fs;
-use std::path::Path;
 
 use super::*;
 use crate::support::{Run, binaries};
@@ -163,13 +162,13 @@ fn a_release_is_installed_only_if_its_checksum_fits() {
     assert_says(&script(&job, "action-install.sh").exits(1).stdout, &["FAILED"]);
 
     // As in a container without Rust, at a ref that is no release.
-    let tools = job.environment().var("PATH").unwrap().to_owned();
-    let tools = std::env::split_paths(&tools).filter(|folder| !folder.join("cargo").exists());
-    let tools = std::env::join_paths(tools).unwrap();
-    if !Path::new("/usr/bin/cargo").exists() {
-        let job = job.with_var("PATH", tools).with_var("ACTION_REF", "main");
-        assert_says(&script(&job, "action-install.sh").exits(2).stdout, &["::error", "no cargo"]);
+    let tools: Vec<_> = std::env::split_paths(environment.var("PATH").unwrap()).collect();
+    for name in ["bash", "dirname", "sed", "head", "mkdir"] {
+        let found = tools.iter().map(|folder| folder.join(name)).find(|file| file.exists());
+        std::os::unix::fs::symlink(found.unwrap(), repo.root.join(name)).unwrap();
     }
+    let job = job.with_var("PATH", &repo.root).with_var("ACTION_REF", "main");
+    assert_says(&script(&job, "action-install.sh").exits(2).stdout, &["::error", "no cargo"]);
 }
 
 #[test]
@@ -199,4 +198,9 @@ fn the_gitlab_job_in_the_manual_reports_and_fails() {
     let job = job_on("main");
     job.run("sh", ["-ec", &steps.join("\n")], b"").exits(0);
     assert_eq!(job.read("forewarn.json").trim(), "[]");
+
+    let before = repo.git(["rev-parse", "HEAD"]);
+    repo.git(["merge", "--quiet", "--no-ff", "-m", "Merge", "work"]);
+    let job = job_on("main").with_var("CI_COMMIT_BEFORE_SHA", before);
+    assert_says(&job.run("sh", ["-ec", &steps.join("\n")], b"").exits(1).stdout, &[LOGIN]);
 }

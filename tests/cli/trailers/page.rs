@@ -82,6 +82,16 @@ fn a_proposal_to_retire_or_reword_a_rule_is_not_shown_as_that_rule() {
 }
 
 #[test]
+fn watch_rebuilds_when_a_rule_file_is_edited() {
+    let repo = TestRepo::new();
+    repo.commit("AGENTS.md", "Before\n");
+    let mut watch = Watch::start(&repo);
+    watch.built();
+    repo.write("AGENTS.md", "Edited since\n");
+    assert_says(&std::fs::read_to_string(watch.built()).unwrap(), &["Edited since"]);
+}
+
+#[test]
 fn a_hypothesis_is_stuck_by_its_age_once_three_are_resolved() {
     let repo = TestRepo::new();
     let on = |day: u32| {
