@@ -184,7 +184,7 @@ pub fn record(
         let binding = Decision { status: Status::Active, ..plan.decision().clone() };
         let supposed = checkout.supposing(binding.clone())?;
         matches = raised_by(&supposed, &binding, &mut Vec::new())
-            .map(|flags| Matches::of(&supposed, &flags));
+            .and_then(|flags| Matches::on_disk(&supposed, flags));
     }
 
     let decision = if dry_run { plan.decision().clone() } else { plan.record(checkout)? };

@@ -118,7 +118,7 @@ fn give_scope(
     let matches = flags
         .as_ref()
         .filter(|_| !decision.patterns.is_empty())
-        .map(|flags| Matches::of(&after, flags));
+        .and_then(|flags| Matches::on_disk(&after, flags.clone()));
     Warned::new(
         &after,
         Scoped { decision: decision.clone(), covered: coverage.files.len(), flags, matches },

@@ -1,7 +1,7 @@
 //! Patterns: the options that give them, and what they match, as text.
 
 use forewarn_core::ops::Forbid;
-use forewarn_core::staleness::{Flag, Waiver};
+use forewarn_core::staleness::{Flag, Report, Waiver};
 use forewarn_core::text::{clipped, counted};
 use forewarn_core::{Checkout, Pattern, PatternKind, RepoPath};
 use schemars::JsonSchema;
@@ -69,6 +69,13 @@ struct Match {
 }
 
 impl Matches {
+    /// For `flags` that give the lines as they were committed.
+    pub fn on_disk(checkout: &Checkout, flags: Vec<Flag>) -> Option<Self> {
+        let mut report = Report { flags, ..Report::default() };
+        checkout.leave_out_uncommitted(&mut report).ok()?;
+        Some(Self::of(checkout, &report.flags))
+    }
+
     pub fn of(checkout: &Checkout, flags: &[Flag]) -> Self {
         let first = flags.iter().flat_map(|flag| {
             checkout.flagged_lines(flag).into_iter().map(|(line, text)| Match {

@@ -58,6 +58,15 @@ fn recording_shows_the_matches_and_writes_flat_lists() {
 }
 
 #[test]
+fn recording_quotes_the_lines_as_they_are_on_disk() {
+    let repo = project();
+    repo.commit("lib/a.ts", "a\nmoment()\n");
+    repo.write("lib/a.ts", "x\ny\na\nmoment()\n");
+    let run = repo.forewarn(["decide", "No moment", "--scope", "lib/", "--forbid", "moment"]);
+    assert_says(&run.exits(0).stdout, &["1 matching line in 1 file", "lib/a.ts:4: moment()"]);
+}
+
+#[test]
 fn a_pattern_that_cannot_work_is_refused_and_nothing_is_written() {
     let (repo, id) = migrating();
     let (ledger, long) = (repo.read(".trailstone/decisions.yml"), "x".repeat(1_001));
