@@ -48,7 +48,7 @@ struct Args {
     #[arg(long, value_name = "DIR")]
     binaries: Option<PathBuf>,
     /// Time nothing, and rewrite shims/hot-functions.txt. Needs valgrind, and the binaries of
-    /// `cargo build --profile profiling`; give it the workloads usual, rule-files, formats and patterns
+    /// `cargo build --profile profiling`; give it the workloads usual, rule-files and patterns
     #[arg(long, requires = "binaries")]
     hot_functions: bool,
     /// Passed by `cargo bench`
