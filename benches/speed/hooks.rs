@@ -108,16 +108,20 @@ pub fn edits<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> {
             "forewarn",
         )
     };
-    let on_any_file = if bench.workload.name == Name::RuleFiles { "AGENTS.md" } else { "" };
+    // A real repository may have rule files of its own.
+    let on_any_file = match bench.workload.name {
+        Name::RuleFiles => Some("AGENTS.md"),
+        Name::Real => None,
+        _ => Some(""),
+    };
+    let ungoverned = move || {
+        let input = json!({"file_path": bench.workload.root.join(&subjects.ungoverned), "old_string": "a", "new_string": "b"});
+        claude(bench, bench.unique(), "PreToolUse", tool(bench, "Edit", input), on_any_file)
+    };
     let elsewhere = move || edit(bench, &bench.workload.not_opted_in.join(&subjects.governed), "");
     vec![
         Call::new("hook, warm: not opted in", State::Warm, WARM_HOOK, elsewhere),
-        Call::new(
-            "hook, warm: ungoverned",
-            State::Warm,
-            WARM_HOOK,
-            of(&subjects.ungoverned, on_any_file),
-        ),
+        Call::new("hook, warm: ungoverned", State::Warm, WARM_HOOK, ungoverned),
         Call::new(
             "hook, warm: governed",
             State::Warm,

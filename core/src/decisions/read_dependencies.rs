@@ -3,20 +3,17 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::tree_source::{OpenTree, TreeSource, children, files_among, walk};
 use crate::cache::{Slot, digest};
+use crate::files::Stamps;
 use crate::format::Tree;
 use crate::git::{ObjectId, Repo};
-use crate::{RepoPath, Result, files};
+use crate::{RepoPath, Result};
 
-/// A file changed this recently could change again without its times moving.
-const RACY_WINDOW: Duration = Duration::from_secs(2);
 const WORTH_A_THREAD: usize = 300;
 
 /// Every question put to one place.
@@ -150,18 +147,21 @@ fn stat(place: &OpenTree<'_>, path: &RepoPath) -> Option<[u8; 16]> {
             return Some(digest(&entry).to_le_bytes());
         }
     };
-    file_stat(root, path)
+    Stamps::new(root).of(path)
 }
 
 /// A thousand row files take as long to stat as the rest of a warm hook, so two threads share them.
 fn stats(place: &OpenTree<'_>, all: &[ReadDependency]) -> Vec<Option<[u8; 16]>> {
-    let root = match &place.place {
-        TreeSource::Folder(root) if all.len() >= WORTH_A_THREAD => root,
-        _ => return all.iter().map(|one| stat(place, &one.path)).collect(),
+    let TreeSource::Folder(root) = &place.place else {
+        return all.iter().map(|one| stat(place, &one.path)).collect();
     };
     let of = |part: &[ReadDependency]| -> Vec<_> {
-        part.iter().map(|one| file_stat(root, &one.path)).collect()
+        let stamps = Stamps::new(root);
+        part.iter().map(|one| stamps.of(&one.path)).collect()
     };
+    if all.len() < WORTH_A_THREAD {
+        return of(all);
+    }
     let (first, second) = all.split_at(all.len() / 2);
     std::thread::scope(|scope| {
         let other = std::thread::Builder::new().spawn_scoped(scope, || of(second));
@@ -169,13 +169,6 @@ fn stats(place: &OpenTree<'_>, all: &[ReadDependency]) -> Vec<Option<[u8; 16]>> 
         stats.extend(other.ok().and_then(|other| other.join().ok()).unwrap_or_else(|| of(second)));
         stats
     })
-}
-
-fn file_stat(root: &Path, path: &RepoPath) -> Option<[u8; 16]> {
-    let Ok(metadata) = root.join(path.as_str()).metadata() else { return Some([0; 16]) };
-    let changed = files::changed_at(&metadata)?;
-    let has_settled = SystemTime::now().duration_since(changed).is_ok_and(|age| age > RACY_WINDOW);
-    has_settled.then(|| digest(&(changed, metadata.modified().ok(), metadata.len())).to_le_bytes())
 }
 
 /// A place that notes each question put to it.

@@ -3,6 +3,7 @@
 mod git_activity;
 mod lock;
 mod staging;
+mod stamps;
 mod update;
 
 use std::fs::{self, File};
@@ -13,6 +14,7 @@ use std::time::SystemTime;
 pub(crate) use git_activity::wait_for_git;
 pub use lock::Lock;
 pub(crate) use staging::UNFINISHED;
+pub(crate) use stamps::Stamps;
 pub use update::{Update, edit, replace};
 
 use crate::{Error, RepoPath, Result};
