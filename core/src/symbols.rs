@@ -47,10 +47,7 @@ impl Extent {
                 lines: chosen.iter().map(|one| one.lines.clone()).collect(),
                 text: digests(&|one| digest(&(&one.name, text.get(one.bytes.clone())))),
                 code: digests(&|one| {
-                    digest(
-                        &crate::text::without_formatting(parsed.code(one).as_bytes())
-                            .collect::<Vec<_>>(),
-                    )
+                    digest(&crate::text::without_formatting(parsed.code(one).as_bytes()))
                 }),
             }
         });

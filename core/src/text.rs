@@ -70,17 +70,22 @@ pub fn slug(text: &str, limit: usize) -> String {
 
 /// `text` less whitespace, quotes, commas, semicolons and parentheses. A change of quotes also
 /// adds or drops the backslash before one.
-pub(crate) fn without_formatting(text: &[u8]) -> impl Iterator<Item = u8> {
-    let is_quote = |byte: &u8| matches!(byte, b'\'' | b'"' | b'`');
-    let is_formatting = move |at: usize, byte: &u8| match byte {
-        b',' | b';' | b'(' | b')' => true,
-        b'\\' => text.get(at + 1).is_some_and(is_quote),
-        _ => byte.is_ascii_whitespace() || is_quote(byte),
-    };
-    text.iter()
-        .enumerate()
-        .filter(move |(at, byte)| !is_formatting(*at, byte))
-        .map(|(_, byte)| *byte)
+pub(crate) fn without_formatting(text: &[u8]) -> Vec<u8> {
+    const QUOTES: &[u8] = b"'\"`";
+    let mut counts = [1_u8; 256];
+    for byte in QUOTES.iter().chain(b",;() \t\n\r\x0c") {
+        counts[usize::from(*byte)] = 0;
+    }
+    // A branch for each byte could not be foreseen, and would take ten times as long.
+    let (mut kept, mut end) = (vec![0; text.len()], 0);
+    for (at, &byte) in text.iter().enumerate() {
+        if byte != b'\\' || !text.get(at + 1).is_some_and(|next| QUOTES.contains(next)) {
+            kept[end] = byte;
+            end += usize::from(counts[usize::from(byte)]);
+        }
+    }
+    kept.truncate(end);
+    kept
 }
 
 /// `1 file`, `2 files`.

@@ -15,9 +15,11 @@ type File = (RepoPath, TreeEntry);
 impl Repo {
     /// Between an old and a new root tree, the old name of each new file whose content was in a
     /// file that is now gone. `differs` hears of every changed file, with its old and new entry.
+    /// Looking `through_formatting` reads each file that came or went.
     pub(crate) fn moves(
         &self,
         trees: [ObjectId; 2],
+        through_formatting: bool,
         mut differs: impl FnMut(&str, [Option<TreeEntry>; 2]),
     ) -> Result<BTreeMap<RepoPath, RepoPath>> {
         let (mut added, mut removed) = (Vec::new(), Vec::new());
@@ -33,6 +35,9 @@ impl Repo {
             return Ok(BTreeMap::new());
         }
         let mut moves = pair(&removed, &added);
+        if !through_formatting {
+            return Ok(moves);
+        }
         let sources: BTreeSet<_> = moves.values().collect();
         removed.retain(|(path, _)| !sources.contains(path));
         added.retain(|(path, _)| !moves.contains_key(path));
@@ -71,7 +76,7 @@ impl Repo {
         let bytes = if file.is_regular_file() { self.bounded_blob(file.id)? } else { None };
         Ok(bytes.filter(|bytes| !bytes.contains(&0)).map(|bytes| {
             let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
-            digest(&without_formatting(text).collect::<Vec<_>>())
+            digest(&without_formatting(text))
         }))
     }
 }

@@ -25,8 +25,9 @@ pub(super) fn departures(checkout: &Checkout, base: ObjectId) -> Result<Vec<Depa
     let Some(tip) = checkout.tip() else { return Ok(Vec::new()) };
     let Some(base) = repo.merge_base(base, tip)? else { return Ok(Vec::new()) };
     let (trees, mut gone) = ([repo.root_tree(base)?, repo.root_tree(tip)?], Vec::new());
-    let mut moves = repo
-        .moves(trees, |path, [_, new]| gone.extend(new.is_none().then(|| RepoPath::new(path))))?;
+    let mut moves = repo.moves(trees, true, |path, [_, new]| {
+        gone.extend(new.is_none().then(|| RepoPath::new(path)));
+    })?;
     let mut governed: Vec<_> =
         gone.iter().map(|path| (path, decision_set.covering(path, Status::Active))).collect();
     governed.retain(|(_, decisions)| !decisions.is_empty());

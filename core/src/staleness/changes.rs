@@ -84,7 +84,7 @@ pub(super) struct Tracer<'a> {
     steps: Option<Steps>,
     origins: Option<Steps>,
     ignored: once_cell::unsync::OnceCell<HashSet<ObjectId>>,
-    moves: RefCell<HashMap<(Node, Node), Moves>>,
+    moves: RefCell<HashMap<(Node, Node, bool), Moves>>,
     reverts: RefCell<HashMap<Node, Vec<ObjectId>>>,
 }
 
@@ -265,7 +265,7 @@ impl<'a> Tracer<'a> {
                 .find(|(mover, _)| *mover == node)
                 .map(|(_, from)| from)
         } else {
-            self.moves_between(first, node)?.get(path).cloned()
+            self.moves_between(first, node, parents.len() == 1)?.get(path).cloned()
         };
         Ok(from.map_or(Provenance::Added, |from| Provenance::Moved(first, from)))
     }
@@ -280,23 +280,23 @@ impl<'a> Tracer<'a> {
         for parent in
             self.history.parents(merge)?.into_iter().filter(|parent| !holders.contains(parent))
         {
-            if let Some(from) = self.moves_between(parent, merge)?.get(path) {
+            if let Some(from) = self.moves_between(parent, merge, true)?.get(path) {
                 return Ok(Some((parent, from.clone())));
             }
         }
         Ok(None)
     }
 
-    fn moves_between(&self, old: Node, new: Node) -> Result<Moves> {
-        if let Some(moves) = self.moves.borrow().get(&(old, new)) {
+    fn moves_between(&self, old: Node, new: Node, through_formatting: bool) -> Result<Moves> {
+        if let Some(moves) = self.moves.borrow().get(&(old, new, through_formatting)) {
             return Ok(Rc::clone(moves));
         }
-        let moves = Rc::new(
-            self.history
-                .repo
-                .moves([self.history.tree(old)?, self.history.tree(new)?], |_, _| {})?,
-        );
-        self.moves.borrow_mut().insert((old, new), Rc::clone(&moves));
+        let moves = Rc::new(self.history.repo.moves(
+            [self.history.tree(old)?, self.history.tree(new)?],
+            through_formatting,
+            |_, _| {},
+        )?);
+        self.moves.borrow_mut().insert((old, new, through_formatting), Rc::clone(&moves));
         Ok(moves)
     }
 
@@ -419,7 +419,7 @@ mod tests {
     #[test]
     fn a_formatter_changes_nothing_that_counts() {
         let same = |old: &str, new: &str| {
-            without_formatting(old.as_bytes()).eq(without_formatting(new.as_bytes()))
+            without_formatting(old.as_bytes()) == without_formatting(new.as_bytes())
         };
         assert!(same(r"say('it\'s', x => x)", "say(\r\n\t\"it's\",\r\n\t(x) => x,\r\n);"));
         assert!(!same(r"say('a\n')", "say('an')"));

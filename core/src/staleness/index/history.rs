@@ -220,8 +220,8 @@ impl<'a> History<'a> {
         for &node in nodes {
             match self.header(node)? {
                 Header { is_diffed: true, .. } => {}
-                Header { first_parent: Some(parent), .. } => {
-                    pending.push((node, [self.tree(parent)?, self.tree(node)?]));
+                Header { first_parent: Some(parent), is_merge, .. } => {
+                    pending.push((node, [self.tree(parent)?, self.tree(node)?], is_merge));
                 }
                 _ => {
                     let ledger = rows::ledger_files(self, self.tree(node)?)?;
@@ -229,9 +229,10 @@ impl<'a> History<'a> {
                 }
             }
         }
-        let compare = |repo: &Repo, (_, trees)| {
+        let compare = |repo: &Repo, (_, trees, is_merge): (_, _, bool)| {
             let (mut touches, mut ledger) = (Vec::new(), Vec::new());
-            let moves = repo.moves(trees, |path, versions| {
+            // A merge repeats the moves of its side, whose own commits are looked at closely.
+            let moves = repo.moves(trees, !is_merge, |path, versions| {
                 let of_ledger = rows::ledger_key(path);
                 ledger.extend(of_ledger.map(|_| (RepoPath::new(path), versions)));
                 touches.push(Key::of(path));
@@ -240,7 +241,7 @@ impl<'a> History<'a> {
             Ok(Diff { touches, moves, ledger })
         };
         let mut outcome = Ok(());
-        for ((node, _), diff) in self.repo.read_each(&pending, COMMITS_PER_THREAD, compare) {
+        for ((node, ..), diff) in self.repo.read_each(&pending, COMMITS_PER_THREAD, compare) {
             outcome = outcome.and(diff.and_then(|diff| self.add(node, diff, &mut reader)));
         }
         outcome
