@@ -193,7 +193,7 @@ fn a_sessions_reversal_stops_no_push_as_the_ledgers_does() {
     let push = || {
         let line =
             format!("refs/heads/main {} refs/heads/main {:040}\n", repo.commit_all("Work"), 0);
-        repo.run("forewarn", ["guard", "origin"], line.as_bytes())
+        repo.with_var("FOREWARN_GUARD", "all").run("forewarn", ["guard", "origin"], line.as_bytes())
     };
     push().exits(0);
     run(&repo, "stale --format github").exits(0);
