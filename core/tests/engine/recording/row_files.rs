@@ -84,13 +84,9 @@ fn who_knew_of_a_reversal_in_a_row_file_stays_known_once_it_is_folded() {
     repo.commit_all("Fold");
     assert_eq!(repo.flagged(), [SESSION]);
     let checkout = unaware.checkout();
-    let verdict = forewarn_core::ops::judge_push(
-        &checkout,
-        checkout.tip().unwrap(),
-        "unaware",
-        Guard::Changed,
-    )
-    .unwrap();
+    let verdict =
+        forewarn_core::ops::judge_push(&checkout, checkout.tip().unwrap(), "unaware", Guard::All)
+            .unwrap();
     assert_eq!(paths_of(&verdict.report.flags), [SESSION]);
 }
 
