@@ -61,6 +61,11 @@ impl RawCommit {
         Person { name: text(author.name), email: text(author.email) }
     }
 
+    /// Whether someone other than its author made it, as a forge does at the merge button.
+    pub fn is_committed_by_another(&self) -> bool {
+        !self.signature("author ").email.eq_ignore_ascii_case(self.signature("committer ").email)
+    }
+
     pub fn authored(&self) -> Timestamp {
         self.date("author ")
     }

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::refs::branch_of;
 use super::{IdMap, ObjectId, Repo, failed};
 use crate::Result;
 
@@ -158,6 +159,11 @@ impl Repo {
         [self.gix.git_dir().to_owned()].into_iter().chain(others).collect()
     }
 
+    /// Where git logs the moves of this work tree's HEAD. A jj workspace has no such log.
+    pub(crate) fn head_reflog(&self) -> Option<PathBuf> {
+        self.workspace.is_none().then(|| self.gix.git_dir().join(HEAD_LOG))
+    }
+
     pub(crate) fn refs_stamp(&self) -> RefsStamp {
         let at = |name| self.common_dir().join(name);
         let folders = ["refs", "logs/refs"].into_iter().flat_map(|name| tree_at(at(name)).0);
@@ -170,11 +176,8 @@ impl Repo {
         if self.has_reftable() {
             return self.reflogs_by_git();
         }
-        let heads = self.git_dirs().into_iter().map(|folder| {
-            let head = fs::read_to_string(folder.join("HEAD")).unwrap_or_default();
-            let branch = head.trim().strip_prefix("ref: refs/heads/").map(str::to_owned);
-            (folder.join(HEAD_LOG), branch)
-        });
+        let heads =
+            self.git_dirs().into_iter().map(|folder| (folder.join(HEAD_LOG), branch_of(&folder)));
         let others = tree_at(self.common_dir().join("logs/refs")).1;
         let mut all = Reflogs::default();
         for (file, branch) in heads.chain(others.into_iter().map(|file| (file, None))) {

@@ -107,11 +107,6 @@ impl Repo {
         &self.environment
     }
 
-    /// Where git logs the moves of this work tree's HEAD. A jj workspace has no such log.
-    pub(crate) fn head_reflog(&self) -> Option<PathBuf> {
-        self.workspace.is_none().then(|| self.gix.git_dir().join("logs/HEAD"))
-    }
-
     /// The folder that all work trees share.
     pub fn common_dir(&self) -> &Path {
         &self.common_dir

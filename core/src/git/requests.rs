@@ -100,16 +100,6 @@ struct Asked {
 }
 
 impl Repo {
-    /// Whether someone other than its author made a commit, as a forge does at the merge button.
-    pub(crate) fn is_committed_by_another(&self, id: ObjectId) -> Result<bool> {
-        let bytes = self.object(id)?;
-        let address = |role: &[u8]| {
-            let line = bytes.lines().find_map(|line| line.strip_prefix(role))?;
-            Some(gix::actor::SignatureRef::from_bytes(line).ok()?.email.to_ascii_lowercase())
-        };
-        Ok(address(b"author ") != address(b"committer "))
-    }
-
     /// Fetches those of `wanted` that `remote` has not been asked for yet. The error is its cause.
     pub(crate) fn fetch_requests(
         &self,

@@ -78,7 +78,7 @@ impl Timeline<'_> {
         if let Some(known) = memo.borrow().get(&node) {
             return Ok(*known);
         }
-        let answer = self.history.repo.is_committed_by_another(self.history.id(node))?;
+        let answer = self.history.repo.raw_commit(self.history.id(node))?.is_committed_by_another();
         memo.borrow_mut().insert(node, answer);
         Ok(answer)
     }
