@@ -49,9 +49,9 @@ fn tool(bench: &Bench, name: &str, input: Value) -> Value {
 }
 
 /// An edit in a new session.
-fn edit(bench: &Bench, file: &Path, expected: &str) -> Duration {
+fn edit<'a>(bench: &Bench, file: &Path, expected: impl Into<Option<&'a str>>) -> Duration {
     let input = json!({"file_path": file, "old_string": "a", "new_string": "b"});
-    claude(bench, bench.unique(), "PreToolUse", tool(bench, "Edit", input), Some(expected))
+    claude(bench, bench.unique(), "PreToolUse", tool(bench, "Edit", input), expected.into())
 }
 
 /// A flagged edit as Claude Code starts it: through a shell, with `program` in the committed command.
@@ -91,7 +91,7 @@ pub fn print_session_state(bench: &Bench) {
 }
 
 pub fn edits<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> {
-    let of = move |path: &'a str, expected| {
+    let of = move |path: &'a str, expected: &'static str| {
         move || edit(bench, &bench.workload.root.join(path), expected)
     };
     let flagged = of(&subjects.flagged, "deny");
@@ -114,10 +114,8 @@ pub fn edits<'a>(bench: &'a Bench, subjects: &'a Subjects) -> Vec<Call<'a>> {
         Name::Real => None,
         _ => Some(""),
     };
-    let ungoverned = move || {
-        let input = json!({"file_path": bench.workload.root.join(&subjects.ungoverned), "old_string": "a", "new_string": "b"});
-        claude(bench, bench.unique(), "PreToolUse", tool(bench, "Edit", input), on_any_file)
-    };
+    let ungoverned =
+        move || edit(bench, &bench.workload.root.join(&subjects.ungoverned), on_any_file);
     let elsewhere = move || edit(bench, &bench.workload.not_opted_in.join(&subjects.governed), "");
     vec![
         Call::new("hook, warm: not opted in", State::Warm, WARM_HOOK, elsewhere),

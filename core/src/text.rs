@@ -76,7 +76,7 @@ pub(crate) fn without_formatting(text: &[u8]) -> Vec<u8> {
     for byte in QUOTES.iter().chain(b",;() \t\n\r\x0c") {
         counts[usize::from(*byte)] = 0;
     }
-    // A branch for each byte could not be foreseen, and would take ten times as long.
+    // A branch for each byte could not be foreseen, and so would be slow.
     let (mut kept, mut end) = (vec![0; text.len()], 0);
     for (at, &byte) in text.iter().enumerate() {
         if byte != b'\\' || !text.get(at + 1).is_some_and(|next| QUOTES.contains(next)) {

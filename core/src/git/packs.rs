@@ -55,8 +55,11 @@ impl Packs {
             if let Some(known) = self.unpacked.get(&(number, offset)) {
                 break Some(known);
             }
+            if chain.len() >= MAX_DEPTH {
+                return None;
+            }
             let entry = pack.entry(offset).ok()?;
-            let header = Some(entry.header).filter(|_| chain.len() < MAX_DEPTH)?;
+            let header = entry.header;
             chain.push((offset, entry));
             match header {
                 Header::OfsDelta { base_distance } => offset = offset.checked_sub(base_distance)?,

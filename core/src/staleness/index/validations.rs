@@ -31,7 +31,7 @@ impl<'a> ValidationIndex<'a> {
 
     /// Those that cover a file under any of its `names`, in the order written.
     pub fn covering(&self, names: &[&RepoPath]) -> Vec<ValidationId> {
-        let (by_start, mut found): (&HashMap<(&str, &str), _>, _) = (&self.by_start, Vec::new());
+        let mut found = Vec::new();
         for name in names {
             let text = name.as_str();
             let ends = text.match_indices('/').map(|(end, _)| end).chain([0, text.len()]);
@@ -42,7 +42,7 @@ impl<'a> ValidationIndex<'a> {
                     .chain([""])
                     .map(move |name| (&text[..end], name))
             });
-            let near = keys.filter_map(|key| by_start.get(&key)).flatten();
+            let near = keys.filter_map(|key| self.by_start.get(&key)).flatten();
             let covers = |(id, is_sure): &&(ValidationId, bool)| {
                 *is_sure || id.of(self.validations).scope.covers(name)
             };
